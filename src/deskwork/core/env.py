@@ -1,0 +1,113 @@
+"""What every environment shares: its life cycle, and one way to take a step."""
+
+import time
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import Self
+
+from deskwork.core.actions import ACTIONS, Action, ActionLike, Done, Fail, Wait, parse_action
+from deskwork.core.errors import ActionError, UsageError
+from deskwork.core.observation import Observation
+from deskwork.core.outcome import Verdict
+
+SCREEN_ACTIONS = frozenset(ACTIONS) - {"python"}
+
+
+class Env(ABC):
+    """A place where an agent works. It starts on first use, and `close` ends it."""
+
+    def __init__(self, abilities: frozenset[str] = SCREEN_ACTIONS) -> None:
+        # The action types that work here.
+        self.abilities = abilities
+        # The types of the well-formed actions tried so far.
+        self.used: set[str] = set()
+        # The agent's last word, once it has said `done` or `fail`.
+        self.conclusion: Done | Fail | None = None
+        self._started = False
+        self._closed = False
+        self._error: str | None = None
+        self._effect: str | None = None
+        self._output: str | None = None
+
+    @property
+    def instruction(self) -> str:
+        """What the agent is asked to do."""
+        return ""
+
+    @property
+    def finished(self) -> bool:
+        """Whether the environment itself has ended the episode."""
+        return False
+
+    def start(self) -> Self:
+        if self._closed:
+            raise UsageError("This environment is closed. Open a new one.")
+        if not self._started:
+            self._started = True
+            try:
+                self._start()
+            except BaseException:
+                self.close()
+                raise
+        return self
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            self._close()
+
+    def __enter__(self) -> Self:
+        return self.start()
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def observe(self) -> Observation:
+        """Look afresh. The result also says how the last action went."""
+        seen = self.start()._look()
+        error = self._error or seen.error
+        return replace(seen, error=error, effect=self._effect, output=self._output)
+
+    def step(self, action: ActionLike) -> Observation:
+        """Act, wait until the screen is quiet, and look. A bad action is reported in `error`."""
+        self.start()
+        self._error = self._effect = self._output = None
+        try:
+            self._effect = self._act(parse_action(action))
+        except ActionError as error:
+            self._error = str(error)
+        return self.observe()
+
+    def evaluate(self) -> Verdict:
+        """Check the state as it is now. With no checker, the verdict has no score."""
+        return Verdict([])
+
+    def logs(self) -> dict[str, str]:
+        """The recent output of the programs behind this environment, by name."""
+        return {}
+
+    def _act(self, action: Action) -> str:
+        if action.type not in self.abilities:
+            raise ActionError(f"{action.type} actions are not allowed here.")
+        self.used.add(action.type)
+        if isinstance(action, Done | Fail):
+            self.conclusion = action
+            return "Finished." if isinstance(action, Done) else "Gave up."
+        if isinstance(action, Wait):
+            time.sleep(action.seconds)
+            return f"Waited {action.seconds:g} s."
+        return self._perform(action)
+
+    @abstractmethod
+    def _start(self) -> None: ...
+
+    @abstractmethod
+    def _close(self) -> None:
+        """Release everything. It may follow a `_start` that failed or never ran."""
+
+    @abstractmethod
+    def _look(self) -> Observation: ...
+
+    @abstractmethod
+    def _perform(self, action: Action) -> str:
+        """Do the action, wait for quiet and say what it did, or raise `ActionError`."""

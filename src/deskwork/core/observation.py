@@ -1,0 +1,85 @@
+"""What an agent sees. Every box and point is in the screenshot's pixels."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    @property
+    def center(self) -> Point:
+        return Point(self.x + self.width / 2, self.y + self.height / 2)
+
+    def contains(self, point: Point) -> bool:
+        return self.x <= point.x < self.right and self.y <= point.y < self.bottom
+
+    def moved(self, dx: int, dy: int) -> "Box":
+        return Box(self.x + dx, self.y + dy, self.width, self.height)
+
+    def overlap(self, other: "Box") -> "Box | None":
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        return Box(x, y, right - x, bottom - y) if right > x and bottom > y else None
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    """Something on screen that can be acted on. Its id lasts as long as it does."""
+
+    id: int
+    role: str
+    name: str
+    box: Box
+    value: str | None = None
+    enabled: bool = True
+    # Such as "focused", "checked", "selected", "expanded" or "scrollable".
+    states: tuple[str, ...] = ()
+    # The choices of a native select.
+    options: tuple[str, ...] = ()
+    # Where it stands, by kind: "row", "section", "dialog", "label", "window".
+    context: dict[str, str] = field(default_factory=dict, hash=False)
+
+    def __str__(self) -> str:
+        return f'[{self.id}] {self.role} "{self.name}"'
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """Visible words that are not part of an element."""
+
+    text: str
+    box: Box
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    # A JPEG.
+    screenshot: bytes = field(repr=False)
+    elements: list[Element] = field(repr=False)
+    # What a model is shown.
+    text: str = field(repr=False)
+    url: str | None = None
+    # Why the last action failed.
+    error: str | None = None
+    # What the last code action printed.
+    output: str | None = None
+    # What the last action did.
+    effect: str | None = None
+    texts: list[Text] = field(default_factory=list, repr=False)

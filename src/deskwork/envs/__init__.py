@@ -1,0 +1,1 @@
+"""Places where an agent works: the sandboxed desktop and the web."""

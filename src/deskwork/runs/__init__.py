@@ -1,0 +1,1 @@
+"""Many episodes: running them side by side, proofs and reports."""

@@ -1,0 +1,1 @@
+"""Isolation: a private machine for each episode."""

@@ -1,0 +1,1 @@
+"""Seeing and acting, on pages and on the desktop."""
