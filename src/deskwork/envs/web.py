@@ -1,0 +1,172 @@
+"""Any website, in a browser of our own or in one that is already open."""
+
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from deskwork.core.actions import Action, Goto, NewTab, Upload
+from deskwork.core.env import Env
+from deskwork.core.errors import ActionError, UsageError
+from deskwork.core.observation import Element, Observation, Text
+from deskwork.screen.text import render
+from deskwork.screen.view import Ids
+from deskwork.screen.web import state
+from deskwork.screen.web.browser import Browser
+from deskwork.screen.web.cdp import Connection
+from deskwork.screen.web.hands import ProtocolHands
+from deskwork.screen.web.launch import Chromium
+from deskwork.screen.web.tab import Viewport
+
+PathLike = str | os.PathLike[str]
+
+_LAUNCH_SECONDS = 30
+
+
+class WebEnv(Env):
+    """A browser that opens at `url`.
+
+    `size` is in CSS pixels, and screenshots are `scale` times as large. `profile` is a folder that
+    keeps logins from one use to the next; `storage_state` is a file from `save_state` or from
+    Playwright. `cdp` attaches to a running browser instead, whose tabs and size are left alone.
+    Files can be uploaded only from `upload_folder`. `timeout` limits each action and each look.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        size: tuple[int, int] = (1280, 720),
+        scale: float = 1,
+        headless: bool = True,
+        cdp: str | None = None,
+        profile: PathLike | None = None,
+        storage_state: PathLike | dict[str, Any] | None = None,
+        upload_folder: PathLike | None = None,
+        download_folder: PathLike | None = None,
+        timeout: float = 30,
+    ) -> None:
+        super().__init__()
+        if len(size) != 2 or not all(isinstance(n, int) and 100 <= n <= 8192 for n in size):
+            raise UsageError(f"size should be a width and a height from 100 to 8192, not {size}.")
+        if not 0.25 <= scale <= 4:
+            raise UsageError(f"scale should be from 0.25 to 4, not {scale}.")
+        if not 0 < timeout <= 86_400:
+            raise UsageError(f"timeout should be a positive number of seconds, not {timeout}.")
+        if cdp and (profile or storage_state):
+            raise UsageError("With cdp the browser keeps its own logins: give no profile or state.")
+        self._url = url
+        self._viewport = Viewport(*size, scale)
+        self._headless = headless
+        self._cdp = cdp
+        self._profile = _resolved(profile)
+        self._state = None if storage_state is None else state.read(storage_state)
+        self._upload_folder = _resolved(upload_folder)
+        if self._upload_folder and not self._upload_folder.is_dir():
+            raise UsageError(f"upload_folder {upload_folder} is not a folder.")
+        self._download_folder = _resolved(download_folder)
+        self._timeout = timeout
+        self._chromium: Chromium | None = None
+        self._browser: Browser | None = None
+        self._screenshot: bytes | None = None
+
+    @property
+    def browser(self) -> Browser:
+        self.start()
+        assert self._browser is not None
+        return self._browser
+
+    @property
+    def downloads(self) -> list[Path]:
+        """The files downloaded so far. Without a `download_folder`, they go when this closes."""
+        return list(self.browser.downloads.saved)
+
+    def run_script(self, source: str) -> Any:
+        """Evaluate your own JavaScript in the current tab, and return its value as JSON data."""
+        return self.browser.run_script(source)
+
+    def save_state(self, path: PathLike) -> None:
+        """Write cookies and local storage to a file that only you can read."""
+        state.write(state.collect(self.browser.tabs, self._state), Path(path))
+
+    def logs(self) -> dict[str, str]:
+        return {"chromium": self._chromium.log()} if self._chromium else {}
+
+    def _start(self) -> None:
+        folder = self._download_folder
+        if self._cdp:
+            connection, viewport = Connection.over_websocket(self._cdp, self._timeout), None
+        else:
+            self._chromium = Chromium(
+                headless=self._headless,
+                size=(self._viewport.width, self._viewport.height),
+                profile=self._profile,
+                timeout=max(self._timeout, _LAUNCH_SECONDS),
+            )
+            connection, viewport = self._chromium.connection, self._viewport
+            folder = folder or self._chromium.scratch / "downloads"
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+        self._browser = Browser(
+            connection, ids=Ids(), timeout=self._timeout, viewport=viewport, download_folder=folder
+        )
+        if self._state:
+            state.restore(self._browser.tabs, self._state)
+        if self._url:
+            try:
+                # In somebody's open browser, the page that they were on is not ours to replace.
+                self._perform(NewTab(url=self._url) if self._cdp else Goto(url=self._url))
+            except ActionError as error:
+                self._error = str(error)
+
+    def _close(self) -> None:
+        if self._chromium:
+            self._chromium.close()
+        elif self._browser:
+            self._browser.close()
+
+    def _look(self) -> Observation:
+        page = self.browser.look(screenshot=True)
+        # A page that is halted by a dialog cannot be drawn, and still looks as it last did.
+        if page.screenshot or page.dialog is None:
+            self._screenshot = page.screenshot
+        return Observation(
+            screenshot=self._screenshot or self._blank(page.size),
+            elements=[item for item in page.view.items if isinstance(item, Element)],
+            texts=[item for item in page.view.items if isinstance(item, Text) and item.text],
+            text=render(page.view),
+            url=page.url,
+            error=page.error,
+        )
+
+    def _perform(self, action: Action) -> str:
+        if isinstance(action, Upload):
+            action = action.model_copy(update={"path": str(self._allowed_file(action.path))})
+        return self.browser.perform(action, ProtocolHands(self.browser.tabs))
+
+    def _allowed_file(self, path: str) -> Path:
+        if self._upload_folder is None:
+            raise ActionError("Uploads are not allowed: no upload folder was given.")
+        try:
+            file = (self._upload_folder / path).resolve()
+            if not file.is_relative_to(self._upload_folder):
+                raise ActionError(f"{path[:200]!r} is outside the upload folder.")
+            if file.is_file():
+                return file
+        except (OSError, ValueError, RuntimeError):
+            pass  # A name that no file can have, or a loop of links.
+        raise ActionError(f"There is no file {path[:200]!r} in the upload folder.")
+
+    def _blank(self, size: tuple[int, int]) -> bytes:
+        view = self._viewport
+        if not all(size):
+            size = (round(view.width * view.scale), round(view.height * view.scale))
+        picture = io.BytesIO()
+        Image.new("RGB", size, "white").save(picture, "JPEG")
+        return picture.getvalue()
+
+
+def _resolved(path: PathLike | None) -> Path | None:
+    return None if path is None else Path(path).expanduser().resolve()

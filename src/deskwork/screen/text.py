@@ -1,0 +1,176 @@
+"""A view as the text that a model is shown.
+
+Items that stand side by side share a line, so a table row or a toolbar reads as one:
+
+    Order 17 | Paid | [4] button "Refund" | [5] checkbox "Flag" (unchecked)
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from deskwork.core.observation import Element, Text
+from deskwork.screen.view import View
+
+# The most characters that `render` returns.
+MAX_CHARACTERS = 24_000
+_MAX_NOTE = 2_400
+_MAX_OPTIONS = 25
+_MAX_CONTEXT = 60
+_MAX_INLINE_VALUE = 300
+_CONTEXT_KINDS = ("label", "row", "section", "dialog", "window")
+_CUT = "(The rest of the screen is left out: it holds too much text.)"
+
+# What would pass for the start of an element, unlike `rows[0]` or a notebook's `[1]:`.
+_LIKE_AN_ID = re.compile(
+    r"\[(\s*\d+\s*)\](?=\s*[a-zA-Z]+\s*\\?[\"'“])|(?<![\w\])])\[(\d+)\](?= +\w)"
+)
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x1f\x7f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+
+Item = Element | Text
+
+
+def render(view: View) -> str:
+    """The header, the items in reading order, and the footer, in at most `MAX_CHARACTERS`."""
+    header = _fit([_one_line(note)[:_MAX_NOTE] for note in view.header], MAX_CHARACTERS // 4)
+    footer = _fit([_one_line(note)[:_MAX_NOTE] for note in view.footer], MAX_CHARACTERS // 8)
+    room = MAX_CHARACTERS - sum(len(note) + 1 for note in (*header, *footer, _CUT))
+    items = _without_repeated_labels(view.items)
+    namesakes = defaultdict(list)
+    for item in items:
+        if isinstance(item, Element):
+            namesakes[item.role, item.name].append(item)
+
+    # When space is short, long texts are cut before any element is dropped.
+    for text_limit in (room, 1000, 200, 40):
+        lines = [_line(row, namesakes, text_limit) for row in _rows(items)]
+        lines = [line for line in lines if line.strip("| ")]
+        if len(body := _fit(lines, room)) == len(lines):
+            return "\n".join([*header, *body, *footer])
+    return "\n".join([*header, *body, _CUT, *footer])
+
+
+def _fit(lines: list[str], room: int) -> list[str]:
+    for count, line in enumerate(lines):
+        room -= len(line) + 1
+        if room < 0:
+            return lines[:count]
+    return lines
+
+
+def _without_repeated_labels(items: list[Item]) -> list[Item]:
+    """Drop the text beside a field that only says its name again."""
+
+    def is_label(index: int, text: str) -> bool:
+        return any(
+            isinstance(near, Element)
+            and (near.value is not None or {"checked", "unchecked", "password"} & {*near.states})
+            # A name that was only guessed from the text beside it may be a table's data.
+            and not {"label", "row"} <= near.context.keys()
+            and near.name == text.strip()
+            for near in items[max(0, index - 1) : index + 2]
+        )
+
+    return [
+        item
+        for index, item in enumerate(items)
+        if not (isinstance(item, Text) and item.text and is_label(index, item.text))
+    ]
+
+
+def _rows(items: list[Item]) -> Iterator[list[Item]]:
+    row: list[Item] = []
+    for item in items:
+        if row and not _continues(row, item):
+            yield row
+            row = []
+        row.append(item)
+    if row:
+        yield row
+
+
+def _continues(row: list[Item], item: Item) -> bool:
+    first, box = row[0].box, item.box
+    if _is_block(row[0]) or _is_block(item):
+        return False
+    top, bottom = min(each.box.y for each in row), max(each.box.bottom for each in row)
+    is_level = top <= box.center.y < bottom or box.y <= first.center.y < box.bottom
+    # A row that can be clicked is followed by what it holds.
+    is_inside = isinstance(row[0], Element) and first.contains(box.center)
+    return is_level and (box.x >= first.right - 2 or is_inside)
+
+
+def _is_block(item: Item) -> bool:
+    """Whether an item is too tall to be part of a line."""
+    if isinstance(item, Text):
+        return item.text.count("\n") > 2 or (item.text.count("\n") > 0 and "  " in item.text)
+    return "scrollable" in item.states or item.box.height > 200 or "\n" in (item.value or "")
+
+
+def _line(row: list[Item], namesakes: dict[tuple[str, str], list[Element]], limit: int) -> str:
+    said = " ".join(item.text if isinstance(item, Text) else item.name for item in row)
+    parts = []
+    for item in row:
+        if isinstance(item, Element):
+            context = _telling_context(item, namesakes[item.role, item.name], said)
+            parts.append(_element(item, context, limit))
+        else:
+            text = _shorten(item.text, limit)
+            parts.append(_one_line(text) if len(row) > 1 else "\n".join(_lines(text)))
+    return " | ".join(parts)
+
+
+def _telling_context(element: Element, namesakes: list[Element], said: str) -> str:
+    """The context that tells an element from others of its name, unless its line already does."""
+    if len(namesakes) == 1 and element.name:
+        return ""
+    for kind in _CONTEXT_KINDS:
+        words = element.context.get(kind)
+        if not words or words == element.name:
+            continue
+        if len(namesakes) == 1 or any(other.context.get(kind) != words for other in namesakes):
+            is_said = all(word in said for word in words.rstrip("…").split()[:3])
+            return "" if is_said else f"{kind} {_quoted(_shorten(words, _MAX_CONTEXT))}"
+    return ""
+
+
+def _element(element: Element, context: str, limit: int) -> str:
+    parts = [f"[{element.id}] {_one_line(element.role)} {_quoted(element.name)}"]
+    value = _shorten(element.value or "", max(limit, _MAX_INLINE_VALUE))
+    if value and "\n" not in value:
+        parts.append(f"= {_quoted(value)}")
+    if states := (*element.states, *(() if element.enabled else ("disabled",))):
+        parts.append(f"({_one_line(', '.join(states))})")
+    if element.options:
+        parts.append("options: " + ", ".join(map(_quoted, element.options[:_MAX_OPTIONS])))
+        if len(element.options) > _MAX_OPTIONS:
+            parts.append(f"and {len(element.options) - _MAX_OPTIONS} more")
+    if context:
+        parts.append(f"in {context}")
+    if "\n" in value:
+        parts.append("=" + "".join(f"\n    {line}" for line in _lines(value)))
+    return " ".join(parts)
+
+
+def _shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def _defuse(text: str) -> str:
+    """Make outside text unable to pass for an element."""
+    return _LIKE_AN_ID.sub(lambda found: f"⟦{found[1] or found[2]}⟧", _UNPRINTABLE.sub("", text))
+
+
+def _lines(text: str) -> list[str]:
+    return [line.rstrip() for line in _defuse(text).splitlines()]
+
+
+def _one_line(text: str) -> str:
+    return _defuse(" ".join(text.split()))
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(" ".join(_defuse(text).splitlines()), ensure_ascii=False)

@@ -1,0 +1,193 @@
+"""The document in one frame, and the scripts that we run in it."""
+
+import contextlib
+import json
+import secrets
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Self
+
+from deskwork.core.errors import ActionError
+from deskwork.screen.web.cdp import Json, ProtocolError, Reply
+from deskwork.screen.web.tab import Tab, script
+
+# These files share one scope in an isolated world, where the page cannot reach or alter them.
+_BUNDLE = (
+    *("tree", "names", "editors", "roles", "context", "survey", "words", "walk", "look"),
+    *("aim", "fields", "motion", "entry"),
+)
+# A frame that hangs must not use up the time of the page around it.
+_CHILD_SECONDS = 3.0
+
+# A place in a frame, in fractions of its viewport's width and height.
+Spot = tuple[float, float]
+
+
+class Refusal(ActionError):
+    """A script's reason for not acting on an element, worded to follow the element's name."""
+
+
+class ScriptError(ActionError):
+    """A script threw an exception."""
+
+
+@cache
+def _bundle() -> str:
+    return "(CHANNEL) => {\n" + "\n".join(map(script, _BUNDLE)) + "\n}"
+
+
+def remote_value(reply: Json) -> Json:
+    """The result of an evaluation, or the exception that it threw."""
+    if details := reply.get("exceptionDetails"):
+        thrown = details.get("exception", {})
+        said = thrown.get("description") or thrown.get("value") or details["text"]
+        raise ScriptError(f"A script failed in the page: {str(said)[:500]}")
+    result: Json = reply["result"]
+    return result
+
+
+class Document:
+    """Lasts until its frame navigates. `owner` is the frame's element in the parent document."""
+
+    def __init__(self, tab: Tab, frame: str, owner: "Node | None") -> None:
+        self.tab = tab
+        self.frame = frame
+        self.owner = owner
+        self.session = tab.sessions.get(frame) or (owner.document if owner else tab).session
+        # Tells this document from every other, and names the events that its scripts talk by.
+        self.key = f"deskwork-{secrets.token_hex(8)}"
+        self._world = 0
+        self._calls: str | None = None
+        self._listeners: str | None = None
+
+    @classmethod
+    def of(cls, tab: Tab, frame: str | None = None, owner: "Node | None" = None) -> Self:
+        """The present document of a frame, by default the main one."""
+        frame = frame or tab.id
+        document = tab.documents.get(frame)
+        if not isinstance(document, cls):
+            document = tab.documents[frame] = cls(tab, frame, owner)
+        return document
+
+    @property
+    def gone(self) -> bool:
+        return self.tab.closed or self.tab.documents.get(self.frame) is not self
+
+    def child(self, number: int) -> "Document":
+        """The document inside the frame element with this number."""
+        node = self.command("DOM.describeNode", objectId=self.handle("elementOf", number))["node"]
+        if "frameId" not in node:
+            raise ProtocolError("The frame has gone.")
+        return self.of(self.tab, node["frameId"], Node(self, number))
+
+    def command(self, method: str, **params: object) -> Json:
+        return self.result(self.session.send(method, **params))
+
+    def result(self, reply: Reply) -> Json:
+        return self.tab.result(reply, self.session, _CHILD_SECONDS if self.owner else None)
+
+    def notify(self, name: str) -> None:
+        """Make a call without waiting for it, if the script is there to take it."""
+        if self._calls:
+            self._invoke("call", [{"value": name}, {"value": []}])
+
+    def call(self, name: str, *args: object) -> Any:
+        """Call one of the functions that entry.js lists."""
+        try:
+            reply = self._invoke("call", [{"value": name}, {"value": args}])
+            answer = json.loads(remote_value(self.result(reply))["value"])
+        except ProtocolError:
+            # The world went without a navigation event, as a frame's first empty document does.
+            if not self.gone:
+                self.tab.documents.pop(self.frame, None)
+            raise
+        if "refusal" in answer:
+            raise Refusal(answer["refusal"])
+        return answer["value"]
+
+    def handle(self, name: str, number: int) -> str:
+        """The protocol's reference to the node that one of the script's functions returns."""
+        found = remote_value(self.result(self._invoke(name, [{"value": number}])))
+        if "objectId" not in found:
+            raise ProtocolError("The element has gone.")
+        return str(found["objectId"])
+
+    def release_handles(self) -> None:
+        self.session.send("Runtime.releaseObjectGroup", objectGroup="passing")
+
+    def timers(self, name: str) -> Reply:
+        """Call a function of timers.js, which lives among the page's own scripts."""
+        return self._evaluate_in_page(f"window.__deskworkTimers?.{name}()")
+
+    def hear_listeners(self) -> bool:
+        """Install listeners.js, lending it the console's `getEventListeners`, if the page allows."""
+        source = f"({script('listeners')})({self.key!r}, getEventListeners)"
+        with contextlib.suppress(ProtocolError, ScriptError):
+            reply = self._evaluate_in_page(source, includeCommandLineAPI=True)
+            self._listeners = remote_value(self.result(reply)).get("objectId")
+            return True
+        return False
+
+    def open_closed_roots(self) -> bool:
+        """Hand the script any closed shadow roots among its suspects. Returns whether any were."""
+        depth = {"maxNodeDepth": 0, "includeShadowTree": "all"}
+        options = {"serialization": "deep", "maxDepth": 2, "additionalParameters": depth}
+        reply = self._invoke("takeSuspects", [], serializationOptions=options)
+        hosts = remote_value(self.result(reply))["deepSerializedValue"]["value"]
+        roots = [root["value"] for host in hosts if (root := host["value"].get("shadowRoot"))]
+        closed = [root["backendNodeId"] for root in roots if root.get("mode") == "closed"]
+        for node in closed:
+            self._invoke("addClosedRoot", [self._resolve(node, executionContextId=self._world)])
+            if self._listeners:
+                self._invoke("listenAt", [self._resolve(node)], self._listeners)
+        return bool(closed)
+
+    def _resolve(self, node: int, **world: int) -> Json:
+        found = self.command("DOM.resolveNode", backendNodeId=node, objectGroup="passing", **world)
+        return {"objectId": found["object"]["objectId"]}
+
+    def _evaluate_in_page(self, expression: str, **options: object) -> Reply:
+        context = self.tab.contexts.get(self.frame, "none")
+        return self.session.send(
+            "Runtime.evaluate",
+            expression=expression,
+            uniqueContextId=context,
+            silent=True,
+            **options,
+        )
+
+    def _invoke(self, name: str, args: list[Json], on: str = "", **options: object) -> Reply:
+        return self.session.send(
+            "Runtime.callFunctionOn",
+            objectId=on or self._calls or self._install(),
+            functionDeclaration=f"function (a, b) {{ return this.{name}(a, b); }}",
+            arguments=args,
+            objectGroup="passing",
+            **options,
+        )
+
+    def _install(self) -> str:
+        world = self.command("Page.createIsolatedWorld", frameId=self.frame, worldName="deskwork")
+        self._world = world["executionContextId"]
+        source = f"({_bundle()})({self.key!r})"
+        reply = self.command("Runtime.evaluate", expression=source, contextId=self._world)
+        self._calls = str(remote_value(reply)["objectId"])
+        self.hear_listeners()
+        return self._calls
+
+
+@dataclass(frozen=True)
+class Node:
+    """An element, by the number that its document's script gave it."""
+
+    document: Document
+    number: int
+
+    def call(self, name: str, *args: object) -> Any:
+        return self.document.call(name, self.number, *args)
+
+
+def live_documents(tab: Tab) -> list[Document]:
+    """The main document, and those of the frames that have been looked into and still answer."""
+    known = [each for each in list(tab.documents.values()) if isinstance(each, Document)]
+    return [Document.of(tab), *(each for each in known if each.owner and not each.session.stuck)]

@@ -1,0 +1,108 @@
+"""Starting a Chromium of our own, which listens on no port and ends when its pipe closes."""
+
+import contextlib
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+from deskwork.core.chromium import QUIET_FEATURES, QUIET_FLAGS, find_chromium
+from deskwork.core.errors import Fault, SetupError
+from deskwork.screen.web.cdp import Connection
+
+_FLAGS = (
+    "--remote-debugging-pipe",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-dev-shm-usage",
+    "--disable-hang-monitor",
+    "--disable-popup-blocking",
+    "--disable-search-engine-choice-screen",
+    "--force-color-profile=srgb",
+    "--mute-audio",
+)
+# With no mouse attached, headless Chromium would give pages their touch layout.
+_HEADLESS_FLAGS = (
+    "--headless",
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,"
+    "primaryPointerType=4,availablePointerTypes=4",
+)
+# Paint holding drops the input that comes just after a navigation.
+_FEATURES = (*QUIET_FEATURES, "PaintHolding", "BackForwardCache")
+# Chromium wants the pipe on descriptors 3 and 4, which `subprocess` cannot choose.
+_WITH_PIPE = 'exec "$@" 3<&0 4>&0 </dev/null'
+
+
+class Chromium:
+    """A running browser with a scratch folder, which holds its profile unless one is given."""
+
+    def __init__(
+        self, *, headless: bool, size: tuple[int, int], profile: Path | None, timeout: float
+    ) -> None:
+        program = find_chromium()
+        self.scratch = Path(tempfile.mkdtemp(prefix="deskwork-browser-"))
+        command = [
+            str(program),
+            *QUIET_FLAGS,
+            *_FLAGS,
+            *(_HEADLESS_FLAGS if headless else ()),
+            # Chromium's own sandbox cannot start as root.
+            *(("--no-sandbox",) if os.geteuid() == 0 else ()),
+            f"--disable-features={','.join(_FEATURES)}",
+            f"--user-data-dir={profile or self.scratch / 'profile'}",
+            # The extra height is for the window's own bars.
+            f"--window-size={size[0]},{size[1] + 150}",
+            "about:blank",
+        ]
+        ours, theirs = socket.socketpair()
+        with theirs, (self.scratch / "log").open("wb") as log:
+            self._process = subprocess.Popen(
+                ["/bin/sh", "-c", _WITH_PIPE, "sh", *command],
+                stdin=theirs,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        self.connection = Connection.over_socket(ours)
+        try:
+            self._await_greeting(timeout)
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def log(self) -> str:
+        with contextlib.suppress(OSError):
+            return (self.scratch / "log").read_bytes()[-8000:].decode(errors="replace")
+        return ""
+
+    def close(self) -> None:
+        # An orderly exit writes the profile's cookies to disk.
+        self.connection.send("Browser.close", {})
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(timeout=5)
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        self.connection.close()
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def _await_greeting(self, timeout: float) -> None:
+        with contextlib.suppress(Fault):
+            if self.connection.until(self.connection.send("Browser.getVersion", {}).done, timeout):
+                return
+        log = self.log()
+        if "ProcessSingleton" in log or "existing browser session" in log:
+            cause = "another browser is using this profile. Close it, or attach to it with cdp."
+        elif "$DISPLAY" in log:
+            cause = "there is no display for a visible browser. Set DISPLAY, or run it headless."
+        else:
+            cause = log.strip().rpartition("\n")[2] or "it gave no answer."
+        raise SetupError(f"Chromium did not start: {cause}", log)

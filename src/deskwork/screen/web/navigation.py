@@ -1,0 +1,70 @@
+"""Going to an address, and through a tab's history."""
+
+import re
+
+from deskwork.core.errors import ActionError
+from deskwork.screen.web.cdp import Reply
+from deskwork.screen.web.tab import DialogOpenError, Tab
+from deskwork.screen.web.tabs import Tabs
+
+_LOCAL_HOST = re.compile(r"(localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?([/?#]|$)", re.IGNORECASE)
+_SCHEME = re.compile(r"([a-z][a-z\d+.-]*):(?!\d+([/?#]|$))", re.IGNORECASE)
+_SCHEMES = ("http", "https", "file", "about", "data", "chrome")
+# A page that takes longer to answer a trivial question is given up for stuck.
+_PULSE_SECONDS = 2.0
+
+
+def full_address(url: str) -> str:
+    """Complete an address as the address bar would. Scripts and other programs' links are refused."""
+    url = re.sub(r"[\t\r\n]", "", url).strip()
+    if not url:
+        raise ActionError("The address is empty.")
+    if not (scheme := _SCHEME.match(url)):
+        if url.startswith(("/", ".")):
+            raise ActionError(f"{url[:200]!r} is not a whole address. Begin it with https://.")
+        return f"{'http' if _LOCAL_HOST.match(url) else 'https'}://{url}"
+    if scheme[1].lower() not in _SCHEMES:
+        raise ActionError(f"{scheme[1][:30]}: addresses cannot be opened.")
+    return url
+
+
+def go_to(tabs: Tabs, url: str) -> None:
+    tab = tabs.current
+    _clear_the_way(tab)
+    if not _has_pulse(tab):
+        tab = tabs.replace(tab)
+    try:
+        result = tab.call("Page.navigate", url=url)
+    except DialogOpenError:
+        return
+    if result.get("errorText") and not result.get("isDownload"):
+        problem = result["errorText"].removeprefix("net::")
+        # An error status still has a page, which the agent should read.
+        if problem != "ERR_HTTP_RESPONSE_CODE_FAILURE":
+            raise ActionError(f"Could not open {url[:200]}: {problem}.")
+
+
+def go_through_history(tab: Tab, step: int) -> None:
+    _clear_the_way(tab)
+    history = tab.call("Page.getNavigationHistory")
+    index = history["currentIndex"] + step
+    if not 0 <= index < len(history["entries"]):
+        raise ActionError(f"There is no page to go {'back' if step < 0 else 'forward'} to.")
+    tab.call("Page.navigateToHistoryEntry", entryId=history["entries"][index]["id"])
+
+
+def _clear_the_way(tab: Tab) -> None:
+    tab.answer_dialog(accept=False)
+    if tab.loading:
+        tab.stop_loading()
+
+
+def _has_pulse(tab: Tab) -> bool:
+    if tab.crashed:
+        return False
+    pulse: Reply = tab.session.send("Runtime.evaluate", expression="0")
+    seconds = (
+        min(_PULSE_SECONDS, tab.deadline.left / 3) if tab.session.stuck else tab.deadline.left / 3
+    )
+    tab.session.connection.until(lambda: pulse.done() or tab.dialog or tab.crashed, seconds)
+    return pulse.done() and not tab.crashed

@@ -1,0 +1,169 @@
+"""Pointing at things: finding a point that really hits a target, and clicking or scrolling there."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from deskwork.core.actions import Aimed
+from deskwork.core.errors import ActionError
+from deskwork.core.observation import Point
+from deskwork.screen.hands import Button, Hands
+from deskwork.screen.web.cdp import ProtocolError
+from deskwork.screen.web.document import Document, Node, Refusal, Spot
+from deskwork.screen.web.sight import Screen, Sight
+from deskwork.screen.web.tab import Tab
+
+# How long input may take to reach a page. It never does if something else takes it, a menu say.
+_DELIVERY_SECONDS = 0.4
+_MAX_CHASES = 12
+
+
+@dataclass(frozen=True)
+class Target:
+    """What an action is aimed at. A `point` is given only when the agent chose it."""
+
+    name: str
+    node: Node | None
+    point: Point | None = None
+
+    @contextlib.contextmanager
+    def named_in_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as refusal:
+            raise ActionError(f"{self.name[0].upper()}{self.name[1:]} {refusal}.") from None
+
+
+class Pointer:
+    """The mouse over one tab, for the length of one action."""
+
+    def __init__(self, tab: Tab, sight: Sight, hands: Hands) -> None:
+        self.tab = tab
+        self.sight = sight
+        self.hands = hands
+
+    @cached_property
+    def screen(self) -> Screen:
+        return Screen.of(Document.of(self.tab).call("presence"))
+
+    def target(self, aimed: Aimed) -> Target:
+        if aimed.element is not None:
+            node, element = self.sight.recall(aimed.element)
+            if node.document.tab is not self.tab:
+                raise ActionError(f"{element} is in another tab. Switch to that tab first.")
+            return Target(str(element), node)
+        assert aimed.x is not None and aimed.y is not None
+        return self.target_at(Point(aimed.x, aimed.y))
+
+    def target_at(self, point: Point) -> Target:
+        name = f"({point.x:g}, {point.y:g})"
+        width, height = self.screen.width, self.screen.height
+        if not (0 <= point.x < width and 0 <= point.y < height):
+            raise ActionError(f"{name} is outside the page, which is {width:.0f} by {height:.0f}.")
+        document = Document.of(self.tab)
+        found = document.call("pick", self.screen.spot(point))
+        with contextlib.suppress(ProtocolError):
+            while "frame" in found:
+                document = document.child(found["frame"])
+                found = document.call("pick", found["point"])
+        node = Node(document, found["node"]) if found.get("node") else None
+        element = node and self.sight.element_for(node)
+        return Target(f"{element} at {name}" if element else name, node, point)
+
+    def points_on(self, target: Target, *, enabled: bool, may_scroll: bool = True) -> list[Point]:
+        """Points that hit the target now, best first. It is scrolled back into view if need be."""
+        if target.point or not target.node:
+            return [target.point] if target.point else []
+        with target.named_in_errors():
+            for reveal in (False, True) if may_scroll else (False,):
+                found = target.node.call("aim", {"mustBeEnabled": enabled, "reveal": reveal})
+                points, obstacle = self._carry_out(target.node.document, found["points"])
+                if points:
+                    return points
+            raise Refusal(found["obstacle"] or obstacle)
+
+    def approach(self, target: Target, *, enabled: bool) -> Point:
+        """Move onto the target, and follow it if that makes it move."""
+        points = self.points_on(target, enabled=enabled)
+        for _ in range(_MAX_CHASES):
+            point = points[0]
+            with self.delivering(target.node and target.node.document, "mousemove", patience=0.05):
+                self.hands.move(point)
+            points = self.points_on(target, enabled=enabled)
+            if any(abs(p.x - point.x) + abs(p.y - point.y) < 3 for p in points):
+                return point
+        return points[0]
+
+    def click(self, target: Target, button: Button = "left", count: int = 1) -> None:
+        point = self.approach(target, enabled=True)
+        with self.delivering(target.node and target.node.document, "mouseup", count):
+            self.hands.click(point, button, count)
+
+    def drag(self, source: Target, destination: Target) -> None:
+        self.points_on(destination, enabled=False)
+        start = self.approach(source, enabled=True)
+        self.hands.drag(start, self.points_on(destination, enabled=False, may_scroll=False)[0])
+
+    def scroll(self, target: Target | None, dx: float, dy: float) -> None:
+        """Turn the wheel over the target, or else over the largest thing that can scroll."""
+        ways = [
+            way
+            for way, amount in (("above", -dy), ("below", dy), ("left", -dx), ("right", dx))
+            if amount > 0
+        ]
+        if target:
+            point = self.points_on(target, enabled=False)[0]
+            if target.node and not target.point:
+                point = self._wheel_point(target.node.document, ways, target.node.number) or point
+        else:
+            middle = self.screen.point((0.5, 0.5))
+            point = self._wheel_point(Document.of(self.tab), ways, None) or middle
+        under = self.target_at(point).node
+        with self.delivering(under and under.document, "wheel"):
+            self.hands.scroll(point, dx, dy)
+
+    @contextlib.contextmanager
+    def delivering(
+        self,
+        document: Document | None,
+        event: str,
+        count: int = 1,
+        patience: float = _DELIVERY_SECONDS,
+    ) -> Iterator[None]:
+        """Wait after the block until its input has arrived, since a desktop's hands do not."""
+        if document is None:
+            yield
+            return
+        arrived = document.call("inputCounts")[event]
+        expected = arrived + count
+        yield
+        give_up = time.monotonic() + patience
+        # If the document has gone, the input arrived and took the page elsewhere.
+        with contextlib.suppress(ProtocolError):
+            while arrived < expected and time.monotonic() < give_up and not self.tab.loading:
+                before, arrived = arrived, document.call("inputCounts")[event]
+                if arrived > before:
+                    give_up = time.monotonic() + patience
+                else:
+                    self.tab.session.connection.until(lambda: self.tab.loading, 0.004)
+
+    def _wheel_point(self, document: Document, ways: list[str], within: int | None) -> Point | None:
+        for scroller in document.call("scrollers", ways, within):
+            if scroller["isFrame"]:
+                with contextlib.suppress(ProtocolError):
+                    if point := self._wheel_point(document.child(scroller["node"]), ways, None):
+                        return point
+            elif points := self._carry_out(document, [scroller["point"]])[0]:
+                return points[0]
+        return None
+
+    def _carry_out(self, document: Document, spots: list[Spot]) -> tuple[list[Point], str]:
+        """Take spots up through the frames around a document, and say what stopped any."""
+        obstacle = ""
+        while spots and document.owner:
+            carried = document.owner.call("leaveFrame", spots)
+            spots, obstacle = list(filter(None, carried["points"])), carried["obstacle"]
+            document = document.owner.document
+        return [self.screen.point(spot) for spot in spots], obstacle

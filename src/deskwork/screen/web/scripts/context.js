@@ -1,0 +1,95 @@
+// Where an element stands: its row, section and dialog, and the words beside it.
+
+const MAX_CONTEXT = 120;
+const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
+const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
+const SECTIONS = `section, nav, aside, form, fieldset, details, table, [role=region], [role=group], [role=navigation],
+  [role=tabpanel], [role=toolbar], [role=menu], [role=radiogroup], [role=listbox], [role=tablist], [role=grid]`;
+const ACTIONS = "button, [role=button], [role=menuitem], [role=tab], [role=option]";
+
+const firstClass = (el) => attr(el, "class").trim().split(/\s+/)[0];
+const areAlike = (a, b) =>
+  Boolean(b) && a.localName === b.localName && firstClass(a) === firstClass(b);
+const isRepeated = (el) =>
+  areAlike(el, el.previousElementSibling) || areAlike(el, el.nextElementSibling);
+
+/** What tells a row from its neighbours. Its buttons do not, since every row has the same. */
+const rowWords = cached((row) => wordsIn(row, (at) => at.matches(ACTIONS)));
+
+/** The words of the table row, list item or card that holds `el`. */
+function rowOf(el, name) {
+  const parent = parentOf(el);
+  const tableRow = closest(parent, "tr, [role=row]");
+  if (tableRow) return rowWords(tableRow);
+  for (let at = parent, depth = 0; at && !isRoot(at) && depth < 7; at = parentOf(at), depth++) {
+    if (at.matches(DIALOGS) || at.childElementCount > 12) break;
+    if (!at.matches("li, article, [role=listitem]") && !isRepeated(at)) continue;
+    if (at.getBoundingClientRect().height > 400) break;
+    const words = rowWords(at);
+    if (hasWords(words.replace(name, ""))) return words;
+  }
+  return "";
+}
+
+function headingIn(el) {
+  if (el.matches(HEADINGS)) return el;
+  // A title bar wraps its heading. A sibling card has one too, but that one is its own.
+  const isTitleBar = el.localName === "header" || /head|title/i.test(attr(el, "class"));
+  return isTitleBar ? el.querySelector(HEADINGS) : null;
+}
+
+const sectionOf = cached((el) => {
+  if (el.matches(DIALOGS)) return "";
+  if (el.matches(SECTIONS)) {
+    const caption = el.matches("fieldset, table, details") && el.firstElementChild;
+    const name =
+      givenName(el) || (caption?.matches?.("legend, caption, summary") ? wordsIn(caption) : "");
+    if (name) return name;
+  }
+  // Rows have no headings between them, and there may be thousands.
+  let before = el.matches("tr, td, li") ? null : el.previousElementSibling;
+  for (let steps = 0; before && steps < 60; before = before.previousElementSibling, steps++) {
+    const heading = headingIn(before);
+    if (heading?.checkVisibility()) return wordsIn(heading);
+  }
+  const parent = parentOf(el);
+  return parent ? sectionOf(parent) : "";
+});
+
+const dialogName = cached((dialog) => {
+  return givenName(dialog) || wordsIn(dialog.querySelector(HEADINGS) ?? dialog) || "dialog";
+});
+
+function contextOf(el, name) {
+  const dialog = closest(el, DIALOGS);
+  const context = {
+    row: rowOf(el, name),
+    section: sectionOf(el),
+    dialog: dialog ? dialogName(dialog) : "",
+  };
+  const known = Object.entries(context).filter(([, words]) => words);
+  return Object.fromEntries(known.map(([kind, words]) => [kind, shorten(words, MAX_CONTEXT)]));
+}
+
+function columnHeading(el) {
+  const cell = el.closest("td");
+  const heading = cell?.closest("table")?.rows[0]?.cells[cell.cellIndex];
+  return heading?.localName === "th" && heading.parentElement !== cell.parentElement
+    ? wordsIn(heading)
+    : "";
+}
+
+/** The words that label a field by their place alone. `before` and `after` are its neighbours. */
+function nearbyLabel({ el, role, box }, before, after) {
+  const sharesLine = (other) => heightOf(overlap(box, other.box)) > 0;
+  const isLeft = before?.text && sharesLine(before) && before.box.left < box.left;
+  const isAbove =
+    before?.text &&
+    Math.abs(box.top - before.box.bottom) < 30 &&
+    widthOf(overlap(box, before.box)) > 0;
+  const isRight = after?.text && sharesLine(after) && Math.abs(after.box.left - box.right) < 30;
+  const isTick = /checkbox|radio|switch/.test(role);
+  const label =
+    (isTick && isRight && after.text) || columnHeading(el) || ((isLeft || isAbove) && before.text);
+  return shorten(tidy(label || ""), MAX_CONTEXT);
+}

@@ -1,0 +1,108 @@
+// Whether this frame is still changing, and whether input has reached it.
+
+const MAX_ANIMATION_MS = 2000;
+const CHANGES = { subtree: true, childList: true, attributes: true, characterData: true };
+const BUSY_SIGNS =
+  "[aria-busy=true], [role=progressbar], progress:indeterminate, [class*=spinner i], [class*=loading i]";
+
+const roots = new Set([document]);
+const received = { mousemove: 0, mouseup: 0, keyup: 0, wheel: 0 };
+let isWatching = false;
+let hasScrolled = false;
+let changedAt = 0;
+let framesSinceChange = 0;
+let frameRequest = 0;
+
+function noteChange() {
+  changedAt = performance.now();
+  framesSinceChange = 0;
+}
+
+function noteScroll() {
+  hasScrolled = true;
+  noteChange();
+}
+
+function noteInput(event) {
+  if (event.isTrusted && event.key !== "Shift") received[event.type.replace("pointer", "mouse")]++;
+  noteChange();
+}
+
+function countFrame() {
+  framesSinceChange++;
+  frameRequest = requestAnimationFrame(countFrame);
+}
+
+const observer = new MutationObserver(noteChange);
+let listening = new AbortController();
+
+function watchRoot(root) {
+  roots.add(root);
+  if (!isWatching) return;
+  observer.observe(root, CHANGES);
+  root.addEventListener("scroll", noteScroll, {
+    capture: true,
+    passive: true,
+    signal: listening.signal,
+  });
+}
+
+/** Watches until `unwatch`, so that a page costs nothing while the agent thinks. */
+function watch() {
+  unwatch();
+  [isWatching, hasScrolled, listening] = [true, false, new AbortController()];
+  for (const root of roots) {
+    if (root.isConnected) watchRoot(root);
+    else roots.delete(root);
+  }
+  for (const type of ["pointermove", "pointerup", "keyup", "wheel"]) {
+    addEventListener(type, noteInput, { capture: true, passive: true, signal: listening.signal });
+  }
+  noteChange();
+  frameRequest = requestAnimationFrame(countFrame);
+}
+
+function unwatch() {
+  isWatching = false;
+  observer.disconnect();
+  listening.abort();
+  cancelAnimationFrame(frameRequest);
+}
+
+/** Spinners never end, and fading colours move nothing, so neither is waited for. */
+function willSoonEnd(animation) {
+  if (
+    animation.playState !== "running" ||
+    /color|shadow|outline|fill|stroke/.test(animation.transitionProperty ?? "")
+  )
+    return false;
+  return (
+    animation.timeline === document.timeline &&
+    animation.effect.getComputedTiming().endTime - animation.currentTime < MAX_ANIMATION_MS
+  );
+}
+
+function isMoving() {
+  if (!isWatching) watch();
+  // Frames prove that the page had its turn. A hidden or throttled one draws none.
+  const stillFor = performance.now() - changedAt;
+  if (stillFor < 25 || (framesSinceChange < 2 && stillFor < 200)) return true;
+  return [...roots].some((root) => root.getAnimations().some(willSoonEnd));
+}
+
+/** Whether the page itself says that it is waiting for something. */
+function looksBusy() {
+  const text = document.body?.innerText.slice(0, 5000).trim() ?? "";
+  return (
+    !text ||
+    /\bloading\b/i.test(text) ||
+    [...document.querySelectorAll(BUSY_SIGNS)].some((el) => el.checkVisibility())
+  );
+}
+
+function inputCounts() {
+  if (!isWatching) watch();
+  return received;
+}
+
+const scrolled = () => hasScrolled;

@@ -1,0 +1,197 @@
+// What an element is called: its accessible name, or failing that the best hint in its markup.
+
+const MAX_NAME = 150;
+const WORDLESS = new Set(["script", "style", "noscript", "template", "select", "textarea", "desc"]);
+const FIELDS = "input, textarea, select";
+
+// Icon fonts draw private-use characters, which mean nothing as text.
+const tidy = (text) =>
+  text
+    .replace(/[\p{Co}\u200b\ufeff]/gu, "")
+    .replace(/\s+/g, " ")
+    .trim();
+const shorten = (text, limit) => (text.length > limit ? `${text.slice(0, limit - 1)}…` : text);
+const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
+const isMasked = (el) => styleOf(el).webkitTextSecurity !== "none";
+
+/** The words inside an element, in drawing order, without the subtrees that `skip` picks. */
+function wordsIn(top, skip = () => false) {
+  let words = "";
+  let budget = 400;
+  // A label that is hidden as a whole still names its control.
+  const evenHidden = !top.checkVisibility() && styleOf(top).display !== "contents";
+  const read = (el) => {
+    for (const node of childrenOf(el)) {
+      if (words.length > 2 * MAX_NAME || budget-- < 0) return;
+      if (isText(node)) words += isMasked(el) ? "" : node.data.slice(0, 2000).replace(/\s+/g, " ");
+      if (!isElement(node) || WORDLESS.has(node.localName) || skip(node)) continue;
+      const { display, visibility } = styleOf(node);
+      const isTitle = node.localName === "title";
+      if (!evenHidden && !isTitle && (display === "none" || visibility !== "visible")) continue;
+      const label = node.matches(FIELDS) ? "" : attr(node, "aria-label") || attr(node, "alt");
+      const flows = display === "inline" || display === "contents";
+      const gap = label || isTitle || !flows || node.localName === "br" ? " " : "";
+      words += gap + label;
+      if (!label) read(node);
+      words += gap;
+    }
+  };
+  read(top);
+  return tidy(words);
+}
+
+const referredBy = (el, attribute) =>
+  attr(el, attribute)
+    .split(/\s+/)
+    .map((id) => id && el.getRootNode().getElementById?.(id))
+    .filter(Boolean);
+
+/** The name that the author gave on purpose. */
+function givenName(el) {
+  const labels = referredBy(el, "aria-labelledby");
+  const words = labels.map((label) => attr(label, "aria-label") || wordsIn(label)).join(" ");
+  return tidy(words) || tidy(attr(el, "aria-label"));
+}
+
+// Reading `labels` scans the whole document for each control, so each root is indexed once.
+const labelIndex = cached((root) => Map.groupBy(root.querySelectorAll("label"), (l) => l.control));
+const labelsOf = (el) => labelIndex(el.getRootNode()).get(el) ?? [];
+
+function nativeName(el) {
+  const labels = tidy(
+    labelsOf(el)
+      .map((label) => wordsIn(label, (at) => at === el))
+      .join(" "),
+  );
+  if (labels) return labels;
+  if (el.localName === "option") return el.label;
+  if (el.matches("input:is([type=submit], [type=reset], [type=button])")) {
+    return el.value || { submit: "Submit", reset: "Reset" }[el.type];
+  }
+  return attr(el, "alt");
+}
+
+const placeholderOf = (el) =>
+  attr(el, "placeholder") || attr(el, "aria-placeholder") || attr(el, "data-placeholder");
+
+function generatedText(el) {
+  const quoted = (side) => /^"(.*)"$/.exec(getComputedStyle(el, side).content)?.[1] ?? "";
+  return tidy(quoted("::before") + quoted("::after"));
+}
+
+/** A component's inner control is often named on the component. */
+function hostName(el) {
+  const host = el.getRootNode().host;
+  return host ? givenName(host) || attr(host, "label") || attr(host, "title") : "";
+}
+
+const ICON_CLASS =
+  /^(?:fa|bi|mdi|ti|ri|pi|la|ph|lucide|glyphicon|octicon|codicon|anticon|.*icons?)[-_]+(.+)$|^(?:\w+-)?(.+?)[-_]?icon$/i;
+const ICON_STYLE =
+  /^(solid|regular|light|brands|fw|xs|sm|md|lg|\d+x?|small|large|standard|only|button|btn|wrapper|container|left|right|svg|mod|has|with|\w\w?)$/i;
+const COMMON_VERB =
+  /(?:^|[-_ ])(close|delete|remove|trash|edit|add|search|menu|settings|refresh|next|prev|previous|play|pause|stop|save|copy|share|download|upload|expand|collapse|star|like|reply|forward|send|filter|sort|help|more)(?:$|[-_ ])/i;
+const HINT_ATTRIBUTES = [
+  "data-tooltip",
+  "data-tip",
+  "data-title",
+  "data-original-title",
+  "data-icon",
+  "icon",
+];
+const TEST_ATTRIBUTES = [
+  "data-testid",
+  "data-test-id",
+  "data-test",
+  "data-cy",
+  "data-action",
+  "data-command",
+];
+
+const spaced = (identifier) =>
+  tidy(identifier.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[-_:./]+/g, " ")).toLowerCase();
+const fileStem = (url) =>
+  url.includes("data:") ? "" : (/([\w-]+)[\w.]*\.\w+(?:[?#"].*)?$/.exec(url)?.[1] ?? "");
+const firstAttribute = (el, names) => names.map((name) => attr(el, name)).find(Boolean) ?? "";
+
+function iconClass(el) {
+  const names = attr(el, "class")
+    .split(/\s+/)
+    .map((token) => ICON_CLASS.exec(token));
+  return names.map((match) => match?.[1] ?? match?.[2]).findLast((n) => n && !ICON_STYLE.test(n));
+}
+
+// From the most telling to the least. Each is tried on the element and on all its parts.
+const ICON_HINTS = [
+  (el) => firstAttribute(el, HINT_ATTRIBUTES).replace(/^[\w-]+:(?=\S)/, ""),
+  (el) => (el.localName === "use" ? el.href.baseVal.split("#")[1] : ""),
+  iconClass,
+  (el) => firstAttribute(el, TEST_ATTRIBUTES),
+  (el) => fileStem(attr(el, "src")),
+  (el) => COMMON_VERB.exec(attr(el, "class"))?.[1],
+  (el) =>
+    ["maskImage", "backgroundImage", "content"]
+      .map((key) => fileStem(styleOf(el)[key]))
+      .find(Boolean),
+];
+
+function partsOf(el) {
+  const parts = [el];
+  for (let i = 0; i < parts.length && parts.length < 12; i++) {
+    parts.push(...childrenOf(parts[i]).filter(isElement).slice(0, 6));
+  }
+  return parts;
+}
+
+function iconName(el) {
+  const parts = partsOf(el);
+  const title = parts.map((part) => attr(part, "title")).find(Boolean);
+  if (title) return title;
+  for (const hint of ICON_HINTS) {
+    const found = parts.map(hint).find(Boolean);
+    if (found) return spaced(found).replace(/^icon | icon$/g, "");
+  }
+  return "";
+}
+
+/** The name in the code, unless it looks generated. */
+function codeName(el) {
+  const names = [attr(el, "name"), attr(el, "id"), firstAttribute(el, TEST_ATTRIBUTES)];
+  return spaced(names.find((name) => /^[a-z][a-z_-]{2,40}\d?$/i.test(name)) ?? "");
+}
+
+function contentName(el) {
+  const isHiddenFromReaders = (at) => attr(at, "aria-hidden") === "true";
+  const isNestedList = (at) => at.matches("[role=group], [role=menu], [role=listbox]");
+  const words = wordsIn(el, (at) => isHiddenFromReaders(at) || isNestedList(at)) || wordsIn(el);
+  if (hasWords(words)) return words;
+  // A lone symbol such as "×" is kept, with what the markup says that it means.
+  const symbol = words || generatedText(el);
+  const meaning = attr(el, "title") || hostName(el) || iconName(el);
+  if (symbol) return meaning ? `${symbol} ${meaning}` : symbol;
+  return meaning || codeName(el) || attr(el, "href").replace(/^(#|javascript:|data:).*/, "");
+}
+
+// The content of these is their value, or other elements, so it does not name them.
+const NOT_NAMED_BY_CONTENT = new Set([
+  "textbox",
+  "searchbox",
+  "spinbutton",
+  "combobox",
+  "listbox",
+  "slider",
+  "region",
+  "canvas",
+  "video",
+  "audio",
+]);
+
+function nameOf(el, role) {
+  let name = givenName(el) || nativeName(el);
+  if (!name && (NOT_NAMED_BY_CONTENT.has(role) || el.matches(FIELDS))) {
+    name = attr(el, "title") || placeholderOf(el) || hostName(el);
+  } else if (!name) {
+    name = contentName(el);
+  }
+  return shorten(tidy(name), MAX_NAME);
+}

@@ -1,0 +1,71 @@
+// Which elements are worth reading, and which of them may hide a closed shadow root.
+
+const MAX_SUSPECTS = 1500;
+const CAN_HOST =
+  /^(div|span|p|section|article|aside|header|footer|main|nav|blockquote|body|h[1-6])$|-/;
+
+// No script can see a closed shadow root, so the debugger is asked about each possible host:
+// once, and again when its size changes, as it does when a root is attached.
+const clearedAt = new WeakMap();
+let suspects = [];
+
+function suspect(el, rect) {
+  if (suspects.length >= MAX_SUSPECTS || !CAN_HOST.test(el.localName)) return;
+  const size = `${Math.round(rect.width)} ${Math.round(rect.height)} ${el.matches(":defined")}`;
+  if (clearedAt.get(el) === size) return;
+  clearedAt.set(el, size);
+  suspects.push(el);
+}
+
+/**
+ * The elements that touch `view`, with their ancestors. Everything else is pruned.
+ *
+ * A positioned element can be in view while its ancestors are not, so off-screen subtrees are
+ * measured too. That is the only cost they have: no style, text or listener is read there.
+ */
+function survey(view) {
+  const near = new Set();
+  suspects = [];
+  const measure = (el, parentTouches) => {
+    const rect = el.getBoundingClientRect();
+    const { left, top, right, bottom } = rect;
+    const isFlat = bottom === top || right === left;
+    let touches =
+      bottom >= view.top && top <= view.bottom && right >= view.left && left <= view.right;
+    if (isFlat && left === 0 && top === 0) {
+      const { display } = styleOf(el);
+      if (display === "none") return false;
+      if (display === "contents") touches = parentTouches;
+    }
+    // Measuring inside a skipped subtree would force the layout that the page put off.
+    if (
+      !touches &&
+      parentTouches &&
+      el.firstElementChild &&
+      styleOf(el).contentVisibility !== "visible"
+    )
+      return false;
+    const root = shadowOf(el);
+    if (root) watchRoot(root);
+    else if (touches || isFlat) suspect(el, rect);
+    let found = touches;
+    if (el.localName === "slot") {
+      for (const child of childrenOf(el))
+        if (isElement(child) && measure(child, touches)) found = true;
+    } else {
+      for (let child = (root ?? el).firstElementChild; child; child = child.nextElementSibling) {
+        if (measure(child, touches)) found = true;
+      }
+    }
+    if (found) near.add(el);
+    return found;
+  };
+  measure(document.documentElement, true);
+  return near;
+}
+
+const takeSuspects = () => suspects.splice(0);
+
+function addClosedRoot(root) {
+  closedRoots.set(root.host, root);
+}

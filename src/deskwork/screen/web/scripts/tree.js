@@ -1,0 +1,205 @@
+// The document as it is drawn: through shadow roots and slots, with boxes and hit tests.
+
+const closedRoots = new WeakMap();
+// A form's fields shadow its properties, so <input name="parentNode"> would make a cycle.
+const readParent = Object.getOwnPropertyDescriptor(Node.prototype, "parentNode").get;
+
+const isElement = (node) => node?.nodeType === Node.ELEMENT_NODE;
+const isText = (node) => node.nodeType === Node.TEXT_NODE;
+const isFrame = (el) => el.localName === "iframe" || el.localName === "frame";
+const isRoot = (el) => el === document.documentElement || el === document.body;
+const shadowOf = (el) => el.shadowRoot ?? closedRoots.get(el);
+const attr = (el, name) => el.getAttribute(name) ?? "";
+
+function parentOf(node) {
+  const parent = readParent.call(node);
+  if (!isElement(parent))
+    return parent?.nodeType === Node.DOCUMENT_FRAGMENT_NODE ? parent.host : null;
+  const slots = closedRoots.get(parent)?.querySelectorAll("slot");
+  const slot = slots ? [...slots].find((s) => s.assignedNodes().includes(node)) : node.assignedSlot;
+  return slot ?? parent;
+}
+
+function childrenOf(el) {
+  const assigned = el.localName === "slot" ? el.assignedNodes?.() : null;
+  if (assigned?.length) return assigned;
+  const children = [];
+  for (let node = (shadowOf(el) ?? el).firstChild; node; node = node.nextSibling)
+    children.push(node);
+  return children;
+}
+
+/** The nearest of `el` and its ancestors that passes `test`, a function or a selector. */
+function closest(el, test) {
+  for (let at = el; at; at = parentOf(at)) {
+    if (typeof test === "string" ? at.matches(test) : test(at)) return at;
+  }
+  return null;
+}
+
+const holds = (outer, inner) => closest(inner, (at) => at === outer) !== null;
+
+function focusedElement() {
+  let el = document.activeElement;
+  while (el && shadowOf(el)?.activeElement) el = shadowOf(el).activeElement;
+  return el;
+}
+
+/** Caches a function of one element until `forget` is called, as each look does. */
+const caches = [];
+function cached(compute) {
+  const cache = new Map();
+  caches.push(cache);
+  return (el) => {
+    if (!cache.has(el)) cache.set(el, compute(el));
+    return cache.get(el);
+  };
+}
+const forget = () => caches.forEach((cache) => cache.clear());
+
+const styleOf = cached((el) => getComputedStyle(el));
+
+// Boxes are {left, top, right, bottom} in CSS pixels. What leaves the frame is in fractions of
+// its viewport, which stay true however the frame is zoomed, scaled or nested.
+
+const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+const widthOf = (box) => box.right - box.left;
+const heightOf = (box) => box.bottom - box.top;
+const areaOf = (box) => Math.max(0, widthOf(box)) * Math.max(0, heightOf(box));
+const isSpeck = (box) => widthOf(box) <= 1.5 || heightOf(box) <= 1.5;
+const exportPoint = ([x, y]) => [x / innerWidth, y / innerHeight];
+const importPoint = ([x, y]) => [x * innerWidth, y * innerHeight];
+const exportBox = (box) => [
+  ...exportPoint([box.left, box.top]),
+  ...exportPoint([box.right, box.bottom]),
+];
+const pointIn = (box, [u, v]) => [box.left + u * widthOf(box), box.top + v * heightOf(box)];
+
+const overlap = (a, b) => ({
+  left: Math.max(a.left, b.left),
+  top: Math.max(a.top, b.top),
+  right: Math.min(a.right, b.right),
+  bottom: Math.min(a.bottom, b.bottom),
+});
+
+const union = (a, b) => ({
+  left: Math.min(a.left, b.left),
+  top: Math.min(a.top, b.top),
+  right: Math.max(a.right, b.right),
+  bottom: Math.max(a.bottom, b.bottom),
+});
+
+const clipAll = (rects, clip) => [...rects].map((r) => overlap(r, clip)).filter((r) => !isSpeck(r));
+
+/** The visible pieces of an element: one for each line of a link that wraps. */
+function piecesOf(el, clip) {
+  const pieces = clipAll(el.getClientRects(), clip);
+  if (pieces.length || !["inline", "contents"].includes(styleOf(el).display)) return pieces;
+  // An inline wrapper around floated or positioned content has no size of its own.
+  const range = document.createRange();
+  range.selectNodeContents(el);
+  return clipAll(range.getClientRects(), clip);
+}
+
+/** Where a frame element shows its document. */
+function contentBoxOf(frame) {
+  const rect = frame.getBoundingClientRect();
+  const style = styleOf(frame);
+  const inset = (side) =>
+    parseFloat(style[`border${side}Width`]) + parseFloat(style[`padding${side}`]);
+  const [scaleX, scaleY] = [rect.width / frame.offsetWidth, rect.height / frame.offsetHeight];
+  return {
+    left: rect.left + inset("Left") * scaleX,
+    top: rect.top + inset("Top") * scaleY,
+    right: rect.right - inset("Right") * scaleX,
+    bottom: rect.bottom - inset("Bottom") * scaleY,
+  };
+}
+
+/** The element that a click at this point would reach. */
+function hitAt([x, y]) {
+  let el = document.elementFromPoint(x, y);
+  for (let root; el && (root = shadowOf(el));) {
+    let inner = root.elementFromPoint(x, y);
+    // Slotted text answers with its host, not with the control that shows it.
+    if (inner === el) inner = root.elementsFromPoint(x, y).find((at) => at.getRootNode() === root);
+    if (!inner || inner === el) break;
+    el = inner;
+  }
+  return el;
+}
+
+// Where to try a box: the middle first, then outwards to the corners.
+const SPOTS = [0.5, 0.25, 0.75, 0.06, 0.94].flatMap((u) => [0.5, 0.15, 0.85].map((v) => [u, v]));
+
+function* pointsIn(pieces, spots = SPOTS) {
+  for (const spot of spots) for (const piece of pieces.slice(0, 6)) yield pointIn(piece, spot);
+}
+
+const isClear = (color) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(color);
+
+const paints = cached((el) => {
+  const style = styleOf(el);
+  if (style.opacity === "0") return false;
+  const hasBackground = !isClear(style.backgroundColor) || style.backgroundImage !== "none";
+  return hasBackground || el.matches("img, canvas, video, iframe, frame, embed, object, :modal");
+});
+
+/** Whether the eye, unlike the pointer, reaches `el`: clear layers do not hide it. */
+function showsAt(el, point) {
+  const hit = hitAt(point);
+  if (!hit) return false;
+  if (holds(el, hit)) return true;
+  const stack = el.getRootNode().elementsFromPoint(...point);
+  const untouchable = styleOf(el).pointerEvents === "none" || closest(el, "[inert]");
+  // Hit tests skip an untouchable element, so its nearest touchable ancestor stands in for it.
+  const depth = stack.findIndex((at) => at === el || (untouchable && holds(at, el)));
+  if (depth >= 0 && !stack.slice(0, depth).some(paints)) return true;
+  return Boolean(untouchable) && floatsAbove(el, hit);
+}
+
+/** Tooltips and toasts let the pointer through, so only their stacking tells that they show. */
+function floatsAbove(el, other) {
+  const level = (start) => {
+    let outermost = -Infinity;
+    for (let at = start; at && !(holds(at, el) && holds(at, other)); at = parentOf(at)) {
+      if (at.matches(":modal, :popover-open")) return Infinity;
+      const { position, zIndex } = styleOf(at);
+      if (position !== "static") outermost = zIndex === "auto" ? Math.max(outermost, 0) : +zIndex;
+    }
+    return outermost;
+  };
+  return level(el) > level(other);
+}
+
+/** In which directions a container has more to show. */
+function moreIn(el) {
+  const isPage = el === document.scrollingElement;
+  if (!isPage && el === document.documentElement) return [];
+  let style = styleOf(isPage ? document.documentElement : el);
+  // The body hands its overflow to the viewport, unless the root element has one of its own.
+  const bodyRules = styleOf(document.documentElement).overflow === "visible" && document.body;
+  if (isPage && bodyRules) style = styleOf(document.body);
+  else if (el === bodyRules) return [];
+  const scrolls = (overflow) => /auto|scroll/.test(overflow) || (isPage && overflow === "visible");
+  const ways = [];
+  const measure = (before, after, position, room, reversed) => {
+    const passed = reversed ? room + position : position;
+    if (passed > 2) ways.push(before);
+    if (room - passed > 2) ways.push(after);
+  };
+  if (scrolls(style.overflowY)) {
+    const reversed = style.flexDirection === "column-reverse";
+    measure("above", "below", el.scrollTop, el.scrollHeight - el.clientHeight, reversed);
+  }
+  if (scrolls(style.overflowX)) {
+    measure(
+      "left",
+      "right",
+      el.scrollLeft,
+      el.scrollWidth - el.clientWidth,
+      style.direction === "rtl",
+    );
+  }
+  return ways;
+}

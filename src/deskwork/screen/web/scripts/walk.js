@@ -1,0 +1,269 @@
+// One pass over what is in view, which lists its controls, text and frames in reading order.
+
+const MAX_ITEMS = 4000;
+const OPAQUE = new Set([
+  "input",
+  "textarea",
+  "video",
+  "audio",
+  "canvas",
+  "img",
+  "option",
+  "head",
+  "noscript",
+]);
+
+/** Whether a click that reaches `hit` works `el`, as a click on a label works its control. */
+const reaches = (hit, el) =>
+  Boolean(hit) && (holds(el, hit) || closest(hit, "label")?.control === el);
+
+/** Whether a control is itself there to be clicked, rather than only through its label. */
+const isExposed = cached((control) => {
+  const rect = control.getBoundingClientRect();
+  if (rect.width < 5 || rect.height < 5 || !control.checkVisibility({ visibilityProperty: true }))
+    return false;
+  return !isEnabled(control) || hitAt(pointIn(rect, [0.5, 0.5])) === control;
+});
+
+const isTickOrFile = (el) => el.matches("input:is([type=checkbox], [type=radio], [type=file])");
+
+/** The hidden checkbox, radio button or file input that a label stands in for. */
+function standsFor(el) {
+  const control = el.localName === "label" && el.control;
+  return control && isTickOrFile(control) && !isExposed(control) ? control : null;
+}
+
+/** The clips that apply to an element's in-flow, absolute and fixed descendants. */
+function clipsInside(el, style, clip, outer) {
+  let flow = clip;
+  const contained = /paint|strict|content/.test(style.contain);
+  if (
+    (style.overflow !== "visible" || contained) &&
+    !isRoot(el) &&
+    !/^(inline|contents)$/.test(style.display)
+  ) {
+    const cut = overlap(clip, el.getBoundingClientRect());
+    const across = style.overflowX === "visible" && !contained ? clip : cut;
+    const down = style.overflowY === "visible" && !contained ? clip : cut;
+    flow = { left: across.left, right: across.right, top: down.top, bottom: down.bottom };
+  }
+  const holdsFixed = contained || style.transform !== "none";
+  const holdsAbsolute = holdsFixed || style.position !== "static";
+  return {
+    flow,
+    absolute: holdsAbsolute ? flow : outer.absolute,
+    fixed: holdsFixed ? flow : outer.fixed,
+  };
+}
+
+/** Rows of a list whose container takes the clicks for all of them. */
+function isListed(el) {
+  if (el.matches("li, tr, [role=row], [role=listitem]")) return true;
+  const marks = (at) =>
+    at
+      .getAttributeNames()
+      .filter((name) => name.startsWith("data-") && !name.startsWith("data-v-"))
+      .join();
+  const twin = [el.previousElementSibling, el.nextElementSibling].find((other) =>
+    areAlike(el, other),
+  );
+  return (
+    Boolean(twin) &&
+    (marks(el)
+      ? marks(el) === marks(twin)
+      : firstClass(el) !== "" && el.parentElement?.childElementCount > 2)
+  );
+}
+
+class Walk {
+  items = [];
+  #runs = new Runs(this.items);
+  #view;
+  #near;
+
+  constructor(view) {
+    this.#view = view;
+    this.#near = survey(view);
+    const clips = { flow: view, absolute: view, fixed: view };
+    this.#visit(document.documentElement, {
+      clips,
+      cursor: "auto",
+      control: null,
+      delegation: 0,
+      skip: null,
+    });
+    this.#runs.end();
+  }
+
+  #visit(el, outer) {
+    if (this.items.length >= MAX_ITEMS || (outer.skip && el.matches(outer.skip))) return;
+    const style = styleOf(el);
+    // A clear native control is often laid over the picture of a prettier one.
+    if (style.opacity === "0" && !isTickOrFile(el) && el.localName !== "select") return;
+    const clip = this.#clipOf(el, style, outer.clips);
+    const isShown = style.visibility === "visible" && !isSpeck(clip);
+    if (isFrame(el)) return isShown && this.#addFrame(el, clip);
+
+    const subject = standsFor(el) ?? el;
+    const role = isShown ? controlRole(subject) : null;
+    const sign = isShown && !role ? this.#signOf(el, outer) : null;
+    const more =
+      isShown && style.overflow !== "visible" && el !== document.scrollingElement ? moreIn(el) : [];
+    const isCandidate = role || sign || more.length > 0;
+    const isBlock =
+      isCandidate || !/^(inline|contents|ruby)$/.test(style.display) || el.localName === "text";
+
+    if (isBlock) this.#runs.end();
+    const start = this.items.length;
+    const takesClicks = sign === "click" || sign === "cursor";
+    this.#visitChildren(el, style, {
+      clips: clipsInside(el, style, clip, outer.clips),
+      cursor: style.cursor,
+      control: role ? el : outer.control,
+      // How many levels further down a row may still belong to a container that listens.
+      delegation:
+        takesClicks && !isListed(el) ? 3 : role || sign === "row" ? 0 : outer.delegation - 1,
+      skip:
+        role && el.matches(TERMINAL)
+          ? "textarea, .xterm-helpers"
+          : (role && editorAt(el)?.drawing) || outer.skip,
+    });
+    if (isBlock) this.#runs.end();
+
+    if (isCandidate) this.#offer({ el, subject, role, sign, more }, clip, start);
+    if (el.localName === "td" && this.items.length === start && isShown)
+      this.#addEmptyCell(el, clip);
+  }
+
+  #visitChildren(el, style, inner) {
+    const isDropDown = el.localName === "select" && nativeRole(el) === "combobox";
+    if (OPAQUE.has(el.localName) || isDropDown || style.contentVisibility === "hidden") return;
+    const isFolded = el.localName === "details" && !el.open;
+    for (const node of childrenOf(el)) {
+      if (isFolded && node.localName !== "summary") continue;
+      if (isText(node)) this.#runs.add(node, el, inner.clips.flow);
+      else if (node.localName === "br") this.#runs.breakLine();
+      else if (this.#near.has(node)) this.#visit(node, inner);
+    }
+  }
+
+  #clipOf(el, { position }, clips) {
+    if (position !== "absolute" && position !== "fixed") return clips.flow;
+    return el.matches(":modal, :popover-open") ? this.#view : clips[position];
+  }
+
+  #signOf(el, outer) {
+    // A label only passes its clicks on to a control, which is listed itself.
+    if (closest(el, "label")?.control) return null;
+    const sign = signOf(el, outer.cursor);
+    if (!outer.control)
+      return outer.delegation > 0 && (!sign || sign === "hover") && isListed(el) ? "row" : sign;
+    // Inside a control, only an icon with a job of its own counts: the cross on a tab, say.
+    if (outer.control.matches("button, a, summary") && listensFor(el) !== "click") return null;
+    const hasJob =
+      listensFor(el) === "click" || /close|remove|clear|toggle|expand/i.test(attr(el, "class"));
+    const isIcon = () =>
+      areaOf(el.getBoundingClientRect()) < areaOf(outer.control.getBoundingClientRect()) / 3;
+    return hasJob && isIcon() && !hasWords(el.textContent) ? "click" : null;
+  }
+
+  /** Lists a candidate before its content, which begins at `start`, if it earns a place. */
+  #offer(item, clip, start) {
+    const { el } = item;
+    const pieces = piecesOf(el, clip);
+    if (
+      !pieces.length ||
+      (isTickOrFile(el) && !isExposed(el) && labelsOf(el).some((l) => l.checkVisibility()))
+    )
+      return;
+    item.box = pieces.reduce(union);
+    const content = this.items.slice(start);
+    item.role = this.#roleFor(item, content);
+    if (!item.role) return;
+    item.point = pointsIn(pieces).find((point) => reaches(hitAt(point), el));
+    // Disabled controls often let the pointer through, yet the agent should know of them.
+    if (!isEnabled(item.subject))
+      item.point ??= pointsIn(pieces).find((point) => showsAt(el, point));
+    if (!item.point || (!isEnabled(item.subject) && closest(el, "[inert]"))) return;
+    describe(item);
+
+    const controls = content.filter((inner) => inner.el);
+    if (controls.length === 1 && controls[0].role && isWrapper(item, controls[0], content)) return;
+    const said = `${item.name} ${item.value ?? ""}`.replace(/\s+/g, " ");
+    const isEcho = (inner) =>
+      inner.text !== undefined && item.role !== "region" && said.includes(tidy(inner.text));
+    this.items.splice(
+      start,
+      Infinity,
+      item,
+      ...content.filter((inner) => !isEcho(inner) && !isPartOf(item, inner)),
+    );
+  }
+
+  /** The role under which to list a candidate, or null when it only holds other things. */
+  #roleFor({ el, role, sign, more, box }, content) {
+    if (role) return role;
+    const texts = content.filter((inner) => inner.text);
+    const controls = content.filter((inner) => inner.el && inner.sign !== "hover");
+    const share = areaOf(box) / (screen.width * screen.height);
+    const isSmall = share < 0.2 && texts.length <= 12;
+    const delegates = controls.some((inner) => inner.sign === "row");
+    const hasOwnContent = texts.length > 0 || controls.length === 0;
+    const earns = {
+      drag: true,
+      cursor: !delegates && hasOwnContent && (isSmall || controls.length === 0),
+      row: isSmall && texts.length > 0,
+      click:
+        !delegates &&
+        (controls.length
+          ? isSmall && hasOwnContent && controls.length <= 4
+          : isSmall || !texts.length),
+      focus: isSmall && controls.length === 0,
+      hover:
+        el.localName === "canvas" || (share < 0.05 && texts.length <= 2 && controls.length === 0),
+    };
+    if (sign === "drop" && share < 0.6) return "dropzone";
+    if (earns[sign] && !(more.length && sign !== "drag" && texts.length > 1))
+      return passiveRole(el);
+    return more.length ? "region" : null;
+  }
+
+  #addFrame(el, clip) {
+    this.#runs.end();
+    const whole = contentBoxOf(el);
+    const box = overlap(whole, clip);
+    if (!isSpeck(box)) this.items.push({ el, whole, box });
+  }
+
+  /** An empty cell holds its place, so that a row's values stay under their headings. */
+  #addEmptyCell(el, clip) {
+    const box = overlap(el.getBoundingClientRect(), clip);
+    const point = pointIn(box, [0.5, 0.5]);
+    if (!isSpeck(box) && !el.firstElementChild && !el.textContent.trim() && hitAt(point) === el) {
+      this.items.push({ text: "", box, point });
+    }
+  }
+}
+
+/** A link around a button, or a combobox around its input, is one thing to the user. */
+function isWrapper(outer, inner, content) {
+  if (
+    outer.more.length ||
+    content.length > 1 ||
+    inner.sign ||
+    outer.sign === "drag" ||
+    outer.sign === "drop"
+  )
+    return false;
+  const isSameField = inner.el.matches(FIELDS) && outer.role === inner.role;
+  return isSameField || (outer.name === inner.name && !outer.states.length);
+}
+
+/** Whether an undeclared element adds nothing to the one around it. */
+function isPartOf(outer, inner) {
+  if (outer.role === "region" || outer.role === "dropzone") return false;
+  return (
+    (inner.sign === "hover" && inner.role !== "canvas") ||
+    (Boolean(inner.sign) && inner.name === outer.name)
+  );
+}

@@ -1,0 +1,174 @@
+"""Reading a tab: one script pass in each visible frame, joined into one view."""
+
+import json
+from dataclasses import dataclass, field
+
+from deskwork.core.errors import ActionError
+from deskwork.core.observation import Box, Element, Point, Text
+from deskwork.screen.view import Ids, View
+from deskwork.screen.web.cdp import Json, ProtocolError
+from deskwork.screen.web.document import Document, Node, Refusal, ScriptError, Spot
+from deskwork.screen.web.tab import Tab, UnresponsiveError
+
+_WHOLE = (0.0, 0.0, 1.0, 1.0)
+_MAX_FRAME_DEPTH = 8
+_MAX_ROOT_DEPTH = 8
+_ATTEMPTS = 4
+
+
+@dataclass
+class Page:
+    """One look at the current tab. Sizes and boxes are in device pixels."""
+
+    view: View = field(default_factory=View)
+    url: str = ""
+    title: str = ""
+    size: tuple[int, int] = (0, 0)
+    # Whether keys go to the page, and not to the address bar, say.
+    focused: bool = True
+    # The message of an open alert, confirm, prompt or beforeunload dialog.
+    dialog: str | None = None
+    # Why the page could not be read.
+    error: str | None = None
+    # A JPEG, if one was asked for and the page could give it.
+    screenshot: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Screen:
+    """A tab's viewport in device pixels, and the device pixels to a CSS pixel."""
+
+    width: float
+    height: float
+    scale: float
+
+    @classmethod
+    def of(cls, presence: Json) -> "Screen":
+        scale = presence["scale"]
+        return cls(presence["width"] * scale, presence["height"] * scale, scale)
+
+    def point(self, spot: Spot) -> Point:
+        return Point(spot[0] * self.width, spot[1] * self.height)
+
+    def spot(self, point: Point) -> Spot:
+        return (point.x / self.width, point.y / self.height)
+
+    def box(self, edges: list[float]) -> Box:
+        left, right = (round(edge * self.width) for edge in edges[::2])
+        top, bottom = (round(edge * self.height) for edge in edges[1::2])
+        return Box(left, top, max(1, right - left), max(1, bottom - top))
+
+
+class Sight:
+    """Looks at tabs, and remembers which node each element that it showed stands for."""
+
+    def __init__(self, ids: Ids) -> None:
+        self._ids = ids
+        self._given: set[int] = set()
+        self._shown: dict[int, tuple[Node, Element]] = {}
+
+    def gave(self, element_id: int) -> bool:
+        return element_id in self._given
+
+    def recall(self, element_id: int) -> tuple[Node, Element]:
+        if element_id in self._shown and not self._shown[element_id][0].document.gone:
+            return self._shown[element_id]
+        if self.gave(element_id):
+            raise ActionError(f"Element {element_id} is gone: its page was left or reloaded.")
+        raise ActionError(f"There is no element {element_id}. Use an id from the latest look.")
+
+    def element_for(self, node: Node) -> Element | None:
+        return next((element for at, element in self._shown.values() if at == node), None)
+
+    def read(self, tab: Tab) -> Page:
+        for _ in range(_ATTEMPTS - 1):
+            try:
+                return self._read(tab)
+            except ProtocolError:
+                # The page navigated under the look.
+                tab.session.connection.until(lambda: not tab.loading, tab.deadline.left)
+        return self._read(tab)
+
+    def _read(self, tab: Tab) -> Page:
+        self._shown = {key: was for key, was in self._shown.items() if not was[0].document.gone}
+        footer: list[str] = []
+        seen = _look_into(Document.of(tab), _WHOLE, footer, depth=0)
+        screen = Screen.of(seen)
+        items = [self._item(item, screen) for item in seen["items"]]
+        footer[:0] = [_beyond("The page", way, screen.scale) for way in seen["beyond"]]
+        size = (round(screen.width), round(screen.height))
+        return Page(View(items, [], footer), tab.url, seen["title"], size, seen["focused"])
+
+    def _item(self, item: Json, screen: Screen) -> Element | Text:
+        box = screen.box(item["box"])
+        if "text" in item:
+            return Text(item["text"], box)
+        document: Document = item["document"]
+        element = Element(
+            id=self._ids.of((document.key, item["node"])),
+            role=item["role"],
+            name=item["name"],
+            box=box,
+            value=item["value"],
+            enabled=item["enabled"],
+            states=tuple(item["states"]),
+            options=tuple(item["options"]),
+            context=item["context"],
+        )
+        self._given.add(element.id)
+        self._shown[element.id] = (Node(document, item["node"]), element)
+        return element
+
+
+def _look_into(document: Document, part: tuple[float, ...], footer: list[str], depth: int) -> Json:
+    """A look at `part` of a document, with the items of its frames put in their places."""
+    seen: Json = document.call("look", part)
+    if not seen["hearsListeners"] and document.hear_listeners():
+        seen = document.call("look", part)
+    for _ in range(_MAX_ROOT_DEPTH):
+        if not (seen["hasSuspects"] and document.open_closed_roots()):
+            break
+        seen = document.call("look", part)
+    if seen["isCut"]:
+        footer.append("The screen holds more than can be listed.")
+    items = []
+    for item in seen["items"]:
+        if "frame" not in item:
+            items.append(item | {"document": document})
+        elif depth < _MAX_FRAME_DEPTH:
+            try:
+                items += _frame_items(document, item, footer, depth + 1)
+            except UnresponsiveError:
+                footer.append("A frame is not responding, so its content is not listed.")
+            except (ProtocolError, Refusal, ScriptError):
+                continue  # The frame went, or has no document yet.
+    document.release_handles()
+    return seen | {"items": items}
+
+
+def _frame_items(parent: Document, frame: Json, footer: list[str], depth: int) -> list[Json]:
+    """A frame's items in its parent's terms, without those that the parent covers."""
+    left, top, right, bottom = frame["whole"]
+    origin, extent = (left, top) * 2, (right - left, bottom - top) * 2
+    part = tuple((edge - o) / e for edge, o, e in zip(frame["box"], origin, extent, strict=True))
+    seen = _look_into(parent.child(frame["frame"]), part, footer, depth)
+    items: list[Json] = seen["items"]
+    points = parent.call("leaveFrame", frame["frame"], [item["point"] for item in items])["points"]
+    for item, point in zip(items, points, strict=True):
+        item["point"] = point
+        item["box"] = [o + edge * e for edge, o, e in zip(item["box"], origin, extent, strict=True)]
+    if any(points):
+        name = f"The frame {_quoted(seen['title'])}" if seen["title"] else "A frame"
+        footer += [_beyond(name, way, seen["scale"]) for way in seen["beyond"]]
+    return [item for item in items if item["point"]]
+
+
+def _beyond(what: str, way: Json, scale: float) -> str:
+    direction = way["way"] if way["way"] in ("above", "below") else f"to the {way['way']}"
+    headings = ", ".join(map(_quoted, way["headings"]))
+    distance = round(way["distance"] * scale)
+    return f"{what} has {distance} px more {direction}{f', with {headings}' if headings else ''}."
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
