@@ -1,1 +1,56 @@
 """Run computer-use agents on real data work, score them, and see why they fail."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from deskwork.agents.locate import locate as locate
+    from deskwork.api import task as task
+    from deskwork.core import actions as actions
+    from deskwork.core import steps as steps
+    from deskwork.core.agent import Agent as Agent
+    from deskwork.core.desk import Desk as Desk
+    from deskwork.core.env import Env as Env
+    from deskwork.core.errors import DeskworkError as DeskworkError
+    from deskwork.core.errors import Fault as Fault
+    from deskwork.core.errors import SetupError as SetupError
+    from deskwork.core.errors import UnreadableError as UnreadableError
+    from deskwork.core.errors import UsageError as UsageError
+    from deskwork.core.observation import Box as Box
+    from deskwork.core.observation import Element as Element
+    from deskwork.core.observation import Observation as Observation
+    from deskwork.core.outcome import Check as Check
+    from deskwork.core.outcome import Verdict as Verdict
+    from deskwork.core.steps import Find as Find
+    from deskwork.core.steps import Step as Step
+    from deskwork.core.task import Attempt as Attempt
+    from deskwork.core.task import Mistake as Mistake
+    from deskwork.core.task import Task as Task
+
+# Each name is imported on first use, so that `deskwork --help` does not pay for them all.
+_NAMES = {
+    "agents.locate": ["locate"],
+    "api": ["task"],
+    "core.agent": ["Agent"],
+    "core.desk": ["Desk"],
+    "core.env": ["Env"],
+    "core.errors": ["DeskworkError", "Fault", "SetupError", "UnreadableError", "UsageError"],
+    "core.observation": ["Box", "Element", "Observation"],
+    "core.outcome": ["Check", "Verdict"],
+    "core.steps": ["Find", "Step"],
+    "core.task": ["Attempt", "Mistake", "Task"],
+}
+_HOMES = {name: module for module, names in _NAMES.items() for name in names}
+_MODULES = ("actions", "steps")
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return importlib.import_module(f"deskwork.core.{name}")
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"deskwork.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'deskwork' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*_HOMES, *_MODULES])

@@ -1,7 +1,10 @@
 """Finding Chromium, and the flags that keep it quiet, for the host and the sandbox alike."""
 
+import functools
 import os
+import re
 import shutil
+import subprocess
 from pathlib import Path
 
 from deskwork.core.errors import SetupError
@@ -65,3 +68,13 @@ def _is_snap(program: Path) -> bool:
     with program.open("rb") as file:
         head = file.read(4096)
     return program.resolve().name == "snap" or (head.startswith(b"#!") and b"/snap/" in head)
+
+
+@functools.cache
+def chromium_version() -> dict[str, str]:
+    """The browser's version, in the form that run folders keep."""
+    said = subprocess.run(
+        [find_chromium(), "--version"], capture_output=True, text=True, timeout=60
+    )
+    number = re.search(r"\d+(\.\d+)+", said.stdout)
+    return {"chromium": number[0]} if number else {}

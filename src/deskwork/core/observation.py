@@ -83,3 +83,11 @@ class Observation:
     # What the last action did.
     effect: str | None = None
     texts: list[Text] = field(default_factory=list, repr=False)
+
+    def shows(self, words: str) -> bool:
+        """Whether these words are on the screen, in plain text or in an element."""
+        shown = [
+            self.text,
+            *(f"{element.name}\n{element.value or ''}" for element in self.elements),
+        ]
+        return any(words in text for text in shown + [text.text for text in self.texts])

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from deskwork.core.errors import Owner
+from deskwork.core.errors import Fault, Owner
 
 Status = Literal["passed", "failed", "unscored", "error"]
 Ending = Literal["done", "gave_up", "finished", "step_limit", "time_limit", "agent_crash", "fault"]
@@ -24,6 +24,13 @@ class Check:
     passed: bool
     expected: str | None = None
     found: str | None = None
+
+    def __post_init__(self) -> None:
+        # Checkers hand over whatever they compared: a match, a NumPy truth value, a number.
+        object.__setattr__(self, "passed", bool(self.passed))
+        for name in ("expected", "found"):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, str(value)[:2000])
 
     @classmethod
     def equal(cls, name: str, *, expected: object, found: object) -> "Check":
@@ -50,14 +57,20 @@ class Outcome(BaseModel):
 
     task: str
     seed: int
-    status: Status
-    score: float | None
-    steps: int
-    seconds: float
-    ending: Ending
+    status: Status = "unscored"
+    score: float | None = None
+    steps: int = 0
+    seconds: float = 0
+    ending: Ending = "fault"
     checks: list[Check] = []
+    # What the agent reported with `done`, or its reason for `fail`.
     answer: str | None = None
     fault: str | None = None
     fault_owner: Owner | None = None
     code_allowed: bool = False
     code_used: bool = False
+
+    def spoiled_by(self, fault: Fault) -> "Outcome":
+        """This episode as an `error`, which has no score."""
+        named = {"fault": f"{fault.owner}: {fault.message}", "fault_owner": fault.owner}
+        return self.model_copy(update={"status": "error", "score": None, **named})

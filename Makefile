@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+
+.PHONY: demo setup test lint prove pins
+
+demo: setup
+	$(BIN)/deskwork run demo --agent follow
+
+setup: .venv/installed
+	$(BIN)/deskwork setup --yes
+
+test: setup lint
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+prove: setup
+	$(BIN)/deskwork prove all --seed 0 --seed 1 --seed 2
+
+# Bring every pinned list in line with pyproject.toml and the requirements.in files.
+pins: .venv/installed
+	$(COMPILE) --extra dev pyproject.toml -o requirements.txt
+	for list in $$(find src -name requirements.in); do \
+	  excluded=$$(dirname $$list)/excluded.txt; \
+	  $(COMPILE) $$(test -f $$excluded && echo --excludes $$excluded) $$list -o $${list%.in}.txt || exit 1; \
+	done
+
+.venv/installed: pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+	  { echo "Deskwork needs Python 3.11 or newer. Name one with: make PYTHON=..."; exit 1; }
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { \
+	  echo "System packages to install: python3-venv"; \
+	  $(AS_ROOT) apt-get update -q; $(AS_ROOT) apt-get install -q -y python3-venv; }
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint requirements.txt uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv -r requirements.txt -e .
+	touch $@

@@ -1,0 +1,3 @@
+from deskwork.cli import main
+
+main()

@@ -1,0 +1,123 @@
+"""Reading numbered steps, written for a person, as moves."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+SCROLL_PIXELS = 600
+
+_NUMBER = re.compile(r"^[ \t]*\d+[.)][ \t]+", re.MULTILINE)
+_CODE = re.compile(r"^(`{3,})\w*\n(.*?)\n\1$|`([^`\n]*)`", re.MULTILINE | re.DOTALL)
+_LABEL = re.compile(r'"[^"\n]*"|“[^”\n]*”')
+# Code and labels are swapped for one private-use character each, so that no rule reads inside them.
+_FIRST_MARK = 0xF0000
+_MARK = r"[\U000F0000-\U000FFFFD]"
+_KEYS = r"(?:(?:ctrl|control|alt|shift|meta|cmd)\s*\+\s*)+\S+?|enter|return|tab|esc|escape|space"
+_KEYS += r"|backspace|delete|home|end|page ?(?:up|down)|up|down|left|right|f\d\d?"
+_VERB = re.compile(
+    r"\b(double-click|right-click|click|tick|untick|open|choose|select|hover|drag|scroll"
+    r"|type|enter|append|replace|run|press|wait)\b",
+    re.IGNORECASE,
+)
+_THEN = re.compile(rf",? (?:and then|and|then) (?={_VERB.pattern})", re.IGNORECASE)
+_CLICKS: dict[str, dict[str, Any]] = {
+    "double-click": {"count": 2},
+    "right-click": {"button": "right"},
+}
+
+
+@dataclass(frozen=True)
+class Move:
+    # The action's JSON, less its targets. None for a move that only waits.
+    action: dict[str, Any] | None
+    # A description for each of the action's target fields.
+    targets: dict[str, str] = field(default_factory=dict)
+    # Text to wait for.
+    after: str | None = None
+
+
+def read_moves(instruction: str) -> list[Move]:
+    """The moves in an instruction's numbered steps. A step that only informs has none."""
+    hidden = _Hidden(instruction.replace("\r\n", "\n"))
+    moves = []
+    for step in _NUMBER.split(hidden.text)[1:]:
+        # A block of code belongs to the sentence before it, where "the following" stands.
+        step = re.sub(rf"the following(.*):\s*({_MARK})", r"\2\1", step, flags=re.DOTALL)
+        for sentence in re.split(r"(?<=[.;])\s+", step.strip()):
+            for clause in _THEN.sub("\0", sentence).split("\0"):
+                if move := _read_clause(clause.rstrip(".;:"), hidden):
+                    moves.append(move)
+    return moves
+
+
+class _Hidden:
+    """Text with its code and quoted labels swapped for marks."""
+
+    def __init__(self, text: str) -> None:
+        self._originals: list[str] = []
+        self._contents: list[str] = []
+        text = re.sub(_MARK, "", text)
+        text = _CODE.sub(lambda found: self._hide(found[0], found[2] or found[3] or ""), text)
+        self.text = _LABEL.sub(lambda found: self._hide(found[0], found[0][1:-1]), text)
+
+    def _hide(self, original: str, content: str) -> str:
+        self._originals.append(self.restore(original))
+        self._contents.append(self.restore(content))
+        return chr(_FIRST_MARK + len(self._originals) - 1)
+
+    def content(self, mark: str) -> str:
+        return self._contents[ord(mark) - _FIRST_MARK]
+
+    def restore(self, text: str) -> str:
+        return re.sub(_MARK, lambda mark: self._originals[ord(mark[0]) - _FIRST_MARK], text).strip(
+            " ,"
+        )
+
+
+def _read_clause(clause: str, hidden: _Hidden) -> Move | None:
+    # An opening such as "In the Run menu," says where, and may hold a word that looks like a verb.
+    opening = re.match(r"(?:in|on|at|under|from|to|with)\b[^,]*,", clause, re.IGNORECASE)
+    where = opening[0] if opening else ""
+    if not (found := _VERB.search(clause, len(where))):
+        return None
+    verb, rest = found[1].lower(), clause[found.end() :].strip()
+
+    def described(words: str) -> str:
+        # What follows "to" or "so that" gives the reason, and describes nothing.
+        words = re.split(r",? (?:to|so that|which) ", f"{words} ")[0]
+        return hidden.restore(f"{words} {'' if where.lower().startswith('to ') else where}")
+
+    if verb == "wait":
+        awaited = re.search(_MARK, rest)
+        return Move(None, after=hidden.content(awaited[0])) if awaited else Move({"type": "wait"})
+    if verb == "press" and (keys := re.match(rf"({_KEYS})(?=[\s,]|$)", rest, re.IGNORECASE)):
+        return Move({"type": "press", "keys": keys[1]})
+    if verb == "scroll":
+        dy = -SCROLL_PIXELS if re.search(r"\bup\b", rest) else SCROLL_PIXELS
+        inside = re.search(r"\b(?:in|inside) (.+)", rest)
+        return Move(
+            {"type": "scroll", "dy": dy}, {"element": described(inside[1])} if inside else {}
+        )
+    if verb == "drag" and (ends := re.fullmatch(r"(.+?) (?:to|onto|into) (.+)", rest)):
+        return Move({"type": "drag"}, {"source": described(ends[1]), "target": described(ends[2])})
+    if verb == "run":
+        if not (command := re.search(_MARK, rest)):
+            return None
+        typed = {"type": "type", "text": hidden.content(command[0]) + "\n"}
+        return Move(typed, {"element": "the terminal"})
+    if verb == "replace" and (parts := re.match(rf"(.+) with ({_MARK})", rest)):
+        place = re.sub(r"^the (?:text|code|contents?) (?:of|in) ", "", parts[1])
+        return Move(
+            {"type": "type", "text": hidden.content(parts[2])}, {"element": described(place)}
+        )
+    if verb in ("type", "enter", "append", "replace"):
+        if not (parts := re.match(rf"({_MARK})(?: (?:in|into|as|to the end of) (.+))?", rest)):
+            return None
+        typed = {"type": "type", "text": hidden.content(parts[1])}
+        place = described(parts[2] or "")
+        return Move(typed | {"replace": verb != "append"}, {"element": place} if place else {})
+    if verb == "select" and (parts := re.match(rf"({_MARK}) (?:in|from) (.+)", rest)):
+        chosen = {"type": "select", "option": hidden.content(parts[1])}
+        return Move(chosen, {"element": described(parts[2])})
+    pointing = {"type": "hover"} if verb == "hover" else {"type": "click", **_CLICKS.get(verb, {})}
+    return Move(pointing, {"element": described(rest)}) if rest else None

@@ -1,0 +1,94 @@
+"""Applications are folders with an `app.toml`. This finds and reads them."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from importlib.metadata import entry_points
+from importlib.util import find_spec
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from deskwork.core.actions import explain
+from deskwork.core.errors import UsageError, unknown_name
+
+MANIFEST = "app.toml"
+# The application that every episode has: display, window manager, browser and terminal.
+DESKTOP = "desktop"
+
+
+class App(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    folder: Path
+    title: str
+    # The pinned package whose version is the application's.
+    package: str | None = None
+    # Debian packages, each with a file that shows it is there.
+    system: dict[str, Path] = {}
+    # Host paths outside /usr that it needs to read.
+    mounts: list[Path] = []
+    env: dict[str, str] = {}
+    # The name of its task in the `demo` selection.
+    demo: str | None = None
+
+    @classmethod
+    def load(cls, folder: Path) -> "App":
+        manifest = folder / MANIFEST
+        try:
+            fields = tomllib.loads(manifest.read_text(encoding="utf-8-sig"))
+            return cls.model_validate(fields | {"folder": folder})
+        except ValidationError as error:
+            raise UsageError(f"{manifest}: {explain(error)}.") from None
+        except (OSError, ValueError) as error:
+            raise UsageError(f"{manifest}: {error}.") from None
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def pins(self) -> Path | None:
+        """Its pinned Python packages, if it has any."""
+        path = self.folder / "requirements.txt"
+        return path if path.exists() else None
+
+    @property
+    def version(self) -> str | None:
+        pins = self.pins.read_text(encoding="utf-8-sig") if self.pins else ""
+        pin = re.search(rf"^{re.escape(self.package or '')}==(\S+)", pins, re.MULTILINE)
+        return pin[1] if pin else None
+
+    def files(self) -> dict[str, bytes]:
+        """Its `files` folder, which mirrors the sandbox's root."""
+        return {f"/{name}": content for name, content in read_tree(self.folder / "files").items()}
+
+
+def read_tree(folder: Path) -> dict[str, bytes]:
+    """Every file below a folder, by relative path."""
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
+def all_apps(near: Path | None = None) -> dict[str, App]:
+    """Built-in applications, those of the `deskwork.apps` entry points, and one around `near`."""
+    folders = [manifest.parent for manifest in sorted(Path(__file__).parent.glob(f"*/{MANIFEST}"))]
+    for entry in entry_points(group="deskwork.apps"):
+        if spec := find_spec(entry.module):
+            folders += map(Path, spec.submodule_search_locations or ())
+    if near:
+        folders += [folder for folder in near.parents[:2] if (folder / MANIFEST).exists()]
+    return {folder.name: App.load(folder) for folder in folders}
+
+
+def apps_named(names: Iterable[str], near: Path | None = None) -> list[App]:
+    """The desktop, then the named applications."""
+    known = all_apps(near)
+    wanted = dict.fromkeys([DESKTOP, *names])
+    for name in wanted:
+        if name not in known:
+            raise UsageError(unknown_name("application", name, known))
+    return [known[name] for name in wanted]

@@ -1,0 +1,66 @@
+"""Dagster's web interface, on a project in ~/pipelines."""
+
+import json
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from deskwork.core.desk import Desk
+from deskwork.core.errors import Fault, UnreadableError
+
+PORT = 3000
+PROJECT = "pipelines"
+LOCATION = "pipelines"
+REPOSITORY = {"repositoryLocationName": LOCATION, "repositoryName": "__repository__"}
+RUN_SECONDS = 90
+
+_HERE = Path(__file__).parent
+_OPERATIONS = (_HERE / "operations.graphql").read_text()
+_ENDED = ("SUCCESS", "FAILURE", "CANCELED")
+
+
+def start(desk: Desk, project: str, values: Mapping[str, object]) -> None:
+    """Serve `project/NAME.py`, with each `"$key"` in it replaced by that value."""
+    source = (_HERE / "project" / f"{project}.py").read_text()
+    desk.write(f"{PROJECT}/definitions.py", Template(source).substitute(values))
+    place = {"relative_path": "definitions.py", "location_name": LOCATION}
+    desk.write(f"{PROJECT}/workspace.yaml", json.dumps({"load_from": [{"python_file": place}]}))
+    desk.serve("dagster", ["dagster-webserver", "--port", str(PORT)], port=PORT, cwd=PROJECT)
+
+
+def open_page(desk: Desk, path: str, shows: str) -> None:
+    desk.open_page(f"http://localhost:{PORT}{path}", shows=shows)
+
+
+def call(desk: Desk, operation: str, **variables: object) -> Any:
+    """Run one of the operations in operations.graphql, and return its `result`."""
+    request = {"query": _OPERATIONS, "operationName": operation, "variables": variables}
+    reply = desk.http(PORT, "/graphql", request)
+    if reply.get("errors"):
+        raise Fault("application", f"Dagster refused {operation}", json.dumps(reply, indent=1))
+    result = reply["data"]["result"]
+    if isinstance(result, dict) and "message" in result:
+        # The server is well, but what was asked about is gone, as when the project was broken.
+        raise UnreadableError(f"Dagster says: {result['message'][:300]}")
+    return result
+
+
+def finished_runs(desk: Desk) -> list[dict[str, Any]]:
+    """Every run, oldest first. A run that the agent launched is given time to end."""
+    deadline = time.monotonic() + RUN_SECONDS
+    while True:
+        runs: list[dict[str, Any]] = call(desk, "Runs")["results"]
+        if all(run["status"] in _ENDED for run in runs) or time.monotonic() > deadline:
+            return runs[::-1]
+        time.sleep(0.5)
+
+
+def launch(desk: Desk, job: str, config: object = None, assets: list[str] | None = None) -> None:
+    selector: dict[str, object] = {**REPOSITORY, "jobName": job}
+    if assets:
+        selector["assetSelection"] = [{"path": [asset]} for asset in assets]
+    launched = call(desk, "Launch", run={"selector": selector, "runConfigData": config or {}})
+    if "run" not in launched:
+        raise Fault("application", f"Dagster did not launch {job}: {launched['__typename']}")

@@ -1,0 +1,8 @@
+telemetry:
+  enabled: false
+nux:
+  enabled: false
+# Runs start at once, with no daemon to take them from a queue.
+run_coordinator:
+  module: dagster
+  class: DefaultRunCoordinator

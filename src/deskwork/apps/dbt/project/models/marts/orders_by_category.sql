@@ -1,0 +1,4 @@
+select category, count(*) as orders
+from {{ ref('stg_orders') }}
+join {{ ref('stg_products') }} using (product_id)
+group by category

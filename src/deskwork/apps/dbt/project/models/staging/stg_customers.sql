@@ -1,0 +1,2 @@
+select customer_id, name, upper(trim(country)) as country
+from {{ source('raw', 'customers') }}

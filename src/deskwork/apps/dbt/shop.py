@@ -1,0 +1,69 @@
+"""A made-up web shop's raw tables, with the usual dirt."""
+
+from datetime import date, datetime, time, timedelta
+from random import Random
+from typing import Any
+
+Rows = list[dict[str, Any]]
+
+_FIRST_NAMES = ("Ada", "Bruno", "Chen", "Dilara", "Emeka", "Freya", "Goran", "Hana", "Ivo", "Jun")
+_LAST_NAMES = ("Almeida", "Berg", "Costa", "Dubois", "Eze", "Fischer", "Haddad", "Ito", "Novak")
+_COUNTRIES = ("DE", "FR", "NL", "PT", "SE", "PL", "IE")
+_PRODUCTS = {
+    "kitchen": ("Kettle", "Skillet", "Pepper mill"),
+    "garden": ("Trowel", "Hose reel"),
+    "office": ("Desk lamp", "Monitor arm", "Notebook"),
+    "outdoors": ("Head torch", "Camp stove"),
+}
+_STATUSES = ("placed", "shipped", "delivered", "returned", "cancelled")
+
+
+def raw_tables(random: Random) -> dict[str, Rows]:
+    countries = random.sample(_COUNTRIES, 4)
+    customers = [
+        {
+            "customer_id": number,
+            "name": f"{random.choice(_FIRST_NAMES)} {random.choice(_LAST_NAMES)}",
+            "country": _smudged(random, random.choice(countries)),
+        }
+        for number in range(1, random.randint(25, 35))
+    ]
+    wares = [(name, category) for category, names in _PRODUCTS.items() for name in names]
+    products = [
+        {"product_id": number, "name": name, "category": category}
+        for number, (name, category) in enumerate(wares, 1)
+    ]
+    orders = []
+    for number in range(1001, 1001 + random.randint(140, 190)):
+        day = date(2025, 1, 1) + timedelta(random.randrange(120))
+        orders.append({
+            "order_id": number,
+            "customer_id": random.choice(customers)["customer_id"],
+            "product_id": random.choice(products)["product_id"],
+            "ordered_on": day,
+            "status": _smudged(random, random.choice(_STATUSES)),
+            "amount_cents": random.randrange(499, 15000),
+            "loaded_at": datetime.combine(day, time(random.randrange(24), random.randrange(60))),
+        })  # fmt: skip
+    return {"orders": orders, "customers": customers, "products": products}
+
+
+def staged(order: dict[str, Any]) -> dict[str, Any]:
+    """An order as stg_orders presents it."""
+    kept = {column: value for column, value in order.items() if column != "loaded_at"}
+    return kept | {"status": order["status"].strip().lower()}
+
+
+def described_orders(raw: dict[str, Rows]) -> Rows:
+    """Staged orders, each with its customer's country and its product's category."""
+    country = {row["customer_id"]: row["country"].strip().upper() for row in raw["customers"]}
+    category = {row["product_id"]: row["category"] for row in raw["products"]}
+    return [
+        staged(order)
+        | {"country": country[order["customer_id"]], "category": category[order["product_id"]]}
+        for order in raw["orders"]
+    ]
+
+
+def _smudged(random: Random, word: str) -> str:
+    return random.choices([word, word.swapcase(), f"{word} "], [8, 1, 1])[0]

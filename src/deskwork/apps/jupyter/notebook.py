@@ -1,0 +1,86 @@
+"""Notebook files: making them, and reading what was saved."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError, field_validator
+
+from deskwork.apps.jupyter import FOLDER
+from deskwork.core.actions import explain
+from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
+
+
+class Cell(BaseModel):
+    cell_type: Literal["code", "markdown", "raw"]
+    source: str
+    execution_count: int | None = None
+    outputs: list[dict[str, Any]] = []
+
+    @field_validator("source", mode="before")
+    @classmethod
+    def _joined(cls, source: object) -> object:
+        return _text(source).strip()
+
+    @property
+    def printed(self) -> str:
+        """Its printed text and its result, as shown."""
+        shown = [output.get("text") or output.get("data") for output in self.outputs]
+        return "".join(_text(s.get("text/plain") if isinstance(s, dict) else s) for s in shown)
+
+    @property
+    def ran_cleanly(self) -> bool:
+        failed = any(output.get("output_type") == "error" for output in self.outputs)
+        return self.cell_type != "code" or (self.execution_count is not None and not failed)
+
+
+class _Notebook(BaseModel):
+    cells: list[Cell]
+
+
+def markdown(source: str) -> Cell:
+    return Cell(cell_type="markdown", source=source)
+
+
+def code(source: str, printed: str = "") -> Cell:
+    """A code cell. With `printed`, it looks as if it had been run."""
+    outputs = [{"output_type": "stream", "name": "stdout", "text": printed}] if printed else []
+    return Cell(
+        cell_type="code", source=source, outputs=outputs, execution_count=len(outputs) or None
+    )
+
+
+def write_notebook(desk: Desk, name: str, cells: Sequence[Cell]) -> None:
+    only_in_code = {"execution_count", "outputs"}
+    notebook = {
+        "nbformat": 4,
+        "nbformat_minor": 5,
+        "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3 (ipykernel)"}},
+        "cells": [
+            {"id": f"cell-{number}", "metadata": {}}
+            | cell.model_dump(exclude=set() if cell.cell_type == "code" else only_in_code)
+            for number, cell in enumerate(cells)
+        ],
+    }
+    desk.write(f"{FOLDER}/{name}", json.dumps(notebook, indent=1))
+
+
+def read_notebook(desk: Desk, name: str) -> list[Cell]:
+    """The saved cells, without empty ones: running the last cell adds one of those."""
+    try:
+        cells = _Notebook.model_validate_json(desk.read(f"{FOLDER}/{name}")).cells
+    except ValidationError as error:
+        raise UnreadableError(f"{name} is not a notebook: {explain(error)}") from None
+    return [cell for cell in cells if cell.source]
+
+
+def run_notebook(desk: Desk, name: str, cells: Sequence[Cell]) -> None:
+    """Save these cells under `name`, and run them with a real kernel, errors and all."""
+    write_notebook(desk, name, cells)
+    desk.run(["jupyter-execute", "--inplace", "--allow-errors", name], cwd=FOLDER)
+
+
+def _text(lines: object) -> str:
+    """The format allows a string, or a list of its lines."""
+    return "".join(map(str, lines)) if isinstance(lines, list) else str(lines or "")

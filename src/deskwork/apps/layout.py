@@ -1,0 +1,38 @@
+"""The sandbox layout that a set of applications needs."""
+
+from pathlib import Path
+
+from deskwork.apps.catalog import DESKTOP, App
+from deskwork.apps.install import base_python, install
+from deskwork.apps.system import require_packages
+from deskwork.core.chromium import find_chromium
+from deskwork.sandbox.layout import Layout
+
+BROWSER_FOLDER = "/opt/browser"
+# Each build of the browser reads its policies from a folder of its own.
+_POLICY_FOLDERS = ("/etc/chromium", "/etc/opt/chrome", "/etc/opt/chrome_for_testing")
+
+
+def layout_for(apps: list[App]) -> Layout:
+    """Install what is missing. Each application's packages appear at /opt/NAME, read-only."""
+    require_packages(apps)
+    layout = Layout(python=f"/opt/{DESKTOP}/bin/python")
+    for app in apps:
+        layout.files |= app.files()
+        layout.env |= app.env
+        layout.mounts |= {str(path): path for path in app.mounts}
+        if app.pins:
+            layout.mounts[f"/opt/{app.name}"] = install(app.name, app.pins)
+            layout.path.append(f"/opt/{app.name}/bin")
+    layout.path.sort(key=lambda folder: folder == f"/opt/{DESKTOP}/bin")  # `python` is the app's.
+
+    # Virtual environments only point to their interpreter.
+    if (prefix := base_python().parents[1]) != Path("/usr"):
+        for part in (base_python(), prefix / "lib"):
+            layout.mounts[str(part)] = part
+        layout.hidden += prefix.glob("lib/python*/site-packages")
+
+    layout.mounts[BROWSER_FOLDER] = find_chromium().parent
+    policies = layout.files["/etc/chromium/policies/managed/desk.json"]
+    layout.files |= {f"{folder}/policies/managed/desk.json": policies for folder in _POLICY_FOLDERS}
+    return layout

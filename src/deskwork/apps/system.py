@@ -1,0 +1,84 @@
+"""The system packages that applications need: which are missing, and installing them."""
+
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable
+
+from uv import find_uv_bin
+
+from deskwork.apps.catalog import DESKTOP, App
+from deskwork.core.chromium import find_chromium
+from deskwork.core.errors import SetupError
+from deskwork.core.paths import cache_home
+
+# Ubuntu packages Chromium only as a snap, so there Playwright's build is fetched instead.
+_PLAYWRIGHT = "playwright==1.66.1"
+_CHROMIUM_LIBRARIES = ("libnss3", "libgbm1", "libasound2t64", "libxdamage1")
+
+
+def missing_packages(apps: Iterable[App]) -> list[str]:
+    missing = []
+    for app in apps:
+        missing += [package for package, proof in app.system.items() if not proof.exists()]
+        if app.name == DESKTOP and not _has_chromium():
+            missing += _CHROMIUM_LIBRARIES if _is_ubuntu() else ["chromium"]
+    return list(dict.fromkeys(missing))
+
+
+def require_packages(apps: list[App]) -> None:
+    if missing := missing_packages(apps):
+        raise SetupError(
+            f"System packages are missing: {', '.join(missing)}. Run `deskwork setup "
+            f"{' '.join(app.name for app in apps)}`, or: sudo apt-get install {' '.join(missing)}"
+        )
+
+
+def install_packages(packages: list[str]) -> None:
+    if not shutil.which("apt-get"):
+        raise SetupError(f"There is no apt-get here. Install your system's {', '.join(packages)}.")
+    as_root = [] if os.geteuid() == 0 else ["sudo"]
+    apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-q"]
+    _run([*apt, "update"], check=False)  # One dead source should not stop the others.
+    _run(
+        [
+            *apt,
+            "install",
+            "-y",
+            "-o",
+            "DPkg::Lock::Timeout=300",
+            "--no-install-recommends",
+            *packages,
+        ]
+    )
+    if _is_ubuntu() and not _has_chromium():
+        place = f"PLAYWRIGHT_BROWSERS_PATH={cache_home() / 'chromium'}"
+        playwright = ["env", place, find_uv_bin(), "tool", "run", _PLAYWRIGHT]
+        _run([*playwright, "install", "--no-shell", "chromium"])
+
+
+def _run(command: list[str], check: bool = True) -> None:
+    try:
+        subprocess.run(command, stdout=sys.__stderr__, check=check)
+    except (OSError, subprocess.CalledProcessError):
+        raise SetupError(f"This failed; run it as root: {shlex.join(command)}") from None
+
+
+def _has_chromium() -> bool:
+    try:
+        find_chromium()
+    except SetupError:
+        if os.environ.get("DESKWORK_CHROMIUM"):
+            raise  # No package mends a wrong setting.
+        return False
+    return True
+
+
+def _is_ubuntu() -> bool:
+    try:
+        return platform.freedesktop_os_release().get("ID") == "ubuntu"
+    except OSError:
+        return False

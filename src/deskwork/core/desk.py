@@ -1,0 +1,62 @@
+"""The sandbox as a task sees it: for laying out work, and for reading what came of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True)
+class Ran:
+    status: int
+    stdout: str
+    stderr: str
+
+
+class Desk(Protocol):
+    """Relative paths start at /home/user. Everything happens inside the sandbox."""
+
+    @property
+    def answer(self) -> str | None:
+        """What the agent reported with `done`."""
+
+    @property
+    def gave_up(self) -> bool:
+        """Whether the agent ended with `fail`."""
+
+    def write(self, path: str, content: str | bytes) -> None:
+        """Create or replace a file, and any folders above it."""
+
+    def read(self, path: str) -> bytes:
+        """A file's content. In a check, a missing or huge file fails the agent."""
+
+    def read_text(self, path: str) -> str: ...
+
+    def files(self, folder: str) -> list[str]:
+        """The relative paths of all files below a folder."""
+
+    def run(
+        self,
+        command: str | Sequence[str],
+        *,
+        cwd: str = "",
+        stdin: str = "",
+        check: bool = True,
+        timeout: float = 120,
+    ) -> Ran:
+        """Run a program, or a line of bash, to its end. With `check`, a failure is a fault."""
+
+    def serve(self, name: str, command: Sequence[str], *, port: int, cwd: str = "") -> None:
+        """Start a server. It need not be ready: whatever uses its port waits for it."""
+
+    def http(self, port: int, path: str, json: Any = None, *, method: str | None = None) -> Any:
+        """Call a server's JSON API: with GET, or with POST if there is a body."""
+
+    def open_page(self, url: str, *, shows: str = "") -> None:
+        """Open a page in the browser, and wait until the screen's text holds `shows`."""
+
+    def open_terminal(self, cwd: str = "") -> None: ...
+
+    def open_window(
+        self, name: str, command: Sequence[str], *, cwd: str = "", shows: str = ""
+    ) -> None:
+        """Start a desktop program, and wait until it is in front and the text holds `shows`."""

@@ -1,0 +1,41 @@
+"""The choices that shape an episode."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from deskwork.core.actions import explain
+from deskwork.core.env import SCREEN_ACTIONS
+from deskwork.core.errors import UsageError
+from deskwork.core.task import InstructionKind
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    @classmethod
+    def checked(cls, **given: Any) -> Self:
+        """Build from a user's values, with one plain error for any that are wrong."""
+        try:
+            return cls(**given)
+        except ValidationError as error:
+            raise UsageError(f"Bad option: {explain(error)}.") from None
+
+
+class EnvOptions(Options):
+    instruction: InstructionKind = "abstract"
+    size: tuple[Annotated[int, Field(ge=640, le=7680)], Annotated[int, Field(ge=480, le=4320)]] = (
+        1920,
+        1080,
+    )
+    # Whether `python` actions are allowed.
+    code: bool = True
+
+    @property
+    def abilities(self) -> frozenset[str]:
+        return SCREEN_ACTIONS | {"python"} if self.code else SCREEN_ACTIONS
+
+
+class Limits(Options):
+    max_steps: int = Field(default=100, ge=1)
+    max_seconds: float = Field(default=1800, gt=0)

@@ -1,0 +1,88 @@
+"""A task: work to lay out, ways to ask for it, a solution, a checker and near misses."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import ClassVar, Literal
+
+from deskwork.core.desk import Desk
+from deskwork.core.outcome import Check
+from deskwork.core.steps import Step
+
+STAGES = (
+    "warehousing", "ingestion", "transformation", "visualization",
+    "orchestration", "processing", "service", "pipeline",
+)  # fmt: skip
+INTERFACES = ("gui", "cli", "cli+gui")
+InstructionKind = Literal["abstract", "verbose"]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One way through a task: a change made straight to the state, steps on screen, or both."""
+
+    name: str
+    steps: Sequence[Step] = ()
+    apply: Callable[[Desk], object] | None = None
+
+
+@dataclass(frozen=True)
+class Mistake(Attempt):
+    """A near miss that must fail."""
+
+    # The name of the check that must be among those that fail.
+    caught_by: str | None = None
+
+
+class Task(ABC):
+    stage: ClassVar[str]
+    interface: ClassVar[str]
+    apps: ClassVar[tuple[str, ...]]
+    # The first application and the class's name, as in "dagster/materialize-one-asset".
+    id: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        if "id" not in vars(cls):
+            apps = getattr(cls, "apps", None) or ("desktop",)
+            group = "pipeline" if getattr(cls, "stage", None) == "pipeline" else apps[0]
+            name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "-", cls.__name__)
+            cls.id = f"{group}/{name.lower()}"
+
+    def __init__(self, seed: int = 0) -> None:
+        self.seed = seed
+        self.random = Random(f"{self.id}:{seed}")
+        self.draw()
+
+    def draw(self) -> None:  # noqa: B027  (optional on purpose)
+        """Choose this seed's names and data with `self.random`."""
+
+    @abstractmethod
+    def prepare(self, desk: Desk) -> None:
+        """Write the files, start the application and open its window."""
+
+    @abstractmethod
+    def goal(self) -> str:
+        """The abstract instruction: all that the checker demands, and no steps."""
+
+    @abstractmethod
+    def steps(self) -> list[Step]:
+        """The reference solution, through the screen."""
+
+    @abstractmethod
+    def check(self, desk: Desk) -> list[Check]:
+        """Named facts about the state. It must change nothing, since it may be called midway."""
+
+    @abstractmethod
+    def mistakes(self) -> list[Mistake]: ...
+
+    def alternatives(self) -> list[Attempt]:
+        """Other right ways, which must pass too."""
+        return []
+
+    def instruction(self, kind: InstructionKind) -> str:
+        if kind == "abstract":
+            return self.goal()
+        numbered = (f"{number}. {step.sentence}" for number, step in enumerate(self.steps(), 1))
+        return "\n".join([self.goal(), "", *numbered])

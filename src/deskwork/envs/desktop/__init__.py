@@ -1,0 +1,1 @@
+"""A task on a sandboxed desktop."""

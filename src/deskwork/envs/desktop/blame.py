@@ -1,0 +1,31 @@
+"""Whose doing it is when a program in the sandbox has ended."""
+
+import signal
+
+_CRASHES = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP")
+_PASSIVE = {"wait", "done", "fail", "hover", "scroll"}
+
+
+def agent_ended_it(status: int, used: set[str]) -> bool:
+    """Judge from how it ended and from the types of action that the agent has used.
+
+    The kernel does not say who sent a signal. Where the agent had the means, it gets the blame, or
+    else killing the application would be a way to turn a failure into an uncounted error.
+    """
+    if "python" in used:
+        return True
+    if _signal_name(status) in _CRASHES:
+        return False
+    if status < 0:  # Sending a signal takes a keyboard.
+        return bool(used & {"type", "press"})
+    return bool(used - _PASSIVE) if status == 0 else bool(used & {"type", "press"})
+
+
+def describe(name: str, status: int) -> str:
+    if status < 0:
+        return f"{name} was stopped by {_signal_name(status) or f'signal {-status}'}"
+    return f"{name} exited with status {status}"
+
+
+def _signal_name(status: int) -> str | None:
+    return next((known.name for known in signal.Signals if known == -status), None)

@@ -1,0 +1,157 @@
+"""The `Desk` that tasks are given, on a real sandbox."""
+
+import base64
+import json as jsonlib
+import posixpath
+import shlex
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+from deskwork.core.actions import Done, Fail, Goto, NewTab
+from deskwork.core.desk import Ran
+from deskwork.core.errors import ActionError, Fault, UnreadableError
+from deskwork.core.guest import RefusedError
+from deskwork.envs.desktop.session import START_SECONDS, Session
+from deskwork.sandbox.layout import HOME
+from deskwork.screen.desktop.acting import Actor
+
+MAX_BYTES = 64 << 20
+MAX_FILES = 50_000
+
+
+class SandboxDesk:
+    def __init__(self, session: Session, conclusion: Callable[[], Done | Fail | None]) -> None:
+        self._session = session
+        self._call = session.sandbox.call
+        self._conclusion = conclusion
+        self._pages = 0
+        # The name of the server on each port.
+        self.servers: dict[int, str] = {}
+
+    @property
+    def answer(self) -> str | None:
+        last = self._conclusion()
+        return last.answer if isinstance(last, Done) else None
+
+    @property
+    def gave_up(self) -> bool:
+        return isinstance(self._conclusion(), Fail)
+
+    def write(self, path: str, content: str | bytes) -> None:
+        data = content.encode() if isinstance(content, str) else content
+        self._call("state.write", path=_inside(path), content=base64.b64encode(data).decode())
+
+    def read(self, path: str) -> bytes:
+        return base64.b64decode(self._reading("state.read", path=_inside(path), limit=MAX_BYTES))
+
+    def read_text(self, path: str) -> str:
+        try:
+            return self.read(path).decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise UnreadableError(f"{_inside(path)} is not UTF-8 text") from None
+
+    def files(self, folder: str) -> list[str]:
+        return list(self._reading("state.files", folder=_inside(folder), limit=MAX_FILES))
+
+    def run(
+        self,
+        command: str | Sequence[str],
+        *,
+        cwd: str = "",
+        stdin: str = "",
+        check: bool = True,
+        timeout: float = 120,
+    ) -> Ran:
+        argv = ["bash", "-c", command] if isinstance(command, str) else [*command]
+        ran = self._call(
+            "processes.run",
+            argv=argv,
+            cwd=_inside(cwd),
+            stdin=stdin,
+            seconds=timeout,
+            limit=MAX_BYTES // 4,
+            timeout=timeout + 30,
+        )
+        shown = command if isinstance(command, str) else shlex.join(command)
+        log = (ran["stdout"] + ran["stderr"])[-100_000:]
+        if ran["status"] is None:
+            raise Fault("application", f"`{shown[:200]}` did not end in {timeout:g} s", log)
+        if ran["cut"]:
+            raise UnreadableError(f"`{shown[:200]}` printed more than {MAX_BYTES // 4:,} bytes")
+        if check and ran["status"]:
+            raise Fault("application", f"`{shown[:200]}` exited with status {ran['status']}", log)
+        return Ran(ran["status"], ran["stdout"], ran["stderr"])
+
+    def serve(self, name: str, command: Sequence[str], *, port: int, cwd: str = "") -> None:
+        self.servers[port] = name
+        self._session.start(name, command, _inside(cwd))
+
+    def http(self, port: int, path: str, json: Any = None, *, method: str | None = None) -> Any:
+        name = self._await_port(port)
+        body = None if json is None else jsonlib.dumps(json)
+        method = method or ("GET" if body is None else "POST")
+        try:
+            reply = self._call(
+                "state.request",
+                port=port,
+                method=method,
+                path=path,
+                body=body,
+                seconds=60,
+                limit=MAX_BYTES // 4,
+                timeout=90,
+            )
+            if reply["status"] >= 400:
+                raise RefusedError(f"status {reply['status']}: {reply['text'][:500]}")
+            return jsonlib.loads(reply["text"] or "null")
+        except (RefusedError, ValueError) as error:
+            message = f"{name} failed on {method} {path}: {error}"
+            raise self._session.fault(name, "application", message) from None
+
+    def open_page(self, url: str, *, shows: str = "") -> None:
+        self._session.browser()  # It starts while the server does.
+        name = self._await_port(urlsplit(url).port or 80)
+        actor = Actor(self._session.screen)
+        try:
+            actor.perform(NewTab(url=url) if self._pages else Goto(url=url))
+        except ActionError as error:
+            raise self._session.fault(name, "application", f"{url} did not open: {error}") from None
+        self._pages += 1
+        self._await_text(name, shows)
+
+    def open_terminal(self, cwd: str = "") -> None:
+        self.open_window("terminal", ["lxterminal", "--no-remote"], cwd=cwd, shows="user@desk")
+
+    def open_window(
+        self, name: str, command: Sequence[str], *, cwd: str = "", shows: str = ""
+    ) -> None:
+        self._session.start(name, command, _inside(cwd))
+        self._session.await_window(name, "application")
+        self._await_text(name, shows)
+
+    def _await_port(self, port: int) -> str:
+        if name := self.servers.get(port):
+            self._session.await_listener(name, port, "application")
+        return name or f"port {port}"
+
+    def _await_text(self, name: str, shows: str) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while not self._session.screen.look().shows(shows):
+            if name in self._session.ended():
+                raise self._session.fault(name, "application", f"{name} exited while starting")
+            if time.monotonic() > deadline:
+                message = f"{name} did not show {shows!r} within {START_SECONDS} s"
+                raise self._session.fault(name, "application", message)
+            time.sleep(0.25)  # Looking costs the processor time that the application needs.
+
+    def _reading(self, call: str, **arguments: Any) -> Any:
+        try:
+            return self._call(call, **arguments)
+        except RefusedError as error:
+            raise UnreadableError(str(error)) from None
+
+
+def _inside(path: str) -> str:
+    return posixpath.normpath(posixpath.join(HOME, path.removeprefix("~/")))

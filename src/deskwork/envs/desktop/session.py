@@ -1,0 +1,106 @@
+"""The programs that make a sandbox a desktop: display, window manager, bus and browser."""
+
+import socket
+from collections.abc import Sequence
+
+from deskwork.apps.layout import BROWSER_FOLDER
+from deskwork.core.chromium import QUIET_FEATURES, QUIET_FLAGS, find_chromium
+from deskwork.core.errors import Fault, Owner
+from deskwork.core.guest import RefusedError
+from deskwork.sandbox.layout import HOME, RUNTIME_FOLDER, Layout
+from deskwork.sandbox.sandbox import Sandbox
+from deskwork.screen.desktop.screen import Screen
+from deskwork.screen.web.browser import Browser
+from deskwork.screen.web.cdp import Connection
+
+START_SECONDS = 120
+DISPLAY, MANAGER, BUS, BROWSER = "display", "window-manager", "bus", "browser"
+
+_BROWSER_FLAGS = (
+    *QUIET_FLAGS,
+    # Each of these would keep a process of its own alive for nothing.
+    f"--disable-features={','.join([*QUIET_FEATURES, 'SpareRendererForSitePerProcess'])}",
+    "--disable-gpu",
+    # Its own bar is still described through AT-SPI; pages are read over the pipe.
+    "--disable-renderer-accessibility",
+    "--hide-crash-restore-bubble",
+    "--log-level=3",
+    "--remote-debugging-pipe",
+    "--start-maximized",
+    f"--user-data-dir={HOME}/.config/chromium",
+)
+
+
+class Session:
+    def __init__(self, layout: Layout, size: tuple[int, int]) -> None:
+        self.sandbox = Sandbox(layout)
+        self.screen = Screen(self.sandbox, size)
+
+    def start_desktop(self) -> None:
+        screen = f"{self.screen.box.width}x{self.screen.box.height}x24"
+        # -r turns off key repeat, which would double a letter whenever the machine stalls.
+        options = ["-dpi", "96", "-nolisten", "tcp", "-noreset", "-r", "-extension", "GLX"]
+        self.start(DISPLAY, ["Xvfb", ":0", "-screen", "0", screen, *options])
+        bus = f"{RUNTIME_FOLDER}/bus"
+        settings = "--config-file=/usr/share/defaults/at-spi2/accessibility.conf"
+        self.start(BUS, ["dbus-daemon", settings, "--nofork", f"--address=unix:path={bus}"])
+        self.await_listener(DISPLAY, "\0/tmp/.X11-unix/X0", "harness")
+        self.start(MANAGER, ["openbox"])
+        self.sandbox.call("display.prepare")
+        self._await(MANAGER, "harness", "display.await_manager")
+        self.await_listener(BUS, bus, "harness")
+
+    def start(
+        self, name: str, command: Sequence[str], cwd: str = HOME, passed: Sequence[int] = ()
+    ) -> int:
+        return int(
+            self.sandbox.call("processes.start", name=name, argv=[*command], cwd=cwd, passed=passed)
+        )
+
+    def await_listener(self, name: str, address: int | str, owner: Owner) -> None:
+        self._await(name, owner, "processes.await_listener", name=name, address=address)
+
+    def await_window(self, name: str, owner: Owner) -> None:
+        self._await(name, owner, "display.await_window", name=name)
+
+    def browser(self) -> Browser:
+        """The browser, started if it is not running. It has a pipe to the host, and no port."""
+        if running := self.screen.live_browser():
+            return running
+        self._close_browser()
+        near, far = socket.socketpair()
+        with far:
+            command = [f"{BROWSER_FOLDER}/{find_chromium().name}", *_BROWSER_FLAGS, "about:blank"]
+            self.screen.browser_pid = self.start(BROWSER, command, passed=[far.fileno()] * 2)
+        self.await_window(BROWSER, "harness")
+        self.screen.browser = Browser(Connection.over_socket(near), ids=self.screen.ids)
+        return self.screen.browser
+
+    def ended(self) -> dict[str, int]:
+        """The programs that no longer run, each with its exit status or minus its signal."""
+        return dict(self.sandbox.call("processes.ended"))
+
+    def logs(self) -> dict[str, str]:
+        return dict(self.sandbox.call("processes.logs"))
+
+    def fault(self, name: str, owner: Owner, message: str) -> Fault:
+        """A fault that carries a program's log, and ends with its last line."""
+        log = self.logs().get(name, "")
+        last = log.strip().rpartition("\n")[2][:300]
+        return Fault(owner, f"{message}. Its log ends: {last}" if last else message, log)
+
+    def close(self) -> None:
+        self.sandbox.close()
+        self._close_browser()
+
+    def _close_browser(self) -> None:
+        if self.screen.browser:
+            self.screen.browser.close()
+
+    def _await(self, program: str, owner: Owner, call: str, **arguments: object) -> None:
+        try:
+            self.sandbox.call(
+                call, passed=(), timeout=START_SECONDS + 30, seconds=START_SECONDS, **arguments
+            )
+        except RefusedError as error:
+            raise self.fault(program, owner, str(error)) from None

@@ -1,0 +1,115 @@
+"""The one loop: look, ask the agent, act, and in the end check."""
+
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import closing
+
+from deskwork.core.actions import ActionLike, Done, action_json, parse_action
+from deskwork.core.agent import Agent
+from deskwork.core.env import Env
+from deskwork.core.errors import ActionError, Fault
+from deskwork.core.options import Limits
+from deskwork.core.outcome import Ending, Outcome
+from deskwork.store.run_folder import EpisodeFolder
+
+
+class Episode:
+    """One agent in one environment. Whatever goes wrong, `run` ends in an outcome."""
+
+    def __init__(
+        self,
+        task: str,
+        seed: int,
+        open_env: Callable[[], Env],
+        make_agent: Callable[[Env], Agent],
+        folder: EpisodeFolder,
+        limits: Limits,
+    ) -> None:
+        self.outcome = Outcome(task=task, seed=seed)
+        self.folder = folder
+        # What it is doing now, for a progress display.
+        self.doing = "waiting"
+        self.env: Env | None = None
+        self._open_env = open_env
+        self._make_agent = make_agent
+        self._limits = limits
+        self._logs: dict[str, str] = {}
+        self._abandoned = False
+
+    def run(self) -> Outcome:
+        began = time.monotonic()
+        self.doing = "starting"
+        try:
+            with closing(self._open_env()) as self.env:
+                self.outcome.code_allowed = "python" in self.env.abilities
+                self.outcome.ending = self._play(self.env.start())
+                self._judge(self.env)
+        except Exception as error:
+            fault = error if isinstance(error, Fault) else Fault("harness", _headline(error))
+            self.outcome = self.outcome.spoiled_by(fault)
+            self._logs["fault"] = fault.log or traceback.format_exc()
+        self.outcome.code_used = bool(self.env and "python" in self.env.used)
+        self.outcome.seconds = round(time.monotonic() - began, 2)
+        if not self._abandoned:
+            self.folder.add_logs((self.env.logs() if self.env else {}) | self._logs)
+            self.folder.finish(self.outcome)
+        return self.outcome
+
+    def abandon(self) -> None:
+        """End it from another thread, leaving no outcome."""
+        self._abandoned = True
+        if self.env:
+            self.env.close()
+
+    def _play(self, env: Env) -> Ending:
+        instruction = env.instruction
+        self.folder.begin(instruction)
+        seen = env.observe()
+        self.folder.add_step(0, None, seen, 0)
+        deadline = time.monotonic() + self._limits.max_seconds
+        agent = None
+        while not env.conclusion:
+            began = time.monotonic()
+            if env.finished:
+                return "finished"
+            if self.outcome.steps >= self._limits.max_steps:
+                return "step_limit"
+            if began > deadline:
+                return "time_limit"
+            self.doing = f"step {self.outcome.steps + 1}"
+            try:
+                agent = agent or self._make_agent(env)
+                action = agent.act(instruction, seen)
+            except Fault:
+                raise
+            except (Exception, SystemExit) as error:
+                # The agent's own crash is its failure, so the state is checked as it stands.
+                self.outcome.fault, self.outcome.fault_owner = f"agent: {_headline(error)}", "agent"
+                self._logs["agent"] = traceback.format_exc()
+                return "agent_crash"
+            seen = env.step(action)
+            self.outcome.steps += 1
+            seconds = round(time.monotonic() - began, 3)
+            self.folder.add_step(self.outcome.steps, _recordable(action), seen, seconds)
+        last = env.conclusion
+        self.outcome.answer = last.answer if isinstance(last, Done) else last.reason
+        return "done" if isinstance(last, Done) else "gave_up"
+
+    def _judge(self, env: Env) -> None:
+        self.doing = "checking"
+        verdict = env.evaluate()
+        self.outcome.checks, self.outcome.score = verdict.checks, verdict.score
+        if verdict.checks:
+            self.outcome.status = "passed" if verdict.passed else "failed"
+
+
+def _recordable(action: ActionLike) -> object:
+    try:
+        return action_json(parse_action(action))
+    except ActionError:
+        return {"malformed": repr(action)[:2000]}
+
+
+def _headline(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"[:1000]

@@ -1,0 +1,115 @@
+"""Real mouse and keyboard events, through XTEST."""
+
+import functools
+import time
+
+from Xlib import XK, X
+from Xlib.ext.xtest import fake_input
+
+from . import display
+
+BUTTONS = {"left": 1, "middle": 2, "right": 3}
+WHEEL_UP, WHEEL_DOWN, WHEEL_LEFT, WHEEL_RIGHT = 4, 5, 6, 7
+DRAG_MOVES = 12
+# X's names for the keys that the DOM names differently.
+KEYSYMS = {
+    "Control": "Control_L", "Alt": "Alt_L", "Shift": "Shift_L", "Meta": "Super_L",
+    "Enter": "Return", "\n": "Return", "\t": "Tab", "Backspace": "BackSpace",
+    "ArrowUp": "Up", "ArrowDown": "Down", "ArrowLeft": "Left", "ArrowRight": "Right",
+    "PageUp": "Prior", "PageDown": "Next", "ContextMenu": "Menu",
+}  # fmt: skip
+
+
+def move(x: int, y: int) -> None:
+    fake_input(display.connection(), X.MotionNotify, x=x, y=y)
+    display.connection().sync()
+
+
+def click(x: int, y: int, button: str, count: int) -> None:
+    move(x, y)
+    _tap(BUTTONS[button], count)
+
+
+def scroll(x: int, y: int, right: int, down: int) -> None:
+    """Turn the wheel by so many notches."""
+    move(x, y)
+    _tap(WHEEL_DOWN if down > 0 else WHEEL_UP, abs(down))
+    _tap(WHEEL_RIGHT if right > 0 else WHEEL_LEFT, abs(right))
+
+
+def drag(source: list[int], target: list[int]) -> None:
+    move(*source)
+    fake_input(display.connection(), X.ButtonPress, BUTTONS["left"])
+    # The last move is repeated, since a drop target reacts to the move after the one that enters.
+    for done in (*range(1, DRAG_MOVES + 1), DRAG_MOVES):
+        move(*(a + (b - a) * done // DRAG_MOVES for a, b in zip(source, target, strict=True)))
+        display.catch_up()
+        time.sleep(0.02)  # Programs merge the moves that fall within one frame.
+    fake_input(display.connection(), X.ButtonRelease, BUTTONS["left"])
+    display.catch_up()
+
+
+def press(chord: list[str]) -> None:
+    _keyboard().strike(chord)
+    display.catch_up()
+
+
+def write(text: str) -> None:
+    for typed, character in enumerate(text.replace("\r\n", "\n").replace("\r", "\n"), 1):
+        _keyboard().strike([character])
+        if typed % 200 == 0:
+            display.catch_up()
+    display.catch_up()
+
+
+def _tap(button: int, count: int) -> None:
+    for _ in range(count):
+        fake_input(display.connection(), X.ButtonPress, button)
+        fake_input(display.connection(), X.ButtonRelease, button)
+    display.catch_up()
+
+
+class Keyboard:
+    """Finds the key for any character. One that has none borrows an unused key."""
+
+    def __init__(self) -> None:
+        first = 8
+        layout = dict(enumerate(display.connection().get_keyboard_mapping(first, 248), first))
+        self._unused = [code for code, keysyms in layout.items() if code > 8 and not any(keysyms)]
+        self._borrowed: dict[int, int] = {}
+        self._plain = {keysyms[0]: code for code, keysyms in reversed(layout.items())}
+        self._shifted = {keysyms[1]: code for code, keysyms in reversed(layout.items())}
+
+    def strike(self, keys: list[str]) -> None:
+        codes = list(dict.fromkeys(code for key in keys for code in self._codes(_keysym(key))))
+        for code in codes:
+            fake_input(display.connection(), X.KeyPress, code)
+        for code in reversed(codes):
+            fake_input(display.connection(), X.KeyRelease, code)
+        display.connection().flush()
+
+    def _codes(self, keysym: int) -> list[int]:
+        # Shift comes first for ASCII: "(" also has a keypad key, which programs treat differently.
+        if keysym in self._shifted and self._shifted[keysym] < self._plain.get(keysym, 256):
+            return [self._plain[_keysym("Shift")], self._shifted[keysym]]
+        return [self._plain.get(keysym) or self._borrow(keysym)]
+
+    def _borrow(self, keysym: int) -> int:
+        if keysym not in self._borrowed:
+            if len(self._borrowed) == len(self._unused):
+                display.catch_up()  # Keys already sent must be read under their old meaning.
+                self._borrowed.clear()
+            code = self._borrowed[keysym] = self._unused[len(self._borrowed)]
+            display.connection().change_keyboard_mapping(code, [(keysym, keysym)])
+        return self._borrowed[keysym]
+
+
+@functools.cache
+def _keyboard() -> Keyboard:
+    return Keyboard()
+
+
+def _keysym(key: str) -> int:
+    if key in KEYSYMS or len(key) > 1:
+        return XK.string_to_keysym(KEYSYMS.get(key, key))
+    return ord(key) if ord(key) < 0x100 else 0x1000000 + ord(key)

@@ -1,0 +1,95 @@
+"""The visible cells of a spreadsheet.
+
+Asking about every cell takes seconds, and most are empty. So one row and one column are measured
+to get the grid, and only the cells in which something is drawn are asked for their text.
+"""
+
+import asyncio
+import re
+from typing import Any
+
+from PIL import Image
+
+from . import display
+from .atspi import Accessible
+
+# A table with this many rows is a sheet: Calc's has 1,048,576.
+LEAST_ROWS = 1_000_000
+# Grid lines and the cursor's frame lie within this distance of a cell's edge.
+EDGE = 3
+ACROSS, DOWN = 0, 1
+
+
+async def read(table: Accessible, sheet: str, box: list[int]) -> list[dict[str, Any]]:
+    columns, rows = await asyncio.gather(_measure(table, box, ACROSS), _measure(table, box, DOWN))
+    cells = {
+        column + row: [x, y, width, height]
+        for row, y, height in rows
+        for column, x, width in columns
+    }
+    picture = display.grab().convert("L")
+    drawn = [name for name, cell in cells.items() if _has_ink(picture, cell)]
+    texts = {}
+    answers = await asyncio.gather(*(_ask(table, cells[name]) for name in drawn))
+    for name, (owner, text) in zip(drawn, answers, strict=True):
+        texts[owner or name] = text
+        if owner and owner != name:  # Part of a merged cell, which goes by its first cell's name.
+            part = cells.pop(name)
+            cells[owner] = _union(cells.get(owner, part), part)
+    return [
+        {
+            "key": [table.owner, f"{sheet}!{name}"],
+            "role": "gridcell",
+            "name": name,
+            "value": texts.get(name, ""),
+            "box": cell,
+            "section": sheet,
+        }
+        for name, cell in cells.items()
+    ]
+
+
+async def _measure(table: Accessible, box: list[int], axis: int) -> list[tuple[str, int, int]]:
+    """The label, start and size of each visible column or row.
+
+    It steps along the far edge, where merged cells are rarest. Hidden rows cost nothing this way.
+    """
+    point = [box[0] + box[2] - EDGE, box[1] + box[3] - EDGE]
+    start, end = box[axis], box[axis] + box[axis + 2]
+    found = []
+    while start < end - EDGE:
+        point[axis] = start + 1
+        if not (cell := await table.at(*point)):
+            break
+        name, extent = await asyncio.gather(cell.get("Accessible.Name"), cell.box())
+        stop = max(min(extent[axis] + extent[axis + 2], end), start + EDGE)
+        found.append((_address(name)[axis], start, stop - start))
+        start = stop
+    return found
+
+
+async def _ask(table: Accessible, cell: list[int]) -> tuple[str, str]:
+    x, y, width, height = cell
+    if not (found := await table.at(x + width // 2, y + height // 2)):
+        return "", ""
+    name, text = await asyncio.gather(found.get("Accessible.Name"), found.text())
+    return "".join(_address(name)), text[:1000]
+
+
+def _address(name: str) -> tuple[str, str]:
+    """The column and row in a cell's name, which may be "B7" or "Cell B7"."""
+    match = re.search(r"\b([A-Z]{1,3})(\d+)\b", name)
+    return (match[1], match[2]) if match else ("", "")
+
+
+def _has_ink(picture: Image.Image, cell: list[int]) -> bool:
+    x, y, width, height = cell
+    if min(width, height) <= 2 * EDGE:
+        return True
+    inside = picture.crop((x + EDGE, y + EDGE, x + width - EDGE, y + height - EDGE))
+    return inside.getcolors(1) is None
+
+
+def _union(a: list[int], b: list[int]) -> list[int]:
+    x, y = min(a[0], b[0]), min(a[1], b[1])
+    return [x, y, max(a[0] + a[2], b[0] + b[2]) - x, max(a[1] + a[3], b[1] + b[3]) - y]

@@ -1,0 +1,56 @@
+"""Files and HTTP, for tasks. Paths resolve in here, so no link can lead out of the sandbox."""
+
+import base64
+import http.client
+import os
+import stat
+from pathlib import Path
+from typing import Any
+
+from . import RefusedError
+
+
+def write(path: str, content: str) -> None:
+    file = Path(path)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(base64.b64decode(content))
+
+
+def read(path: str, limit: int) -> str:
+    try:
+        # Without O_NONBLOCK, opening a named pipe would wait for ever.
+        with os.fdopen(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+                raise RefusedError(f"{path} is not a regular file")
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise RefusedError(f"{path}: {error.strerror}") from None
+    if len(content) > limit:
+        raise RefusedError(f"{path} is larger than {limit:,} bytes")
+    return base64.b64encode(content).decode()
+
+
+def files(folder: str, limit: int) -> list[str]:
+    found: list[str] = []
+    for parent, _, names in os.walk(folder):
+        found += [str(Path(parent, name).relative_to(folder)) for name in names]
+        if len(found) > limit:
+            raise RefusedError(f"{folder} holds more than {limit:,} files")
+    return sorted(found)
+
+
+def request(
+    port: int, method: str, path: str, body: str | None, seconds: float, limit: int
+) -> dict[str, Any]:
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=seconds)
+    try:
+        connection.request(method, path, body, {"Content-Type": "application/json"})
+        response = connection.getresponse()
+        content = response.read(limit + 1)
+    except (OSError, http.client.HTTPException) as error:
+        raise RefusedError(f"port {port} did not answer {method} {path}: {error}") from None
+    finally:
+        connection.close()
+    if len(content) > limit:
+        raise RefusedError(f"the answer to {method} {path} is larger than {limit:,} bytes")
+    return {"status": response.status, "text": content.decode(errors="replace")}

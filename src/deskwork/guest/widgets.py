@@ -1,0 +1,247 @@
+"""The visible widgets of native windows, read through AT-SPI."""
+
+import asyncio
+import functools
+import threading
+from collections.abc import Coroutine
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from . import RefusedError, sheet
+from .atspi import Accessible, GoneError, Registry
+
+READ_SECONDS = 8
+MAX_DEPTH = 50
+MAX_CHILDREN = 2000
+MAX_TEXT = 20_000
+
+# AT-SPI's roles for what can be acted on, under the names that the web uses.
+CONTROLS = {
+    "push button": "button", "button": "button", "toggle button": "button",
+    "push button menu": "button", "check box": "checkbox", "radio button": "radio",
+    "combo box": "combobox", "entry": "textbox", "text": "textbox", "password text": "textbox",
+    "spin button": "spinbutton", "slider": "slider", "link": "link", "page tab": "tab",
+    "menu": "menuitem", "menu item": "menuitem", "check menu item": "menuitemcheckbox",
+    "radio menu item": "menuitemradio", "list item": "option", "tree item": "treeitem",
+    "table cell": "cell", "table column header": "columnheader", "terminal": "terminal",
+}  # fmt: skip
+WORDS = {"label", "static", "heading", "paragraph"}
+IGNORED = {"scroll bar", "separator", "tool tip"}
+# What has a text of its own besides its name. A password field is not asked.
+VALUED = {"entry", "text", "spin button", "terminal", "paragraph", "combo box"}
+LABELLED_BY = 2
+
+Node = dict[str, Any]
+T = TypeVar("T")
+
+_registry = Registry()
+
+
+@dataclass(frozen=True)
+class Place:
+    """What a widget inherits from its ancestors."""
+
+    clip: list[int]
+    depth: int = 0
+    # Inside an open menu, which is a window of its own on top of the rest.
+    floating: bool = False
+    # The nearest named container, such as a tool bar.
+    section: str = ""
+
+
+def read(windows: list[dict[str, Any]]) -> list[list[Node] | None]:
+    """The widgets of each X window, or None for one whose program does not answer."""
+
+    async def guarded(window: dict[str, Any]) -> list[Node] | None:
+        try:
+            return await asyncio.wait_for(_read_window(window), READ_SECONDS)
+        except (TimeoutError, GoneError, OSError):
+            return None
+
+    async def each() -> list[list[Node] | None]:
+        return await asyncio.gather(*map(guarded, windows))
+
+    return _run(each())
+
+
+def choose(pid: int, owner: str, path: str, option: str) -> str:
+    """Pick one of a combo box's options by its text, and return the text."""
+
+    async def pick() -> str:
+        [program] = [p for p in await _registry.programs(pid) if p.owner == owner]
+        box = program.other([owner, path])
+        items = await (await box.children())[0].children()
+        names = await asyncio.gather(
+            *(item.get("Accessible.Name") for item in items[:MAX_CHILDREN])
+        )
+        wanted = [n for n in names if n == option] or [
+            n for n in names if n.strip().casefold() == option.strip().casefold()
+        ]
+        if not wanted:
+            raise RefusedError(
+                f"There is no option {option!r}. There are: {', '.join(names[:50])}."
+            )
+        await box.call("Selection.SelectChild", "i", names.index(wanted[0]))
+        return str(wanted[0])
+
+    try:
+        return _run(asyncio.wait_for(pick(), READ_SECONDS))
+    except (TimeoutError, GoneError, LookupError, ValueError):
+        raise RefusedError("It has no options to select. Click it, then the option.") from None
+
+
+def _run(work: Coroutine[Any, Any, T]) -> T:
+    return asyncio.run_coroutine_threadsafe(work, _loop()).result()
+
+
+@functools.cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
+async def _read_window(window: dict[str, Any]) -> list[Node]:
+    tops = [top for p in await _registry.programs(window["pid"]) for top in await p.children()]
+    fits = await asyncio.gather(*(_misfit(top, window) for top in tops))
+    if not tops or min(fits) > 200:
+        return []
+    top = tops[fits.index(min(fits))]
+    # Chromium describes its own controls only after a question that a screen reader would ask.
+    await top.call("Accessible.GetRelationSet")
+    return await _read_children(top, Place(window["box"], floating=window["popup"]))
+
+
+async def _misfit(top: Accessible, window: dict[str, Any]) -> float:
+    """AT-SPI does not know X's windows, so they are paired by place, then by title."""
+    try:
+        states, box, name = await asyncio.gather(
+            top.states(), top.box(), top.get("Accessible.Name")
+        )
+    except GoneError:
+        return float("inf")
+    if "showing" not in states:
+        return float("inf")
+    apart: int = min(
+        sum(abs(a - b) for a, b in zip(box, window[edge], strict=True)) for edge in ("box", "frame")
+    )
+    return apart + (0 if name.startswith(window["title"]) else 50)
+
+
+async def _read_children(parent: Accessible, place: Place) -> list[Node]:
+    if place.depth > MAX_DEPTH:
+        return []
+    inner = replace(place, depth=place.depth + 1)
+    children = (await parent.children())[:MAX_CHILDREN]
+    return _joined(await asyncio.gather(*(_read(child, inner) for child in children)))
+
+
+async def _read(widget: Accessible, place: Place) -> list[Node]:
+    try:
+        states = await widget.states()
+        if "showing" not in states:
+            return []
+        role, box, name = await asyncio.gather(
+            widget.call("Accessible.GetRoleName"), widget.box(), widget.get("Accessible.Name")
+        )
+        if role in IGNORED:
+            return []
+        if role == "document web":
+            # Only its place matters: the browser's own protocol reads pages far more quickly.
+            return [{"key": [widget.owner, widget.path], "role": "page", "name": "", "box": box}]
+        visible = box if place.floating else _overlap(box, place.clip)
+        if role == "table" and "manages-descendants" in states:
+            return await _read_table(widget, name, visible, place) if visible else []
+        own = []
+        if visible and (role in CONTROLS or role in WORDS):
+            own = [await _describe(widget, role, name, visible, states, place)]
+        if role == "scroll pane" and visible:
+            place = replace(place, clip=visible)
+        if role in ("tool bar", "panel") and name:
+            place = replace(place, section=name)
+        if role == "menu":
+            # A closed menu hides hundreds of items, and each would cost a call.
+            is_open = {"selected", "expanded"} & states or not name
+            inside = await _read_children(widget, replace(place, floating=True)) if is_open else []
+            return (own if name else []) + inside
+        if own and role not in ("page tab", "combo box", "list item", "table cell"):
+            return own
+        return own + await _read_children(widget, place)
+    except GoneError:
+        return []
+
+
+async def _read_table(table: Accessible, name: str, box: list[int], place: Place) -> list[Node]:
+    """A table may claim billions of children, so only what is under its visible part is read."""
+    if await table.get("Table.NRows") >= sheet.LEAST_ROWS:
+        return await sheet.read(table, name, box)
+    x, y, _, height = box
+    columns = min(await table.get("Table.NColumns"), 50)
+    probes = [table.at(x + 8, row_y) for row_y in range(y + 2, y + height, 8)]
+    hits = {hit.path: hit for hit in await asyncio.gather(*probes) if hit}
+    indexes = await asyncio.gather(*(h.call("Accessible.GetIndexInParent") for h in hits.values()))
+    rows = await asyncio.gather(*(table.call("Table.GetRowAtIndex", "i", i) for i in indexes))
+    asked = [table.call("Table.GetColumnHeader", "i", column) for column in range(columns)]
+    asked += [
+        table.call("Table.GetAccessibleAt", "ii", row, column)
+        for row in sorted(set(rows))
+        for column in range(columns)
+    ]
+    inside = replace(place, clip=box, depth=place.depth + 1)
+    cells = [table.other(reference) for reference in await asyncio.gather(*asked)]
+    found = _joined(await asyncio.gather(*(_read(cell, inside) for cell in cells)))
+    return [node for node in found if node["name"]]
+
+
+async def _describe(
+    widget: Accessible, role: str, name: str, box: list[int], states: set[str], place: Place
+) -> Node:
+    value = None
+    if role in VALUED:
+        value = await _optional(widget.text())
+    if role == "combo box" and not value:
+        value = await _optional(_chosen(widget))
+    kind = CONTROLS.get(role, "textbox" if "editable" in states else "")
+    if kind and (not name or role == "combo box"):
+        name = await _optional(_label(widget)) or name
+    return {
+        "key": [widget.owner, widget.path],
+        "role": kind,
+        "name": name[:MAX_TEXT],
+        "value": value and value[-MAX_TEXT:],
+        "box": box,
+        "enabled": "sensitive" in states,
+        "states": sorted(states & {"checked", "expanded", "focused", "pressed", "selected"}),
+        "floating": place.floating,
+        "section": place.section,
+    }
+
+
+async def _label(widget: Accessible) -> str:
+    for relation, targets in await widget.call("Accessible.GetRelationSet"):
+        if relation == LABELLED_BY and targets:
+            return str(await widget.other(targets[0]).get("Accessible.Name"))
+    return str(await widget.get("Accessible.Description"))
+
+
+async def _chosen(box: Accessible) -> str:
+    item = box.other(await box.call("Selection.GetSelectedChild", "i", 0))
+    return str(await item.get("Accessible.Name"))
+
+
+async def _optional(asking: Coroutine[Any, Any, str]) -> str | None:
+    try:
+        return await asking
+    except GoneError:
+        return None
+
+
+def _joined(lists: list[list[Node]]) -> list[Node]:
+    return [node for nodes in lists for node in nodes]
+
+
+def _overlap(box: list[int], clip: list[int]) -> list[int] | None:
+    x, y = max(box[0], clip[0]), max(box[1], clip[1])
+    right = min(box[0] + box[2], clip[0] + clip[2])
+    bottom = min(box[1] + box[3], clip[1] + clip[3])
+    return [x, y, right - x, bottom - y] if right > x and bottom > y else None

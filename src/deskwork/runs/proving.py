@@ -1,0 +1,99 @@
+"""Proving many tasks, and remembering the proofs so that only what changed is proved again."""
+
+import functools
+import hashlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from deskwork.core.errors import UsageError
+from deskwork.core.paths import cache_home
+from deskwork.runs.pool import Pool
+from deskwork.runs.proof import OPTIONS, Proof, prove
+from deskwork.runs.run import install_all
+from deskwork.store.run_folder import RunFolder
+from deskwork.suites.desktop import DesktopEntry
+from deskwork.suites.entry import Entry
+
+_PACKAGE = Path(__file__).parents[1]
+# The parts of Deskwork that take part in a proof.
+_HARNESS = (
+    "core", "guest", "sandbox", "screen", "envs",
+    "agents/reference.py", "episode.py", "runs/proof.py",
+)  # fmt: skip
+
+
+def provable(entries: Sequence[Entry]) -> list[DesktopEntry]:
+    for entry in entries:
+        if not isinstance(entry, DesktopEntry):
+            raise UsageError(f"{entry.id} has no reference solution to prove it with.")
+    return [entry for entry in entries if isinstance(entry, DesktopEntry)]
+
+
+class Proving:
+    def __init__(
+        self, entries: Sequence[DesktopEntry], seeds: Sequence[int], out: Path | None, again: bool
+    ) -> None:
+        self._receipts = {
+            (entry, seed): _receipt(entry, seed) for entry in entries for seed in seeds
+        }
+        self._made: dict[tuple[DesktopEntry, int], Proof] = {}
+        # The tasks and seeds that have no proof yet.
+        self.owed = [key for key, file in self._receipts.items() if again or not file.exists()]
+        self.run: RunFolder | None = None
+        if self.owed:
+            config = {"agent": "proof", "seeds": [*seeds], **OPTIONS.model_dump()}
+            versions = install_all([entry for entry, _ in self.owed])
+            self.run = RunFolder.create(out, "proof", config, versions)
+
+    def prove(self, entry: DesktopEntry, seed: int, pool: Pool) -> Proof:
+        assert self.run
+        receipt = self._receipts[entry, seed]
+        receipt.unlink(missing_ok=True)
+        proof = self._made[entry, seed] = prove(entry, seed, self.run, pool)
+        if proof.proved:
+            receipt.parent.mkdir(parents=True, exist_ok=True)
+            receipt.touch()
+        return proof
+
+    def proofs(self) -> list[Proof]:
+        """Once nothing is owed: the new proofs and the remembered ones, in the order asked for."""
+        return [
+            self._made[entry, seed]
+            if (entry, seed) in self.owed
+            else Proof(entry.id, seed, proved=True, remembered=True)
+            for entry, seed in self._receipts
+        ]
+
+
+def _receipt(entry: DesktopEntry, seed: int) -> Path:
+    """The file that exists once this very code has been proved at this seed."""
+    source = entry.source
+    files = [source, *_below(source.with_suffix(""))]
+    for app in entry.applications():
+        other_tasks = set(app.folder.glob("tasks/[!_]*.py"))
+        files += [file for file in _below(app.folder) if file not in other_tasks]
+    if source.parent.name != "tasks":  # A lone file may use any of its neighbours.
+        files += [file for file in source.parent.iterdir() if file.is_file()]
+    facts = f"{entry.id} {seed} {entry.versions()} {_harness_digest()} {_digest(files)}"
+    return cache_home() / "proofs" / hashlib.sha256(facts.encode()).hexdigest()
+
+
+@functools.cache
+def _harness_digest() -> str:
+    shared_by_apps = _PACKAGE.glob("apps/*.py")
+    return _digest([*shared_by_apps, *(f for part in _HARNESS for f in _below(_PACKAGE / part))])
+
+
+def _below(path: Path) -> list[Path]:
+    return [f for f in (path, *path.rglob("*")) if f.is_file() and "__pycache__" not in f.parts]
+
+
+def _digest(files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for file in sorted(set(files)):
+        facts = file.stat()
+        # A big file is data, for which its size and date will do.
+        big = facts.st_size > 10 << 20
+        content = f"{facts.st_size} {facts.st_mtime_ns}".encode() if big else file.read_bytes()
+        digest.update(file.name.encode(errors="replace") + hashlib.sha256(content).digest())
+    return digest.hexdigest()

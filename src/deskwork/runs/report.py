@@ -1,0 +1,38 @@
+"""What a run's outcomes add up to."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from deskwork.core.outcome import Outcome
+from deskwork.store.run_folder import RunFolder
+
+
+def tally(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """The success rate, with the count of every status beside it."""
+    counts = Counter(outcome.status for outcome in outcomes)
+    scored = counts["passed"] + counts["failed"]
+    return {
+        "success_rate": counts["passed"] / scored if scored else None,
+        "passed": counts["passed"],
+        "failed": counts["failed"],
+        "unscored": counts["unscored"],
+        "errors": counts["error"],
+    }
+
+
+def summarize(runs: Sequence[RunFolder]) -> dict[str, Any]:
+    """Every episode of the runs, and their rates. Those that used code are also tallied apart."""
+    found = [(run, folder, outcome) for run in runs for folder, outcome in run.outcomes()]
+    outcomes = [outcome for _, _, outcome in found]
+    return {
+        "run": ", ".join(str(run.path) for run in runs),
+        **tally(outcomes),
+        "with_code": tally([outcome for outcome in outcomes if outcome.code_used]),
+        "without_code": tally([outcome for outcome in outcomes if not outcome.code_used]),
+        "episodes": [
+            outcome.model_dump()
+            | {"agent": run.manifest.config.get("agent"), "folder": str(folder)}
+            for run, folder, outcome in found
+        ],
+    }

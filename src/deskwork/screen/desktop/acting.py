@@ -1,0 +1,229 @@
+"""Doing an action on the desktop: through the browser if it concerns a page, else natively."""
+
+import time
+from functools import partial
+from typing import TypeVar
+
+from deskwork.core import actions as a
+from deskwork.core.errors import ActionError
+from deskwork.core.guest import RefusedError
+from deskwork.core.observation import Box, Point
+from deskwork.screen.desktop.hands import DesktopHands
+from deskwork.screen.desktop.native import Placed, read_windows
+from deskwork.screen.desktop.screen import Screen
+from deskwork.screen.desktop.windows import Stack
+from deskwork.screen.keys import parse_chord
+
+QUIET_SECONDS = 2
+COMMAND_SECONDS = 30
+
+BrowserAction = a.Goto | a.Back | a.Forward | a.NewTab | a.SwitchTab | a.CloseTab | a.Dialog
+AimedAction = TypeVar("AimedAction", bound=a.Aimed)
+
+
+class Actor:
+    def __init__(self, screen: Screen) -> None:
+        self._screen = screen
+        self._guest = screen.guest
+        self._hands = DesktopHands(screen.guest, self._on_screen)
+
+    def perform(self, action: a.Action) -> str:
+        stack = self._screen.stack()
+        browser = self._screen.live_browser()
+        if for_page := self._for_page(action, stack):
+            if not browser:
+                raise ActionError("No browser is open. A goto action opens one.")
+            self._raise_browser(action, stack)
+            return browser.perform(for_page, DesktopHands(self._guest, self._from_page))
+        self.mark()
+        return self._natively(action, stack)
+
+    def mark(self) -> None:
+        """Tell the browser that what happens from now on follows from the agent's input."""
+        if browser := self._screen.live_browser():
+            browser.mark()
+
+    def settle(self) -> None:
+        began = time.monotonic()
+        front = self._screen.stack().active
+        browser = self._screen.live_browser()
+        if browser and front and front.pid == self._screen.browser_pid:
+            browser.settle()
+        self._guest.call(
+            "activity.settle",
+            seconds=max(QUIET_SECONDS - (time.monotonic() - began), 0.05),
+            command_seconds=COMMAND_SECONDS,
+            ignored_pid=self._screen.browser_pid,
+            timeout=COMMAND_SECONDS + 30,
+        )
+
+    def _for_page(self, action: a.Action, stack: Stack) -> a.Action | None:
+        """The action in the page's own pixels, if it is one for the browser to do."""
+        if isinstance(action, BrowserAction):
+            return action
+        if isinstance(action, a.Drag):
+            source, target = (self._in_page(end, stack) for end in (action.source, action.target))
+            return a.Drag(source=source, target=target) if source and target else None
+        if isinstance(action, a.Click | a.Hover) and action.element is None:
+            return None  # A bare point needs no help, and may be on something the browser drew.
+        if isinstance(action, a.Click | a.Hover | a.Type | a.Select | a.Scroll | a.Upload):
+            return self._in_page(action, stack)
+        return None
+
+    def _in_page(self, aimed: AimedAction, stack: Stack) -> AimedAction | None:
+        browser, page = self._screen.live_browser(), self._screen.sight.page
+        if aimed.element is not None:
+            return aimed if browser and browser.owns(aimed.element) else None
+        if not browser or not page or not (window := stack.numbered(page.window)):
+            return None
+        if aimed.x is None or aimed.y is None:
+            has_keys = page.focused or isinstance(aimed, a.Scroll)
+            return aimed if window.active and has_keys else None
+        area, point = page.inset.moved(window.box.x, window.box.y), Point(aimed.x, aimed.y)
+        if stack.at(point) != window or not area.contains(point):
+            return None
+        return aimed.model_copy(update={"x": point.x - area.x, "y": point.y - area.y})
+
+    def _raise_browser(self, action: a.Action, stack: Stack) -> None:
+        """Bring the page to the front, unless the action names something that cannot be seen."""
+        if stack.active and stack.active.pid == self._screen.browser_pid:
+            return
+        named = action.element if isinstance(action, a.Aimed) else None
+        if named is not None and named not in self._screen.sight.boxes:
+            raise ActionError(f"Element {named} is not on the screen now.")
+        for window in stack.windows:
+            if window.pid == self._screen.browser_pid and not window.popup:
+                self._guest.call("display.activate", window=window.id)
+                return
+
+    def _on_screen(self, point: Point) -> Point:
+        if not (box := self._screen.box).contains(point):
+            raise ActionError(
+                f"({point.x:g}, {point.y:g}) is off the {box.width}x{box.height} screen."
+            )
+        return point
+
+    def _from_page(self, point: Point) -> Point:
+        page, stack = self._screen.sight.page, self._screen.stack()
+        if not page or not (window := stack.numbered(page.window)):
+            raise ActionError("The page is not on the screen now.")
+        x, y = window.box.x + page.inset.x + point.x, window.box.y + page.inset.y + point.y
+        if (top := stack.at(self._on_screen(Point(x, y)))) and top != window:
+            cover = "an open menu" if top.popup else f"the window {top.title!r}"
+            raise ActionError(f"That part of the page is covered by {cover}.")
+        return Point(x, y)
+
+    def _natively(self, action: a.Action, stack: Stack) -> str:
+        aim = partial(self._aim, stack=stack)
+        match action:
+            case a.Press():
+                self._hands.press(parse_chord(action.keys))
+                return f"Pressed {action.keys}."
+            case a.Click():
+                point, name, _ = aim(action)
+                self._hands.click(point, action.button, action.count)
+                return f"Clicked {name}."
+            case a.Hover():
+                point, name, _ = aim(action)
+                self._hands.move(point)
+                return f"Moved the pointer to {name}."
+            case a.Scroll():
+                point, name, _ = aim(action)
+                self._hands.scroll(point, action.dx, action.dy)
+                return f"Scrolled {name}."
+            case a.Drag():
+                (start, source, _), (end, target, _) = aim(action.source), aim(action.target)
+                self._hands.drag(start, end)
+                return f"Dragged {source} to {target}."
+            case a.Type():
+                return self._type(action, stack)
+            case a.Select():
+                return self._select(action, stack)
+        raise ActionError(
+            f"{action.type} needs a target in a page. Use this window's own controls."
+        )
+
+    def _aim(self, aimed: a.Aimed, stack: Stack) -> tuple[Point, str, Placed | None]:
+        """Where a target is now, what to call it, and its widget if it has one."""
+        sight = self._screen.sight
+        if aimed.x is not None and aimed.y is not None:
+            point = Point(aimed.x, aimed.y)
+            under = [p for p in sight.native.values() if p.element.box.contains(point)]
+            return point, f"({point.x:g}, {point.y:g})", under[-1] if under else None
+        if aimed.element is None:
+            box: Box = stack.active.box if stack.active else self._screen.box
+            return box.center, "the window in front", None
+        if aimed.element not in sight.boxes:
+            raise ActionError(f"There is no element {aimed.element} on the screen.")
+        if aimed.element not in sight.native:  # A page's element, dragged to or from a window.
+            return sight.boxes[aimed.element].center, f"element {aimed.element}", None
+        placed = self._recheck(sight.native[aimed.element], stack)
+        return placed.element.box.center, str(placed.element), placed
+
+    def _recheck(self, before: Placed, stack: Stack) -> Placed:
+        if not (window := stack.numbered(before.window.id)):
+            raise ActionError(f"{before.element} is gone: its window has closed.")
+        [contents] = read_windows(self._guest, stack, [window], self._screen.ids)
+        now = next((p for p in contents.placed if p.element.id == before.element.id), None)
+        if not now:
+            raise ActionError(f"{before.element} is now covered or gone.")
+        if now.element.name != before.element.name:
+            raise ActionError(f"{before.element} has changed to {now.element}.")
+        if not now.element.enabled:
+            raise ActionError(f"{now.element} is disabled.")
+        return now
+
+    def _type(self, action: a.Type, stack: Stack) -> str:
+        text, name = action.text, "the window in front"
+        front = stack.active.id if stack.active else None
+        in_front = [p for p in self._screen.sight.native.values() if p.window.id == front]
+        placed = next((p for p in in_front if "focused" in p.element.states), None)
+        if action.has_target:
+            point, name, placed = self._aim(action, stack)
+            self._hands.click(point)
+        role = placed.element.role if placed else ""
+        if placed and role == "terminal":
+            self._type_in_terminal(text, placed, clear=action.has_target and action.replace)
+        elif not action.has_target:
+            self._hands.write(text)
+        elif role == "gridcell":
+            self._hands.press(["Backspace"] if action.replace else ["F2"])
+            self._hands.write(text.removesuffix("\n") + "\n")  # A cell keeps nothing until Enter.
+        else:
+            self._hands.press(["Control", "a" if action.replace else "End"])
+            self._hands.write(line := text.removesuffix("\n"))
+            self._hands.press(["Delete"])  # It removes a suggested ending, or else the old text.
+            self._hands.write(text[len(line) :])
+        return f"Typed into {name}."
+
+    def _type_in_terminal(self, text: str, terminal: Placed, clear: bool) -> None:
+        if self._guest.call("activity.running_in", terminal_pid=terminal.window.pid):
+            self._hands.write(text)  # The shell's editing keys mean other things to a program.
+            return
+        if clear:
+            self._hands.press(["Control", "e"])
+            self._hands.press(["Control", "u"])
+        first, *rest = text.split("\t")
+        self._hands.write(first)
+        for part in rest:
+            self._hands.press(
+                ["Control", "v"]
+            )  # Or the shell would take the tab to mean "complete".
+            self._hands.write("\t" + part)
+
+    def _select(self, action: a.Select, stack: Stack) -> str:
+        _, name, placed = self._aim(action, stack)
+        if not placed or placed.element.role != "combobox":
+            raise ActionError(f"{name} has no options to select. Click it, then the option.")
+        owner, path = placed.widget.key
+        try:
+            chosen = self._guest.call(
+                "widgets.choose",
+                pid=placed.window.pid,
+                owner=owner,
+                path=path,
+                option=action.option,
+            )
+        except RefusedError as error:
+            raise ActionError(f"{name}: {error}") from None
+        return f"Selected {chosen!r} in {name}."

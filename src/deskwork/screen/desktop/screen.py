@@ -1,0 +1,124 @@
+"""One look at the desktop: its picture, and every window's elements in one list."""
+
+import base64
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+
+from deskwork.core.guest import Guest
+from deskwork.core.observation import Box, Element, Observation, Text
+from deskwork.screen.desktop.native import Contents, Placed, read_windows
+from deskwork.screen.desktop.windows import Stack, Window
+from deskwork.screen.text import render
+from deskwork.screen.view import Ids, View
+from deskwork.screen.web.browser import Browser
+
+
+@dataclass(frozen=True)
+class PagePlace:
+    """Where the current page is: its window, and its box measured from that window's corner."""
+
+    window: int
+    inset: Box
+    # Whether keys go to the page, and not to the address bar or a dialog.
+    focused: bool
+
+
+@dataclass
+class Sight:
+    """What the last look found, which the next action refers to."""
+
+    native: dict[int, Placed] = field(default_factory=dict)
+    page: PagePlace | None = None
+    boxes: dict[int, Box] = field(default_factory=dict)
+
+
+class Screen:
+    def __init__(self, guest: Guest, size: tuple[int, int]) -> None:
+        self.guest = guest
+        self.box = Box(0, 0, *size)
+        self.ids = Ids()
+        self.sight = Sight()
+        # The browser and its process in the sandbox, once one has been started.
+        self.browser: Browser | None = None
+        self.browser_pid = 0
+
+    def stack(self) -> Stack:
+        return Stack(self.guest, self.box)
+
+    def live_browser(self) -> Browser | None:
+        return self.browser if self.browser and self.browser.alive else None
+
+    def look(self) -> Observation:
+        stack = self.stack()
+        shown = [window for window in stack.windows if stack.visible(window.box, window)]
+        browser = self.live_browser()
+        with ThreadPoolExecutor(2) as beside:
+            picture = beside.submit(self.guest.call, "display.screenshot")
+            reading = beside.submit(read_windows, self.guest, stack, shown, self.ids)
+            in_sight = any(window.pid == self.browser_pid for window in shown)
+            page = browser.look() if browser and (in_sight or not self.sight.page) else None
+        contents = dict(zip(shown, reading.result(), strict=True))
+        views = {window: self._view(window, found) for window, found in contents.items()}
+
+        sight = Sight({p.element.id: p for found in contents.values() for p in found.placed})
+        if page and (place := self._find_page(page.title, page.size, contents)):
+            window, area = place
+            inset = area.moved(-window.box.x, -window.box.y)
+            sight.page = PagePlace(window.id, inset, page.focused and not page.dialog)
+            view = views[window]
+            view.header += page.view.header
+            view.items += _on_screen(page.view.items, area, window, stack)
+            view.footer += page.view.footer
+        items = [item for view in views.values() for item in view.items]
+        elements = [item for item in items if isinstance(item, Element)]
+        sight.boxes = {element.id: element.box for element in elements}
+        self.sight = sight
+
+        parts = [render(view) for window, view in views.items() if view.items or not window.popup]
+        if behind := [w.title for w in stack.windows if w not in shown and not w.popup]:
+            parts.append(f"Hidden behind these (alt+tab switches): {', '.join(map(repr, behind))}")
+        return Observation(
+            screenshot=base64.b64decode(picture.result()),
+            elements=elements,
+            text="\n\n".join(parts) or "No window is open. ctrl+alt+t opens a terminal.",
+            url=page.url if page else None,
+            error=page.error if page else None,
+            texts=[item for item in items if isinstance(item, Text)],
+        )
+
+    def _view(self, window: Window, contents: Contents) -> View:
+        name = "Menu" if window.popup else f"Window {window.title!r}"
+        view = View([*contents.items], [f"{name}, in front" if window.active else name])
+        if not contents.answering:
+            view.header.append("Its program is not answering.")
+        if any(placed.element.role == "terminal" for placed in contents.placed):
+            running = self.guest.call("activity.running_in", terminal_pid=window.pid)
+            view.footer += [f"Still running in the terminal: {name!r}" for name in running]
+        return view
+
+    def _find_page(
+        self, title: str, size: tuple[int, int], contents: dict[Window, Contents]
+    ) -> tuple[Window, Box] | None:
+        """Which of the browser's windows shows the current tab, and where in it."""
+        width, height = size
+        places = [
+            (window, area)
+            for window, found in contents.items()
+            if window.pid == self.browser_pid and not window.popup
+            # Until the browser has described itself, the page is taken to fill the bottom.
+            for area in found.pages or [Box(window.box.x, window.box.bottom - height, *size)]
+        ]
+
+        def misfit(place: tuple[Window, Box]) -> tuple[bool, ...]:
+            window, area = place
+            other_size = abs(area.width - width) + abs(area.height - height) > 4
+            return not contents[window].pages, not window.title.startswith(title), other_size
+
+        return min(places, key=misfit, default=None)
+
+
+def _on_screen(
+    items: list[Element | Text], area: Box, window: Window, stack: Stack
+) -> list[Element | Text]:
+    placed = ((item, stack.visible(item.box.moved(area.x, area.y), window)) for item in items)
+    return [replace(item, box=box) for item, box in placed if box]

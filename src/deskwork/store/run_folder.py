@@ -1,0 +1,161 @@
+"""A run folder: plain files that say what was run, each step taken, and each outcome."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import asdict
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, Field, ValidationError
+
+from deskwork.core.actions import explain
+from deskwork.core.errors import Fault, UsageError
+from deskwork.core.observation import Observation
+from deskwork.core.outcome import Outcome
+
+FORMAT = 1
+
+
+class Planned(BaseModel, frozen=True):
+    """One episode of a run."""
+
+    task: str
+    seed: int
+    # Its folder's name, under episodes/.
+    name: str = Field(pattern=r"^\w[\w.-]*$")
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    created: datetime
+    # The versions of Deskwork and of each application.
+    versions: dict[str, str]
+    # The options that the run was started with.
+    config: dict[str, Any]
+
+
+class EpisodeFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def begin(self, instruction: str) -> None:
+        self._write("instruction.txt", instruction.encode(errors="replace"))
+
+    def add_step(self, number: int, action: object, seen: Observation, seconds: float) -> None:
+        """Record an action and the look that followed it. Step 0 is the first look."""
+        picture = f"{number:03}.jpg"
+        self._write(picture, seen.screenshot)
+        looked = {name: value for name, value in asdict(seen).items() if name != "screenshot"}
+        line = {"step": number, "action": action, "seconds": seconds, "screenshot": picture}
+        _append(self.path / "steps.jsonl", line | looked)
+
+    def add_logs(self, logs: Mapping[str, str]) -> None:
+        for name, text in logs.items():
+            if text:
+                self._write(f"logs/{_slug(name)}.log", text.encode(errors="replace"))
+
+    def finish(self, outcome: Outcome) -> None:
+        """The outcome is written last and whole, so a folder that has one is complete."""
+        self._write("outcome.partial", json.dumps(outcome.model_dump(), indent=2).encode())
+        (self.path / "outcome.partial").replace(self.path / "outcome.json")
+
+    def _write(self, name: str, content: bytes) -> None:
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.path / name).write_bytes(content)
+
+
+class RunFolder:
+    def __init__(self, path: Path, manifest: Manifest) -> None:
+        self.path = path
+        self.manifest = manifest
+
+    @classmethod
+    def create(
+        cls, path: Path | None, label: str, config: dict[str, Any], versions: dict[str, str]
+    ) -> Self:
+        """Start a run at `path`, or else in a new folder under ./runs. Nothing is overwritten."""
+        now = datetime.now(UTC)
+        versions = {"deskwork": version("deskwork"), **versions}
+        manifest = Manifest(created=now, versions=versions, config=config)
+        path = path or Path("runs", f"{now:%Y%m%d-%H%M%S}-{_slug(label)}-{os.urandom(2).hex()}")
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+            if any(path.iterdir()):
+                raise FileExistsError
+            with (path / "run.json").open("x", encoding="utf-8") as file:
+                file.write(manifest.model_dump_json(indent=2))
+        except FileExistsError:
+            raise UsageError(f"{path} exists and is not an empty folder. Choose another.") from None
+        except OSError as error:
+            raise UsageError(f"Cannot write a run to {path}: {error.strerror}.") from None
+        return cls(path.resolve(), manifest)
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        try:
+            fields = json.loads((path / "run.json").read_bytes())
+            if isinstance(fields, dict) and fields.get("format") != FORMAT:
+                raise UsageError(
+                    f"{path} has format {fields.get('format')!r}, and this Deskwork reads format "
+                    f"{FORMAT}. Upgrade Deskwork."
+                )
+            return cls(path.resolve(), Manifest.model_validate(fields))
+        except UsageError:
+            raise
+        except OSError as error:
+            raise UsageError(f"{path} is not a run folder: run.json: {error.strerror}.") from None
+        except ValueError as error:
+            raise UsageError(f"{path / 'run.json'} is damaged: {_cause(error)}.") from None
+
+    def plan(self, task: str, seed: int, variant: str = "") -> EpisodeFolder:
+        """Announce an episode. From now on it counts, as an error if it never gets an outcome."""
+        stem = _slug("--".join(filter(None, [task, f"seed{seed}", variant])))
+        (self.path / "episodes").mkdir(exist_ok=True)
+        name, copy = stem, 1
+        while (self.path / "episodes" / name).exists():  # Two ids can make the same name.
+            name = f"{stem}-{(copy := copy + 1)}"
+        (self.path / "episodes" / name).mkdir()
+        _append(self.path / "episodes.jsonl", Planned(task=task, seed=seed, name=name).model_dump())
+        return EpisodeFolder(self.path / "episodes" / name)
+
+    def outcomes(self) -> list[tuple[Path, Outcome]]:
+        """Every planned episode's folder and outcome, in the order of planning."""
+        index = self.path / "episodes.jsonl"
+        # What follows the last line break is a line still being written, or cut short.
+        lines = index.read_bytes().split(b"\n")[:-1] if index.exists() else []
+        found = []
+        for number, line in enumerate(lines, 1):
+            try:
+                planned = Planned.model_validate_json(line)
+            except ValueError as error:
+                raise UsageError(f"{index}, line {number}, is damaged: {_cause(error)}.") from None
+            folder = self.path / "episodes" / planned.name
+            found.append((folder, _read_outcome(folder, planned)))
+        return found
+
+
+def _read_outcome(folder: Path, planned: Planned) -> Outcome:
+    try:
+        return Outcome.model_validate(json.loads((folder / "outcome.json").read_bytes()))
+    except FileNotFoundError:
+        why = "the episode has not finished"
+    except (OSError, ValueError) as error:
+        why = f"outcome.json is damaged: {_cause(error)}"
+    return Outcome(task=planned.task, seed=planned.seed).spoiled_by(Fault("harness", why))
+
+
+def _append(path: Path, line: dict[str, Any]) -> None:
+    with path.open("a", encoding="utf-8") as file:
+        file.write(json.dumps(line) + "\n")
+
+
+def _cause(error: Exception) -> str:
+    return explain(error) if isinstance(error, ValidationError) else str(error)
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", text, flags=re.ASCII).strip("-.")[:150] or "unnamed"

@@ -1,0 +1,114 @@
+"""Desktop tasks: those in applications' folders, and those in a user's own file."""
+
+import importlib
+import inspect
+import sys
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+from deskwork.apps.catalog import MANIFEST, App, all_apps, apps_named
+from deskwork.apps.layout import layout_for
+from deskwork.apps.system import require_packages
+from deskwork.core.chromium import chromium_version
+from deskwork.core.errors import Fault, SetupError, UsageError, unknown_name
+from deskwork.core.loading import import_file
+from deskwork.core.options import EnvOptions
+from deskwork.core.task import INTERFACES, STAGES, Task
+from deskwork.envs.desktop.env import TaskEnv
+from deskwork.sandbox.machine import check_machine
+from deskwork.suites.entry import Entry
+
+_PACKAGE_ROOT = Path(__file__).parents[2]
+
+
+@dataclass(frozen=True)
+class DesktopEntry(Entry):
+    task: type[Task]
+    source: Path
+
+    def applications(self) -> list[App]:
+        return apps_named(self.apps, near=self.source)
+
+    def install(self) -> None:
+        self._check_machine()
+        layout_for(self.applications())
+
+    def obstacle(self) -> str | None:
+        try:
+            self._check_machine()
+        except SetupError as error:
+            return str(error)
+        return None
+
+    def versions(self) -> dict[str, str]:
+        pinned = {app.package: app.version for app in self.applications() if app.package}
+        return {name: found for name, found in pinned.items() if found} | chromium_version()
+
+    def abilities(self, options: EnvOptions) -> frozenset[str]:
+        return options.abilities
+
+    def open(self, seed: int, options: EnvOptions) -> TaskEnv:
+        try:
+            task = self.task(seed)
+        except Exception as error:
+            message = f"{type(error).__name__}: {error}"
+            raise Fault("task", message, traceback.format_exc()) from error
+        return TaskEnv(task, self.applications(), options, self.source)
+
+    def _check_machine(self) -> None:
+        if sys.platform == "linux":
+            require_packages(self.applications())
+        check_machine()
+
+
+def known_tasks() -> list[DesktopEntry]:
+    files = [file for app in all_apps().values() for file in sorted(app.folder.glob("tasks/*.py"))]
+    return [entry for file in files if file.stem[0] != "_" for entry in tasks_in(file)]
+
+
+def tasks_in(file: Path) -> list[DesktopEntry]:
+    file = file.resolve()
+    module = _import(file)
+    classes = [
+        found
+        for found in vars(module).values()
+        if inspect.isclass(found)
+        and issubclass(found, Task)
+        and found.__module__ == module.__name__
+    ]
+    # A class that others in the file extend is their shared base, unless it is complete itself.
+    bases = {base for found in classes for base in found.__mro__[1:] if inspect.isabstract(base)}
+    if not classes:
+        raise UsageError(f"{file} defines no subclass of deskwork.Task.")
+    return [_entry(found, file) for found in classes if found not in bases]
+
+
+def _import(file: Path) -> ModuleType:
+    if file.is_relative_to(_PACKAGE_ROOT / "deskwork"):
+        return importlib.import_module(
+            ".".join(file.relative_to(_PACKAGE_ROOT).with_suffix("").parts)
+        )
+    app_folder = file.parent.parent
+    if (app_folder / MANIFEST).exists() and str(app_folder.parent) not in sys.path:
+        sys.path.append(str(app_folder.parent))  # Its tasks may import the application's own code.
+    return import_file(file)
+
+
+def _entry(task: type[Task], file: Path) -> DesktopEntry:
+    where = f"{file}: {task.__name__}"
+    lacking = [name for name in ("stage", "interface", "apps") if not hasattr(task, name)]
+    if lacking := lacking + sorted(task.__abstractmethods__):
+        raise UsageError(f"{where} must define {', '.join(lacking)}.")
+    for kind, known in (("stage", STAGES), ("interface", INTERFACES)):
+        if getattr(task, kind) not in known:
+            raise UsageError(f"{where}: {unknown_name(kind, str(getattr(task, kind)), known)}")
+    if isinstance(task.apps, str):
+        raise UsageError(f'{where}: apps must be a tuple, as in ("{task.apps}",).')
+    entry = DesktopEntry(task.id, tuple(task.apps), task.stage, task.interface, task, file)
+    try:
+        entry.applications()
+    except UsageError as error:
+        raise UsageError(f"{where}: {error}") from None
+    return entry

@@ -1,0 +1,33 @@
+"""A task as a run sees it, whichever suite it comes from."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from deskwork.core.env import Env
+from deskwork.core.options import EnvOptions
+
+
+@dataclass(frozen=True)
+class Entry(ABC):
+    id: str
+    apps: tuple[str, ...]
+    stage: str | None
+    interface: str
+
+    @abstractmethod
+    def install(self) -> None:
+        """Put what it needs into the cache, or raise `SetupError`."""
+
+    @abstractmethod
+    def obstacle(self) -> str | None:
+        """Why it cannot run on this machine, or None if it can."""
+
+    @abstractmethod
+    def versions(self) -> dict[str, str]: ...
+
+    @abstractmethod
+    def abilities(self, options: EnvOptions) -> frozenset[str]: ...
+
+    @abstractmethod
+    def open(self, seed: int, options: EnvOptions) -> Env:
+        """Its environment, not yet started."""

@@ -1,0 +1,44 @@
+"""From what a user writes for TASKS to the tasks that it means."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from deskwork.apps.catalog import MANIFEST, all_apps
+from deskwork.core.errors import UsageError, unknown_name
+from deskwork.core.task import STAGES
+from deskwork.suites.desktop import known_tasks, tasks_in
+from deskwork.suites.entry import Entry
+
+
+def select(names: Sequence[str]) -> list[Entry]:
+    """The tasks that any of the names means, each once."""
+    chosen: dict[str, Entry] = {}
+    for entry in (entry for name in names for entry in _named(name)):
+        chosen.setdefault(entry.id, entry)
+    return [*chosen.values()]
+
+
+def _named(name: str) -> Sequence[Entry]:
+    if name.endswith(".py"):
+        return tasks_in(Path(name).expanduser())
+    apps, tasks = all_apps(), known_tasks()
+    demo = {f"{app.name}/{app.demo}" for app in apps.values()}
+    groups = {
+        "all": tasks,
+        "demo": [task for task in tasks if task.id in demo],
+        **{app: [task for task in tasks if app in task.apps] for app in apps},
+        **{stage: [task for task in tasks if task.stage == stage] for stage in STAGES},
+        **{task.id: [task] for task in tasks},
+    }
+    if name in groups:
+        found = groups[name]
+    elif (folder := Path(name).expanduser()).joinpath(MANIFEST).is_file():
+        found = [
+            entry for file in sorted(folder.glob("tasks/[!_]*.py")) for entry in tasks_in(file)
+        ]
+    else:
+        known = [group for group, members in groups.items() if members]
+        raise UsageError(f"{unknown_name('task', name, known)} `deskwork tasks` lists them all.")
+    if not found:
+        raise UsageError(f"{name!r} has no tasks. `deskwork tasks` lists those there are.")
+    return found
