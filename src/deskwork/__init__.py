@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from deskwork.agents.locate import locate as locate
+    from deskwork.api import browser as browser
     from deskwork.api import task as task
     from deskwork.core import actions as actions
     from deskwork.core import steps as steps
@@ -26,11 +27,12 @@ if TYPE_CHECKING:
     from deskwork.core.task import Attempt as Attempt
     from deskwork.core.task import Mistake as Mistake
     from deskwork.core.task import Task as Task
+    from deskwork.screen.marks import draw_marks as draw_marks
 
 # Each name is imported on first use, so that `deskwork --help` does not pay for them all.
 _NAMES = {
     "agents.locate": ["locate"],
-    "api": ["task"],
+    "api": ["browser", "task"],
     "core.agent": ["Agent"],
     "core.desk": ["Desk"],
     "core.env": ["Env"],
@@ -39,6 +41,7 @@ _NAMES = {
     "core.outcome": ["Check", "Verdict"],
     "core.steps": ["Find", "Step"],
     "core.task": ["Attempt", "Mistake", "Task"],
+    "screen.marks": ["draw_marks"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 _MODULES = ("actions", "steps")

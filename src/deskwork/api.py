@@ -6,7 +6,11 @@ from deskwork.core.env import Env
 from deskwork.core.errors import UsageError
 from deskwork.core.options import EnvOptions
 from deskwork.core.task import InstructionKind
+from deskwork.envs.web import WebEnv
 from deskwork.suites.selection import select
+
+# Any website. The class's own arguments are the interface.
+browser = WebEnv
 
 
 def task(

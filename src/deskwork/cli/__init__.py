@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from deskwork.cli import doctor, prove, report, run, setup, tasks
+from deskwork.cli import doctor, look, prove, report, run, setup, tasks
 from deskwork.core.errors import DeskworkError, UsageError
 
 app = typer.Typer(
@@ -13,8 +13,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run.run, tasks.tasks, prove.prove, report.report, setup.setup, doctor.doctor):
-    app.command()(command)
+app.command()(run.run)
+app.command()(tasks.tasks)
+app.command()(prove.prove)
+app.command()(look.look)
+app.command()(report.report)
+app.command()(setup.setup)
+app.command()(doctor.doctor)
 
 
 def main() -> None:

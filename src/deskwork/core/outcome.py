@@ -39,9 +39,11 @@ class Check:
 
 @dataclass(frozen=True)
 class Verdict:
-    """All or nothing: the score is 1 when every check passed, and None when there are none."""
+    """The score is 1 when every check passed, else `credit`, and None when there are no checks."""
 
     checks: list[Check]
+    # Partial credit for a failure, in suites that give it.
+    credit: float = 0.0
 
     @property
     def passed(self) -> bool:
@@ -49,7 +51,7 @@ class Verdict:
 
     @property
     def score(self) -> float | None:
-        return float(self.passed) if self.checks else None
+        return max(float(self.passed), self.credit) if self.checks else None
 
 
 class Outcome(BaseModel):

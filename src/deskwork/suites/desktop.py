@@ -12,7 +12,7 @@ from deskwork.apps.catalog import MANIFEST, App, all_apps, apps_named
 from deskwork.apps.layout import layout_for
 from deskwork.apps.system import require_packages
 from deskwork.core.chromium import chromium_version
-from deskwork.core.errors import Fault, SetupError, UsageError, unknown_name
+from deskwork.core.errors import Fault, UsageError, unknown_name
 from deskwork.core.loading import import_file
 from deskwork.core.options import EnvOptions
 from deskwork.core.task import INTERFACES, STAGES, Task
@@ -32,15 +32,8 @@ class DesktopEntry(Entry):
         return apps_named(self.apps, near=self.source)
 
     def install(self) -> None:
-        self._check_machine()
+        self.check_machine()
         layout_for(self.applications())
-
-    def obstacle(self) -> str | None:
-        try:
-            self._check_machine()
-        except SetupError as error:
-            return str(error)
-        return None
 
     def versions(self) -> dict[str, str]:
         pinned = {app.package: app.version for app in self.applications() if app.package}
@@ -57,7 +50,7 @@ class DesktopEntry(Entry):
             raise Fault("task", message, traceback.format_exc()) from error
         return TaskEnv(task, self.applications(), options, self.source)
 
-    def _check_machine(self) -> None:
+    def check_machine(self) -> None:
         if sys.platform == "linux":
             require_packages(self.applications())
         check_machine()

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from deskwork.core.env import Env
+from deskwork.core.errors import SetupError
 from deskwork.core.options import EnvOptions
 
 
@@ -14,13 +15,21 @@ class Entry(ABC):
     stage: str | None
     interface: str
 
-    @abstractmethod
     def install(self) -> None:
         """Put what it needs into the cache, or raise `SetupError`."""
+        self.check_machine()
 
-    @abstractmethod
     def obstacle(self) -> str | None:
         """Why it cannot run on this machine, or None if it can."""
+        try:
+            self.check_machine()
+        except SetupError as error:
+            return str(error)
+        return None
+
+    @abstractmethod
+    def check_machine(self) -> None:
+        """Raise `SetupError` if this machine lacks something that an install cannot bring."""
 
     @abstractmethod
     def versions(self) -> dict[str, str]: ...

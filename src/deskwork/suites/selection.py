@@ -6,6 +6,7 @@ from pathlib import Path
 from deskwork.apps.catalog import MANIFEST, all_apps
 from deskwork.core.errors import UsageError, unknown_name
 from deskwork.core.task import STAGES
+from deskwork.suites import miniwob
 from deskwork.suites.desktop import known_tasks, tasks_in
 from deskwork.suites.entry import Entry
 
@@ -21,6 +22,8 @@ def select(names: Sequence[str]) -> list[Entry]:
 def _named(name: str) -> Sequence[Entry]:
     if name.endswith(".py"):
         return tasks_in(Path(name).expanduser())
+    if name.partition("/")[0] == miniwob.NAME:
+        return miniwob.miniwob_tasks(name)
     apps, tasks = all_apps(), known_tasks()
     demo = {f"{app.name}/{app.demo}" for app in apps.values()}
     groups = {
@@ -37,7 +40,7 @@ def _named(name: str) -> Sequence[Entry]:
             entry for file in sorted(folder.glob("tasks/[!_]*.py")) for entry in tasks_in(file)
         ]
     else:
-        known = [group for group, members in groups.items() if members]
+        known = [miniwob.NAME, *(group for group, members in groups.items() if members)]
         raise UsageError(f"{unknown_name('task', name, known)} `deskwork tasks` lists them all.")
     if not found:
         raise UsageError(f"{name!r} has no tasks. `deskwork tasks` lists those there are.")

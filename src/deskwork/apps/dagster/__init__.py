@@ -22,7 +22,7 @@ _ENDED = ("SUCCESS", "FAILURE", "CANCELED")
 
 
 def start(desk: Desk, project: str, values: Mapping[str, object]) -> None:
-    """Serve `project/NAME.py`, with each `"$key"` in it replaced by that value."""
+    """Serve `project/NAME.py`, with each `$key` in it replaced by that value."""
     source = (_HERE / "project" / f"{project}.py").read_text()
     desk.write(f"{PROJECT}/definitions.py", Template(source).substitute(values))
     place = {"relative_path": "definitions.py", "location_name": LOCATION}

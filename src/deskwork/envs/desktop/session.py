@@ -28,6 +28,8 @@ _BROWSER_FLAGS = (
     "--remote-debugging-pipe",
     "--start-maximized",
     f"--user-data-dir={HOME}/.config/chromium",
+    # An empty page. On about:blank the address bar would keep the keyboard's focus.
+    "data:text/html,",
 )
 
 
@@ -70,7 +72,7 @@ class Session:
         self._close_browser()
         near, far = socket.socketpair()
         with far:
-            command = [f"{BROWSER_FOLDER}/{find_chromium().name}", *_BROWSER_FLAGS, "about:blank"]
+            command = [f"{BROWSER_FOLDER}/{find_chromium().name}", *_BROWSER_FLAGS]
             self.screen.browser_pid = self.start(BROWSER, command, passed=[far.fileno()] * 2)
         self.await_window(BROWSER, "harness")
         self.screen.browser = Browser(Connection.over_socket(near), ids=self.screen.ids)

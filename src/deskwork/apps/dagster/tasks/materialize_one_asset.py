@@ -41,13 +41,18 @@ class MaterializeOneAsset(Task):
     def steps(self) -> list[Step]:
         return [
             click(
-                f'In the lineage graph, click the asset "{self.asset}".',
-                Find(name=re.compile(self.asset)),
+                f'In the list beside the graph, click the "{self.asset}" button.',
+                Find("button", re.compile(self.asset), nth=0),
             ),
             click(
-                'Click the "Materialize selected" button.', Find("button", "Materialize selected")
+                'Click the "Materialize selected" button.',
+                Find("button", re.compile("Materialize selected")),
             ),
-            wait_for("Wait until the page shows {}.", "Launched run"),
+            click(
+                'Dagster warns that the upstream asset has never run. Click "Confirm".',
+                Find("button", "Confirm"),
+            ),
+            wait_for("Wait until its node in the graph says {}.", "Materialized"),
         ]
 
     def check(self, desk: Desk) -> list[Check]:

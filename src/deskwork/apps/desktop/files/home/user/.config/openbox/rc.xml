@@ -37,5 +37,6 @@
   </mouse>
   <applications>
     <application type="normal" class="Lxterminal"><maximized>yes</maximized></application>
+    <application type="normal" title="*LibreOffice Calc"><maximized>yes</maximized></application>
   </applications>
 </openbox_config>

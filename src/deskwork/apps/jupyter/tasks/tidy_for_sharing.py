@@ -1,0 +1,112 @@
+import re
+from functools import partial
+
+from deskwork.apps.jupyter import FOLDER, open_lab
+from deskwork.apps.jupyter.notebook import Cell, code, markdown, read_notebook, write_notebook
+from deskwork.core.desk import Desk
+from deskwork.core.outcome import Check
+from deskwork.core.steps import Find, Step, click, press, select
+from deskwork.core.task import Mistake, Task
+
+NOTEBOOK = "churn.ipynb"
+
+
+class TidyForSharing(Task):
+    """Tests the notebook's own controls: deleting a cell, changing its type, clearing outputs."""
+
+    stage, interface, apps = "processing", "gui", ("jupyter",)
+
+    def draw(self) -> None:
+        quarter = f"Q{self.random.randint(1, 4)} {self.random.choice([2024, 2025])}"
+        self.title = f"# Churn in {quarter}"
+        self.password = "".join(self.random.choices("abcdefghjkmnpqrstuvwxyz23456789", k=12))
+        self.secret = code(f'WAREHOUSE_PASSWORD = "{self.password}"')
+        accounts = self.random.randint(900, 4000)
+        self.body = [
+            code(
+                'import pandas as pd\n\naccounts = pd.read_csv("accounts.csv")\n'
+                "print(len(accounts))",
+                f"{accounts}\n",
+            ),
+            code(
+                'left = accounts[accounts["closed_on"].notna()]\nprint(left["email"].iloc[0])',
+                "m.berg@example.com\n",
+            ),
+            code(
+                'print(f"{len(left) / len(accounts):.1%}")', f"{self.random.uniform(2, 9):.1f}%\n"
+            ),
+        ]
+        self.place = self.random.randint(0, len(self.body))
+
+    def prepare(self, desk: Desk) -> None:
+        cells = [*self.body[: self.place], self.secret, *self.body[self.place :]]
+        write_notebook(desk, NOTEBOOK, [code(self.title), *cells])
+        open_lab(desk, NOTEBOOK)
+
+    def goal(self) -> str:
+        return (
+            f"Get {NOTEBOOK} ready to be shared, and save it: delete the cell that holds a "
+            "password, turn the title, which is now a code cell, into a Markdown cell, and clear "
+            "all outputs. Keep the text and order of the other cells."
+        )
+
+    def steps(self) -> list[Step]:
+        return [
+            click(
+                'Click in the cell that holds "WAREHOUSE_PASSWORD".',
+                Find("textbox", value="PASSWORD"),
+            ),
+            click('Open the "Edit" menu.', Find("menuitem", "Edit")),
+            click('Choose "Delete Cell".', Find("menuitem", re.compile("^Delete Cell"))),
+            click(
+                f'Click in the cell that holds "{self.title}".', Find("textbox", value=self.title)
+            ),
+            select(
+                'Select {} in the "Cell type" dropdown.', "Markdown", Find("combobox", "Cell type")
+            ),
+            click('Open the "Edit" menu again.', Find("menuitem", "Edit")),
+            click(
+                'Choose "Clear Outputs of All Cells".',
+                Find("menuitem", "Clear Outputs of All Cells"),
+            ),
+            press("Press {} to save the notebook.", "Ctrl+S"),
+        ]
+
+    def tidied(self) -> list[Cell]:
+        return [markdown(self.title), *(code(cell.source) for cell in self.body)]
+
+    def check(self, desk: Desk) -> list[Check]:
+        cells = read_notebook(desk, NOTEBOOK)
+        return [
+            Check(
+                "the password is gone", self.password not in desk.read_text(f"{FOLDER}/{NOTEBOOK}")
+            ),
+            Check("no cell has an output", not any(cell.outputs for cell in cells)),
+            Check.equal(
+                "the title is Markdown, and the other cells are as they were",
+                expected=[(cell.cell_type, cell.source) for cell in self.tidied()],
+                found=[(cell.cell_type, cell.source) for cell in cells],
+            ),
+        ]
+
+    def mistakes(self) -> list[Mistake]:
+        def saving(cells: list[Cell]) -> partial[None]:
+            return partial(write_notebook, name=NOTEBOOK, cells=cells)
+
+        return [
+            Mistake(
+                "only comments the password out",
+                apply=saving([*self.tidied(), code(f"# {self.secret.source}")]),
+                caught_by="the password is gone",
+            ),
+            Mistake(
+                "leaves the outputs",
+                apply=saving([markdown(self.title), *self.body]),
+                caught_by="no cell has an output",
+            ),
+            Mistake(
+                "deletes a cell too many",
+                apply=saving(self.tidied()[:-1]),
+                caught_by="the title is Markdown, and the other cells are as they were",
+            ),
+        ]
