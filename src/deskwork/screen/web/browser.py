@@ -78,7 +78,7 @@ class Browser:
         try:
             tab.require_running()
             page = self._read(tab, screenshot)
-            self._size = page.size
+            self._size, tab.title = page.size, page.title
         except ActionError as error:
             problem = None if isinstance(error, DialogOpenError) else str(error)
             page = Page(url=tab.url, title=tab.title, size=self._size, error=problem)
@@ -101,10 +101,13 @@ class Browser:
                 raise
             effect = f"Began to {action.type}."
         except ActionError:
-            with contextlib.suppress(ActionError):
+            if not tab.session.stuck:
                 self._settle()
             raise
         self._settle()
+        now = self.tabs.current
+        if now.unreachable and now.loaded_at > now.traffic.marked_at:
+            raise navigation.failure(now.unreachable, now.traffic.failure)
         return " ".join([effect, *self._consequences(action, tab)])
 
     def mark(self) -> None:
@@ -149,6 +152,7 @@ class Browser:
     def _header(self, tab: Tab, page: Page) -> list[str]:
         lines = [f"Page: {_quoted(page.title)} at {page.url[:_MAX_URL_SHOWN]}"]
         if len(tabs := list(self.tabs.all)) > 1:
+            self.tabs.refresh_titles()
             listed = (
                 f"{index} {_quoted(each.title[:60])}{' (current)' if each is tab else ''}"
                 for index, each in enumerate(tabs)
@@ -231,8 +235,8 @@ def _work_page(action: Action, pointer: Pointer) -> str:
     """The actions of the mouse and keyboard."""
     if isinstance(action, actions.Press):
         chord = parse_chord(action.keys)
-        document = Field.focused(pointer.tab).node.document
-        with _until_dialog(), pointer.delivering(document, "keyup"):
+        focus = Field.focused(pointer.tab).node
+        with _until_dialog(), pointer.delivering(focus, "keyup"):
             pointer.hands.press(chord)
         return f"Pressed {action.keys}."
     if isinstance(action, actions.Drag):
@@ -263,7 +267,8 @@ def _work_page(action: Action, pointer: Pointer) -> str:
             return choosing.select(pointer, target, option)
         case actions.Upload(path=path):
             return choosing.upload(pointer, target, path)
-    pointer.approach(target, enabled=False)
+    with _until_dialog():
+        pointer.hover(target)
     return f"Moved the pointer to {target.name}."
 
 

@@ -85,7 +85,7 @@ class Connection:
         """Drop a session that has ended, and fail the commands that it will never answer."""
         self._listeners.pop(session, None)
         for number, (owner, reply) in list(self._pending.items()):
-            if owner == session and self._pending.pop(number, None):
+            if owner == session and self._pending.pop(number, None) is not None:
                 reply.set_exception(ProtocolError("The page has closed."))
 
     def until(self, condition: Callable[[], object], seconds: float) -> bool:

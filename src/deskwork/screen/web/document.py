@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, Self
 
 from deskwork.core.errors import ActionError
-from deskwork.screen.web.cdp import Json, ProtocolError, Reply
+from deskwork.screen.web.cdp import Json, ProtocolError, Reply, Session
 from deskwork.screen.web.tab import Tab, script
 
 # These files share one scope in an isolated world, where the page cannot reach or alter them.
@@ -16,8 +16,6 @@ _BUNDLE = (
     *("tree", "names", "editors", "roles", "context", "survey", "words", "walk", "look"),
     *("aim", "fields", "motion", "entry"),
 )
-# A frame that hangs must not use up the time of the page around it.
-_CHILD_SECONDS = 3.0
 
 # A place in a frame, in fractions of its viewport's width and height.
 Spot = tuple[float, float]
@@ -53,9 +51,12 @@ class Document:
         self.tab = tab
         self.frame = frame
         self.owner = owner
-        self.session = tab.sessions.get(frame) or (owner.document if owner else tab).session
+        self.session: Session = (
+            tab.sessions.get(frame) or (owner.document if owner else tab).session
+        )
         # Tells this document from every other, and names the events that its scripts talk by.
         self.key = f"deskwork-{secrets.token_hex(8)}"
+        self._children: dict[int, Document] = {}
         self._world = 0
         self._calls: str | None = None
         self._listeners: str | None = None
@@ -73,28 +74,36 @@ class Document:
     def gone(self) -> bool:
         return self.tab.closed or self.tab.documents.get(self.frame) is not self
 
+    @property
+    def has_script(self) -> bool:
+        return self._calls is not None
+
     def child(self, number: int) -> "Document":
         """The document inside the frame element with this number."""
-        node = self.command("DOM.describeNode", objectId=self.handle("elementOf", number))["node"]
-        if "frameId" not in node:
-            raise ProtocolError("The frame has gone.")
-        return self.of(self.tab, node["frameId"], Node(self, number))
+        if number not in self._children or self._children[number].gone:
+            handle = self.handle("elementOf", number)
+            node = self.command("DOM.describeNode", objectId=handle)["node"]
+            if "frameId" not in node:
+                raise ProtocolError("The frame has gone.")
+            self._children[number] = self.of(self.tab, node["frameId"], Node(self, number))
+        return self._children[number]
 
     def command(self, method: str, **params: object) -> Json:
         return self.result(self.session.send(method, **params))
 
     def result(self, reply: Reply) -> Json:
-        return self.tab.result(reply, self.session, _CHILD_SECONDS if self.owner else None)
-
-    def notify(self, name: str) -> None:
-        """Make a call without waiting for it, if the script is there to take it."""
-        if self._calls:
-            self._invoke("call", [{"value": name}, {"value": []}])
+        return self.tab.result(reply, self.session)
 
     def call(self, name: str, *args: object) -> Any:
         """Call one of the functions that entry.js lists."""
+        return self.finish(self.begin(name, *args))
+
+    def begin(self, name: str, *args: object) -> Reply:
+        """Start a call, so that those to several frames can be in flight together."""
+        return self._invoke("call", [{"value": name}, {"value": args}])
+
+    def finish(self, reply: Reply) -> Any:
         try:
-            reply = self._invoke("call", [{"value": name}, {"value": args}])
             answer = json.loads(remote_value(self.result(reply))["value"])
         except ProtocolError:
             # The world went without a navigation event, as a frame's first empty document does.
@@ -113,14 +122,14 @@ class Document:
         return str(found["objectId"])
 
     def release_handles(self) -> None:
-        self.session.send("Runtime.releaseObjectGroup", objectGroup="passing")
+        self.session.send("Runtime.releaseObjectGroup", objectGroup=self.key)
 
     def timers(self, name: str) -> Reply:
         """Call a function of timers.js, which lives among the page's own scripts."""
         return self._evaluate_in_page(f"window.__deskworkTimers?.{name}()")
 
     def hear_listeners(self) -> bool:
-        """Install listeners.js, lending it the console's `getEventListeners`, if the page allows."""
+        """Install listeners.js with the console's `getEventListeners`, if the page allows."""
         source = f"({script('listeners')})({self.key!r}, getEventListeners)"
         with contextlib.suppress(ProtocolError, ScriptError):
             reply = self._evaluate_in_page(source, includeCommandLineAPI=True)
@@ -143,7 +152,7 @@ class Document:
         return bool(closed)
 
     def _resolve(self, node: int, **world: int) -> Json:
-        found = self.command("DOM.resolveNode", backendNodeId=node, objectGroup="passing", **world)
+        found = self.command("DOM.resolveNode", backendNodeId=node, objectGroup=self.key, **world)
         return {"objectId": found["object"]["objectId"]}
 
     def _evaluate_in_page(self, expression: str, **options: object) -> Reply:
@@ -162,7 +171,7 @@ class Document:
             objectId=on or self._calls or self._install(),
             functionDeclaration=f"function (a, b) {{ return this.{name}(a, b); }}",
             arguments=args,
-            objectGroup="passing",
+            objectGroup=self.key,
             **options,
         )
 
@@ -190,4 +199,5 @@ class Node:
 def live_documents(tab: Tab) -> list[Document]:
     """The main document, and those of the frames that have been looked into and still answer."""
     known = [each for each in list(tab.documents.values()) if isinstance(each, Document)]
-    return [Document.of(tab), *(each for each in known if each.owner and not each.session.stuck)]
+    frames = [each for each in known if each.owner and each.has_script and not each.session.stuck]
+    return [Document.of(tab), *frames]

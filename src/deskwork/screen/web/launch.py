@@ -62,7 +62,7 @@ class Chromium:
         with theirs, (self.scratch / "log").open("wb") as log:
             self._process = subprocess.Popen(
                 ["/bin/sh", "-c", _WITH_PIPE, "sh", *command],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=log,
                 stderr=log,
                 start_new_session=True,

@@ -3,7 +3,6 @@
 import re
 
 from deskwork.core.errors import ActionError
-from deskwork.screen.web.cdp import Reply
 from deskwork.screen.web.tab import DialogOpenError, Tab
 from deskwork.screen.web.tabs import Tabs
 
@@ -15,7 +14,7 @@ _PULSE_SECONDS = 2.0
 
 
 def full_address(url: str) -> str:
-    """Complete an address as the address bar would. Scripts and other programs' links are refused."""
+    """Complete an address as the address bar would, but refuse scripts and other programs."""
     url = re.sub(r"[\t\r\n]", "", url).strip()
     if not url:
         raise ActionError("The address is empty.")
@@ -38,10 +37,13 @@ def go_to(tabs: Tabs, url: str) -> None:
     except DialogOpenError:
         return
     if result.get("errorText") and not result.get("isDownload"):
-        problem = result["errorText"].removeprefix("net::")
-        # An error status still has a page, which the agent should read.
-        if problem != "ERR_HTTP_RESPONSE_CODE_FAILURE":
-            raise ActionError(f"Could not open {url[:200]}: {problem}.")
+        raise failure(url, result["errorText"])
+
+
+def failure(url: str, reason: str) -> ActionError:
+    return ActionError(
+        f"Could not open {url[:200]}: {reason.removeprefix('net::') or 'it failed'}."
+    )
 
 
 def go_through_history(tab: Tab, step: int) -> None:
@@ -62,9 +64,7 @@ def _clear_the_way(tab: Tab) -> None:
 def _has_pulse(tab: Tab) -> bool:
     if tab.crashed:
         return False
-    pulse: Reply = tab.session.send("Runtime.evaluate", expression="0")
-    seconds = (
-        min(_PULSE_SECONDS, tab.deadline.left / 3) if tab.session.stuck else tab.deadline.left / 3
-    )
+    pulse = tab.session.send("Runtime.evaluate", expression="0")
+    seconds = min(_PULSE_SECONDS, tab.deadline.left / 3)
     tab.session.connection.until(lambda: pulse.done() or tab.dialog or tab.crashed, seconds)
     return pulse.done() and not tab.crashed

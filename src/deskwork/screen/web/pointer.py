@@ -1,4 +1,4 @@
-"""Pointing at things: finding a point that really hits a target, and clicking or scrolling there."""
+"""Finding a point that really hits a target, and clicking, dragging or scrolling there."""
 
 import contextlib
 import time
@@ -72,38 +72,46 @@ class Pointer:
         element = node and self.sight.element_for(node)
         return Target(f"{element} at {name}" if element else name, node, point)
 
-    def points_on(self, target: Target, *, enabled: bool, may_scroll: bool = True) -> list[Point]:
+    def points_on(
+        self, target: Target, *, enabled: bool, may_scroll: bool = True, hovered: bool = False
+    ) -> list[Point]:
         """Points that hit the target now, best first. It is scrolled back into view if need be."""
         if target.point or not target.node:
             return [target.point] if target.point else []
         with target.named_in_errors():
             for reveal in (False, True) if may_scroll else (False,):
-                found = target.node.call("aim", {"mustBeEnabled": enabled, "reveal": reveal})
+                how = {"mustBeEnabled": enabled, "reveal": reveal, "isHovered": hovered}
+                found = target.node.call("aim", how)
                 points, obstacle = self._carry_out(target.node.document, found["points"])
                 if points:
                     return points
             raise Refusal(found["obstacle"] or obstacle)
 
-    def approach(self, target: Target, *, enabled: bool) -> Point:
-        """Move onto the target, and follow it if that makes it move."""
-        points = self.points_on(target, enabled=enabled)
+    def hover(self, target: Target) -> None:
+        point = self.points_on(target, enabled=False)[0]
+        with self.delivering(target.node, "mousemove"):
+            self.hands.move(point)
+
+    def approach(self, target: Target) -> Point:
+        """Move onto the target and check it again, since the pointer's arrival can change it."""
+        points = self.points_on(target, enabled=True)
         for _ in range(_MAX_CHASES):
             point = points[0]
-            with self.delivering(target.node and target.node.document, "mousemove", patience=0.05):
+            with self.delivering(target.node, "mousemove", patience=0.05):
                 self.hands.move(point)
-            points = self.points_on(target, enabled=enabled)
+            points = self.points_on(target, enabled=True, hovered=True)
             if any(abs(p.x - point.x) + abs(p.y - point.y) < 3 for p in points):
                 return point
         return points[0]
 
     def click(self, target: Target, button: Button = "left", count: int = 1) -> None:
-        point = self.approach(target, enabled=True)
-        with self.delivering(target.node and target.node.document, "mouseup", count):
+        point = self.approach(target)
+        with self.delivering(target.node, "mouseup", count):
             self.hands.click(point, button, count)
 
     def drag(self, source: Target, destination: Target) -> None:
         self.points_on(destination, enabled=False)
-        start = self.approach(source, enabled=True)
+        start = self.approach(source)
         self.hands.drag(start, self.points_on(destination, enabled=False, may_scroll=False)[0])
 
     def scroll(self, target: Target | None, dx: float, dy: float) -> None:
@@ -121,21 +129,22 @@ class Pointer:
             middle = self.screen.point((0.5, 0.5))
             point = self._wheel_point(Document.of(self.tab), ways, None) or middle
         under = self.target_at(point).node
-        with self.delivering(under and under.document, "wheel"):
+        with self.delivering(under, "wheel"):
             self.hands.scroll(point, dx, dy)
 
     @contextlib.contextmanager
     def delivering(
         self,
-        document: Document | None,
+        node: Node | None,
         event: str,
         count: int = 1,
         patience: float = _DELIVERY_SECONDS,
     ) -> Iterator[None]:
-        """Wait after the block until its input has arrived, since a desktop's hands do not."""
-        if document is None:
+        """Wait until the block's input has reached a node's frame: a desktop's hands do not."""
+        if node is None:
             yield
             return
+        document = node.document
         arrived = document.call("inputCounts")[event]
         expected = arrived + count
         yield

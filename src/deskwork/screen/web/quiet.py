@@ -1,6 +1,7 @@
 """Waiting until a page has finished answering an action, and no longer."""
 
 import contextlib
+import math
 import time
 
 from deskwork.screen.web.cdp import ProtocolError
@@ -20,18 +21,15 @@ _POLL_SECONDS = 0.008
 def mark(tab: Tab) -> None:
     """Start to watch, so that what happens next is known to follow from an action."""
     tab.traffic.mark()
-    if tab.dialog or tab.crashed or tab.loading or tab.session.stuck:
-        return
-    for document in live_documents(tab):
-        with contextlib.suppress(ProtocolError, UnresponsiveError):
-            document.timers("mark")
-            document.call("watch")
+    if not (tab.dialog or tab.crashed or tab.loading or tab.session.stuck):
+        with contextlib.suppress(UnresponsiveError):
+            _ask_frames(tab, "watch", "mark")
 
 
 def wait_for_quiet(tab: Tab) -> None:
-    """Return when the tab is quiet, halted or closed. Raises if it crashes, hangs or never loads."""
-    began = time.monotonic()
-    give_up = began + RESTLESS_SECONDS
+    """Wait until the tab is quiet or halted. Raise if it crashes, hangs or never loads."""
+    acted_at = time.monotonic()
+    give_up = acted_at + RESTLESS_SECONDS
     try:
         while not (tab.dialog or tab.closed):
             if tab.loading:
@@ -39,20 +37,21 @@ def wait_for_quiet(tab: Tab) -> None:
                 give_up = time.monotonic() + RESTLESS_SECONDS
                 continue
             # The page is asked first: by the time it answers, its requests have been reported.
-            if not (_is_changing(tab) or tab.traffic.busy or tab.loading):
+            is_moving = _ask_frames(tab, "isMoving", "arePending")
+            if tab.loading:
+                continue
+            if not (is_moving or tab.traffic.busy) or not tab.deadline.left:
                 return
-            now = time.monotonic()
-            if now > give_up and not tab.loading:
-                if not _wait_for_requests(tab, began):
+            if time.monotonic() > give_up:
+                if not _wait_for_requests(tab, acted_at):
                     return
                 give_up = time.monotonic() + _DRAWING_SECONDS
-            if not tab.deadline.left:
-                return
             tab.session.connection.until(lambda: tab.dialog, _POLL_SECONDS)
     finally:
         tab.traffic.unmark()
         for document in live_documents(tab):
-            document.notify("unwatch")
+            if document.has_script:
+                document.begin("unwatch")
 
 
 def _wait_for_document(tab: Tab) -> None:
@@ -65,39 +64,39 @@ def _wait_for_document(tab: Tab) -> None:
         tab.require_running()
 
 
-def _wait_for_requests(tab: Tab, began: float) -> bool:
-    """Wait on for real loading, as opposed to polling. Returns whether there was any."""
+def _wait_for_requests(tab: Tab, acted_at: float) -> bool:
+    """Wait on for real loading, as opposed to polling. Returns whether some came to an end."""
     traffic = tab.traffic
-    # A new page's first long poll looks like a slow request. Only the page can tell them apart.
-    within = 0.0 if tab.loaded_at > began else _PROMPT_SECONDS + traffic.age(began)
-    if traffic.awaits_data(REQUEST_SECONDS) and not traffic.awaits_data(within):
-        with contextlib.suppress(ProtocolError):
-            within = REQUEST_SECONDS if Document.of(tab).call("looksBusy") else within
-
-    def is_loading() -> bool:
-        return traffic.loads_code or traffic.awaits_data(within)
-
-    patience = min(
-        tab.deadline.left, max(began, tab.loaded_at) + REQUEST_SECONDS - time.monotonic()
-    )
-    if patience <= 0 or not is_loading():
+    # A new page's first long poll looks like a slow request, so there the page has to say that it
+    # is waiting. What an action asks for at once is taken for its result.
+    is_new_page = tab.loaded_at > traffic.marked_at
+    asked_by = 0 if is_new_page else acted_at + _PROMPT_SECONDS
+    if traffic.is_loading(math.inf) and Document.of(tab).call("looksBusy"):
+        asked_by = math.inf
+    give_up = max(acted_at, tab.loaded_at) + REQUEST_SECONDS
+    patience = min(tab.deadline.left, give_up - time.monotonic())
+    if patience <= 0 or not traffic.is_loading(asked_by):
         return False
-    return tab.session.connection.until(lambda: not is_loading() or tab.dialog, patience)
+    return tab.session.connection.until(
+        lambda: not traffic.is_loading(asked_by) or tab.dialog or tab.closed, patience
+    )
 
 
-def _is_changing(tab: Tab) -> bool:
-    for document in live_documents(tab):
+def _ask_frames(tab: Tab, of_script: str, of_timers: str) -> bool:
+    """Call motion.js and timers.js in every live frame at once. Returns whether any said yes."""
+    documents = live_documents(tab)
+    try:
+        asked = [(each, each.begin(of_script), each.timers(of_timers)) for each in documents]
+    except (ProtocolError, ScriptError):
+        return True  # The main document is just being replaced.
+    said_yes = False
+    for document, script, timers in asked:
         try:
-            timers = document.timers("arePending")
-            if document.call("isMoving"):
-                return True
-            if document.result(timers)["result"].get("value") is True:
-                return True
+            said_yes |= bool(document.finish(script))
+            said_yes |= document.result(timers)["result"].get("value") is True
         except (ProtocolError, ScriptError):
-            # A main document that went while it was being asked has a successor on the way.
-            if document.gone and not document.owner:
-                return True
+            said_yes |= document.gone
         except UnresponsiveError:
-            if not document.owner:
+            if document.session is tab.session:
                 raise
-    return False
+    return said_yes

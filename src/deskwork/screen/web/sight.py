@@ -1,6 +1,7 @@
 """Reading a tab: one script pass in each visible frame, joined into one view."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from deskwork.core.errors import ActionError
@@ -13,6 +14,7 @@ from deskwork.screen.web.tab import Tab, UnresponsiveError
 _WHOLE = (0.0, 0.0, 1.0, 1.0)
 _MAX_FRAME_DEPTH = 8
 _MAX_ROOT_DEPTH = 8
+_FRAMES_AT_ONCE = 16
 _ATTEMPTS = 4
 
 
@@ -91,11 +93,11 @@ class Sight:
 
     def _read(self, tab: Tab) -> Page:
         self._shown = {key: was for key, was in self._shown.items() if not was[0].document.gone}
-        footer: list[str] = []
-        seen = _look_into(Document.of(tab), _WHOLE, footer, depth=0)
+        seen = _look_into(Document.of(tab), _WHOLE, depth=0)
         screen = Screen.of(seen)
         items = [self._item(item, screen) for item in seen["items"]]
-        footer[:0] = [_beyond("The page", way, screen.scale) for way in seen["beyond"]]
+        footer = [_beyond("The page", way, screen.scale) for way in seen["beyond"]]
+        footer += dict.fromkeys(seen["notes"])
         size = (round(screen.width), round(screen.height))
         return Page(View(items, [], footer), tab.url, seen["title"], size, seen["focused"])
 
@@ -120,7 +122,7 @@ class Sight:
         return element
 
 
-def _look_into(document: Document, part: tuple[float, ...], footer: list[str], depth: int) -> Json:
+def _look_into(document: Document, part: tuple[float, ...], depth: int) -> Json:
     """A look at `part` of a document, with the items of its frames put in their places."""
     seen: Json = document.call("look", part)
     if not seen["hearsListeners"] and document.hear_listeners():
@@ -129,38 +131,44 @@ def _look_into(document: Document, part: tuple[float, ...], footer: list[str], d
         if not (seen["hasSuspects"] and document.open_closed_roots()):
             break
         seen = document.call("look", part)
-    if seen["isCut"]:
-        footer.append("The screen holds more than can be listed.")
+    notes = ["The screen holds more than can be listed."] if seen["isCut"] else []
+    frames = [item for item in seen["items"] if "frame" in item and depth < _MAX_FRAME_DEPTH]
+    # Each frame takes a few round trips, which a busy page is slow to answer one by one.
+    with ThreadPoolExecutor(_FRAMES_AT_ONCE) as pool:
+        inside = {f["frame"]: pool.submit(_look_into_frame, document, f, depth + 1) for f in frames}
     items = []
     for item in seen["items"]:
         if "frame" not in item:
             items.append(item | {"document": document})
-        elif depth < _MAX_FRAME_DEPTH:
-            try:
-                items += _frame_items(document, item, footer, depth + 1)
-            except UnresponsiveError:
-                footer.append("A frame is not responding, so its content is not listed.")
-            except (ProtocolError, Refusal, ScriptError):
-                continue  # The frame went, or has no document yet.
+        elif item["frame"] in inside:
+            frame_items, frame_notes = inside[item["frame"]].result()
+            items += frame_items
+            notes += frame_notes
     document.release_handles()
-    return seen | {"items": items}
+    return seen | {"items": items, "notes": notes}
 
 
-def _frame_items(parent: Document, frame: Json, footer: list[str], depth: int) -> list[Json]:
-    """A frame's items in its parent's terms, without those that the parent covers."""
+def _look_into_frame(parent: Document, frame: Json, depth: int) -> tuple[list[Json], list[str]]:
+    """A frame's items in its parent's terms, without those that the parent covers, and notes."""
     left, top, right, bottom = frame["whole"]
     origin, extent = (left, top) * 2, (right - left, bottom - top) * 2
     part = tuple((edge - o) / e for edge, o, e in zip(frame["box"], origin, extent, strict=True))
-    seen = _look_into(parent.child(frame["frame"]), part, footer, depth)
-    items: list[Json] = seen["items"]
-    points = parent.call("leaveFrame", frame["frame"], [item["point"] for item in items])["points"]
+    try:
+        seen = _look_into(parent.child(frame["frame"]), part, depth)
+        items = seen["items"]
+        points = parent.call("leaveFrame", frame["frame"], [i["point"] for i in items])["points"]
+    except UnresponsiveError:
+        return [], ["A frame is not responding, so its content is not listed."]
+    except (ProtocolError, Refusal, ScriptError):
+        return [], []  # The frame went, or has no document yet.
+    if not any(points):
+        return [], []
     for item, point in zip(items, points, strict=True):
         item["point"] = point
         item["box"] = [o + edge * e for edge, o, e in zip(item["box"], origin, extent, strict=True)]
-    if any(points):
-        name = f"The frame {_quoted(seen['title'])}" if seen["title"] else "A frame"
-        footer += [_beyond(name, way, seen["scale"]) for way in seen["beyond"]]
-    return [item for item in items if item["point"]]
+    name = f"The frame {_quoted(seen['title'])}" if seen["title"] else "A frame"
+    notes = [_beyond(name, way, seen["scale"]) for way in seen["beyond"]]
+    return [item for item in items if item["point"]], notes + seen["notes"]
 
 
 def _beyond(what: str, way: Json, scale: float) -> str:

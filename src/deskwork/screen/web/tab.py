@@ -11,8 +11,12 @@ from deskwork.screen.web.cdp import Deadline, Json, ProtocolError, Reply, Sessio
 from deskwork.screen.web.traffic import Traffic
 
 _RECOVERY = "Use goto, new_tab or close_tab to go on."
-# The wait for a target that is known to be stuck, and the least wait for any command.
+# The least wait for any command, even when the step's time is spent.
 _SHORT_SECONDS = 1.0
+# The wait for a target that is known to be stuck.
+_STUCK_SECONDS = 0.1
+# A frame in another process that hangs must not use up the time of the page around it.
+_FRAME_SECONDS = 3.0
 
 
 def script(name: str) -> str:
@@ -94,14 +98,14 @@ class Tab:
     def call(self, method: str, **params: object) -> Json:
         return self.result(self.session.send(method, **params))
 
-    def result(
-        self, reply: Reply, session: Session | None = None, limit: float | None = None
-    ) -> Json:
+    def result(self, reply: Reply, session: Session | None = None) -> Json:
         """Wait for a reply, but not for a page that has halted, crashed or hung."""
         session = session or self.session
-        seconds = min(max(self.deadline.left, _SHORT_SECONDS), limit or float("inf"))
+        seconds = max(self.deadline.left, _SHORT_SECONDS)
         if session.stuck:
-            seconds = min(seconds, _SHORT_SECONDS if session is self.session else 0.05)
+            seconds = _STUCK_SECONDS
+        elif session is not self.session:
+            seconds = min(seconds, _FRAME_SECONDS)
         session.connection.until(
             lambda: reply.done() or self.dialog or self.crashed or self.closed, seconds
         )
@@ -109,7 +113,7 @@ class Tab:
             self.require_running()
             if not session.stuck:
                 session.overdue = reply
-            if self.loading and session is self.session and limit is None:
+            if self.loading and session is self.session:
                 raise self.stop_loading()
             raise UnresponsiveError(f"The page is not responding. {_RECOVERY}")
         if reply.exception():
@@ -126,7 +130,7 @@ class Tab:
 
     def stop_loading(self) -> ActionError:
         """Give up on a navigation, which holds back every other command, and say so."""
-        self.session.overdue = self.session.send("Runtime.getIsolateId")
+        self.session.overdue = None
         self.session.send("Page.stopLoading")
         self.loading = False
         return ActionError(
@@ -233,7 +237,7 @@ class Tab:
                 self.documents.pop(params["frameId"], None)
                 if params.get("reason") != "swap":
                     self.contexts.pop(params["frameId"], None)
-                    self.traffic.leave(params["frameId"])
+                    self.traffic.leave_frame(params["frameId"])
             case "windowOpen":
                 self.opened_window_at = time.monotonic()
             case "fileChooserOpened":
@@ -257,7 +261,7 @@ class Tab:
             self.unreachable = frame.get("unreachableUrl")
             self.url = self.unreachable or frame["url"] + frame.get("urlFragment", "")
             self.documents.clear()
-            self.traffic.leave(None)
+            self.traffic.leave_page()
         else:
             self.documents.pop(frame["id"], None)
-            self.traffic.leave(frame["id"])
+            self.traffic.leave_frame(frame["id"])

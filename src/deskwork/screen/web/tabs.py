@@ -36,14 +36,12 @@ class Tabs:
         self._visible: set[Tab] = set()
         self._past_origins: set[str] = set()
         connection.listen(None, self._hear)
-        pages = [{"type": "page"}]
-        self.command("Target.setDiscoverTargets", discover=True, filter=pages)
         self.command(
             "Target.setAutoAttach",
             autoAttach=True,
             waitForDebuggerOnStart=True,
             flatten=True,
-            filter=pages,
+            filter=[{"type": "page"}],
         )
         # A browser that has only just started may not have its first tab yet.
         connection.until(lambda: self.all, min(deadline.left, 5))
@@ -77,6 +75,11 @@ class Tabs:
         if not self.connection.until(reply.done, max(self.deadline.left, _BROWSER_SECONDS)):
             raise Fault("harness", "The browser is not responding.")
         return reply.result()
+
+    def refresh_titles(self) -> None:
+        for info in self.command("Target.getTargets")["targetInfos"]:
+            if tab := self._find(info["targetId"]):
+                tab.title = info["title"]
 
     def open(self) -> Tab:
         target = self.command("Target.createTarget", url="about:blank")["targetId"]
@@ -178,8 +181,5 @@ class Tabs:
                     tab.closed = True
                     self._past_origins |= tab.origins
                     self.all.remove(tab)
-            case "Target.targetInfoChanged":
-                if changed := self._find(params["targetInfo"]["targetId"]):
-                    changed.title = params["targetInfo"]["title"]
             case "Browser.downloadWillBegin" | "Browser.downloadProgress":
                 self._downloads.hear(event, params)

@@ -48,7 +48,7 @@ class Field:
 
     @classmethod
     def _from(cls, document: Document, facts: Json) -> "Field":
-        return cls(**facts | {"node": Node(document, facts["node"])})
+        return cls(Node(document, facts.pop("node")), **facts)
 
 
 def type_text(pointer: Pointer, target: Target | None, text: str, replace: bool) -> str:
@@ -110,24 +110,23 @@ def _place_caret(pointer: Pointer, field: Field, select_all: bool) -> None:
     if field.kind == "editor":
         # An editor keeps its own selection, and draws only some of its lines.
         command, end = ("Meta", "ArrowDown") if field.is_mac else ("Control", "End")
-        with pointer.delivering(field.node.document, "keyup"):
+        with pointer.delivering(field.node, "keyup"):
             pointer.hands.press([command, "a" if select_all else end])
     elif field.kind in ("line", "lines", "rich"):
         field.node.call("placeCaret", select_all)
 
 
 def _enter(pointer: Pointer, field: Field, text: str, clears: bool) -> str:
-    document = field.node.document
     if field.kind in (None, "terminal"):
-        _write(pointer, document, text)
+        _write(pointer, field, text)
         return ""
     if clears and not (text.removesuffix("\n") if field.kind == "line" else text):
-        with pointer.delivering(document, "keyup"):
+        with pointer.delivering(field.node, "keyup"):
             pointer.hands.press(["Backspace"])
     if field.kind in ("line", "lines"):
         return _enter_plain(pointer, field, text)
     # Keys would set off auto-indent, bracket closing and completion. A paste does not.
-    if text and not document.call("paste", text):
+    if text and not field.node.document.call("paste", text):
         pointer.tab.call("Input.insertText", text=text)
     return ""
 
@@ -141,7 +140,7 @@ def _enter_plain(pointer: Pointer, field: Field, text: str) -> str:
     # As keys, Tab would leave the field and Enter might send it.
     for index, part in enumerate([text[:-_MAX_KEYS], *re.split(r"([\n\t]+)", text[-_MAX_KEYS:])]):
         if index % 2:
-            _write(pointer, field.node.document, part)
+            _write(pointer, field, part)
         elif part:
             pointer.tab.call("Input.insertText", text=part)
     remark = ""
@@ -159,8 +158,8 @@ def _enter_plain(pointer: Pointer, field: Field, text: str) -> str:
     return remark
 
 
-def _write(pointer: Pointer, document: Document, text: str) -> None:
-    with pointer.delivering(document, "keyup", len(text)):
+def _write(pointer: Pointer, field: Field, text: str) -> None:
+    with pointer.delivering(field.node, "keyup", len(text)):
         pointer.hands.write(text)
 
 

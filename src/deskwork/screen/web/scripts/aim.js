@@ -8,8 +8,14 @@ const TIMES =
   /\d+:\d\d:\d\d(\.\d+)?|\b\d:\d\d\b(?!\s*[ap]m)|\b(\d+(\.\d+)?|an?|a few)\s*(ms|s|secs?|seconds?|mins?|minutes?)\b/gi;
 const isSame = (before, now) => before.replace(TIMES, "") === now.replace(TIMES, "");
 
+// Under the pointer, a row or a card often shows more than it did.
+function isSameOrMore(before, now) {
+  const words = new Set(now.split(" "));
+  return isSame(before, now) || before.split(" ").every((word) => !word || words.has(word));
+}
+
 /** The element with this number, provided that it is still the one that was shown. */
-function recheck(number) {
+function recheck(number, matches = isSame) {
   const el = elementOf(number);
   if (!el?.isConnected) throw new Refusal("has been removed from the page");
   const { subject, role, identity } = retired.get(number) ?? records.get(el);
@@ -18,9 +24,9 @@ function recheck(number) {
     el.checkVisibility({ visibilityProperty: true, opacityProperty: !el.matches(FIELDS) });
   if (!isDrawn) throw new Refusal("is now hidden");
   const now = identityOf(subject, role);
-  if (!isSame(identity.name, now.name))
+  if (!matches(identity.name, now.name))
     throw new Refusal(`has changed: it now reads "${now.name}"`);
-  if (!isSame(identity.row, now.row)) {
+  if (!matches(identity.row, now.row)) {
     throw new Refusal(
       `has changed: its row was "${shorten(identity.row, MAX_CONTEXT)}" and is now "${shorten(now.row, MAX_CONTEXT)}"`,
     );
@@ -64,8 +70,8 @@ function pointsInSight(el) {
 }
 
 /** Points at which a click would land on an element, best first. */
-function aim(number, { mustBeEnabled, reveal }) {
-  const el = recheck(number);
+function aim(number, { mustBeEnabled, reveal, isHovered }) {
+  const el = recheck(number, isHovered ? isSameOrMore : isSame);
   if (mustBeEnabled) requireEnabled(el);
   if (reveal) el.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
   let points = pointsOn(el);

@@ -136,6 +136,34 @@ function isSecret(el) {
   return passwordFields.has(el);
 }
 
+/** The text of an editable element. Unlike `innerText`, it counts an empty line once. */
+function typedText(top) {
+  let text = "";
+  const endLine = () => (text += text && !text.endsWith("\n") ? "\n" : "");
+  const read = (el) => {
+    const keepsSpaces = styleOf(el).whiteSpaceCollapse !== "collapse";
+    for (const node of childrenOf(el)) {
+      if (text.length > MAX_VALUE) return;
+      if (isText(node)) {
+        const words = keepsSpaces ? node.data : node.data.replace(/[ \t\n]+/g, " ");
+        text += keepsSpaces || /\S$/.test(text) ? words : words.replace(/^ /, "");
+      } else if (node.localName === "br") {
+        text += "\n";
+      } else if (isElement(node) && styleOf(node).display !== "none") {
+        const isBlock = !/^(inline|contents)/.test(styleOf(node).display);
+        if (isBlock) endLine();
+        read(node);
+        if (isBlock) endLine();
+      }
+    }
+  };
+  read(top);
+  return text
+    .replace(/\n$/, "")
+    .replaceAll("\u00a0", " ")
+    .replace(/[\u200b\ufeff]/g, "");
+}
+
 function valueOf(el, role) {
   if (isSecret(el)) return null;
   if (el.localName === "select")
@@ -145,7 +173,7 @@ function valueOf(el, role) {
   if (el.matches("input, textarea"))
     return /button|checkbox|radio/.test(INPUT_ROLES[el.type]) ? null : el.value;
   if (el.matches(TERMINAL) || isMasked(el)) return null;
-  if (role === "textbox" || role === "searchbox") return (el.innerText ?? "").replace(/\n$/, "");
+  if (role === "textbox" || role === "searchbox") return typedText(el);
   if (role === "combobox") return wordsIn(el, (at) => at.matches("[role=listbox]")) || null;
   return attr(el, "aria-valuetext") || attr(el, "aria-valuenow") || null;
 }

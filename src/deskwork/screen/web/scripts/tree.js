@@ -140,7 +140,7 @@ const isClear = (color) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(color);
 
 const paints = cached((el) => {
   const style = styleOf(el);
-  if (style.opacity === "0") return false;
+  if (!el.checkVisibility({ opacityProperty: true })) return false;
   const hasBackground = !isClear(style.backgroundColor) || style.backgroundImage !== "none";
   return hasBackground || el.matches("img, canvas, video, iframe, frame, embed, object, :modal");
 });
@@ -149,7 +149,7 @@ const paints = cached((el) => {
 function showsAt(el, point) {
   const hit = hitAt(point);
   if (!hit) return false;
-  if (holds(el, hit)) return true;
+  if (hit === el) return true;
   const stack = el.getRootNode().elementsFromPoint(...point);
   const untouchable = styleOf(el).pointerEvents === "none" || closest(el, "[inert]");
   // Hit tests skip an untouchable element, so its nearest touchable ancestor stands in for it.

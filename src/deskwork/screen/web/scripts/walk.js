@@ -207,7 +207,9 @@ class Walk {
     const controls = content.filter((inner) => inner.el && inner.sign !== "hover");
     const share = areaOf(box) / (screen.width * screen.height);
     const isSmall = share < 0.2 && texts.length <= 12;
-    const delegates = controls.some((inner) => inner.sign === "row");
+    const delegates = controls.some(
+      (inner) => inner.sign === "row" || (sign === "click" && inner.sign === "cursor"),
+    );
     const hasOwnContent = texts.length > 0 || controls.length === 0;
     const earns = {
       drag: true,

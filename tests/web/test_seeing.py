@@ -1,0 +1,158 @@
+import pytest
+
+CONTROLS = [
+    *("Open root", "Closed root", "Nested root", "Closed listener", "Declared", "Slotted"),
+    *("Banner", "Listener", "Delegated", "First item", "Second item", "Third item", "Fourth item"),
+    *("trash", "Print", "run all", "open menu", "Zoom", "Share", "Archive", "Subscribe", "Fast"),
+    *("Notes", "Chart link", "Turned", "Zoomed", "wraps over", "Agree", "Card Inner", "Inner"),
+    *("Report", "Close report", "Half covered", "Boxless parent", "In form", "Fixed", "Escaped"),
+]
+
+
+def test_every_kind_of_control_is_listed_once_and_nothing_else(page):
+    assert sorted(page.open("controls").names) == sorted(CONTROLS)
+    assert "Plain words" in page.seen.text
+
+
+def test_a_click_reaches_every_kind_of_control(page):
+    page.open("controls")
+    for name in CONTROLS:
+        page.do("click", name)
+    assert page.hits == CONTROLS
+
+
+def test_a_label_stands_in_for_its_hidden_checkbox(page):
+    box = page.open("controls").find("Subscribe")
+    assert (box.role, box.states) == ("checkbox", ("unchecked",))
+    page.do("click", box)
+    assert "checked" in page.find("Subscribe").states
+
+
+def test_a_closed_root_that_is_attached_later_is_found(page):
+    page.open("rows").env.run_script("document.body.append(host = document.createElement('div'))")
+    page.look()
+    page.env.run_script("host.attachShadow({mode: 'closed'}).innerHTML = '<button>Late</button>'")
+    assert 'button "Late"' in page.look().text
+
+
+def test_what_cannot_be_seen_or_reached_is_not_offered(page):
+    assert page.open("hidden").names == ["Shown", "Folded", "Shown again"]
+    assert [text.text for text in page.seen.texts if text.text != "No life"] == [
+        "Under glass",
+        "A toast",
+    ]
+
+
+def test_a_modal_dialog_hides_the_page_behind_it(page):
+    page.open("hidden").env.run_script("$('modal').showModal()")
+    page.look()
+    assert page.names == ["Yes"]
+    assert page.find("Yes").context["dialog"] == "Sure?"
+    assert "Under glass" not in page.seen.text
+
+
+def test_fields_have_names_values_and_states(page):
+    page.open("form")
+    assert (page.find("Name").value, page.find("Name").states) == ("Old", ("required",))
+    assert (page.find("Plan").value, page.find("Plan").enabled) == ("Gold", False)
+    assert not page.find("Publish").enabled
+    assert page.find("Search").role == "textbox"
+    assert page.find("City").context["label"] == "City"
+    assert page.find("Rich").value == "Some bold"
+    assert page.find("Same", section="Shipping").states == ("checked",)
+    assert page.find("Same", section="Billing").states == ("unchecked",)
+
+
+def test_a_password_never_appears(page):
+    page.open("form").do("type", "Password", text="swordfish")
+    assert page.env.run_script("$('password').value") == "swordfish"
+    page.env.run_script("$('password').type = 'text'")
+    for seen in (page.seen, page.look()):
+        assert "swordfish" not in f"{seen.text} {seen.elements} {seen.effect}"
+    assert "filled" in page.find("Password").states
+
+
+def test_rows_and_cards_tell_like_named_buttons_apart(page):
+    page.open("rows")
+    delete = page.find("Delete", row="A-2", section="Orders")
+    assert f"A-2 |  | 5 seconds ago | {delete}" in page.seen.text.splitlines()
+    assert f'{page.find("Buy", row="Pro")} in row "Pro"' in page.seen.text
+
+
+def test_ids_last_while_the_page_changes_around_them(page):
+    before = page.open("rows").seen.elements
+    page.env.run_script("document.body.insertAdjacentHTML('afterbegin', '<button>New</button>')")
+    new, *rest = page.look().elements
+    assert [element.id for element in rest] == [element.id for element in before]
+    assert new.id > max(element.id for element in before)
+
+
+def test_a_big_page_lists_only_its_viewport(page):
+    page.open("big").do("scroll", dy=12_000)
+    assert 20 < len(page.seen.elements) < 40
+    target = page.seen.elements[10]
+    page.do("click", target)
+    assert target.context["row"].startswith(f"Row {page.hits[0]} ")
+
+
+def test_text_keeps_its_lines_and_says_what_lies_beyond(page):
+    text = page.open("article").seen.text
+    assert "def f(rows):\n    return rows[0]\n" in text
+    assert "line 0.\nline 1.\n" in text
+    assert "line 100." not in text
+    assert text.endswith('px more below, with "Appendix".')
+    assert '[1] button "Pay now"' not in text
+    text = page.do("scroll", dy=1500).text
+    assert "line 100." in text
+    assert "line 0." not in text
+
+
+def test_a_container_says_that_it_has_more(page):
+    assert page.open("scrolling").find("Main").states == ("scrollable", "more below")
+    page.do("scroll", "Main", dy=100_000)
+    assert page.find("Main").states == ("scrollable", "more above")
+
+
+@pytest.mark.parametrize("name", ["Same", "Cross", "Nested", "Scrolled", "Shrunk"])
+def test_controls_in_frames_are_boxed_clicked_and_typed_into(page, name):
+    x, y = page.open("frames").find(name).box.center
+    page.do("click", name)
+    page.do("click", x=x, y=y)
+    page.do("type", f"{name} field", text="é")
+    assert page.hits == [name, name, "é"]
+
+
+def test_frames_show_only_what_is_in_sight(page):
+    names = page.open("frames").names
+    assert "Scriptless" in names
+    assert not {"Covered", "Scrolled away"} & set(names)
+    assert 'The frame "frame" has' in page.seen.text
+
+
+def test_a_frame_that_is_written_anew_is_read_anew(page):
+    page.open("frames").do("click", "Written")
+    page.env.run_script("rewrite('Again')")
+    page.look()
+    page.do("click", "Again")
+    assert page.hits == ["Written", "Again"]
+
+
+def test_dozens_of_frames_and_frames_that_come_and_go(page):
+    page.open("many-frames").env.run_script("churn()")
+    for _ in range(5):
+        assert page.look().error is None
+        assert {"Outside", *(f"F{number}" for number in range(36))} <= set(page.names)
+
+
+def test_a_page_with_broken_builtins_and_a_strict_policy(page):
+    page.open("hostile").do("type", "Field", text="fine")
+    assert page.find("Field").value == "fine"
+    assert "Pressed \ufffd" in page.do("click", "Press").text
+
+
+@pytest.mark.usefixtures("npm_packages")
+def test_handlers_that_frameworks_delegate(page):
+    assert page.open("frameworks").names == ["Clicker", "Presser", "Text", "Day", "Old style"]
+    for name in ("Clicker", "Presser", "Old style"):
+        page.do("click", name)
+    assert page.hits == ["Clicker", "Presser", "Old style"]
