@@ -14,7 +14,7 @@ from deskwork.screen.keys import parse_chord
 from deskwork.screen.view import Ids
 from deskwork.screen.web import choosing, navigation, quiet
 from deskwork.screen.web.cdp import Connection, Deadline, ProtocolError, Reply
-from deskwork.screen.web.document import live_documents, remote_value
+from deskwork.screen.web.document import Document, live_documents, remote_value
 from deskwork.screen.web.downloads import Downloads
 from deskwork.screen.web.pointer import Pointer
 from deskwork.screen.web.sight import Page, Sight
@@ -77,7 +77,7 @@ class Browser:
         tab = self.tabs.follow()
         try:
             tab.require_running()
-            page = self._read(tab, screenshot)
+            page = self._read_with_screenshot(tab) if screenshot else self._sight.read(tab)
             self._size, tab.title = page.size, page.title
         except ActionError as error:
             problem = None if isinstance(error, DialogOpenError) else str(error)
@@ -134,19 +134,17 @@ class Browser:
         )
         return remote_value(reply).get("value")
 
-    def _read(self, tab: Tab, screenshot: bool) -> Page:
-        # The picture is drawn and encoded in other processes while the script runs.
-        picture = _request_screenshot(tab) if screenshot else None
-        document = tab.documents.get(tab.id)
+    def _read_with_screenshot(self, tab: Tab) -> Page:
+        document = Document.of(tab)
+        picture = _request_screenshot(tab)
+        # Once the page has drawn, other processes finish the picture while the script runs.
+        with contextlib.suppress(ProtocolError):
+            document.await_frame()
         page = self._sight.read(tab)
-        if picture:
-            if document is not None and tab.documents.get(tab.id) is not document:
-                picture = _request_screenshot(tab)
-            page.screenshot = _collect_screenshot(tab, picture) or _collect_screenshot(
-                tab, _request_screenshot(tab)
-            )
-            if page.screenshot is None:
-                page.error = "The browser gave no screenshot. Its window may be minimised."
+        page.screenshot = None if document.gone else _collect_screenshot(tab, picture)
+        page.screenshot = page.screenshot or _collect_screenshot(tab, _request_screenshot(tab))
+        if page.screenshot is None:
+            page.error = "The browser gave no screenshot. Its window may be minimised."
         return page
 
     def _header(self, tab: Tab, page: Page) -> list[str]:

@@ -16,6 +16,7 @@ _BUNDLE = (
     *("tree", "names", "editors", "roles", "context", "survey", "words", "walk", "look"),
     *("aim", "fields", "motion", "entry"),
 )
+_FRAME_SECONDS = 0.03
 
 # A place in a frame, in fractions of its viewport's width and height.
 Spot = tuple[float, float]
@@ -120,6 +121,11 @@ class Document:
         if "objectId" not in found:
             raise ProtocolError("The element has gone.")
         return str(found["objectId"])
+
+    def await_frame(self) -> None:
+        """Let the page draw its next frame, unless it is hidden and draws none."""
+        drawn = self._invoke("nextFrame", [], awaitPromise=True)
+        self.session.connection.until(drawn.done, _FRAME_SECONDS)
 
     def release_handles(self) -> None:
         self.session.send("Runtime.releaseObjectGroup", objectGroup=self.key)

@@ -22,6 +22,8 @@ _FLAGS = (
     "--disable-hang-monitor",
     "--disable-popup-blocking",
     "--disable-search-engine-choice-screen",
+    # A screenshot then need not wait for a frame to reach the screen.
+    "--enable-features=CDPScreenshotNewSurface",
     "--force-color-profile=srgb",
     "--mute-audio",
 )

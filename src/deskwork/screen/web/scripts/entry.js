@@ -38,9 +38,10 @@ return {
       forget();
     }
   },
-  // These take or give nodes, so they cannot go through JSON.
+  // These take or give nodes and promises, so they cannot go through JSON.
   elementOf,
   subjectOf,
   takeSuspects,
   addClosedRoot,
+  nextFrame,
 };

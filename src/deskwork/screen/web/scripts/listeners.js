@@ -2,27 +2,13 @@
 // listeners and framework properties cannot be seen from an isolated world. The look asks with an
 // event and hears one word back, so a page that breaks this script loses hints and nothing more.
 (channel, getEventListeners) => {
+  // By event type, in lower case and as React spells it.
   const KINDS = [
-    [
-      "click",
-      ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"],
-    ],
-    ["drop", ["drop"]],
-    ["hover", ["mouseenter", "mouseover", "pointerenter"]],
+    ["click", /^(click|dblclick|doubleclick|(mouse|pointer)(down|up)|contextmenu)$/i],
+    ["drop", /^drop$/i],
+    ["hover", /^(mouseenter|mouseover|pointerenter)$/i],
   ];
-  const REACT_PROPS = {
-    click: "onClick",
-    dblclick: "onDoubleClick",
-    mousedown: "onMouseDown",
-    mouseup: "onMouseUp",
-    pointerdown: "onPointerDown",
-    pointerup: "onPointerUp",
-    contextmenu: "onContextMenu",
-    drop: "onDrop",
-    mouseenter: "onMouseEnter",
-    mouseover: "onMouseOver",
-    pointerenter: "onPointerEnter",
-  };
+  const { keys } = Object;
 
   /** Whether an ancestor has a jQuery handler for clicks on a selector that `el` matches. */
   function isJQueryDelegate(el) {
@@ -39,32 +25,31 @@
   }
 
   function kindOf(el) {
-    let props;
-    for (const key in Object.getOwnPropertyDescriptors(el)) {
+    const types = keys(getEventListeners(el));
+    for (const key of keys(el)) {
       // A React root listens for everything, on behalf of its descendants.
-      if (/^_reactListening|^__reactContainer/.test(key)) return "none";
-      if (/^__react(Props|EventHandlers)/.test(key)) props = el[key];
+      if (/^_reactListening|^__reactContainer/.test(key)) return null;
+      if (/^__react(Props|EventHandlers)/.test(key)) {
+        const handlers = keys(el[key]).filter((prop) => prop.startsWith("on") && el[key][prop]);
+        types.push(...handlers.map((prop) => prop.slice(2)));
+      } else if (/^(__|\$\$)/.test(key) && el[key]) {
+        // Svelte and Solid keep delegated handlers on the element.
+        types.push(key.slice(2));
+      }
     }
-    const listeners = getEventListeners(el);
-    // Svelte and Solid keep delegated handlers on the element.
-    const handles = (type) =>
-      listeners[type] || props?.[REACT_PROPS[type]] || el[`__${type}`] || el[`$$${type}`];
-    for (let i = 0; i < KINDS.length; i++) {
-      const types = KINDS[i][1];
-      for (let j = 0; j < types.length; j++) if (handles(types[j])) return KINDS[i][0];
-    }
-    return window.jQuery?._data && isJQueryDelegate(el) ? "click" : "none";
+    const found = types.length && KINDS.find(([, kind]) => types.some((type) => kind.test(type)));
+    if (found) return found[0];
+    return window.jQuery?._data && isJQueryDelegate(el) ? "click" : null;
   }
 
   function reply(event) {
-    let kind = "none";
     try {
       const el = event.composedPath()[0];
-      if (el !== window) kind = kindOf(el);
+      const detail = el === window ? "ready" : kindOf(el);
+      if (detail) window.dispatchEvent(new CustomEvent(`${channel}!`, { detail }));
     } catch {
       // The page has replaced something that this needs. Its error handlers must not hear of it.
     }
-    window.dispatchEvent(new CustomEvent(`${channel}!`, { detail: kind }));
   }
 
   // Seen from outside a closed shadow root, an event comes from its host. So such roots listen too.

@@ -105,4 +105,5 @@ function inputCounts() {
   return received;
 }
 
+const nextFrame = () => new Promise(requestAnimationFrame);
 const scrolled = () => hasScrolled;

@@ -81,9 +81,10 @@ function nativeRole(el) {
 
 /** The role of a control that declares itself as one, or null. */
 function controlRole(el) {
-  if (el.matches(`${EDITOR_ROOTS}, ${TERMINAL}`)) return "textbox";
+  if (el.hasAttribute("class") && (editorAt(el) || el.matches(TERMINAL))) return "textbox";
   if (el === document.body && document.designMode === "on") return "textbox";
-  return WIDGET_ROLES.has(ariaRole(el)) ? ariaRole(el) : nativeRole(el);
+  const role = el.hasAttribute("role") && ariaRole(el);
+  return WIDGET_ROLES.has(role) ? role : nativeRole(el);
 }
 
 function passiveRole(el) {

@@ -89,7 +89,14 @@ const union = (a, b) => ({
   bottom: Math.max(a.bottom, b.bottom),
 });
 
-const clipAll = (rects, clip) => [...rects].map((r) => overlap(r, clip)).filter((r) => !isSpeck(r));
+function clipAll(rects, clip) {
+  const pieces = [];
+  for (let i = 0; i < rects.length; i++) {
+    const piece = overlap(rects[i], clip);
+    if (!isSpeck(piece)) pieces.push(piece);
+  }
+  return pieces;
+}
 
 /** The visible pieces of an element: one for each line of a link that wraps. */
 function piecesOf(el, clip) {

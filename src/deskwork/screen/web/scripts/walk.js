@@ -35,19 +35,18 @@ function standsFor(el) {
 
 /** The clips that apply to an element's in-flow, absolute and fixed descendants. */
 function clipsInside(el, style, clip, outer) {
+  const { overflowX, overflowY } = style;
   let flow = clip;
-  const contained = /paint|strict|content/.test(style.contain);
-  if (
-    (style.overflow !== "visible" || contained) &&
-    !isRoot(el) &&
-    !/^(inline|contents)$/.test(style.display)
-  ) {
-    const cut = overlap(clip, el.getBoundingClientRect());
-    const across = style.overflowX === "visible" && !contained ? clip : cut;
-    const down = style.overflowY === "visible" && !contained ? clip : cut;
+  if (overflowX !== "visible" || overflowY !== "visible") {
+    const applies = !isRoot(el) && !/^(inline|contents)$/.test(style.display);
+    const cut = applies ? overlap(clip, el.getBoundingClientRect()) : clip;
+    const across = overflowX === "visible" ? clip : cut;
+    const down = overflowY === "visible" ? clip : cut;
     flow = { left: across.left, right: across.right, top: down.top, bottom: down.bottom };
   }
-  const holdsFixed = contained || style.transform !== "none";
+  if (flow === outer.flow && flow === outer.absolute && flow === outer.fixed) return outer;
+  const holdsFixed =
+    style.transform !== "none" || /paint|layout|strict|content/.test(style.contain);
   const holdsAbsolute = holdsFixed || style.position !== "static";
   return {
     flow,
@@ -88,6 +87,7 @@ class Walk {
     this.#visit(document.documentElement, {
       clips,
       cursor: "auto",
+      isInLabel: false,
       control: null,
       delegation: 0,
       skip: null,
@@ -108,7 +108,9 @@ class Walk {
     const role = isShown ? controlRole(subject) : null;
     const sign = isShown && !role ? this.#signOf(el, outer) : null;
     const more =
-      isShown && style.overflow !== "visible" && el !== document.scrollingElement ? moreIn(el) : [];
+      isShown && style.overflowY !== "visible" && el !== document.scrollingElement
+        ? moreIn(el)
+        : [];
     const isCandidate = role || sign || more.length > 0;
     const isBlock =
       isCandidate || !/^(inline|contents|ruby)$/.test(style.display) || el.localName === "text";
@@ -119,6 +121,7 @@ class Walk {
     this.#visitChildren(el, style, {
       clips: clipsInside(el, style, clip, outer.clips),
       cursor: style.cursor,
+      isInLabel: outer.isInLabel || (el.localName === "label" && el.control !== null),
       control: role ? el : outer.control,
       // How many levels further down a row may still belong to a container that listens.
       delegation:
@@ -154,7 +157,7 @@ class Walk {
 
   #signOf(el, outer) {
     // A label only passes its clicks on to a control, which is listed itself.
-    if (closest(el, "label")?.control) return null;
+    if (outer.isInLabel || (el.localName === "label" && el.control)) return null;
     const sign = signOf(el, outer.cursor);
     if (!outer.control)
       return outer.delegation > 0 && (!sign || sign === "hover") && isListed(el) ? "row" : sign;
