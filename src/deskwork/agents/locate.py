@@ -22,7 +22,7 @@ _ROLE_WORDS = {
     "option": {"option", "radio"},
     "dropdown": {"combobox", "listbox"},
     "slider": {"slider"},
-    "cell": {"cell", "gridcell", "textbox"},
+    "cell": {"cell", "gridcell", "sheetcell", "textbox"},
     "field": _FIELD,
     "box": _FIELD | {"checkbox"},
     "input": _FIELD,

@@ -8,7 +8,7 @@ from deskwork.core.errors import Fault
 from deskwork.core.observation import Observation
 from deskwork.core.steps import Step
 
-PATIENCE_SECONDS = 25
+PATIENCE_SECONDS = 90
 # A page may redraw between the look and the click. The click is then refused, and aimed again.
 AIMS = 3
 

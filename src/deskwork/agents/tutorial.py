@@ -69,9 +69,7 @@ class _Hidden:
         return self._contents[ord(mark) - _FIRST_MARK]
 
     def restore(self, text: str) -> str:
-        return re.sub(_MARK, lambda mark: self._originals[ord(mark[0]) - _FIRST_MARK], text).strip(
-            " ,"
-        )
+        return re.sub(_MARK, lambda mark: self._originals[ord(mark[0]) - _FIRST_MARK], text)
 
 
 def _read_clause(clause: str, hidden: _Hidden) -> Move | None:
@@ -85,7 +83,9 @@ def _read_clause(clause: str, hidden: _Hidden) -> Move | None:
     def described(words: str) -> str:
         # What follows "to" or "so that" gives the reason, and describes nothing.
         words = re.split(r",? (?:to|so that|which) ", f"{words} ")[0]
-        return hidden.restore(f"{words} {'' if where.lower().startswith('to ') else where}")
+        return hidden.restore(f"{words} {'' if where.lower().startswith('to ') else where}").strip(
+            " ,"
+        )
 
     if verb == "wait":
         awaited = re.search(_MARK, rest)

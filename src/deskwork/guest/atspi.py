@@ -1,8 +1,12 @@
 """A small AT-SPI client. Calls are pipelined, on each program's own socket where it has one."""
 
+import asyncio
+import functools
 import os
-from dataclasses import dataclass
-from typing import Any
+import threading
+from collections.abc import Coroutine
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from dbus_fast import Message, MessageType
 from dbus_fast.aio import MessageBus
@@ -17,6 +21,24 @@ STATES = {
 }  # fmt: skip
 
 
+# dbus-fast drops a connection whose socket is full, so only so many calls are out at once.
+_in_flight = asyncio.Semaphore(96)
+
+T = TypeVar("T")
+
+
+def run_in_loop(work: Coroutine[Any, Any, T]) -> T:
+    """Run on the one event loop, which outlives calls and so keeps their connections."""
+    return asyncio.run_coroutine_threadsafe(work, _loop()).result()
+
+
+@functools.cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
 class GoneError(Exception):
     """The object has gone, or lacks what was asked of it."""
 
@@ -26,6 +48,8 @@ class Accessible:
     bus: MessageBus
     owner: str
     path: str
+    # How far below the place that it reports it really is.
+    drop: int = 0
 
     async def call(self, method: str, signature: str = "", *body: Any) -> Any:
         """Call `Interface.Method` and return its first result."""
@@ -35,7 +59,8 @@ class Accessible:
             self.owner, self.path, interface, member, signature=signature, body=[*body]
         )
         try:
-            reply = await self.bus.call(message)
+            async with _in_flight:
+                reply = await self.bus.call(message)
         except (EOFError, OSError) as error:
             raise GoneError from error
         if reply is None or reply.message_type is MessageType.ERROR:
@@ -49,7 +74,7 @@ class Accessible:
         return (await self.call(getter, "ss", f"org.a11y.atspi.{interface}", member)).value
 
     def other(self, reference: list[str]) -> "Accessible":
-        return Accessible(self.bus, *reference)
+        return replace(self, owner=reference[0], path=reference[1])
 
     async def children(self) -> list["Accessible"]:
         return [self.other(child) for child in await self.call("Accessible.GetChildren")]
@@ -59,11 +84,13 @@ class Accessible:
         return {name for name, bit in STATES.items() if bits >> bit & 1}
 
     async def box(self) -> list[int]:
-        return list(await self.call("Component.GetExtents", "u", SCREEN_COORDINATES))
+        x, y, width, height = await self.call("Component.GetExtents", "u", SCREEN_COORDINATES)
+        return [x, y + self.drop, width, height]
 
     async def at(self, x: int, y: int) -> "Accessible | None":
         """The child under a point of the screen."""
-        found = await self.call("Component.GetAccessibleAtPoint", "iiu", x, y, SCREEN_COORDINATES)
+        point = x, y - self.drop, SCREEN_COORDINATES
+        found = await self.call("Component.GetAccessibleAtPoint", "iiu", *point)
         return None if found[1] == NOTHING else self.other(found)
 
     async def text(self) -> str:
@@ -87,7 +114,7 @@ class Registry:
                 asking = "org.freedesktop.DBus.GetConnectionUnixProcessID"
                 self._pids[top.owner] = await daemon.call(asking, "s", top.owner)
             if self._pids[top.owner] == pid:
-                if top.owner not in self._programs:
+                if top.owner not in self._programs or not self._programs[top.owner].bus.connected:
                     self._programs[top.owner] = await _directly(top)
                 found.append(self._programs[top.owner])
         return found

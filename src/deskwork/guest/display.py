@@ -92,6 +92,7 @@ def windows() -> list[dict[str, Any]]:
     front = active()
     # These follow the pointer and go when it moves, so they hide nothing from it.
     passing = {connection().get_atom(f"_NET_WM_WINDOW_TYPE_{kind}") for kind in ("TOOLTIP", "DND")}
+    modal = connection().get_atom("_NET_WM_STATE_MODAL")
     found = []
     for frame in root().query_tree().children:
         with suppress(XError):
@@ -110,6 +111,8 @@ def windows() -> list[dict[str, Any]]:
                 "box": _box(client),
                 "frame": _box(frame),
                 "active": client.id == front,
+                "modal": modal in (_property(client, "_NET_WM_STATE") or ()),
+                "owner": (_property(client, "WM_TRANSIENT_FOR") or [0])[0],
                 "popup": frame.id not in clients,
             })  # fmt: skip
     return [window for window in found if min(window["box"][2:]) > 1]

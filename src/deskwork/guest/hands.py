@@ -11,6 +11,7 @@ from . import display
 BUTTONS = {"left": 1, "middle": 2, "right": 3}
 WHEEL_UP, WHEEL_DOWN, WHEEL_LEFT, WHEEL_RIGHT = 4, 5, 6, 7
 DRAG_MOVES = 12
+DOUBLE_CLICK_SECONDS = 0.55
 # X's names for the keys that the DOM names differently.
 KEYSYMS = {
     "Control": "Control_L", "Alt": "Alt_L", "Shift": "Shift_L", "Meta": "Super_L",
@@ -19,6 +20,8 @@ KEYSYMS = {
     "PageUp": "Prior", "PageDown": "Next", "ContextMenu": "Menu",
 }  # fmt: skip
 
+_last_click: dict[tuple[int, int], float] = {}
+
 
 def move(x: int, y: int) -> None:
     fake_input(display.connection(), X.MotionNotify, x=x, y=y)
@@ -26,8 +29,13 @@ def move(x: int, y: int) -> None:
 
 
 def click(x: int, y: int, button: str, count: int) -> None:
+    # Two clicks that were asked for one by one must not arrive as a double click.
+    if (last := _last_click.pop((x, y), None)) is not None:
+        time.sleep(max(last + DOUBLE_CLICK_SECONDS - time.monotonic(), 0))
     move(x, y)
     _tap(BUTTONS[button], count)
+    _last_click.clear()
+    _last_click[x, y] = time.monotonic()
 
 
 def scroll(x: int, y: int, right: int, down: int) -> None:

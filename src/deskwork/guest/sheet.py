@@ -39,7 +39,7 @@ async def read(table: Accessible, sheet: str, box: list[int]) -> list[dict[str, 
     return [
         {
             "key": [table.owner, f"{sheet}!{name}"],
-            "role": "gridcell",
+            "role": "sheetcell",
             "name": name,
             "value": texts.get(name, ""),
             "box": cell,
@@ -47,6 +47,15 @@ async def read(table: Accessible, sheet: str, box: list[int]) -> list[dict[str, 
         }
         for name, cell in cells.items()
     ]
+
+
+async def input_line(widget: Accessible, box: list[int] | None) -> list[dict[str, Any]]:
+    """Calc's formula bar, which claims to be hidden. Nothing, for any other widget."""
+    if not box or (name := await widget.get("Accessible.Name")) != "Input line":
+        return []
+    lines = await asyncio.gather(*(line.text() for line in await widget.children()))
+    key = [widget.owner, widget.path]
+    return [{"key": key, "role": "textbox", "name": name, "value": "\n".join(lines), "box": box}]
 
 
 async def _measure(table: Accessible, box: list[int], axis: int) -> list[tuple[str, int, int]]:

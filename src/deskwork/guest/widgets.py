@@ -1,14 +1,12 @@
 """The visible widgets of native windows, read through AT-SPI."""
 
 import asyncio
-import functools
-import threading
 from collections.abc import Coroutine
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from . import RefusedError, sheet
-from .atspi import Accessible, GoneError, Registry
+from .atspi import Accessible, GoneError, Registry, run_in_loop
 
 READ_SECONDS = 8
 MAX_DEPTH = 50
@@ -32,7 +30,6 @@ VALUED = {"entry", "text", "spin button", "terminal", "paragraph", "combo box"}
 LABELLED_BY = 2
 
 Node = dict[str, Any]
-T = TypeVar("T")
 
 _registry = Registry()
 
@@ -45,8 +42,10 @@ class Place:
     depth: int = 0
     # Inside an open menu, which is a window of its own on top of the rest.
     floating: bool = False
-    # The nearest named container, such as a tool bar.
+    # The nearest named tool bar or panel, and the name that it lends to a widget without one.
     section: str = ""
+    label: str = ""
+    parent_box: list[int] | None = None
 
 
 def read(windows: list[dict[str, Any]]) -> list[list[Node] | None]:
@@ -61,7 +60,7 @@ def read(windows: list[dict[str, Any]]) -> list[list[Node] | None]:
     async def each() -> list[list[Node] | None]:
         return await asyncio.gather(*map(guarded, windows))
 
-    return _run(each())
+    return run_in_loop(each())
 
 
 def choose(pid: int, owner: str, path: str, option: str) -> str:
@@ -85,20 +84,9 @@ def choose(pid: int, owner: str, path: str, option: str) -> str:
         return str(wanted[0])
 
     try:
-        return _run(asyncio.wait_for(pick(), READ_SECONDS))
+        return run_in_loop(asyncio.wait_for(pick(), READ_SECONDS))
     except (TimeoutError, GoneError, LookupError, ValueError):
         raise RefusedError("It has no options to select. Click it, then the option.") from None
-
-
-def _run(work: Coroutine[Any, Any, T]) -> T:
-    return asyncio.run_coroutine_threadsafe(work, _loop()).result()
-
-
-@functools.cache
-def _loop() -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, daemon=True).start()
-    return loop
 
 
 async def _read_window(window: dict[str, Any]) -> list[Node]:
@@ -107,8 +95,6 @@ async def _read_window(window: dict[str, Any]) -> list[Node]:
     if not tops or min(fits) > 200:
         return []
     top = tops[fits.index(min(fits))]
-    # Chromium describes its own controls only after a question that a screen reader would ask.
-    await top.call("Accessible.GetRelationSet")
     return await _read_children(top, Place(window["box"], floating=window["popup"]))
 
 
@@ -140,15 +126,29 @@ async def _read(widget: Accessible, place: Place) -> list[Node]:
     try:
         states = await widget.states()
         if "showing" not in states:
-            return []
+            return [] if states else await sheet.input_line(widget, place.parent_box)
+        if widget.drop and "toolkit" in await widget.call("Accessible.GetAttributes"):
+            widget = replace(widget, drop=0)  # A GTK widget among LibreOffice's knows its place.
         role, box, name = await asyncio.gather(
             widget.call("Accessible.GetRoleName"), widget.box(), widget.get("Accessible.Name")
         )
-        if role in IGNORED:
+        if role in IGNORED or (role == "menu bar" and box[3] < 1):
             return []
+        if role == "root pane" and place.parent_box and place.parent_box[2:] == box[2:]:
+            # LibreOffice 7 leaves the height of GTK's menu bar out of its own widgets' places.
+            widget = replace(widget, drop=place.parent_box[1] - box[1])
+        place = replace(place, parent_box=box)
         if role == "document web":
             # Only its place matters: the browser's own protocol reads pages far more quickly.
-            return [{"key": [widget.owner, widget.path], "role": "page", "name": "", "box": box}]
+            return [_area(widget, "page", box)]
+        if role in ("frame", "dialog", "alert"):
+            # A bubble that Chromium draws over its page. The low one only shows a link's address.
+            is_status = box[3] < 30
+            return (
+                []
+                if is_status
+                else [_area(widget, "cover", box), *await _read_children(widget, place)]
+            )
         visible = box if place.floating else _overlap(box, place.clip)
         if role == "table" and "manages-descendants" in states:
             return await _read_table(widget, name, visible, place) if visible else []
@@ -158,7 +158,8 @@ async def _read(widget: Accessible, place: Place) -> list[Node]:
         if role == "scroll pane" and visible:
             place = replace(place, clip=visible)
         if role in ("tool bar", "panel") and name:
-            place = replace(place, section=name)
+            lends = role == "panel" or box[2] < 2 * box[3]  # A tool bar of one button is its label.
+            place = replace(place, section=name, label=name if lends else "")
         if role == "menu":
             # A closed menu hides hundreds of items, and each would cost a call.
             is_open = {"selected", "expanded"} & states or not name
@@ -197,13 +198,13 @@ async def _describe(
     widget: Accessible, role: str, name: str, box: list[int], states: set[str], place: Place
 ) -> Node:
     value = None
-    if role in VALUED:
+    if role in VALUED or (role in WORDS and not name):
         value = await _optional(widget.text())
     if role == "combo box" and not value:
         value = await _optional(_chosen(widget))
     kind = CONTROLS.get(role, "textbox" if "editable" in states else "")
     if kind and (not name or role == "combo box"):
-        name = await _optional(_label(widget)) or name
+        name = await _optional(_label(widget)) or name or place.label
     return {
         "key": [widget.owner, widget.path],
         "role": kind,
@@ -215,6 +216,10 @@ async def _describe(
         "floating": place.floating,
         "section": place.section,
     }
+
+
+def _area(widget: Accessible, kind: str, box: list[int]) -> Node:
+    return {"key": [widget.owner, widget.path], "role": kind, "name": "", "box": box}
 
 
 async def _label(widget: Accessible) -> str:

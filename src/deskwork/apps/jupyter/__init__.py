@@ -1,6 +1,9 @@
 """JupyterLab, serving the folder ~/work."""
 
+import re
+
 from deskwork.core.desk import Desk
+from deskwork.core.steps import Find, Step, click
 
 FOLDER = "work"
 PORT = 8888
@@ -14,3 +17,12 @@ def open_lab(desk: Desk, notebook: str = "") -> None:
         desk.open_page(f"{page}/tree/{notebook}", shows="| Idle")
     else:
         desk.open_page(page, shows="Markdown File")
+
+
+def from_menu(menu: str, item: str) -> list[Step]:
+    # An item's name may end in its keyboard shortcut.
+    named = re.compile(f"^{re.escape(item)}")
+    return [
+        click(f'Open the "{menu}" menu.', Find("menuitem", menu)),
+        click(f'Choose "{item}".', Find(name=named)),
+    ]

@@ -16,13 +16,19 @@ from deskwork.screen.web.cdp import Connection
 START_SECONDS = 120
 DISPLAY, MANAGER, BUS, BROWSER = "display", "window-manager", "bus", "browser"
 
+# Each of these features keeps a renderer alive that no page uses.
+_IDLE_PROCESSES = (
+    "PreloadTopChromeWebUI",
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
+)
 _BROWSER_FLAGS = (
     *QUIET_FLAGS,
-    # Each of these would keep a process of its own alive for nothing.
-    f"--disable-features={','.join([*QUIET_FEATURES, 'SpareRendererForSitePerProcess'])}",
+    f"--disable-features={','.join([*QUIET_FEATURES, *_IDLE_PROCESSES])}",
     "--disable-gpu",
-    # Its own bar is still described through AT-SPI; pages are read over the pipe.
-    "--disable-renderer-accessibility",
+    # The cheapest mode in which AT-SPI describes its own bar and says where the page lies.
+    "--force-renderer-accessibility=basic",
     "--hide-crash-restore-bubble",
     "--log-level=3",
     "--remote-debugging-pipe",
@@ -51,6 +57,7 @@ class Session:
         self.sandbox.call("display.prepare")
         self._await(MANAGER, "harness", "display.await_manager")
         self.await_listener(BUS, bus, "harness")
+        self.sandbox.call("portal.serve")
 
     def start(
         self, name: str, command: Sequence[str], cwd: str = HOME, passed: Sequence[int] = ()

@@ -80,7 +80,7 @@ class Actor:
             has_keys = page.focused or isinstance(aimed, a.Scroll)
             return aimed if window.active and has_keys else None
         area, point = page.inset.moved(window.box.x, window.box.y), Point(aimed.x, aimed.y)
-        if stack.at(point) != window or not area.contains(point):
+        if stack.at(point) != window or not area.contains(point) or page.is_covered_at(point):
             return None
         return aimed.model_copy(update={"x": point.x - area.x, "y": point.y - area.y})
 
@@ -111,6 +111,8 @@ class Actor:
         if (top := stack.at(self._on_screen(Point(x, y)))) and top != window:
             cover = "an open menu" if top.popup else f"the window {top.title!r}"
             raise ActionError(f"That part of the page is covered by {cover}.")
+        if page.is_covered_at(Point(x, y)):
+            raise ActionError("That part of the page is covered by a bubble. Escape closes it.")
         return Point(x, y)
 
     def _natively(self, action: a.Action, stack: Stack) -> str:
@@ -186,8 +188,8 @@ class Actor:
             self._type_in_terminal(text, placed, clear=action.has_target and action.replace)
         elif not action.has_target:
             self._hands.write(text)
-        elif role == "gridcell":
-            self._hands.press(["Backspace"] if action.replace else ["F2"])
+        elif role == "sheetcell":
+            self._hands.press(["Delete"] if action.replace else ["F2"])
             self._hands.write(text.removesuffix("\n") + "\n")  # A cell keeps nothing until Enter.
         else:
             self._hands.press(["Control", "a" if action.replace else "End"])

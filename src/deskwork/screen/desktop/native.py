@@ -14,7 +14,7 @@ from deskwork.screen.view import Ids
 class Widget(BaseModel):
     # The program's name on the bus, and the object's within it.
     key: tuple[str, str]
-    # Empty for plain words, and "page" for the place where a browser shows its page.
+    # Empty for plain words. "page" is where a browser shows its page, and "cover" is over that.
     role: str
     name: str
     box: Box
@@ -23,6 +23,8 @@ class Widget(BaseModel):
     states: tuple[str, ...] = ()
     floating: bool = False
     section: str = ""
+    # An empty cell away from a sheet's data: an element, but one of a thousand, so not in the text.
+    unused: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Contents:
     items: list[Element | Text]
     placed: list[Placed]
     pages: list[Box]
+    covers: list[Box]
     answering: bool
 
 
@@ -52,15 +55,18 @@ def read_windows(guest: Guest, stack: Stack, windows: list[Window], ids: Ids) ->
     listed: set[tuple[str, str]] = set()
     found = []
     for window, widgets in zip(windows, _REPLY.validate_python(reply), strict=True):
-        contents = Contents([], [], [], answering=widgets is not None)
-        for widget in _in_reading_order(widgets or []):
+        contents = Contents([], [], [], [], answering=widgets is not None)
+        for widget in _in_reading_order(_unused_marked(widgets or [])):
             if widget.role == "page":
                 contents.pages.append(widget.box)
+            elif widget.role == "cover":
+                contents.covers.append(widget.box)
             elif widget.key not in listed and (box := _visible(widget, window, stack)):
                 listed.add(widget.key)  # An open menu shows under its window and as its own.
                 if widget.role:
                     element = _element(widget, box, window, ids)
-                    contents.items.append(element)
+                    if not widget.unused:
+                        contents.items.append(element)
                     contents.placed.append(Placed(element, widget, window))
                 elif words := (widget.value or widget.name).strip():
                     contents.items.append(Text(words, box))
@@ -68,15 +74,27 @@ def read_windows(guest: Guest, stack: Stack, windows: list[Window], ids: Ids) ->
     return found
 
 
+def _unused_marked(widgets: list[Widget]) -> list[Widget]:
+    """Mark a sheet's empty cells that are neither among its data nor next to it."""
+    cells = [widget for widget in widgets if widget.role == "sheetcell"]
+    filled = [cell.box for cell in cells if cell.value]
+    right = max((box.right for box in filled), default=min((c.box.x for c in cells), default=0))
+    bottom = max((box.bottom for box in filled), default=min((c.box.y for c in cells), default=0))
+    for cell in cells:
+        cell.unused = cell.box.x > right or cell.box.y > bottom
+    return widgets
+
+
 def _in_reading_order(widgets: list[Widget]) -> list[Widget]:
-    """Open menus first, then line by line. A toolkit's own order is often far from that."""
+    """Open menus first, then line by line, then unused cells."""
     lines: list[list[Widget]] = []
     for widget in sorted((w for w in widgets if not w.floating), key=lambda w: w.box.y):
         if not lines or widget.box.y >= min(w.box.center.y for w in lines[-1]):
             lines.append([])
         lines[-1].append(widget)
+    in_lines = [w for line in lines for w in sorted(line, key=lambda w: w.box.x)]
     in_menus = [widget for widget in widgets if widget.floating]
-    return in_menus + [w for line in lines for w in sorted(line, key=lambda w: w.box.x)]
+    return in_menus + sorted(in_lines, key=lambda w: w.unused)
 
 
 def _visible(widget: Widget, window: Window, stack: Stack) -> Box | None:

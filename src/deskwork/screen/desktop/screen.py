@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 from deskwork.core.guest import Guest
-from deskwork.core.observation import Box, Element, Observation, Text
+from deskwork.core.observation import Box, Element, Observation, Point, Text
 from deskwork.screen.desktop.native import Contents, Placed, read_windows
 from deskwork.screen.desktop.windows import Stack, Window
 from deskwork.screen.text import render
@@ -21,6 +21,11 @@ class PagePlace:
     inset: Box
     # Whether keys go to the page, and not to the address bar or a dialog.
     focused: bool
+    # The browser's own bubbles over it, in screen pixels.
+    covers: list[Box]
+
+    def is_covered_at(self, point: Point) -> bool:
+        return any(cover.contains(point) for cover in self.covers)
 
 
 @dataclass
@@ -50,13 +55,13 @@ class Screen:
 
     def look(self) -> Observation:
         stack = self.stack()
-        shown = [window for window in stack.windows if stack.visible(window.box, window)]
+        shown = [w for w in stack.windows if stack.visible(w.box, w) and not stack.blocked(w)]
         browser = self.live_browser()
         with ThreadPoolExecutor(2) as beside:
             picture = beside.submit(self.guest.call, "display.screenshot")
             reading = beside.submit(read_windows, self.guest, stack, shown, self.ids)
             in_sight = any(window.pid == self.browser_pid for window in shown)
-            page = browser.look() if browser and (in_sight or not self.sight.page) else None
+            page = browser.look() if browser and in_sight else None
         contents = dict(zip(shown, reading.result(), strict=True))
         views = {window: self._view(window, found) for window, found in contents.items()}
 
@@ -64,19 +69,25 @@ class Screen:
         if page and (place := self._find_page(page.title, page.size, contents)):
             window, area = place
             inset = area.moved(-window.box.x, -window.box.y)
-            sight.page = PagePlace(window.id, inset, page.focused and not page.dialog)
+            covers = contents[window].covers
+            sight.page = PagePlace(window.id, inset, page.focused and not page.dialog, covers)
             view = views[window]
             view.header += page.view.header
-            view.items += _on_screen(page.view.items, area, window, stack)
+            for item in page.view.items:
+                if box := stack.visible(item.box.moved(area.x, area.y), window, covers):
+                    view.items.append(replace(item, box=box))
             view.footer += page.view.footer
         items = [item for view in views.values() for item in view.items]
         elements = [item for item in items if isinstance(item, Element)]
+        elements += [p.element for p in sight.native.values() if p.widget.unused]
         sight.boxes = {element.id: element.box for element in elements}
         self.sight = sight
 
         parts = [render(view) for window, view in views.items() if view.items or not window.popup]
         if behind := [w.title for w in stack.windows if w not in shown and not w.popup]:
-            parts.append(f"Hidden behind these (alt+tab switches): {', '.join(map(repr, behind))}")
+            parts.append(
+                f"Other windows, covered or waiting for a dialog: {', '.join(map(repr, behind))}"
+            )
         return Observation(
             screenshot=base64.b64decode(picture.result()),
             elements=elements,
@@ -91,6 +102,8 @@ class Screen:
         view = View([*contents.items], [f"{name}, in front" if window.active else name])
         if not contents.answering:
             view.header.append("Its program is not answering.")
+        if any(placed.widget.unused for placed in contents.placed):
+            view.footer.append("Other cells in sight are empty. The Name Box goes to any cell.")
         if any(placed.element.role == "terminal" for placed in contents.placed):
             running = self.guest.call("activity.running_in", terminal_pid=window.pid)
             view.footer += [f"Still running in the terminal: {name!r}" for name in running]
@@ -115,10 +128,3 @@ class Screen:
             return not contents[window].pages, not window.title.startswith(title), other_size
 
         return min(places, key=misfit, default=None)
-
-
-def _on_screen(
-    items: list[Element | Text], area: Box, window: Window, stack: Stack
-) -> list[Element | Text]:
-    placed = ((item, stack.visible(item.box.moved(area.x, area.y), window)) for item in items)
-    return [replace(item, box=box) for item, box in placed if box]

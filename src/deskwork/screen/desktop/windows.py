@@ -20,6 +20,9 @@ class Window(BaseModel, frozen=True):
     box: Box
     frame: Box
     active: bool
+    modal: bool
+    # The window that a dialog belongs to, or 0.
+    owner: int
     # A menu or drop-down, which the window manager leaves alone.
     popup: bool
 
@@ -44,12 +47,17 @@ class Stack:
     def at(self, point: Point) -> Window | None:
         return next((window for window in self.windows if window.frame.contains(point)), None)
 
-    def visible(self, box: Box, window: Window) -> Box | None:
-        """The largest part of a box in `window` that is on the screen and under no other window."""
+    def blocked(self, window: Window) -> bool:
+        """Whether a dialog has to be answered first."""
+        above = self.windows[: self.windows.index(window)]
+        return any(o.modal and (o.owner == window.id or o.pid == window.pid) for o in above)
+
+    def visible(self, box: Box, window: Window, covers: Iterable[Box] = ()) -> Box | None:
+        """The largest part of a box in `window` that is on the screen, with nothing over it."""
         above = self.windows[: self.windows.index(window)]
         inside = box.overlap(window.box)
         inside = inside and inside.overlap(self._screen)
-        return inside and largest_part(inside, [other.frame for other in above])
+        return inside and largest_part(inside, [*covers, *(other.frame for other in above)])
 
 
 def largest_part(box: Box, covers: Iterable[Box]) -> Box | None:

@@ -74,11 +74,11 @@ class CleanReadings(Task):
             wait_for("Wait until it prints {}.", "rows kept:"),
             press("Press {} to save. JupyterLab asks for a name.", "Ctrl+S"),
             write(
-                'Replace the text in the field that holds "Untitled.ipynb" with {}.',
+                'Replace the text in the "File name" field with {}.',
                 self.notebook,
-                Find("textbox", value="Untitled.ipynb"),
+                Find("textbox", "File name"),
             ),
-            click('Click the "Rename" button.', Find("button", "Rename")),
+            click('Click the "Rename and Save" button.', Find("button", "Rename and Save")),
         ]
 
     def check(self, desk: Desk) -> list[Check]:

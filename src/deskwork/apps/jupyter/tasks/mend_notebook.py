@@ -1,7 +1,7 @@
 from collections import Counter
 from functools import partial
 
-from deskwork.apps.jupyter import FOLDER, open_lab
+from deskwork.apps.jupyter import FOLDER, from_menu, open_lab
 from deskwork.apps.jupyter.notebook import (
     Cell,
     code,
@@ -13,7 +13,7 @@ from deskwork.apps.jupyter.notebook import (
 from deskwork.apps.tables import to_csv
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
-from deskwork.core.steps import Find, Step, click, press, wait_for, write
+from deskwork.core.steps import Find, Step, press, wait_for, write
 from deskwork.core.task import Mistake, Task
 
 NOTEBOOK = "depots.ipynb"
@@ -71,8 +71,7 @@ class MendNotebook(Task):
                 self.cells(self.column)[2].source,
                 Find("textbox", value="groupby"),
             ),
-            click('Open the "Run" menu.', Find("menuitem", "Run")),
-            click('Choose "Run All Cells".', Find("menuitem", "Run All Cells")),
+            *from_menu("Run", "Run All Cells"),
             wait_for(
                 "Wait until the last cell prints a line with {}.", self.finding().split(" with")[0]
             ),

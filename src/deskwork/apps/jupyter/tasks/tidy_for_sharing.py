@@ -1,7 +1,6 @@
-import re
 from functools import partial
 
-from deskwork.apps.jupyter import FOLDER, open_lab
+from deskwork.apps.jupyter import FOLDER, from_menu, open_lab
 from deskwork.apps.jupyter.notebook import Cell, code, markdown, read_notebook, write_notebook
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
@@ -56,19 +55,14 @@ class TidyForSharing(Task):
                 'Click in the cell that holds "WAREHOUSE_PASSWORD".',
                 Find("textbox", value="PASSWORD"),
             ),
-            click('Open the "Edit" menu.', Find("menuitem", "Edit")),
-            click('Choose "Delete Cell".', Find("menuitem", re.compile("^Delete Cell"))),
+            *from_menu("Edit", "Delete Cell"),
             click(
                 f'Click in the cell that holds "{self.title}".', Find("textbox", value=self.title)
             ),
             select(
                 'Select {} in the "Cell type" dropdown.', "Markdown", Find("combobox", "Cell type")
             ),
-            click('Open the "Edit" menu again.', Find("menuitem", "Edit")),
-            click(
-                'Choose "Clear Outputs of All Cells".',
-                Find("menuitem", "Clear Outputs of All Cells"),
-            ),
+            *from_menu("Edit", "Clear Outputs of All Cells"),
             press("Press {} to save the notebook.", "Ctrl+S"),
         ]
 

@@ -10,7 +10,10 @@
   <desktops><number>1</number></desktops>
   <keyboard>
     <keybind key="A-Tab">
-      <action name="NextWindow"><dialog>none</dialog></action>
+      <!-- At once and in turn: an agent cannot hold Alt down while it looks. -->
+      <action name="NextWindow">
+        <interactive>no</interactive><linear>yes</linear><dialog>none</dialog><bar>no</bar>
+      </action>
     </keybind>
     <keybind key="A-F4"><action name="Close"/></keybind>
     <keybind key="C-A-t"><action name="Execute"><command>lxterminal --no-remote</command></action></keybind>

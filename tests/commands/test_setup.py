@@ -1,0 +1,122 @@
+"""Installing, and saying what a machine lacks."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import psutil
+import pytest
+from support import COMMAND, NOTE, cli, cli_json, eventually, task_variant
+from uv import find_uv_bin
+
+from deskwork.apps.install import base_python
+
+CHECKOUT = Path(__file__).parents[2]
+INSTALL = (
+    "import sys, pathlib, deskwork.apps.install as i; i.install('app', pathlib.Path(sys.argv[1]))"
+)
+
+
+@pytest.fixture
+def pins(tmp_path, monkeypatch):
+    monkeypatch.setenv("DESKWORK_HOME", str(tmp_path / "cache"))
+    shutil.copy(CHECKOUT / "src/deskwork/apps/desktop/requirements.txt", tmp_path)
+    return tmp_path / "requirements.txt"
+
+
+def installing(pins):
+    return subprocess.Popen(
+        [sys.executable, "-c", INSTALL, pins], stderr=subprocess.PIPE, text=True
+    )
+
+
+def folders(pins):
+    return sorted(path for path in pins.parent.glob("cache/apps/*") if path.is_dir())
+
+
+def assert_one_working_install(pins):
+    [folder] = folders(pins)
+    subprocess.run([folder / "bin/python", "-c", "import mss, PIL.Image"], check=True)
+    assert list(folder.glob("lib/*/site-packages/mss/__pycache__/*.pyc"))
+
+
+def test_installs_at_the_same_time_make_one_whole_install(pins):
+    for installer in [installing(pins) for _ in range(3)]:
+        assert "Traceback" not in installer.communicate()[1]
+    assert_one_working_install(pins)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_install_leaves_nothing_that_looks_whole(pins, ending):
+    with installing(pins) as installer:
+        eventually(lambda: list(pins.parent.glob("cache/apps/.app.partial-*/app/pyvenv.cfg")))
+        started = psutil.Process(installer.pid).children()
+        installer.send_signal(ending)
+    assert not psutil.wait_procs(started, 60)[1]
+    assert all(folder.name.startswith(".") for folder in folders(pins))
+    installing(pins).communicate()
+    assert_one_working_install(pins)
+
+
+def test_a_failed_install_names_its_cause_and_leaves_nothing(pins):
+    pins.write_text("six==99.0\n")
+    assert "six==99.0" in installing(pins).communicate()[1]
+    assert folders(pins) == []
+
+
+def test_a_missing_system_package_is_named_with_its_command(tmp_path):
+    app = tmp_path / "plotter"
+    (app / "tasks").mkdir(parents=True)
+    (app / "app.toml").write_text(
+        'title = "Plotter"\n[system]\nplotter-bin = "/usr/bin/no-plotter"'
+    )
+    task = task_variant(app / "tasks", NOTE, "apps = ('plotter',)")
+    done = cli("run", task, cwd=tmp_path)
+    assert done.returncode == 1
+    assert "sudo apt-get install plotter-bin" in done.stderr
+    [listed] = cli_json("tasks", app)
+    assert not listed["runnable"]
+    assert "plotter-bin" in listed["why"]
+
+
+def test_forbidden_user_namespaces_are_named_with_their_remedy(tmp_path):
+    """The limit is lowered inside a namespace of the test's own, and holds nowhere else."""
+    forbid = 'echo 0 > /proc/sys/user/max_user_namespaces && exec "$@"'
+    inside = ["unshare", "--map-root-user", "sh", "-c", forbid, "sh", *COMMAND]
+    for command in (["doctor", "--json"], ["run", NOTE]):
+        done = subprocess.run([*inside, *command], capture_output=True, text=True, cwd=tmp_path)
+        assert done.returncode == 1
+        assert "sudo sysctl -w user.max_user_namespaces=15000" in done.stdout + done.stderr
+
+
+def test_doctor_finds_this_machine_well():
+    findings = {finding["name"]: finding for finding in cli_json("doctor")}
+    assert "start in a sandbox" in findings["desktop"]["detail"]
+
+
+def test_an_ordinary_user_runs_a_task_from_a_built_package_and_an_empty_cache():
+    nobody = 65534
+    become = {"user": nobody, "group": nobody, "extra_groups": []} if os.geteuid() == 0 else {}
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        folder.chmod(0o777)
+        uv, venv = find_uv_bin(), folder / "venv"
+        subprocess.run([uv, "venv", "-q", "--python", base_python(), venv], check=True)
+        pinned = ["-c", CHECKOUT / "requirements.txt"]
+        subprocess.run([uv, "pip", "install", "-q", "-p", venv, *pinned, CHECKOUT], check=True)
+        for file in ("note.py", "form.py", "form.html"):
+            shutil.copy(NOTE.with_name(file), folder)
+        own = {k: v for k, v in os.environ.items() if not k.startswith(("XDG_", "DESKWORK_"))}
+        done = subprocess.run(
+            [venv / "bin/deskwork", "run", "note.py", "form.py", "--agent=reference"],
+            cwd=folder,
+            env=own | {"HOME": name, "PATH": os.defpath},
+            capture_output=True,
+            text=True,
+            **become,
+        )
+    assert "Success: 2 of 2" in done.stdout, done.stdout + done.stderr
