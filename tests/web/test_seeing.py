@@ -6,12 +6,14 @@ CONTROLS = [
     *("trash", "Print", "run all", "open menu", "Zoom", "Share", "Archive", "Subscribe", "Fast"),
     *("Notes", "Chart link", "Turned", "Zoomed", "wraps over", "Agree", "Card Inner", "Inner"),
     *("Report", "Close report", "Half covered", "Boxless parent", "In form", "Fixed", "Escaped"),
+    *("30", "31", "Ann Admin", "North", "Runs"),
 ]
 
 
 def test_every_kind_of_control_is_listed_once_and_nothing_else(page):
     assert sorted(page.open("controls").names) == sorted(CONTROLS)
     assert "Plain words" in page.seen.text
+    assert "(image: Overdue)" in page.seen.text
 
 
 def test_a_click_reaches_every_kind_of_control(page):
@@ -30,6 +32,7 @@ def test_a_label_stands_in_for_its_hidden_checkbox(page):
 
 def test_a_closed_root_that_is_attached_later_is_found(page):
     page.open("rows").env.run_script("document.body.append(host = document.createElement('div'))")
+    page.env.run_script("host.style.height = '40px'")
     page.look()
     page.env.run_script("host.attachShadow({mode: 'closed'}).innerHTML = '<button>Late</button>'")
     assert 'button "Late"' in page.look().text

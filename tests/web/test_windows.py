@@ -104,3 +104,20 @@ def test_only_files_in_the_allowed_folder_are_uploaded(page, files, tmp_path):
     for path in ("absent.txt", ".", "a\0b"):
         assert "no file" in page.attempt("upload", "Attachment", path=path)
     assert page.hits == []
+
+
+def test_a_page_that_alerts_without_end_can_be_left(page):
+    page.open("windows").env.run_script(
+        "document.querySelector('button').onclick = () => { for (;;) alert(1); }"
+    )
+    page.do("click", "Delete")
+    assert "Orders" in page.open("rows").seen.text
+
+
+def test_menus_of_the_browsers_own_do_not_block_the_page(page):
+    page.open("lists").do("click", "Size")
+    page.do("click", "Year", button="right")
+    page.do("select", "Size", option="Large")
+    page.do("type", "Country", text="Cha")
+    page.do("click", "Chad")
+    assert page.hits == ["l", "Chad"]

@@ -31,6 +31,7 @@ _UNPRINTABLE = re.compile(
 )
 
 Item = Element | Text
+_Looks = tuple[str, str, str]
 
 
 def render(view: View) -> str:
@@ -42,7 +43,7 @@ def render(view: View) -> str:
     namesakes = defaultdict(list)
     for item in items:
         if isinstance(item, Element):
-            namesakes[item.role, item.name].append(item)
+            namesakes[_looks(item)].append(item)
 
     # When space is short, long texts are cut before any element is dropped.
     for text_limit in (room, 1000, 200, 40):
@@ -51,6 +52,10 @@ def render(view: View) -> str:
         if len(body := _fit(lines, room)) == len(lines):
             return "\n".join([*header, *body, *footer])
     return "\n".join([*header, *body, _CUT, *footer])
+
+
+def _looks(element: Element) -> _Looks:
+    return element.role, element.name, element.value or ""
 
 
 def _fit(lines: list[str], room: int) -> list[str]:
@@ -110,12 +115,12 @@ def _is_block(item: Item) -> bool:
     return "scrollable" in item.states or item.box.height > 200 or "\n" in (item.value or "")
 
 
-def _line(row: list[Item], namesakes: dict[tuple[str, str], list[Element]], limit: int) -> str:
-    said = " ".join(item.text if isinstance(item, Text) else item.name for item in row)
+def _line(row: list[Item], namesakes: dict[_Looks, list[Element]], limit: int) -> str:
+    said = " ".join(item.text if isinstance(item, Text) else " ".join(_looks(item)) for item in row)
     parts = []
     for item in row:
         if isinstance(item, Element):
-            context = _telling_context(item, namesakes[item.role, item.name], said)
+            context = _telling_context(item, namesakes[_looks(item)], said)
             parts.append(_element(item, context, limit))
         else:
             text = _shorten(item.text, limit)

@@ -99,7 +99,7 @@ class Browser:
         except DialogOpenError:
             if tab.dialog is dialog:
                 raise
-            effect = f"Began to {action.type}."
+            effect = f"Began the {action.type} action."
         except ActionError:
             if not tab.session.stuck:
                 self._settle()
@@ -153,6 +153,7 @@ class Browser:
             self.tabs.refresh_titles()
             listed = (
                 f"{index} {_quoted(each.title[:60])}{' (current)' if each is tab else ''}"
+                f"{' (halted by a dialog)' if each.dialog else ''}"
                 for index, each in enumerate(tabs)
                 if index < _MAX_TABS_SHOWN or each is tab
             )

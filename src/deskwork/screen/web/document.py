@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from deskwork.core.errors import ActionError
 from deskwork.screen.web.cdp import Json, ProtocolError, Reply, Session
-from deskwork.screen.web.tab import Tab, script
+from deskwork.screen.web.tab import WORLD, Tab, script
 
 # These files share one scope in an isolated world, where the page cannot reach or alter them.
 _BUNDLE = (
@@ -182,7 +182,7 @@ class Document:
         )
 
     def _install(self) -> str:
-        world = self.command("Page.createIsolatedWorld", frameId=self.frame, worldName="deskwork")
+        world = self.command("Page.createIsolatedWorld", frameId=self.frame, worldName=WORLD)
         self._world = world["executionContextId"]
         source = f"({_bundle()})({self.key!r})"
         reply = self.command("Runtime.evaluate", expression=source, contextId=self._world)

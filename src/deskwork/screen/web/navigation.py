@@ -3,7 +3,7 @@
 import re
 
 from deskwork.core.errors import ActionError
-from deskwork.screen.web.tab import DialogOpenError, Tab
+from deskwork.screen.web.tab import Tab
 from deskwork.screen.web.tabs import Tabs
 
 _LOCAL_HOST = re.compile(r"(localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?([/?#]|$)", re.IGNORECASE)
@@ -32,10 +32,7 @@ def go_to(tabs: Tabs, url: str) -> None:
     _clear_the_way(tab)
     if not _has_pulse(tab):
         tab = tabs.replace(tab)
-    try:
-        result = tab.call("Page.navigate", url=url)
-    except DialogOpenError:
-        return
+    result = tab.call("Page.navigate", url=url)
     if result.get("errorText") and not result.get("isDownload"):
         raise failure(url, result["errorText"])
 

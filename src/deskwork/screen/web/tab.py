@@ -10,6 +10,9 @@ from deskwork.core.errors import ActionError
 from deskwork.screen.web.cdp import Deadline, Json, ProtocolError, Reply, Session
 from deskwork.screen.web.traffic import Traffic
 
+# The name of the isolated world in which our scripts run.
+WORLD = "deskwork"
+
 _RECOVERY = "Use goto, new_tab or close_tab to go on."
 # The least wait for any command, even when the step's time is spent.
 _SHORT_SECONDS = 1.0
@@ -87,6 +90,8 @@ class Tab:
         # By frame id: the sessions of frames in other processes, and the page's own contexts.
         self.sessions: dict[str, Session] = {}
         self.contexts: dict[str, str] = {}
+        # A context in the main frame that the page cannot alter.
+        self.isolated_context = "none"
         # By frame id: a token that lasts as long as the frame's present document.
         self.documents: dict[str, object] = {}
         # The web origins that the tab has shown.
@@ -172,6 +177,14 @@ class Tab:
         if self.viewport:
             session.send("Page.setInterceptFileChooserDialog", enabled=True)
             session.send("Emulation.setFocusEmulationEnabled", enabled=True)
+        elif frame == self.id:
+            # Every tab is asked whether it is in front, even one that was never looked into.
+            session.send(
+                "Page.addScriptToEvaluateOnNewDocument",
+                source="0",
+                worldName=WORLD,
+                runImmediately=True,
+            )
         if self.viewport and frame == self.id:
             session.send(
                 "Emulation.setDeviceMetricsOverride",
@@ -193,11 +206,7 @@ class Tab:
             case "Page":
                 self._hear_page(session, event, params)
             case "Runtime" if event == "Runtime.executionContextCreated":
-                about = params["context"].get("auxData", {})
-                if about.get("isDefault"):
-                    self.contexts[about["frameId"]] = params["context"]["uniqueId"]
-                    if params["context"]["origin"].startswith("http"):
-                        self.origins.add(params["context"]["origin"])
+                self._note_context(params["context"])
             case "Fetch" if self.on_request:
                 self.on_request(session, params)
             case "Input":
@@ -205,6 +214,15 @@ class Tab:
             case "Inspector" if session is self.session:
                 self.crashed = event == "Inspector.targetCrashed"
                 self.documents.clear()
+
+    def _note_context(self, context: Json) -> None:
+        about = context.get("auxData", {})
+        if about.get("isDefault"):
+            self.contexts[about["frameId"]] = context["uniqueId"]
+            if context["origin"].startswith("http"):
+                self.origins.add(context["origin"])
+        elif context["name"] == WORLD and about.get("frameId") == self.id:
+            self.isolated_context = context["uniqueId"]
 
     def _hear_target(self, session: Session, event: str, params: Json) -> None:
         if event == "Target.attachedToTarget":

@@ -145,7 +145,9 @@ class Tabs:
     @staticmethod
     def _ask_presence(tab: Tab) -> Reply:
         question = 'document.hidden ? "hidden" : document.hasFocus() ? "focused" : "visible"'
-        return tab.session.send("Runtime.evaluate", expression=question, silent=True)
+        return tab.session.send(
+            "Runtime.evaluate", expression=question, uniqueContextId=tab.isolated_context
+        )
 
     def await_window(self, tab: Tab) -> None:
         """A window that a page has asked for takes a moment to become a tab."""

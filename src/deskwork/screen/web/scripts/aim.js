@@ -21,7 +21,10 @@ function recheck(number, matches = isSame) {
   const { subject, role, identity } = retired.get(number) ?? records.get(el);
   const isDrawn =
     styleOf(el).display === "contents" ||
-    el.checkVisibility({ visibilityProperty: true, opacityProperty: !el.matches(FIELDS) });
+    (imageOfArea.get(el) ?? el).checkVisibility({
+      visibilityProperty: true,
+      opacityProperty: !el.matches(FIELDS),
+    });
   if (!isDrawn) throw new Refusal("is now hidden");
   const now = identityOf(subject, role);
   if (!matches(identity.name, now.name))

@@ -5,7 +5,7 @@ const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
 const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 const SECTIONS = `section, nav, aside, form, fieldset, details, table, [role=region], [role=group], [role=navigation],
   [role=tabpanel], [role=toolbar], [role=menu], [role=radiogroup], [role=listbox], [role=tablist], [role=grid]`;
-const ACTIONS = "button, [role=button], [role=menuitem], [role=tab], [role=option]";
+const ACTIONS = "button, [role=button], [role=menuitem], [role=tab], [role=option], [role=toolbar]";
 
 const firstClass = (el) => attr(el, "class").trim().split(/\s+/)[0];
 const areAlike = (a, b) =>
@@ -14,7 +14,7 @@ const isRepeated = (el) =>
   areAlike(el, el.previousElementSibling) || areAlike(el, el.nextElementSibling);
 
 /** What tells a row from its neighbours. Its buttons do not, since every row has the same. */
-const rowWords = cached((row) => wordsIn(row, (at) => at.matches(ACTIONS)));
+const rowWords = cached((row) => wordsIn(row, (at) => at.matches(ACTIONS) || isRawIcon(at)));
 
 /** The words of the table row, list item or card that holds `el`. */
 function rowOf(el, name) {

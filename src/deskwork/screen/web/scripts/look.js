@@ -19,16 +19,15 @@ function remember({ el, subject, role, identity }) {
 }
 const retired = new Map();
 
-/** What must not change between a look and a click. */
+/** What must not change between a look and a click. The content of a holder may. */
 function identityOf(subject, role) {
-  const editor = editorAt(subject);
-  const name =
-    role === "region" ? givenName(subject) : nameOf(editor ? inputOf(subject) : subject, role);
-  return { name, row: role === "region" ? "" : rowOf(subject, name) };
+  if (role === "region" || role === "dropzone") return { name: givenName(subject), row: "" };
+  const name = nameOf(editorAt(subject) ? inputOf(subject) : subject, role);
+  return { name, row: rowOf(subject, name) };
 }
 
 /** Fills in an item's name, value and states. */
-function describe(item) {
+function describe(item, content) {
   const { subject, role } = item;
   item.identity = identityOf(subject, role);
   item.name = item.identity.name;
@@ -38,7 +37,7 @@ function describe(item) {
     [item.value, item.more, item.states] = [code, more, statesOf(inputOf(subject))];
   } else {
     if (subject.matches(TERMINAL)) item.name ||= "Terminal";
-    if (role === "dropzone" && !givenName(subject)) item.name = codeName(subject) || item.name;
+    if (role === "dropzone") item.name ||= shorten(tidy(content[0]?.text ?? ""), MAX_NAME);
     [item.value, item.states] = [valueOf(subject, role), statesOf(subject)];
   }
   if (item.more.length) item.states.push("scrollable", ...item.more.map((way) => `more ${way}`));
@@ -50,7 +49,7 @@ function exportElement(item, before, after) {
   const isField =
     subject.matches(FIELDS) || /textbox|combobox|checkbox|radio|switch|slider/.test(role);
   const label =
-    isField && !labelsOf(subject).length && !givenName(subject)
+    isField && !editorAt(subject) && !labelsOf(subject).length && !givenName(subject)
       ? nearbyLabel(item, before, after)
       : "";
   if (label) context.label = label;

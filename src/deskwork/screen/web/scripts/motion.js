@@ -1,6 +1,7 @@
 // Whether this frame is still changing, and whether input has reached it.
 
 const MAX_ANIMATION_MS = 2000;
+const RESTLESS_MS = 1000;
 const CHANGES = { subtree: true, childList: true, attributes: true, characterData: true };
 const BUSY_SIGNS =
   "[aria-busy=true], [role=progressbar], progress:indeterminate, [class*=spinner i], [class*=loading i]";
@@ -33,7 +34,17 @@ function countFrame() {
   frameRequest = requestAnimationFrame(countFrame);
 }
 
-const observer = new MutationObserver(noteChange);
+// A node that changed all through one wait, and was still at it, is not waited for again.
+const restless = new WeakSet();
+const changes = new Map();
+
+const observer = new MutationObserver((mutations) => {
+  for (const target of new Set(mutations.map((mutation) => mutation.target))) {
+    if (restless.has(target)) continue;
+    noteChange();
+    changes.set(target, { since: changes.get(target)?.since ?? changedAt, last: changedAt });
+  }
+});
 let listening = new AbortController();
 
 function watchRoot(root) {
@@ -64,6 +75,10 @@ function watch() {
 
 function unwatch() {
   isWatching = false;
+  for (const [node, { since, last }] of changes) {
+    if (last - since > RESTLESS_MS && performance.now() - last < 100) restless.add(node);
+  }
+  changes.clear();
   observer.disconnect();
   listening.abort();
   cancelAnimationFrame(frameRequest);

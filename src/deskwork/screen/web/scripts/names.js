@@ -14,6 +14,13 @@ const shorten = (text, limit) => (text.length > limit ? `${text.slice(0, limit -
 const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
 const isMasked = (el) => styleOf(el).webkitTextSecurity !== "none";
 
+/** Whether an element is hidden from everyone. Text kept one pixel large for readers is not. */
+function isConcealed(el) {
+  const style = styleOf(el);
+  if (style.display === "none" || style.visibility !== "visible") return true;
+  return style.overflowY === "hidden" && style.height === "0px";
+}
+
 /** The words inside an element, in drawing order, without the subtrees that `skip` picks. */
 function wordsIn(top, skip = () => false) {
   let words = "";
@@ -25,9 +32,9 @@ function wordsIn(top, skip = () => false) {
       if (words.length > 2 * MAX_NAME || budget-- < 0) return;
       if (isText(node)) words += isMasked(el) ? "" : node.data.slice(0, 2000).replace(/\s+/g, " ");
       if (!isElement(node) || WORDLESS.has(node.localName) || skip(node)) continue;
-      const { display, visibility } = styleOf(node);
+      const { display } = styleOf(node);
       const isTitle = node.localName === "title";
-      if (!evenHidden && !isTitle && (display === "none" || visibility !== "visible")) continue;
+      if (!evenHidden && !isTitle && isConcealed(node)) continue;
       const label = node.matches(FIELDS) ? "" : attr(node, "aria-label") || attr(node, "alt");
       const flows = display === "inline" || display === "contents";
       const gap = label || isTitle || !flows || node.localName === "br" ? " " : "";
@@ -89,8 +96,10 @@ const ICON_CLASS =
   /^(?:fa|bi|mdi|ti|ri|pi|la|ph|lucide|glyphicon|octicon|codicon|anticon|.*icons?)[-_]+(.+)$|^(?:\w+-)?(.+?)[-_]?icon$/i;
 const ICON_STYLE =
   /^(solid|regular|light|brands|fw|xs|sm|md|lg|\d+x?|small|large|standard|only|button|btn|wrapper|container|left|right|svg|mod|has|with|\w\w?)$/i;
-const COMMON_VERB =
-  /(?:^|[-_ ])(close|delete|remove|trash|edit|add|search|menu|settings|refresh|next|prev|previous|play|pause|stop|save|copy|share|download|upload|expand|collapse|star|like|reply|forward|send|filter|sort|help|more)(?:$|[-_ ])/i;
+const COMMON_VERBS = `close delete remove trash edit add search menu settings refresh next prev previous
+  play pause stop save copy share download upload expand collapse collapser toggle star like reply
+  forward send filter sort help more backdrop`;
+const COMMON_VERB = new RegExp(`\\b(${COMMON_VERBS.split(/\s+/).join("|")})\\b`);
 const HINT_ATTRIBUTES = [
   "data-tooltip",
   "data-tip",
@@ -128,7 +137,7 @@ const ICON_HINTS = [
   iconClass,
   (el) => firstAttribute(el, TEST_ATTRIBUTES),
   (el) => fileStem(attr(el, "src")),
-  (el) => COMMON_VERB.exec(attr(el, "class"))?.[1],
+  (el) => COMMON_VERB.exec(spaced(attr(el, "class")))?.[1],
   (el) =>
     ["maskImage", "backgroundImage", "content"]
       .map((key) => fileStem(styleOf(el)[key]))
@@ -157,14 +166,26 @@ function iconName(el) {
 /** The name in the code, unless it looks generated. */
 function codeName(el) {
   const names = [attr(el, "name"), attr(el, "id"), firstAttribute(el, TEST_ATTRIBUTES)];
-  return spaced(names.find((name) => /^[a-z][a-z_-]{2,40}\d?$/i.test(name)) ?? "");
+  return spaced(names.find((name) => /^[a-z][a-z_-]{2,40}$/i.test(name)) ?? "");
+}
+
+/** An icon that is labelled with its name in the code, such as "arrow_drop_down". */
+const isRawIcon = (el) =>
+  el.matches("svg, [role=img]") && /^[a-z\d_-]+$/.test(attr(el, "aria-label"));
+
+/** What a picture shows, if its author says. */
+function captionOf(el) {
+  if (el.localName !== "img" && el.localName !== "svg" && attr(el, "role") !== "img") return "";
+  return isRawIcon(el) ? "" : shorten(givenName(el) || tidy(attr(el, "alt")), MAX_NAME);
 }
 
 function contentName(el) {
   const isHiddenFromReaders = (at) => attr(at, "aria-hidden") === "true";
   const isNestedList = (at) => at.matches("[role=group], [role=menu], [role=listbox]");
-  const words = wordsIn(el, (at) => isHiddenFromReaders(at) || isNestedList(at)) || wordsIn(el);
-  if (hasWords(words)) return words;
+  const isAside = (at) => isHiddenFromReaders(at) || isNestedList(at) || isRawIcon(at);
+  const words = wordsIn(el, isAside) || wordsIn(el).replaceAll("_", " ");
+  // A picture's caption often repeats the words beside it.
+  if (hasWords(words)) return words.replace(/^(.{5,}) \1$/, "$1");
   // A lone symbol such as "×" is kept, with what the markup says that it means.
   const symbol = words || generatedText(el);
   const meaning = attr(el, "title") || hostName(el) || iconName(el);

@@ -88,6 +88,7 @@ function controlRole(el) {
 }
 
 function passiveRole(el) {
+  if (styleOf(el).cursor.endsWith("-resize")) return "separator";
   const role = ariaRole(el);
   if (/^(row|cell|gridcell|columnheader|rowheader|listitem|separator)$/.test(role)) return role;
   return Object.hasOwn(PASSIVE_ROLES, el.localName) ? PASSIVE_ROLES[el.localName] : "clickable";
@@ -107,19 +108,22 @@ function canAskListeners() {
   return listensFor(window) !== "";
 }
 
-const HAND_CURSORS = /(pointer|grab|grabbing|move|zoom-in|col-resize|row-resize)$/;
+const LANDMARKS = "[role=toolbar], [role=complementary], [role=banner], [role=contentinfo]";
+// Attributes that announce a click, or that a framework's one listener on the document looks for.
+const CLICK_ATTRIBUTES = `[aria-haspopup], [aria-expanded], [aria-selected], [aria-sort], [role=gridcell],
+  [data-action], [data-toggle], [data-bs-toggle], [jsaction*=click], [phx-click]`;
+const HAND_CURSORS = /(pointer|grab|grabbing|move|zoom-in|-resize)$/;
 
 /** The strongest sign that an undeclared element answers the pointer, or null. */
 function signOf(el, parentCursor) {
-  if (isRoot(el)) return null;
+  if (isRoot(el) || el.matches(LANDMARKS)) return null;
   const { cursor } = styleOf(el);
   const listens = listensFor(el);
   if (attr(el, "draggable") === "true") return "drag";
   if (HAND_CURSORS.test(cursor) && (cursor !== parentCursor || listens === "click"))
     return "cursor";
   if (listens === "click" || listens === "drop") return listens;
-  if (el.matches("[aria-haspopup], [aria-expanded], [aria-selected], [aria-sort], [role=gridcell]"))
-    return "click";
+  if (el.matches(CLICK_ATTRIBUTES)) return "click";
   if (el.hasAttribute("tabindex") && el.tabIndex >= 0) return "focus";
   return listens === "hover" || el.localName === "canvas" ? "hover" : null;
 }

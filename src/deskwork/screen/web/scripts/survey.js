@@ -12,7 +12,9 @@ let suspects = [];
 function suspect(el, rect) {
   if (suspects.length >= MAX_SUSPECTS || !CAN_HOST.test(el.localName)) return;
   const size = `${Math.round(rect.width)} ${Math.round(rect.height)} ${el.matches(":defined")}`;
-  if (clearedAt.get(el) === size) return;
+  // An empty slot for a widget can get its root without changing size.
+  const isVacant = !el.firstChild && (rect.width > 32 || el.parentElement === document.body);
+  if (clearedAt.get(el) === size && !isVacant) return;
   clearedAt.set(el, size);
   suspects.push(el);
 }

@@ -98,9 +98,35 @@ function clipAll(rects, clip) {
   return pieces;
 }
 
+// The areas of an image map have no boxes of their own. They lie on the image that uses them.
+const imageOfArea = new WeakMap();
+
+function areasOf(image) {
+  const map = image.useMap && `map[name="${CSS.escape(image.useMap.slice(1))}"] area[href]`;
+  const areas = map ? [...image.getRootNode().querySelectorAll(map)] : [];
+  areas.forEach((area) => imageOfArea.set(area, image));
+  return areas;
+}
+
+function boundsOfArea(area) {
+  const image = imageOfArea.get(area).getBoundingClientRect();
+  let numbers = area.coords.split(/[\s,]+/).map(Number);
+  if (numbers.length < 3) return image;
+  const [x, y, radius] = numbers;
+  if (numbers.length === 3) numbers = [x - radius, y - radius, x + radius, y + radius];
+  const xs = numbers.filter((_, i) => i % 2 === 0).map((n) => image.left + n);
+  const ys = numbers.filter((_, i) => i % 2 === 1).map((n) => image.top + n);
+  return {
+    left: Math.min(...xs),
+    top: Math.min(...ys),
+    right: Math.max(...xs),
+    bottom: Math.max(...ys),
+  };
+}
+
 /** The visible pieces of an element: one for each line of a link that wraps. */
 function piecesOf(el, clip) {
-  const pieces = clipAll(el.getClientRects(), clip);
+  const pieces = clipAll(imageOfArea.has(el) ? [boundsOfArea(el)] : el.getClientRects(), clip);
   if (pieces.length || !["inline", "contents"].includes(styleOf(el).display)) return pieces;
   // An inline wrapper around floated or positioned content has no size of its own.
   const range = document.createRange();

@@ -1,6 +1,7 @@
 // One pass over what is in view, which lists its controls, text and frames in reading order.
 
 const MAX_ITEMS = 4000;
+const SIDE_JOBS = /close|remove|delete|clear|toggle|expand|[×✕✖]/i;
 const OPAQUE = new Set([
   "input",
   "textarea",
@@ -55,23 +56,30 @@ function clipsInside(el, style, clip, outer) {
   };
 }
 
-/** Rows of a list whose container takes the clicks for all of them. */
+/** The names of the data attributes by which a delegating handler could tell rows apart. */
+const dataNames = (el) =>
+  el
+    .getAttributeNames()
+    .filter((name) => /^data-(?!v-|state|test|label)/.test(name))
+    .join();
+
+/** In a calendar or a keypad each cell is a choice. In other tables each row is. */
+const isRowOfChoices = cached((row) => {
+  const cells = [...(row?.cells ?? [])];
+  return cells.length > 1 && cells.every((c) => dataNames(c) || c.textContent.trim().length < 3);
+});
+
+/** Whether an element is a row of a list, whose container may take the clicks for all of them. */
 function isListed(el) {
-  if (el.matches("li, tr, [role=row], [role=listitem]")) return true;
-  const marks = (at) =>
-    at
-      .getAttributeNames()
-      .filter((name) => name.startsWith("data-") && !name.startsWith("data-v-"))
-      .join();
-  const twin = [el.previousElementSibling, el.nextElementSibling].find((other) =>
-    areAlike(el, other),
-  );
-  return (
-    Boolean(twin) &&
-    (marks(el)
-      ? marks(el) === marks(twin)
-      : firstClass(el) !== "" && el.parentElement?.childElementCount > 2)
-  );
+  if (el.localName === "tr") return !isRowOfChoices(el);
+  if (el.localName === "td") return isRowOfChoices(el.parentElement);
+  if (el.matches("li, [role=row], [role=listitem]")) return true;
+  const twin = [el.previousElementSibling, el.nextElementSibling].find((at) => areAlike(el, at));
+  if (!twin) return false;
+  if (dataNames(el)) return dataNames(el) === dataNames(twin);
+  // The lines of a card look alike too, but they follow a title that does not.
+  const first = el.parentElement?.firstElementChild;
+  return firstClass(el) !== "" && areAlike(el, first) && el.parentElement.childElementCount > 2;
 }
 
 class Walk {
@@ -125,7 +133,7 @@ class Walk {
       control: role ? el : outer.control,
       // How many levels further down a row may still belong to a container that listens.
       delegation:
-        takesClicks && !isListed(el) ? 3 : role || sign === "row" ? 0 : outer.delegation - 1,
+        takesClicks && !isListed(el) ? 4 : role || sign === "row" ? 0 : outer.delegation - 1,
       skip:
         role && el.matches(TERMINAL)
           ? "textarea, .xterm-helpers"
@@ -134,8 +142,16 @@ class Walk {
     if (isBlock) this.#runs.end();
 
     if (isCandidate) this.#offer({ el, subject, role, sign, more }, clip, start);
-    if (el.localName === "td" && this.items.length === start && isShown)
-      this.#addEmptyCell(el, clip);
+    for (const area of el.localName === "img" && isShown ? areasOf(el) : []) {
+      this.#offer({ el: area, subject: area, role: "link", more: [] }, clip, this.items.length);
+    }
+    if (!isShown || this.items.length > start) return;
+    if (el.localName === "td" && !el.firstElementChild && !el.textContent.trim()) {
+      // An empty cell holds its place, so that a row's values stay under their headings.
+      this.#addStandIn(el, clip, { text: "" });
+    } else if (!outer.control && captionOf(el)) {
+      this.#addStandIn(el, clip, { text: `(image: ${captionOf(el)})`, isPicture: true });
+    }
   }
 
   #visitChildren(el, style, inner) {
@@ -162,12 +178,14 @@ class Walk {
     if (!outer.control)
       return outer.delegation > 0 && (!sign || sign === "hover") && isListed(el) ? "row" : sign;
     // Inside a control, only an icon with a job of its own counts: the cross on a tab, say.
-    if (outer.control.matches("button, a, summary") && listensFor(el) !== "click") return null;
-    const hasJob =
-      listensFor(el) === "click" || /close|remove|clear|toggle|expand/i.test(attr(el, "class"));
-    const isIcon = () =>
-      areaOf(el.getBoundingClientRect()) < areaOf(outer.control.getBoundingClientRect()) / 3;
-    return hasJob && isIcon() && !hasWords(el.textContent) ? "click" : null;
+    const area = (at) => areaOf(at.getBoundingClientRect());
+    if (hasWords(el.textContent) || area(el) > area(outer.control) / 3) return null;
+    const signs = [
+      listensFor(el) === "click",
+      SIDE_JOBS.test(`${attr(el, "class")} ${el.textContent}`),
+    ];
+    const isPlainButton = outer.control.matches("button, a, summary");
+    return (isPlainButton ? signs.every(Boolean) : signs.some(Boolean)) ? "click" : null;
   }
 
   /** Lists a candidate before its content, which begins at `start`, if it earns a place. */
@@ -188,42 +206,41 @@ class Walk {
     if (!isEnabled(item.subject))
       item.point ??= pointsIn(pieces).find((point) => showsAt(el, point));
     if (!item.point || (!isEnabled(item.subject) && closest(el, "[inert]"))) return;
-    describe(item);
+    describe(item, content);
 
     const controls = content.filter((inner) => inner.el);
     if (controls.length === 1 && controls[0].role && isWrapper(item, controls[0], content)) return;
     const said = `${item.name} ${item.value ?? ""}`.replace(/\s+/g, " ");
     const isEcho = (inner) =>
-      inner.text !== undefined && item.role !== "region" && said.includes(tidy(inner.text));
-    this.items.splice(
-      start,
-      Infinity,
-      item,
-      ...content.filter((inner) => !isEcho(inner) && !isPartOf(item, inner)),
-    );
+      inner.text !== undefined && (inner.isPicture || said.includes(tidy(inner.text)));
+    const isHolder = item.role === "region" || (item.role === "dropzone" && controls.length > 0);
+    const kept = content.filter((inner) => isHolder || !(isEcho(inner) || isPartOf(item, inner)));
+    this.items.splice(start, Infinity, item, ...kept);
   }
 
   /** The role under which to list a candidate, or null when it only holds other things. */
   #roleFor({ el, role, sign, more, box }, content) {
     if (role) return role;
-    const texts = content.filter((inner) => inner.text);
+    const texts = content.filter((inner) => inner.text && !inner.isPicture);
     const controls = content.filter((inner) => inner.el && inner.sign !== "hover");
     const share = areaOf(box) / (screen.width * screen.height);
     const isSmall = share < 0.2 && texts.length <= 12;
     const delegates = controls.some(
       (inner) => inner.sign === "row" || (sign === "click" && inner.sign === "cursor"),
     );
-    const hasOwnContent = texts.length > 0 || controls.length === 0;
+    const isLabel = ({ text }) => controls.some(({ name }) => name === text);
+    const hasOwnContent = !texts.every(isLabel) || controls.length === 0;
     const earns = {
       drag: true,
-      cursor: !delegates && hasOwnContent && (isSmall || controls.length === 0),
+      cursor:
+        (!delegates || texts.length > 0) && hasOwnContent && (isSmall || controls.length === 0),
       row: isSmall && texts.length > 0,
       click:
         !delegates &&
         (controls.length
           ? isSmall && hasOwnContent && controls.length <= 4
           : isSmall || !texts.length),
-      focus: isSmall && controls.length === 0,
+      focus: isSmall && controls.length === 0 && texts.length > 0,
       hover:
         el.localName === "canvas" || (share < 0.05 && texts.length <= 2 && controls.length === 0),
     };
@@ -240,13 +257,13 @@ class Walk {
     if (!isSpeck(box)) this.items.push({ el, whole, box });
   }
 
-  /** An empty cell holds its place, so that a row's values stay under their headings. */
-  #addEmptyCell(el, clip) {
+  /** Lists text in place of an element that has none. */
+  #addStandIn(el, clip, item) {
     const box = overlap(el.getBoundingClientRect(), clip);
     const point = pointIn(box, [0.5, 0.5]);
-    if (!isSpeck(box) && !el.firstElementChild && !el.textContent.trim() && hitAt(point) === el) {
-      this.items.push({ text: "", box, point });
-    }
+    if (isSpeck(box) || !(reaches(hitAt(point), el) || showsAt(el, point))) return;
+    this.#runs.end();
+    this.items.push({ ...item, box, point });
   }
 }
 
@@ -266,7 +283,6 @@ function isWrapper(outer, inner, content) {
 
 /** Whether an undeclared element adds nothing to the one around it. */
 function isPartOf(outer, inner) {
-  if (outer.role === "region" || outer.role === "dropzone") return false;
   return (
     (inner.sign === "hover" && inner.role !== "canvas") ||
     (Boolean(inner.sign) && inner.name === outer.name)
