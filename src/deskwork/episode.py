@@ -1,14 +1,16 @@
 """The one loop: look, ask the agent, act, and in the end check."""
 
+import math
 import time
 import traceback
 from collections.abc import Callable
 from contextlib import closing
 
-from deskwork.core.actions import ActionLike, Done, action_json, parse_action
-from deskwork.core.agent import Agent
+from deskwork.core.actions import Done
+from deskwork.core.agent import Agent, Decision
 from deskwork.core.env import Env
-from deskwork.core.errors import ActionError, Fault
+from deskwork.core.errors import Fault
+from deskwork.core.observation import Observation
 from deskwork.core.options import Limits
 from deskwork.core.outcome import Ending, Outcome
 from deskwork.store.run_folder import EpisodeFolder
@@ -31,6 +33,8 @@ class Episode:
         # What it is doing now, for a progress display.
         self.doing = "waiting"
         self.env: Env | None = None
+        self.fault: Fault | None = None
+        self.on_step: Callable[[int, Decision, Observation], None] = lambda *_: None
         self._open_env = open_env
         self._make_agent = make_agent
         self._limits = limits
@@ -47,7 +51,7 @@ class Episode:
                 self._judge(self.env)
         except Exception as error:
             fault = error if isinstance(error, Fault) else Fault("harness", _headline(error))
-            self.outcome = self.outcome.spoiled_by(fault)
+            self.fault, self.outcome = fault, self.outcome.spoiled_by(fault)
             self._logs["fault"] = fault.log or traceback.format_exc()
         self.outcome.code_used = bool(self.env and "python" in self.env.used)
         self.outcome.seconds = round(time.monotonic() - began, 2)
@@ -77,10 +81,12 @@ class Episode:
                 return "step_limit"
             if began > deadline:
                 return "time_limit"
+            if (self.outcome.usage.cost or 0) >= (self._limits.max_cost or math.inf):
+                return "cost_limit"
             self.doing = f"step {self.outcome.steps + 1}"
             try:
                 agent = agent or self._make_agent(env)
-                action = agent.act(instruction, seen)
+                chosen = agent.act(instruction, seen)
             except Fault:
                 raise
             except (Exception, SystemExit) as error:
@@ -88,10 +94,13 @@ class Episode:
                 self.outcome.fault, self.outcome.fault_owner = f"agent: {_headline(error)}", "agent"
                 self._logs["agent"] = traceback.format_exc()
                 return "agent_crash"
-            seen = env.step(action)
+            decision = chosen if isinstance(chosen, Decision) else Decision(chosen)
+            self.outcome.usage += decision.usage
+            seen = env.step(decision.action)
             self.outcome.steps += 1
             seconds = round(time.monotonic() - began, 3)
-            self.folder.add_step(self.outcome.steps, _recordable(action), seen, seconds)
+            self.folder.add_step(self.outcome.steps, decision, seen, seconds)
+            self.on_step(self.outcome.steps, decision, seen)
         last = env.conclusion
         self.outcome.answer = last.answer if isinstance(last, Done) else last.reason
         return "done" if isinstance(last, Done) else "gave_up"
@@ -102,13 +111,6 @@ class Episode:
         self.outcome.checks, self.outcome.score = verdict.checks, verdict.score
         if verdict.checks:
             self.outcome.status = "passed" if verdict.passed else "failed"
-
-
-def _recordable(action: ActionLike) -> object:
-    try:
-        return action_json(parse_action(action))
-    except ActionError:
-        return {"malformed": repr(action)[:2000]}
 
 
 def _headline(error: BaseException) -> str:

@@ -1,17 +1,57 @@
 """What an agent is."""
 
-from typing import Protocol
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from pydantic import Field
 
 from deskwork.core.actions import ActionLike
+from deskwork.core.env import SCREEN_ACTIONS
 from deskwork.core.observation import Observation
+from deskwork.core.options import Options
+from deskwork.core.outcome import Usage
+
+
+@dataclass(frozen=True)
+class Decision:
+    """An action, with what led to it. All of it goes into the run folder."""
+
+    action: ActionLike
+    # One line for a person who is watching.
+    thought: str = ""
+    # Anything that JSON can hold, such as prompts, replies and candidates.
+    details: Mapping[str, Any] = field(default_factory=dict)
+    usage: Usage = field(default_factory=Usage)
+
+
+class AgentOptions(Options):
+    # "provider:name", and for a server that speaks OpenAI's protocol, its address.
+    model: str | None = None
+    base_url: str | None = None
+    # Dollars for a million tokens in and out, for a model whose price is not known.
+    prices: tuple[float, float] | None = None
+    grounding: str = "choices"
+    observation: Literal["screenshot", "a11y", "both", "som"] = "both"
+    actions: Literal["json", "pyautogui"] = "json"
+    # How the model gives points: in the pixels of the picture that it was sent, or from 0 to 1000.
+    coordinates: Literal["pixels", "thousandths"] = "pixels"
+    # Pictures are shrunk to this longest edge before they are sent.
+    image_edge: int | None = Field(default=None, ge=256)
+    # How many earlier turns the model is shown.
+    history: int = Field(default=3, ge=0, le=100)
+    # The action types that the episode's environment allows.
+    abilities: frozenset[str] = Field(default=SCREEN_ACTIONS, exclude=True)
 
 
 class Agent(Protocol):
-    """Made afresh for each episode, with no arguments.
+    """Made afresh for each episode: with no arguments, or with `options`, an `AgentOptions`.
 
-    A class may also set `needs`, the action types that it cannot work without, and `instruction`,
-    the kind that it gets when the user names none.
+    A class may also have
+    - `needs`, the action types that it cannot work without;
+    - `instruction`, the kind that it gets when the user names none;
+    - a class method `check_options(options)`, which raises `UsageError` before anything starts.
     """
 
-    def act(self, instruction: str, seen: Observation) -> ActionLike:
+    def act(self, instruction: str, seen: Observation) -> ActionLike | Decision:
         """The next action. `done` or `fail` ends the episode."""

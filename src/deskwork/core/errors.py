@@ -47,6 +47,14 @@ class SetupError(Fault):
         return self.message
 
 
+class ModelRefusedError(Fault):
+    """A provider's answer that no retry and no other episode would change, such as a bad key."""
+
+    def __init__(self, message: str, log: str = "") -> None:
+        super().__init__("provider", message, log)
+        self.args = (message, log)
+
+
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
     """Say that `name` is not a known `kind`, and offer the nearest names."""
 

@@ -39,3 +39,5 @@ class EnvOptions(Options):
 class Limits(Options):
     max_steps: int = Field(default=100, ge=1)
     max_seconds: float = Field(default=1800, gt=0)
+    # Dollars for one episode.
+    max_cost: float | None = Field(default=None, gt=0)

@@ -9,7 +9,9 @@ from pydantic import BaseModel
 from deskwork.core.errors import Fault, Owner
 
 Status = Literal["passed", "failed", "unscored", "error"]
-Ending = Literal["done", "gave_up", "finished", "step_limit", "time_limit", "agent_crash", "fault"]
+Ending = Literal[
+    "done", "gave_up", "finished", "step_limit", "time_limit", "cost_limit", "agent_crash", "fault"
+]
 
 _brief = reprlib.Repr()
 _brief.maxlist = _brief.maxtuple = _brief.maxdict = _brief.maxset = 12
@@ -54,6 +56,24 @@ class Verdict:
         return max(float(self.passed), self.credit) if self.checks else None
 
 
+@dataclass(frozen=True)
+class Usage:
+    """What calls to a model took. The cost is in dollars, and None if a price is not known."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            None if self.cost is None or other.cost is None else self.cost + other.cost,
+        )
+
+
 class Outcome(BaseModel):
     """The result of one episode."""
 
@@ -71,6 +91,7 @@ class Outcome(BaseModel):
     fault_owner: Owner | None = None
     code_allowed: bool = False
     code_used: bool = False
+    usage: Usage = Usage()
 
     def spoiled_by(self, fault: Fault) -> "Outcome":
         """This episode as an `error`, which has no score."""

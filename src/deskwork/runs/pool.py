@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+from deskwork.core.errors import ModelRefusedError
 from deskwork.core.outcome import Outcome
 from deskwork.episode import Episode
 
@@ -41,7 +42,10 @@ class Pool:
         try:
             if self._stopped.is_set():
                 raise InterruptedError
-            return episode.run()
+            outcome = episode.run()
+            if isinstance(episode.fault, ModelRefusedError):
+                raise episode.fault
+            return outcome
         finally:
             self.running.remove(episode)
 

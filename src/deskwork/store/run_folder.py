@@ -12,8 +12,9 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
-from deskwork.core.actions import explain
-from deskwork.core.errors import Fault, UsageError
+from deskwork.core.actions import ActionLike, action_json, explain, parse_action
+from deskwork.core.agent import Decision
+from deskwork.core.errors import ActionError, Fault, UsageError
 from deskwork.core.observation import Observation
 from deskwork.core.outcome import Outcome
 
@@ -45,12 +46,21 @@ class EpisodeFolder:
     def begin(self, instruction: str) -> None:
         self._write("instruction.txt", instruction.encode(errors="replace"))
 
-    def add_step(self, number: int, action: object, seen: Observation, seconds: float) -> None:
+    def add_step(
+        self, number: int, decision: Decision | None, seen: Observation, seconds: float
+    ) -> None:
         """Record an action and the look that followed it. Step 0 is the first look."""
         picture = f"{number:03}.jpg"
         self._write(picture, seen.screenshot)
         looked = {name: value for name, value in asdict(seen).items() if name != "screenshot"}
-        line = {"step": number, "action": action, "seconds": seconds, "screenshot": picture}
+        line = {"step": number, "action": None, "seconds": seconds, "screenshot": picture}
+        if decision:
+            line |= {
+                "action": _recordable(decision.action),
+                "thought": decision.thought,
+                "details": dict(decision.details),
+                "usage": asdict(decision.usage),
+            }
         _append(self.path / "steps.jsonl", line | looked)
 
     def add_logs(self, logs: Mapping[str, str]) -> None:
@@ -148,9 +158,16 @@ def _read_outcome(folder: Path, planned: Planned) -> Outcome:
     return Outcome(task=planned.task, seed=planned.seed).spoiled_by(Fault("harness", why))
 
 
+def _recordable(action: ActionLike) -> object:
+    try:
+        return action_json(parse_action(action))
+    except ActionError:
+        return {"malformed": repr(action)[:2000]}
+
+
 def _append(path: Path, line: dict[str, Any]) -> None:
     with path.open("a", encoding="utf-8") as file:
-        file.write(json.dumps(line) + "\n")
+        file.write(json.dumps(line, default=repr) + "\n")
 
 
 def _cause(error: Exception) -> str:

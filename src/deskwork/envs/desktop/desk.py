@@ -74,14 +74,16 @@ class SandboxDesk:
             limit=MAX_BYTES // 4,
             timeout=timeout + 30,
         )
-        shown = command if isinstance(command, str) else shlex.join(command)
+        shown = (command if isinstance(command, str) else shlex.join(command)).split("\n")[0]
         log = (ran["stdout"] + ran["stderr"])[-100_000:]
         if ran["status"] is None:
             raise Fault("application", f"`{shown[:200]}` did not end in {timeout:g} s", log)
         if ran["cut"]:
             raise UnreadableError(f"`{shown[:200]}` printed more than {MAX_BYTES // 4:,} bytes")
         if check and ran["status"]:
-            raise Fault("application", f"`{shown[:200]}` exited with status {ran['status']}", log)
+            last = log.strip().rpartition("\n")[2][:300]
+            message = f"`{shown[:200]}` exited with status {ran['status']}. {last}"
+            raise Fault("application", message.strip(), log)
         return Ran(ran["status"], ran["stdout"], ran["stderr"])
 
     def serve(self, name: str, command: Sequence[str], *, port: int, cwd: str = "") -> None:

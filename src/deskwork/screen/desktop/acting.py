@@ -49,9 +49,12 @@ class Actor:
         browser = self._screen.live_browser()
         if browser and front and front.pid == self._screen.browser_pid:
             browser.settle()
+        self._await_rest(max(QUIET_SECONDS - (time.monotonic() - began), 0.05))
+
+    def _await_rest(self, seconds: float) -> None:
         self._guest.call(
             "activity.settle",
-            seconds=max(QUIET_SECONDS - (time.monotonic() - began), 0.05),
+            seconds=seconds,
             command_seconds=COMMAND_SECONDS,
             ignored_pid=self._screen.browser_pid,
             timeout=COMMAND_SECONDS + 30,
@@ -190,6 +193,9 @@ class Actor:
             self._hands.write(text)
         elif role == "sheetcell":
             self._hands.press(["Delete"] if action.replace else ["F2"])
+            self._await_rest(
+                QUIET_SECONDS
+            )  # Calc queues a shortcut, and letters would overtake it.
             self._hands.write(text.removesuffix("\n") + "\n")  # A cell keeps nothing until Enter.
         else:
             self._hands.press(["Control", "a" if action.replace else "End"])
