@@ -53,7 +53,8 @@ class EpisodeFolder:
         picture = f"{number:03}.jpg"
         self._write(picture, seen.screenshot)
         looked = {name: value for name, value in asdict(seen).items() if name != "screenshot"}
-        line = {"step": number, "action": None, "seconds": seconds, "screenshot": picture}
+        line: dict[str, Any] = {"step": number, "action": None, "seconds": seconds}
+        line["screenshot"] = picture
         if decision:
             line |= {
                 "action": _recordable(decision.action),
