@@ -1,0 +1,42 @@
+"""From the name given to `--model` to a model. The heavy libraries load only when one opens."""
+
+from importlib.util import find_spec
+
+from deskwork.core.agent import AgentOptions
+from deskwork.core.errors import UsageError
+from deskwork.models.endpoint import LOCAL, find_endpoint, split_model
+from deskwork.models.model import Model
+from deskwork.models.prices import Tariff
+
+
+def check_model(options: AgentOptions) -> None:
+    """Raise `UsageError` for whatever can be known to be wrong without asking the model."""
+    provider, _ = split_model(options)
+    Tariff.of(options)
+    if provider != LOCAL:
+        find_endpoint(options)
+    elif options.base_url:
+        raise UsageError("A local: model runs in this process, so --base-url does not apply.")
+    elif not (find_spec("torch") and find_spec("transformers")):
+        raise UsageError(
+            "A local: model needs PyTorch and Transformers. In Deskwork's checkout, install them "
+            "with: pip install -e '.[local]'"
+        )
+
+
+def open_model(options: AgentOptions) -> Model:
+    """Cheap to call for each episode, since connections and weights are shared in a process."""
+    check_model(options)
+    provider, name = split_model(options)
+    if provider == LOCAL:
+        from deskwork.models.local import LocalModel
+
+        return LocalModel(name, Tariff.of(options))
+    from deskwork.models.remote import RemoteModel
+
+    return RemoteModel(find_endpoint(options), Tariff.of(options))
+
+
+def price_is_known(options: AgentOptions) -> bool:
+    """Whether calls will have a cost, without which a limit on spending cannot be kept."""
+    return Tariff.of(options).known

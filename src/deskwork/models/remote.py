@@ -1,0 +1,93 @@
+"""A model behind an HTTP server, asked through pydantic-ai."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic_ai import (
+    BinaryImage,
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    TextPart,
+    UserPromptPart,
+)
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import ContentFilterError
+from pydantic_ai.models import ModelRequestParameters
+
+from deskwork.models import clients
+from deskwork.models.endpoint import Endpoint
+from deskwork.models.failures import diagnose
+from deskwork.models.model import Reply, Turn
+from deskwork.models.prices import Tariff
+from deskwork.models.retries import Retries
+
+# The addresses that have answered. If one goes away it is probably restarting, and worth a wait.
+_reached: set[str] = set()
+
+
+class RemoteModel:
+    def __init__(self, endpoint: Endpoint, tariff: Tariff) -> None:
+        self._endpoint = endpoint
+        self._tariff = tariff
+        self._client = clients.client(endpoint)
+
+    def ask(self, system: str, turns: Sequence[Turn]) -> Reply:
+        return self.read(self.request([_message(system, turn) for turn in turns]))
+
+    def request(
+        self, messages: Sequence[ModelMessage], tools: ModelRequestParameters | None = None
+    ) -> ModelResponse:
+        """One response in pydantic-ai's own terms, after as many attempts as it takes."""
+        retries = Retries()
+        while True:
+            try:
+                response = clients.run(self._attempt(messages, tools))
+            except ContentFilterError:
+                return ModelResponse([], finish_reason="content_filter")
+            except Exception as error:
+                # A malformed reply can raise almost anything from inside an SDK.
+                failure = diagnose(error, self._endpoint)
+            else:
+                _reached.add(self._endpoint.url)
+                return response
+            # Outside the handler, so that no traceback drags along an error that quotes the key.
+            if failure.kind == "withheld":
+                return ModelResponse([TextPart(failure.cause)], finish_reason="content_filter")
+            if failure.kind != "absent":
+                _reached.add(self._endpoint.url)
+            elif self._endpoint.url not in _reached:
+                failure = replace(failure, kind="hopeless")
+            retries.wait_after(failure)
+
+    def read(self, response: ModelResponse) -> Reply:
+        text, usage = response.text or "", self._tariff.charge(response.usage)
+        if response.finish_reason == "content_filter":
+            refusal = (response.provider_details or {}).get("refusal", "")
+            return Reply(text or str(refusal), usage, "refused")
+        return Reply(text, usage, "truncated" if response.finish_reason == "length" else "complete")
+
+    async def _attempt(
+        self, messages: Sequence[ModelMessage], tools: ModelRequestParameters | None
+    ) -> ModelResponse:
+        async with asyncio.timeout(self._endpoint.timeout):
+            return await model_request(
+                self._client, messages, model_request_parameters=tools, instrument=False
+            )
+
+
+def image(picture: bytes) -> BinaryImage:
+    kind = "png" if picture.startswith(b"\x89PNG") else "jpeg"
+    return BinaryImage(picture, media_type=f"image/{kind}")
+
+
+def _message(system: str, turn: Turn) -> ModelMessage:
+    parts = [image(part) if isinstance(part, bytes) else part for part in turn.parts if part]
+    words = "\n\n".join(part for part in parts if isinstance(part, str))
+    if turn.role == "assistant":
+        # Anthropic and Google reject an empty turn, though their models write them.
+        return ModelResponse([TextPart(words if words.strip() else "(no reply)")])
+    # Servers of text-only models often take nothing but a plain string.
+    content = words if all(isinstance(part, str) for part in parts) else parts
+    return ModelRequest([UserPromptPart(content)], instructions=system or None)
