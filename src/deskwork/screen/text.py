@@ -8,9 +8,8 @@ Items that stand side by side share a line, so a table row or a toolbar reads as
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 
-from deskwork.core.observation import Element, Text
+from deskwork.core.observation import Box, Element, Text
 from deskwork.screen.view import View
 
 # The most characters that `render` returns.
@@ -30,6 +29,8 @@ _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x1f\x7f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
 )
 
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
+
 Item = Element | Text
 _Looks = tuple[str, str, str]
 
@@ -45,9 +46,10 @@ def render(view: View) -> str:
         if isinstance(item, Element):
             namesakes[_looks(item)].append(item)
 
+    rows = _rows(items)
     # When space is short, long texts are cut before any element is dropped.
     for text_limit in (room, 1000, 200, 40):
-        lines = [_line(row, namesakes, text_limit) for row in _rows(items)]
+        lines = [_line(row, namesakes, text_limit) for row in rows]
         lines = [line for line in lines if line.strip("| ")]
         if len(body := _fit(lines, room)) == len(lines):
             return "\n".join([*header, *body, *footer])
@@ -86,26 +88,28 @@ def _without_repeated_labels(items: list[Item]) -> list[Item]:
     ]
 
 
-def _rows(items: list[Item]) -> Iterator[list[Item]]:
-    row: list[Item] = []
+def _rows(items: list[Item]) -> list[list[Item]]:
+    rows: list[list[Item]] = []
+    # The vertical extent of the last row, which is empty if nothing may join it.
+    top = bottom = 0
     for item in items:
-        if row and not _continues(row, item):
-            yield row
-            row = []
-        row.append(item)
-    if row:
-        yield row
+        box, is_block = item.box, _is_block(item)
+        if bottom > top and not is_block and _continues(rows[-1][0], top, bottom, box):
+            rows[-1].append(item)
+            top, bottom = min(top, box.y), max(bottom, box.bottom)
+        else:
+            rows.append([item])
+            top, bottom = (0, 0) if is_block else (box.y, box.bottom)
+    return rows
 
 
-def _continues(row: list[Item], item: Item) -> bool:
-    first, box = row[0].box, item.box
-    if _is_block(row[0]) or _is_block(item):
+def _continues(first: Item, top: int, bottom: int, box: Box) -> bool:
+    if not (top <= box.y + box.height / 2 < bottom or box.y <= first.box.center.y < box.bottom):
         return False
-    top, bottom = min(each.box.y for each in row), max(each.box.bottom for each in row)
-    is_level = top <= box.center.y < bottom or box.y <= first.center.y < box.bottom
+    if box.x >= first.box.right - 2:
+        return True
     # A row that can be clicked is followed by what it holds.
-    is_inside = isinstance(row[0], Element) and first.contains(box.center)
-    return is_level and (box.x >= first.right - 2 or is_inside)
+    return isinstance(first, Element) and first.box.contains(box.center)
 
 
 def _is_block(item: Item) -> bool:
@@ -166,6 +170,8 @@ def _shorten(text: str, limit: int) -> str:
 
 def _defuse(text: str) -> str:
     """Make outside text unable to pass for an element."""
+    if text.isprintable() and "[" not in text:
+        return text
     return _LIKE_AN_ID.sub(lambda found: f"⟦{found[1] or found[2]}⟧", _UNPRINTABLE.sub("", text))
 
 
@@ -178,4 +184,4 @@ def _one_line(text: str) -> str:
 
 
 def _quoted(text: str) -> str:
-    return json.dumps(" ".join(_defuse(text).splitlines()), ensure_ascii=False)
+    return _to_json(" ".join(_defuse(text).splitlines()))

@@ -30,6 +30,8 @@ _FLAGS = (
 # With no mouse attached, headless Chromium would give pages their touch layout.
 _HEADLESS_FLAGS = (
     "--headless",
+    # Nothing is shown, so frames would only have to be read back from the GPU.
+    "--disable-gpu-compositing",
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,"
     "primaryPointerType=4,availablePointerTypes=4",
 )

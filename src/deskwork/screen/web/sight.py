@@ -56,8 +56,8 @@ class Screen:
         return (point.x / self.width, point.y / self.height)
 
     def box(self, edges: list[float]) -> Box:
-        left, right = (round(edge * self.width) for edge in edges[::2])
-        top, bottom = (round(edge * self.height) for edge in edges[1::2])
+        left, top = round(edges[0] * self.width), round(edges[1] * self.height)
+        right, bottom = round(edges[2] * self.width), round(edges[3] * self.height)
         return Box(left, top, max(1, right - left), max(1, bottom - top))
 
 

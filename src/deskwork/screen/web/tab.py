@@ -166,7 +166,6 @@ class Tab:
         session.connection.listen(session.id, partial(self._hear, session))
         session.send("Page.enable")
         session.send("Runtime.enable")
-        session.send("Inspector.enable")
         session.send("Network.enable", maxTotalBufferSize=0, maxPostDataSize=2000)
         session.send(
             "Page.addScriptToEvaluateOnNewDocument", source=script("timers"), runImmediately=True

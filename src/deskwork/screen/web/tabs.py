@@ -86,6 +86,9 @@ class Tabs:
         self.connection.until(lambda: self._find(target), _BROWSER_SECONDS)
         if not (tab := self._find(target)):
             raise ActionError("The browser did not open a tab.")
+        # A navigation that overtakes a new tab's set-up can crash it.
+        ready = tab.session.send("Runtime.evaluate", expression="0")
+        self.connection.until(lambda: ready.done() and not tab.loading, _BROWSER_SECONDS)
         self.switch(tab)
         return tab
 

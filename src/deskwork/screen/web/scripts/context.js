@@ -56,12 +56,14 @@ const sectionOf = cached((el) => {
   return parent ? sectionOf(parent) : "";
 });
 
+const dialogOf = cached((el) => el && (el.matches(DIALOGS) ? el : dialogOf(parentOf(el))));
+
 const dialogName = cached((dialog) => {
   return givenName(dialog) || wordsIn(dialog.querySelector(HEADINGS) ?? dialog) || "dialog";
 });
 
 function contextOf(el, name) {
-  const dialog = closest(el, DIALOGS);
+  const dialog = dialogOf(el);
   const context = {
     row: rowOf(el, name),
     section: sectionOf(el),

@@ -24,15 +24,19 @@ const CALLS = {
   scrolled,
 };
 
-const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
+/** JSON without halves of surrogate pairs, which nothing downstream could encode. */
+const toJson = (value) =>
+  JSON.stringify(value).replace(/\\\\|\\ud[89a-f]../g, (found) =>
+    found[1] === "u" ? "\ufffd" : found,
+  );
 
 return {
   // One JSON string crosses the protocol several times faster than the same value as an object.
   call(name, args) {
     try {
-      return JSON.stringify({ value: CALLS[name](...args) ?? null }, wellFormed);
+      return toJson({ value: CALLS[name](...args) ?? null });
     } catch (error) {
-      if (error instanceof Refusal) return JSON.stringify({ refusal: error.message }, wellFormed);
+      if (error instanceof Refusal) return toJson({ refusal: error.message });
       throw error;
     } finally {
       forget();

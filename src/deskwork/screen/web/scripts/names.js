@@ -12,13 +12,12 @@ const tidy = (text) =>
     .trim();
 const shorten = (text, limit) => (text.length > limit ? `${text.slice(0, limit - 1)}…` : text);
 const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
-const isMasked = (el) => styleOf(el).webkitTextSecurity !== "none";
+const isMasked = cached((el) => styleOf(el).webkitTextSecurity !== "none");
 
 /** Whether an element is hidden from everyone. Text kept one pixel large for readers is not. */
 function isConcealed(el) {
-  const style = styleOf(el);
-  if (style.display === "none" || style.visibility !== "visible") return true;
-  return style.overflowY === "hidden" && style.height === "0px";
+  if (displayOf(el) === "none" || !isVisible(el)) return true;
+  return !flows(el) && styleOf(el).overflowY === "hidden" && styleOf(el).height === "0px";
 }
 
 /** The words inside an element, in drawing order, without the subtrees that `skip` picks. */
@@ -32,12 +31,13 @@ function wordsIn(top, skip = () => false) {
       if (words.length > 2 * MAX_NAME || budget-- < 0) return;
       if (isText(node)) words += isMasked(el) ? "" : node.data.slice(0, 2000).replace(/\s+/g, " ");
       if (!isElement(node) || WORDLESS.has(node.localName) || skip(node)) continue;
-      const { display } = styleOf(node);
       const isTitle = node.localName === "title";
       if (!evenHidden && !isTitle && isConcealed(node)) continue;
-      const label = node.matches(FIELDS) ? "" : attr(node, "aria-label") || attr(node, "alt");
-      const flows = display === "inline" || display === "contents";
-      const gap = label || isTitle || !flows || node.localName === "br" ? " " : "";
+      const label =
+        !node.hasAttributes() || node.matches(FIELDS)
+          ? ""
+          : attr(node, "aria-label") || attr(node, "alt");
+      const gap = label || isTitle || !flows(node) || node.localName === "br" ? " " : "";
       words += gap + label;
       if (!label) read(node);
       words += gap;

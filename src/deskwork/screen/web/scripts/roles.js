@@ -116,21 +116,25 @@ const HAND_CURSORS = /(pointer|grab|grabbing|move|zoom-in|-resize)$/;
 
 /** The strongest sign that an undeclared element answers the pointer, or null. */
 function signOf(el, parentCursor) {
-  if (isRoot(el) || el.matches(LANDMARKS)) return null;
+  const isBare = !el.hasAttributes();
+  if (isRoot(el) || (!isBare && el.matches(LANDMARKS))) return null;
   const { cursor } = styleOf(el);
   const listens = listensFor(el);
   if (attr(el, "draggable") === "true") return "drag";
   if (HAND_CURSORS.test(cursor) && (cursor !== parentCursor || listens === "click"))
     return "cursor";
   if (listens === "click" || listens === "drop") return listens;
-  if (el.matches(CLICK_ATTRIBUTES)) return "click";
+  if (!isBare && el.matches(CLICK_ATTRIBUTES)) return "click";
   if (el.hasAttribute("tabindex") && el.tabIndex >= 0) return "focus";
   return listens === "hover" || el.localName === "canvas" ? "hover" : null;
 }
 
-function isEnabled(el) {
-  return !el.matches(":disabled") && !closest(el, "[aria-disabled=true], .lm-mod-disabled");
-}
+const isSwitchedOff = cached(
+  (el) =>
+    el !== null &&
+    (el.matches("[aria-disabled=true], .lm-mod-disabled") || isSwitchedOff(parentOf(el))),
+);
+const isEnabled = (el) => !el.matches(":disabled") && !isSwitchedOff(el);
 
 // A password stays secret after a "show" button has turned its field into plain text.
 const passwordFields = new WeakSet();
@@ -201,8 +205,8 @@ function statesOf(el) {
   const states = new Set();
   const add = (state, applies) => applies && states.add(state);
   add("focused", el.matches(":focus") && !isRoot(el));
-  for (const [name, meanings] of Object.entries(ARIA_STATES)) {
-    if (Object.hasOwn(meanings, attr(el, name))) states.add(meanings[attr(el, name)]);
+  for (const name of el.getAttributeNames().filter((each) => Object.hasOwn(ARIA_STATES, each))) {
+    add(ARIA_STATES[name][attr(el, name)], Object.hasOwn(ARIA_STATES[name], attr(el, name)));
   }
   if (el.matches("input:is([type=checkbox], [type=radio])")) {
     ["checked", "unchecked"].forEach((state) => states.delete(state));

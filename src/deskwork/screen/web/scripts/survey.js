@@ -19,6 +19,13 @@ function suspect(el, rect) {
   suspects.push(el);
 }
 
+/** Cells are half of a big table. Only those that span rows, or stick at its ends, leave theirs. */
+function staysInRow(el) {
+  if (el.localName !== "td" || el.rowSpan !== 1) return false;
+  const row = el.parentNode;
+  return row.previousElementSibling !== null && row.nextElementSibling !== null;
+}
+
 /**
  * The elements that touch `view`, with their ancestors. Everything else is pruned.
  *
@@ -29,29 +36,28 @@ function survey(view) {
   const near = new Set();
   suspects = [];
   const measure = (el, parentTouches) => {
+    if (!parentTouches && staysInRow(el)) return measureChildren(el, false, null);
     const rect = el.getBoundingClientRect();
     const { left, top, right, bottom } = rect;
     const isFlat = bottom === top || right === left;
     let touches =
       bottom >= view.top && top <= view.bottom && right >= view.left && left <= view.right;
     if (isFlat && left === 0 && top === 0) {
-      const { display } = styleOf(el);
-      if (display === "none") return false;
-      if (display === "contents") touches = parentTouches;
+      if (displayOf(el) === "none") return false;
+      if (displayOf(el) === "contents") touches = parentTouches;
     }
     // Measuring inside a skipped subtree would force the layout that the page put off.
-    if (
-      !touches &&
-      parentTouches &&
-      el.firstElementChild &&
-      styleOf(el).contentVisibility !== "visible"
-    )
-      return false;
+    // Table rows, which come in thousands, cannot be skipped.
+    const maySkip = !touches && parentTouches && el.localName !== "tr" && el.firstElementChild;
+    if (maySkip && styleOf(el).contentVisibility !== "visible") return false;
     const root = shadowOf(el);
     if (root) watchRoot(root);
     else if (touches || isFlat) suspect(el, rect);
+    return measureChildren(el, touches, root);
+  };
+  const measureChildren = (el, touches, root) => {
     let found = touches;
-    if (el.localName === "slot") {
+    if (el instanceof HTMLSlotElement) {
       for (const child of childrenOf(el))
         if (isElement(child) && measure(child, touches)) found = true;
     } else {

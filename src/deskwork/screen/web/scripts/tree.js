@@ -11,14 +11,28 @@ const isRoot = (el) => el === document.documentElement || el === document.body;
 const shadowOf = (el) => el.shadowRoot ?? closedRoots.get(el);
 const attr = (el, name) => el.getAttribute(name) ?? "";
 
-function parentOf(node) {
+/** Caches a function of one element until `forget` is called, as it is after each call. */
+const caches = [];
+function cached(compute) {
+  const cache = new Map();
+  caches.push(cache);
+  return (el) => {
+    let value = cache.get(el);
+    if (value === undefined) cache.set(el, (value = compute(el)));
+    return value;
+  };
+}
+const forget = () => caches.forEach((cache) => cache.clear());
+
+const parentOf = cached((node) => {
   const parent = readParent.call(node);
   if (!isElement(parent))
     return parent?.nodeType === Node.DOCUMENT_FRAGMENT_NODE ? parent.host : null;
+  if (!shadowOf(parent)) return parent;
   const slots = closedRoots.get(parent)?.querySelectorAll("slot");
   const slot = slots ? [...slots].find((s) => s.assignedNodes().includes(node)) : node.assignedSlot;
   return slot ?? parent;
-}
+});
 
 function childrenOf(el) {
   const assigned = el.localName === "slot" ? el.assignedNodes?.() : null;
@@ -45,19 +59,11 @@ function focusedElement() {
   return el;
 }
 
-/** Caches a function of one element until `forget` is called, as each look does. */
-const caches = [];
-function cached(compute) {
-  const cache = new Map();
-  caches.push(cache);
-  return (el) => {
-    if (!cache.has(el)) cache.set(el, compute(el));
-    return cache.get(el);
-  };
-}
-const forget = () => caches.forEach((cache) => cache.clear());
-
 const styleOf = cached((el) => getComputedStyle(el));
+// Asked of every element several times, and each read of a live style is slow.
+const displayOf = cached((el) => styleOf(el).display);
+const isVisible = cached((el) => styleOf(el).visibility === "visible");
+const flows = (el) => displayOf(el) === "inline" || displayOf(el) === "contents";
 
 // Boxes are {left, top, right, bottom} in CSS pixels. What leaves the frame is in fractions of
 // its viewport, which stay true however the frame is zoomed, scaled or nested.
@@ -127,7 +133,7 @@ function boundsOfArea(area) {
 /** The visible pieces of an element: one for each line of a link that wraps. */
 function piecesOf(el, clip) {
   const pieces = clipAll(imageOfArea.has(el) ? [boundsOfArea(el)] : el.getClientRects(), clip);
-  if (pieces.length || !["inline", "contents"].includes(styleOf(el).display)) return pieces;
+  if (pieces.length || !flows(el)) return pieces;
   // An inline wrapper around floated or positioned content has no size of its own.
   const range = document.createRange();
   range.selectNodeContents(el);
@@ -169,6 +175,18 @@ function* pointsIn(pieces, spots = SPOTS) {
   for (const spot of spots) for (const piece of pieces.slice(0, 6)) yield pointIn(piece, spot);
 }
 
+/** The first point that passes `test`. It gives up early on what lies wholly under something. */
+function findPoint(el, pieces, test, spots = SPOTS) {
+  const box = pieces.reduce(union);
+  for (const point of pointsIn(pieces, spots)) {
+    const hit = hitAt(point);
+    if (test(hit, point)) return point;
+    const cover = hit && !holds(hit, el) && hit.getBoundingClientRect();
+    if (cover && areaOf(overlap(cover, box)) >= areaOf(box)) break;
+  }
+  return null;
+}
+
 const isClear = (color) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(color);
 
 const paints = cached((el) => {
@@ -179,12 +197,12 @@ const paints = cached((el) => {
 });
 
 /** Whether the eye, unlike the pointer, reaches `el`: clear layers do not hide it. */
-function showsAt(el, point) {
-  const hit = hitAt(point);
+function showsAt(el, hit, point) {
   if (!hit) return false;
   if (hit === el) return true;
-  const stack = el.getRootNode().elementsFromPoint(...point);
   const untouchable = styleOf(el).pointerEvents === "none" || closest(el, "[inert]");
+  if (!untouchable && paints(hit)) return false;
+  const stack = el.getRootNode().elementsFromPoint(...point);
   // Hit tests skip an untouchable element, so its nearest touchable ancestor stands in for it.
   const depth = stack.findIndex((at) => at === el || (untouchable && holds(at, el)));
   if (depth >= 0 && !stack.slice(0, depth).some(paints)) return true;

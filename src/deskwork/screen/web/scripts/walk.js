@@ -34,12 +34,14 @@ function standsFor(el) {
   return control && isTickOrFile(control) && !isExposed(control) ? control : null;
 }
 
+const hidesOverflow = cached((el) => styleOf(el).overflow !== "visible");
+
 /** The clips that apply to an element's in-flow, absolute and fixed descendants. */
 function clipsInside(el, style, clip, outer) {
-  const { overflowX, overflowY } = style;
   let flow = clip;
-  if (overflowX !== "visible" || overflowY !== "visible") {
-    const applies = !isRoot(el) && !/^(inline|contents)$/.test(style.display);
+  if (hidesOverflow(el)) {
+    const { overflowX, overflowY } = style;
+    const applies = !isRoot(el) && !flows(el);
     const cut = applies ? overlap(clip, el.getBoundingClientRect()) : clip;
     const across = overflowX === "visible" ? clip : cut;
     const down = overflowY === "visible" ? clip : cut;
@@ -85,6 +87,7 @@ function isListed(el) {
 class Walk {
   items = [];
   #runs = new Runs(this.items);
+  #listed = new Set();
   #view;
   #near;
 
@@ -109,19 +112,15 @@ class Walk {
     // A clear native control is often laid over the picture of a prettier one.
     if (style.opacity === "0" && !isTickOrFile(el) && el.localName !== "select") return;
     const clip = this.#clipOf(el, style, outer.clips);
-    const isShown = style.visibility === "visible" && !isSpeck(clip);
+    const isShown = isVisible(el) && !isSpeck(clip);
     if (isFrame(el)) return isShown && this.#addFrame(el, clip);
 
     const subject = standsFor(el) ?? el;
     const role = isShown ? controlRole(subject) : null;
     const sign = isShown && !role ? this.#signOf(el, outer) : null;
-    const more =
-      isShown && style.overflowY !== "visible" && el !== document.scrollingElement
-        ? moreIn(el)
-        : [];
+    const more = isShown && hidesOverflow(el) && el !== document.scrollingElement ? moreIn(el) : [];
     const isCandidate = role || sign || more.length > 0;
-    const isBlock =
-      isCandidate || !/^(inline|contents|ruby)$/.test(style.display) || el.localName === "text";
+    const isBlock = isCandidate || !flows(el) || el.localName === "text";
 
     if (isBlock) this.#runs.end();
     const start = this.items.length;
@@ -174,9 +173,10 @@ class Walk {
   #signOf(el, outer) {
     // A label only passes its clicks on to a control, which is listed itself.
     if (outer.isInLabel || (el.localName === "label" && el.control)) return null;
-    const sign = signOf(el, outer.cursor);
-    if (!outer.control)
+    if (!outer.control) {
+      const sign = signOf(el, outer.cursor);
       return outer.delegation > 0 && (!sign || sign === "hover") && isListed(el) ? "row" : sign;
+    }
     // Inside a control, only an icon with a job of its own counts: the cross on a tab, say.
     const area = (at) => areaOf(at.getBoundingClientRect());
     if (hasWords(el.textContent) || area(el) > area(outer.control) / 3) return null;
@@ -201,11 +201,12 @@ class Walk {
     const content = this.items.slice(start);
     item.role = this.#roleFor(item, content);
     if (!item.role) return;
-    item.point = pointsIn(pieces).find((point) => reaches(hitAt(point), el));
     // Disabled controls often let the pointer through, yet the agent should know of them.
-    if (!isEnabled(item.subject))
-      item.point ??= pointsIn(pieces).find((point) => showsAt(el, point));
-    if (!item.point || (!isEnabled(item.subject) && closest(el, "[inert]"))) return;
+    const isOnlyShown = !isEnabled(item.subject) && !closest(el, "[inert]");
+    const counts = (hit, point) => reaches(hit, el) || (isOnlyShown && showsAt(el, hit, point));
+    item.point = findPoint(el, pieces, counts);
+    // A hidden checkbox may have two labels: its picture and its words.
+    if (!item.point || this.#listed.has(item.subject)) return;
     describe(item, content);
 
     const controls = content.filter((inner) => inner.el);
@@ -216,6 +217,7 @@ class Walk {
     const isHolder = item.role === "region" || (item.role === "dropzone" && controls.length > 0);
     const kept = content.filter((inner) => isHolder || !(isEcho(inner) || isPartOf(item, inner)));
     this.items.splice(start, Infinity, item, ...kept);
+    this.#listed.add(item.subject);
   }
 
   /** The role under which to list a candidate, or null when it only holds other things. */
@@ -261,7 +263,8 @@ class Walk {
   #addStandIn(el, clip, item) {
     const box = overlap(el.getBoundingClientRect(), clip);
     const point = pointIn(box, [0.5, 0.5]);
-    if (isSpeck(box) || !(reaches(hitAt(point), el) || showsAt(el, point))) return;
+    const hit = isSpeck(box) ? null : hitAt(point);
+    if (!reaches(hit, el) && !showsAt(el, hit, point)) return;
     this.#runs.end();
     this.items.push({ ...item, box, point });
   }
@@ -269,6 +272,7 @@ class Walk {
 
 /** A link around a button, or a combobox around its input, is one thing to the user. */
 function isWrapper(outer, inner, content) {
+  if (outer.subject !== outer.el && outer.role === inner.role) return true;
   if (
     outer.more.length ||
     content.length > 1 ||

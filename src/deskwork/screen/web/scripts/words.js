@@ -33,7 +33,7 @@ function isLegible(el) {
   const style = styleOf(el);
   const hasInk =
     !isClear(style.color) || style.backgroundClip === "text" || el instanceof SVGElement;
-  return hasInk && style.visibility === "visible" && !isMasked(el);
+  return hasInk && isVisible(el) && !isMasked(el);
 }
 
 /** Adds text to a list of items, joining what reads as one run. */
@@ -78,8 +78,8 @@ class Runs {
     if (!pieces.length) return;
     const box = pieces.reduce(union);
     if (!this.#open) {
-      const drawn = closest(parent, (at) => styleOf(at).display !== "contents");
-      const point = pointsIn(pieces, TEXT_SPOTS).find((at) => showsAt(drawn, at));
+      const drawn = closest(parent, (at) => displayOf(at) !== "contents");
+      const point = findPoint(drawn, pieces, (hit, at) => showsAt(drawn, hit, at), TEXT_SPOTS);
       if (!point) return;
       this.#items.push((this.#open = { text: "", box, point, keepsSpaces }));
     }
