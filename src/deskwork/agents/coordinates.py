@@ -5,6 +5,7 @@ import io
 from PIL import Image
 
 from deskwork.core.agent import AgentOptions
+from deskwork.core.errors import ActionError
 from deskwork.core.observation import Point
 
 THOUSAND = 1000
@@ -15,11 +16,12 @@ class Frame:
     """One screenshot as a model sees it."""
 
     def __init__(self, screenshot: bytes, options: AgentOptions) -> None:
-        self.screen_size = width, height = Image.open(io.BytesIO(screenshot)).size
-        longest = max(width, height)
+        self._screenshot = screenshot
+        self.screen_size = Image.open(io.BytesIO(screenshot)).size
+        longest = max(self.screen_size)
         scale = min(1, (options.image_edge or longest) / longest)
         # The size of the picture that is sent.
-        self.size = max(1, round(width * scale)), max(1, round(height * scale))
+        self.size = _scaled(self.screen_size, scale)
         self.picture = self.shrink(screenshot)
         # Where the model puts the screen's bottom right corner.
         self._extent = (THOUSAND, THOUSAND) if options.coordinates == "thousandths" else self.size
@@ -29,11 +31,18 @@ class Frame:
         image = Image.open(io.BytesIO(picture))
         if image.size == self.size:
             return picture
-        shrunk = io.BytesIO()
-        image.convert("RGB").resize(self.size, Image.Resampling.LANCZOS).save(
-            shrunk, "JPEG", quality=JPEG_QUALITY
-        )
-        return shrunk.getvalue()
+        return _resized(image, self.size)
+
+    def zoom(self, left: float, top: float, right: float, bottom: float) -> bytes:
+        """A region that the model names, cut from the full screenshot and as large as fits."""
+        across, down = self._extent
+        if not (0 <= left < right <= across and 0 <= top < bottom <= down):
+            raise ActionError(f"A region must lie between (0, 0) and ({across}, {down}).")
+        corners = (*self.to_screen(left, top), *self.to_screen(right, bottom))
+        x, y, last_x, last_y = map(int, corners)
+        region = Image.open(io.BytesIO(self._screenshot)).crop((x, y, last_x + 1, last_y + 1))
+        scale = min(self.size[0] / region.width, self.size[1] / region.height)
+        return _resized(region, _scaled(region.size, scale))
 
     def to_screen(self, x: float, y: float) -> Point:
         """A model's point in the screenshot's pixels. One that is off the picture stays off it."""
@@ -44,6 +53,18 @@ class Frame:
         """A point of the screenshot in the model's units, as whole numbers."""
         (width, height), (across, down) = self.screen_size, self._extent
         return Point(round(point.x * across / width), round(point.y * down / height))
+
+
+def _scaled(size: tuple[int, int], scale: float) -> tuple[int, int]:
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _resized(image: Image.Image, size: tuple[int, int]) -> bytes:
+    jpeg = io.BytesIO()
+    image.convert("RGB").resize(size, Image.Resampling.LANCZOS).save(
+        jpeg, "JPEG", quality=JPEG_QUALITY
+    )
+    return jpeg.getvalue()
 
 
 def _to_pixels(value: float, extent: int, pixels: int) -> float:

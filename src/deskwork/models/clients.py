@@ -70,16 +70,18 @@ def _client(endpoint: Endpoint, process: int) -> Model:
 
 def _openai(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Model:
     from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
+    from pydantic_ai.models.openai import OpenAIResponsesModel
     from pydantic_ai.providers.ollama import OllamaProvider
     from pydantic_ai.providers.openai import OpenAIProvider
 
+    from deskwork.models.lenient_chat import LenientChatModel
+
     sdk = AsyncOpenAI(base_url=endpoint.url, api_key=key, http_client=http, max_retries=0)
     if endpoint.provider == "ollama":
-        return OpenAIChatModel(endpoint.name, provider=OllamaProvider(openai_client=sdk))
+        return LenientChatModel(endpoint.name, provider=OllamaProvider(openai_client=sdk))
     if endpoint.provider == "openai-responses":
         return OpenAIResponsesModel(endpoint.name, provider=OpenAIProvider(openai_client=sdk))
-    return OpenAIChatModel(endpoint.name, provider=OpenAIProvider(openai_client=sdk))
+    return LenientChatModel(endpoint.name, provider=OpenAIProvider(openai_client=sdk))
 
 
 def _anthropic(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Model:
@@ -91,6 +93,7 @@ def _anthropic(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Model:
     return AnthropicModel(
         endpoint.name,
         provider=AnthropicProvider(anthropic_client=sdk),
+        # The API demands a limit. With a much higher one, the SDK would insist on streaming.
         settings={"max_tokens": 8192},
     )
 

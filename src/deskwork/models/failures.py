@@ -22,9 +22,14 @@ _WITHHELD_CODES = ("content_filter", "content_policy_violation", "invalid_prompt
 
 @dataclass(frozen=True)
 class Failure:
-    # passing: it may mend by itself. absent: nothing listens. final: this request cannot succeed.
-    # hopeless: no request can. withheld: the provider's filter turned the prompt down.
-    kind: Literal["passing", "absent", "final", "hopeless", "withheld"]
+    kind: Literal[
+        "passing",  # It may mend by itself.
+        "garbled",  # The answer was not a model's reply.
+        "absent",  # Nothing listens at the address.
+        "final",  # This request cannot succeed.
+        "hopeless",  # No request can.
+        "withheld",  # The provider's filter turned the prompt down.
+    ]
     cause: str
     remedy: str = ""
     # Seconds that the provider asked us to wait.
@@ -54,7 +59,7 @@ def diagnose(error: Exception, endpoint: Endpoint) -> Failure:
             f"{start} if it is yours, or check --base-url and the network.",
         )
     return Failure(
-        "passing",
+        "garbled",
         f"{endpoint} sent something that is not a model's reply ({said})",
         f"Check that {endpoint.url} is the address of the API, and not of a web page.",
     )

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from pydantic_ai import (
     BinaryImage,
+    ComputerTool,
     ModelMessage,
     ModelRequest,
     ModelResponse,
@@ -13,7 +14,7 @@ from pydantic_ai import (
     UserPromptPart,
 )
 from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import ContentFilterError
+from pydantic_ai.exceptions import ContentFilterError, ModelEmptyResponseError
 from pydantic_ai.models import ModelRequestParameters
 
 from deskwork.models import clients
@@ -33,6 +34,11 @@ class RemoteModel:
         self._tariff = tariff
         self._client = clients.client(endpoint)
 
+    @property
+    def has_computer_tool(self) -> bool:
+        """Whether pydantic-ai knows the vendor's own computer-use tool for this model."""
+        return ComputerTool in self._client.profile.get("supported_native_tools", ())
+
     def ask(self, system: str, turns: Sequence[Turn]) -> Reply:
         return self.read(self.request([_message(system, turn) for turn in turns]))
 
@@ -46,6 +52,8 @@ class RemoteModel:
                 response = clients.run(self._attempt(messages, tools))
             except ContentFilterError:
                 return ModelResponse([], finish_reason="content_filter")
+            except ModelEmptyResponseError:
+                return ModelResponse([])
             except Exception as error:
                 # A malformed reply can raise almost anything from inside an SDK.
                 failure = diagnose(error, self._endpoint)
@@ -54,7 +62,8 @@ class RemoteModel:
                 return response
             # Outside the handler, so that no traceback drags along an error that quotes the key.
             if failure.kind == "withheld":
-                return ModelResponse([TextPart(failure.cause)], finish_reason="content_filter")
+                why = {"refusal": failure.cause}
+                return ModelResponse([], finish_reason="content_filter", provider_details=why)
             if failure.kind != "absent":
                 _reached.add(self._endpoint.url)
             elif self._endpoint.url not in _reached:
@@ -63,6 +72,9 @@ class RemoteModel:
 
     def read(self, response: ModelResponse) -> Reply:
         text, usage = response.text or "", self._tariff.charge(response.usage)
+        if not response.parts and not usage.input_tokens:
+            # Nothing was read or written. An unknown cost here would spoil the episode's total.
+            usage = replace(usage, cost=0.0)
         if response.finish_reason == "content_filter":
             refusal = (response.provider_details or {}).get("refusal", "")
             return Reply(text or str(refusal), usage, "refused")

@@ -8,6 +8,8 @@ from deskwork.core.errors import Fault, ModelRefusedError
 from deskwork.models.failures import Failure
 
 ATTEMPTS = 6
+# A reply that cannot be read is more often a wrong address than bad luck.
+ATTEMPTS_IF_GARBLED = 3
 # Without word from the provider, the wait starts at this many seconds and doubles.
 FIRST_WAIT = 1.0
 # No attempt begins later than this many seconds after the first.
@@ -29,16 +31,15 @@ class Retries:
             raise Fault("provider", str(failure))
         self._failed += 1
         wait = self._wait(failure)
-        if self._failed < ATTEMPTS and time.monotonic() + wait <= self._began + PATIENCE:
-            logging.getLogger("deskwork").warning(
-                "%s. Retrying in %.1f s (attempt %d of %d).",
-                *(failure.cause, wait, self._failed + 1, ATTEMPTS),
-            )
+        attempts = ATTEMPTS_IF_GARBLED if failure.kind == "garbled" else ATTEMPTS
+        if self._failed < attempts and time.monotonic() + wait <= self._began + PATIENCE:
+            plan = f"Retrying in {wait:.1f} s (attempt {self._failed + 1} of {attempts})."
+            logging.getLogger("deskwork").warning("%s. %s", failure.cause, plan)
             time.sleep(wait)
             return
-        why = f"It asks for a wait of {wait:.0f} s, which is too long."
-        if wait <= PATIENCE:
-            why = f"Gave up after attempt {self._failed}."
+        why = f"Gave up after attempt {self._failed}."
+        if wait >= PATIENCE:
+            why = f"It asks for a wait of {wait:.0f} s, which is too long."
         message = f"{failure.cause}. {why} {failure.remedy}".strip()
         raise ModelRefusedError(message) if failure.kind == "absent" else Fault("provider", message)
 

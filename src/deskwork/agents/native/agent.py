@@ -1,0 +1,132 @@
+"""Runs a model's tool calls one action a step, and asks again when they are used up."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from deskwork.agents.coordinates import Frame
+from deskwork.agents.native.call import Call
+from deskwork.agents.native.hands import Hands
+from deskwork.core.actions import MAX_TEXT, Action, Done, Fail, Wait
+from deskwork.core.agent import AgentOptions, Decision
+from deskwork.core.errors import ActionError
+from deskwork.core.observation import Observation
+from deskwork.models.endpoint import split_model
+
+if TYPE_CHECKING:
+    from deskwork.agents.native.conversation import Conversation, Exchange
+
+# Anthropic shrinks a larger picture itself, after which the model's points would miss.
+ANTHROPIC_MAX_EDGE = 1568
+ANTHROPIC_MAX_PIXELS = 1_150_000
+# How many replies in a row may be empty or cut off.
+MAX_UNUSABLE = 3
+# The lines of an observation's text that say what a screenshot cannot show.
+_UNSEEN = ("Page: ", "Tabs: ", "Dialog (")
+
+
+class Native:
+    """The vendor's own computer-use tool: Anthropic's, OpenAI's or Google's."""
+
+    def __init__(self, options: AgentOptions) -> None:
+        self._conversation = _converse(options)
+        # pydantic-ai has already turned Google's thousandths into pixels.
+        self._options = options.model_copy(update={"coordinates": "pixels"})
+        self._hands = Hands()
+        self._calls: list[Call] = []
+        self._actions: Iterator[Action] = iter(())
+        self._begun = False
+        self._unusable = 0
+        self._told = ""
+
+    @classmethod
+    def check_options(cls, options: AgentOptions) -> None:
+        _converse(options)
+
+    def act(self, instruction: str, seen: Observation) -> Decision:
+        self._seen, self._frame = seen, self._frame_of(seen.screenshot)
+        if action := next(self._actions, None):
+            return Decision(action, "Going on with the same reply.")
+        exchange = self._ask(instruction)
+        reply, self._calls = exchange.reply, exchange.calls
+        thought = " ".join(reply.text.split())[:300]
+        return Decision(self._follow(exchange), thought, exchange.details, reply.usage)
+
+    def _ask(self, instruction: str) -> "Exchange":
+        news = self._news()
+        if self._calls:
+            return self._conversation.report(self._calls, news, self._frame)
+        text = "Your reply was empty or cut off. Go on." if self._begun else f"Task: {instruction}"
+        self._begun = True
+        return self._conversation.say(f"{text}\n{news}".strip(), self._frame)
+
+    def _follow(self, exchange: "Exchange") -> Action:
+        """The first action that the reply leads to."""
+        reply, calls = exchange.reply, exchange.calls
+        if cautions := [call.caution for call in calls if call.caution]:
+            return Fail(reason=f"The provider wants a person to approve this step: {cautions[0]}")
+        if reply.ending == "refused":
+            return Fail(reason=f"The model refused. {reply.text}".strip())
+        if reply.ending == "truncated" or not (calls or reply.text.strip()):
+            for call in calls:
+                call.error = "Your reply was cut off, so none of it was done."
+            self._unusable += 1
+            if self._unusable == MAX_UNUSABLE:
+                return Fail(reason=f"{MAX_UNUSABLE} replies in a row were empty or cut off.")
+            return Wait(seconds=0)
+        self._unusable = 0
+        if not calls:
+            return Done(answer=reply.text.strip()[:MAX_TEXT])
+        self._actions = self._perform(calls)
+        # A reply that only looks still takes a step, so that the episode's limits hold.
+        return next(self._actions, Wait(seconds=0))
+
+    def _perform(self, calls: list[Call]) -> Iterator[Action]:
+        """Resumes with the observation that the last action led to, and stops at a failure."""
+        failed = False
+        for call in calls:
+            if failed:
+                call.error = "Not done, because an earlier action failed."
+            elif not call.error:
+                try:
+                    yield from self._perform_call(call)
+                except ActionError as error:
+                    call.error = str(error)
+            failed = bool(call.error)
+
+    def _perform_call(self, call: Call) -> Iterator[Action]:
+        for given in call.actions:
+            if output := self._hands.look(given, self._frame):
+                call.outputs.append(output)
+            else:
+                for action in self._hands.translate(given, self._frame):
+                    yield action
+                    if self._seen.error:
+                        # An error may quote the page.
+                        raise ActionError(f"The action failed: {_as_data(self._seen.error)}")
+            call.performed += 1
+
+    def _news(self) -> str:
+        """The address, the tabs and any dialog, if they differ from what the model was told."""
+        lines = [line for line in self._seen.text.splitlines()[:5] if line.startswith(_UNSEEN)]
+        before, self._told = self._told, "\n".join(lines)
+        return _as_data(self._told) if self._told not in ("", before) else ""
+
+    def _frame_of(self, screenshot: bytes) -> Frame:
+        frame = Frame(screenshot, self._options)
+        if self._options.image_edge or split_model(self._options)[0] != "anthropic":
+            return frame
+        fitting = math.isqrt(ANTHROPIC_MAX_PIXELS * max(frame.size) // min(frame.size))
+        edge = min(fitting, ANTHROPIC_MAX_EDGE)
+        return Frame(screenshot, self._options.model_copy(update={"image_edge": edge}))
+
+
+def _converse(options: AgentOptions) -> "Conversation":
+    # pydantic-ai takes a second to import, which other agents and `--help` should not pay.
+    from deskwork.agents.native.conversation import Conversation
+
+    return Conversation(options)
+
+
+def _as_data(text: str) -> str:
+    return f"<screen>{text.replace('<', '&lt;')}</screen>"

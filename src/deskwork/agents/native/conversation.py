@@ -1,0 +1,185 @@
+"""The messages between Deskwork and a model that holds its vendor's computer tool."""
+
+import io
+import tomllib
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from importlib.resources import files
+from typing import Any
+
+from PIL import Image
+from pydantic import TypeAdapter
+from pydantic_ai import (
+    BinaryImage,
+    ComputerTool,
+    ModelMessage,
+    ModelRequest,
+    ToolCallPart,
+    ToolDefinition,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from pydantic_ai.computer_use import (
+    COMPUTER_KIND,
+    ComputerArgs,
+    ComputerResult,
+    ComputerReturnPart,
+)
+from pydantic_ai.models import ModelRequestParameters
+
+from deskwork.agents.coordinates import Frame
+from deskwork.agents.native.call import Call
+from deskwork.core.actions import ACTIONS
+from deskwork.core.agent import AgentOptions
+from deskwork.core.errors import UsageError
+from deskwork.models.catalog import check_model
+from deskwork.models.endpoint import find_endpoint, split_model
+from deskwork.models.model import Reply
+from deskwork.models.prices import Tariff
+from deskwork.models.remote import RemoteModel, image
+
+COMPUTER = "computer"
+SYSTEM = (files(__package__) / "prompt.md").read_text(encoding="utf-8")
+FUNCTIONS = tomllib.loads((files(__package__) / "tools.toml").read_text(encoding="utf-8"))
+
+_Part = UserPromptPart | ToolReturnPart[Any, Any]
+
+
+@dataclass(frozen=True)
+class Exchange:
+    reply: Reply
+    calls: list[Call]
+    # For the run folder.
+    details: dict[str, Any]
+
+
+class Conversation:
+    def __init__(self, options: AgentOptions) -> None:
+        self._model = _open(options)
+        self._history = options.history
+        self._functions = [name for name in FUNCTIONS if name in options.abilities]
+        self._messages: list[ModelMessage] = []
+        self._sent: list[list[_Part]] = []
+
+    def say(self, text: str, frame: Frame) -> Exchange:
+        return self._send([UserPromptPart([text, image(frame.picture)])], frame)
+
+    def report(self, calls: Sequence[Call], news: str, frame: Frame) -> Exchange:
+        """Answer each call. The last answer also holds the news and the screen as it is now."""
+        *earlier, last = calls
+        answers = [_answer(call, "", None) for call in earlier]
+        return self._send([*answers, _answer(last, news, frame.picture)], frame)
+
+    def _send(self, parts: list[_Part], frame: Frame) -> Exchange:
+        self._sent.append(parts)
+        if len(self._sent) > self._history + 1:
+            _drop_pictures(self._sent.pop(0))
+        request = ModelRequest(parts, instructions=SYSTEM)
+        response = self._model.request([*self._messages, request], self._tools(frame))
+        reply = self._model.read(response)
+        calls = [self._read_call(part) for part in response.tool_calls]
+        contents = [item for part in parts for item in _content(part)]
+        details = {
+            **({} if self._messages else {"system": SYSTEM}),
+            "prompt": "\n".join(item for item in contents if isinstance(item, str)),
+            "pictures": [_size(item) for item in contents if isinstance(item, BinaryImage)],
+            "reply": reply.text,
+            "calls": [{"tool": call.tool, "actions": call.actions} for call in calls],
+            "ending": reply.ending,
+            "usage": asdict(reply.usage),
+        }
+        self._messages += [request, response] if response.parts else [request]
+        return Exchange(reply, calls, details)
+
+    def _tools(self, frame: Frame) -> ModelRequestParameters:
+        # pydantic-ai sends the vendor's own tool in the place of the one of this kind.
+        computer = ToolDefinition(
+            name=COMPUTER,
+            parameters_json_schema=TypeAdapter(ComputerArgs).json_schema(),
+            tool_kind=COMPUTER_KIND,
+        )
+        return ModelRequestParameters(
+            function_tools=[computer, *map(_function, self._functions)],
+            native_tools=[ComputerTool(display_size=frame.size)],
+        )
+
+    def _read_call(self, part: ToolCallPart[Any]) -> Call:
+        call = Call(part.tool_call_id, part.tool_name, [], _caution(part))
+        arguments = part.args_as_dict()
+        if part.tool_name in self._functions:
+            call.actions = [{"type": "function", "action": arguments | {"type": part.tool_name}}]
+        elif part.tool_name != COMPUTER:
+            call.error = f"There is no tool named {part.tool_name!r}."
+        elif isinstance(actions := arguments.get("actions"), list) and actions:
+            call.actions = actions
+        else:
+            call.error = "The call holds no action that can be read."
+        return call
+
+
+def _open(options: AgentOptions) -> RemoteModel:
+    provider, name = split_model(options)
+    if provider not in ("ollama", "local"):
+        check_model(options)
+        endpoint = find_endpoint(options)
+        if provider == "openai":
+            # Chat Completions has no computer tool.
+            endpoint = replace(endpoint, provider="openai-responses")
+        model = RemoteModel(endpoint, Tariff.of(options))
+        if model.has_computer_tool:
+            return model
+    raise UsageError(
+        f"No vendor's computer-use tool is known for {provider}:{name}. The native agent needs "
+        "a model such as anthropic:claude-sonnet-4-6, openai:gpt-5.4 or "
+        "google:gemini-3-flash-preview. Any model works with --agent direct or --agent seeact."
+    )
+
+
+def _function(name: str) -> ToolDefinition:
+    schema = ACTIONS[name].model_json_schema()
+    # The pointer is the target, so that the model meets only its own tool's kind of position.
+    hidden = ("type", "element", "x", "y")
+    fields = {key: value for key, value in schema["properties"].items() if key not in hidden}
+    parameters = {"type": "object", "properties": fields, "required": schema.get("required", [])}
+    return ToolDefinition(name=name, description=FUNCTIONS[name], parameters_json_schema=parameters)
+
+
+def _caution(part: ToolCallPart[Any]) -> str | None:
+    details = part.provider_details or {}
+    # pydantic-ai reports Google's safety decisions, but passes over OpenAI's safety checks.
+    checks = details.get("computer_call", {}).get("pending_safety_checks") or []
+    reasons = [check.get("message") or check.get("code") for check in checks]
+    if "confirmation" in details:
+        reasons.append(details["confirmation"])
+    return " ".join(reason or "No reason was given." for reason in reasons) or None
+
+
+def _answer(call: Call, news: str, screen: bytes | None) -> _Part:
+    summary = "Done."
+    if call.error:
+        summary = f"Stopped after {call.performed} of {len(call.actions)} actions. {call.error}"
+    summary = f"{summary}\n{news}".strip()
+    outputs = [item for item in call.outputs if item != screen] + ([screen] if screen else [])
+    content = [summary, *(image(item) if isinstance(item, bytes) else item for item in outputs)]
+    if call.tool != COMPUTER:
+        return ToolReturnPart(call.tool, content, call.id)
+    result: ComputerResult | None = {"performed": call.performed}
+    if call.error:
+        result = {"performed": call.performed, "error": summary}
+    elif news:
+        result = None  # For a plain success, OpenAI would be sent the picture without the words.
+    return ComputerReturnPart(call.tool, content, call.id, metadata=result)
+
+
+def _content(part: _Part) -> list[Any]:
+    assert isinstance(part.content, list)
+    return part.content
+
+
+def _drop_pictures(parts: list[_Part]) -> None:
+    for part in parts:
+        _content(part)[:] = [item for item in _content(part) if isinstance(item, str)]
+
+
+def _size(picture: BinaryImage) -> list[int]:
+    return list(Image.open(io.BytesIO(picture.data)).size)
