@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import httpx2
 from pydantic_ai.models import Model
 
-from deskwork.models.endpoint import Endpoint
+from deskwork.models.endpoint import PROVIDERS, Endpoint
 
 T = TypeVar("T")
 
@@ -89,7 +89,11 @@ def _anthropic(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Model:
     from pydantic_ai.models.anthropic import AnthropicModel
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
-    sdk = AsyncAnthropic(base_url=endpoint.url, api_key=key, http_client=http, max_retries=0)
+    # The SDK sends the key as a bearer token. A gateway may read only the older header.
+    older = {} if endpoint.url == PROVIDERS["anthropic"].url else {"x-api-key": key}
+    sdk = AsyncAnthropic(
+        base_url=endpoint.url, api_key=key, http_client=http, max_retries=0, default_headers=older
+    )
     return AnthropicModel(
         endpoint.name,
         provider=AnthropicProvider(anthropic_client=sdk),

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -57,7 +58,11 @@ class Endpoint:
 
     def without_key(self, text: str) -> str:
         """Servers like to quote the key that they turned down."""
-        return text.replace(self.key, f"${self.key_variable}") if self.key else text
+        if not self.key:
+            return text
+        # A stand-in for a key, such as "x", must not be found inside ordinary words.
+        edge = r"\b" if len(self.key) < 8 and self.key.isalnum() else ""
+        return re.sub(edge + re.escape(self.key) + edge, f"${self.key_variable}", text)
 
 
 def split_model(options: AgentOptions) -> tuple[str, str]:

@@ -94,7 +94,7 @@ def _turned_down(error: errors.ModelAPIError, said: str, endpoint: Endpoint) -> 
         case errors.ModelRateLimitError():
             cause = f"{endpoint} hit a rate limit ({said})"
             return Failure("passing", cause, "Try fewer --jobs.", _retry_after(error))
-    if status < 400 or status in (405, 501):
+    if status in (405, 501):
         cause = f"{endpoint.url} does not serve this API ({said})"
         return Failure("hopeless", cause, "Check --base-url.")
     if status >= 500 or status in (408, 409):

@@ -35,7 +35,12 @@ class LocalModel:
 
     def _generate(self, processor: Any, network: Any, chat: list[dict[str, Any]]) -> Reply:
         prompt = processor.apply_chat_template(
-            chat, add_generation_prompt=True, tokenize=True, return_dict=True, return_tensors="pt"
+            chat,
+            add_generation_prompt=True,
+            tokenize=True,
+            return_dict=True,
+            return_tensors="pt",
+            processor_kwargs=_without_enlarging(processor, chat),
         ).to(network.device, network.dtype)
         length = prompt["input_ids"].shape[1]
         written = network.generate(
@@ -71,6 +76,17 @@ def _load(name: str) -> tuple[Any, Any]:
             f"Cannot load local:{name} ({_gist(error)}). Name a folder or a Hugging Face "
             "repository that holds an image-text-to-text model."
         ) from error
+
+
+def _without_enlarging(processor: Any, chat: list[dict[str, Any]]) -> dict[str, Any]:
+    """SmolVLM's family enlarges every picture into a dozen tiles, each of which takes seconds."""
+    edges = [
+        max(part["image"].size) for turn in chat for part in turn["content"] if "image" in part
+    ]
+    if not edges or not hasattr(processor.image_processor, "max_image_size"):
+        return {}
+    usual = processor.image_processor.size["longest_edge"]
+    return {"size": {"longest_edge": min(max(edges), usual)}}
 
 
 def _chat(system: str, turns: Sequence[Turn]) -> list[dict[str, Any]]:

@@ -14,7 +14,7 @@ from pydantic_ai import (
     UserPromptPart,
 )
 from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import ContentFilterError, ModelEmptyResponseError
+from pydantic_ai.exceptions import ModelEmptyResponseError, ModelInvalidResponseError
 from pydantic_ai.models import ModelRequestParameters
 
 from deskwork.models import clients
@@ -50,8 +50,6 @@ class RemoteModel:
         while True:
             try:
                 response = clients.run(self._attempt(messages, tools))
-            except ContentFilterError:
-                return ModelResponse([], finish_reason="content_filter")
             except ModelEmptyResponseError:
                 return ModelResponse([])
             except Exception as error:
@@ -84,9 +82,15 @@ class RemoteModel:
         self, messages: Sequence[ModelMessage], tools: ModelRequestParameters | None
     ) -> ModelResponse:
         async with asyncio.timeout(self._endpoint.timeout):
-            return await model_request(
+            response = await model_request(
                 self._client, messages, model_request_parameters=tools, instrument=False
             )
+        if not (response.parts or response.finish_reason or response.usage.input_tokens):
+            # Google's SDK takes any JSON, or none, for a reply.
+            raise ModelInvalidResponseError(
+                self._endpoint.name, "it holds none of a reply's fields"
+            )
+        return response
 
 
 def image(picture: bytes) -> BinaryImage:

@@ -1,0 +1,34 @@
+from types import SimpleNamespace
+
+import pytest
+from models.server import Provider
+
+from deskwork.models import remote, retries
+from deskwork.models.endpoint import PROVIDERS, TIMEOUT_VARIABLE
+
+
+@pytest.fixture(autouse=True)
+def no_settings(monkeypatch):
+    """The developer's own keys and addresses stay out of the tests."""
+    monkeypatch.delenv(TIMEOUT_VARIABLE, raising=False)
+    for provider in PROVIDERS.values():
+        for variable in (provider.url_variable, *provider.key_variables):
+            monkeypatch.delenv(variable, raising=False)
+    # A port may be handed out twice.
+    monkeypatch.setattr(remote, "_reached", set())
+
+
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    """The waits between attempts, on a clock that only they move."""
+    slept = []
+    clock = SimpleNamespace(sleep=slept.append, monotonic=lambda: sum(slept))
+    monkeypatch.setattr(retries, "time", clock)
+    return slept
+
+
+@pytest.fixture
+def server():
+    server = Provider()
+    yield server
+    server.close()
