@@ -22,10 +22,9 @@ def visible_cells(sheet, box):
     """A sheet claims billions of children, so its corners are hit-tested for the range in sight."""
     corners = [(box.x + 2, box.y + 2), (box.x + box.width - 2, box.y + box.height - 2)]
     hit = sheet.queryComponent().getAccessibleAtPoint
-    (top, left), (bottom, right) = (
-        hit(x, y, pyatspi.DESKTOP_COORDS).queryTableCell().position[-2:] for x, y in corners
-    )
     table = sheet.queryTable()
+    indexes = [hit(x, y, pyatspi.DESKTOP_COORDS).getIndexInParent() for x, y in corners]
+    (top, left), (bottom, right) = (divmod(index, table.nColumns) for index in indexes)
     for row in range(top, bottom + 1):
         for column in range(left, right + 1):
             yield table.getAccessibleAt(row, column)

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from deskwork.core import actions as actions
     from deskwork.core import steps as steps
     from deskwork.core.agent import Agent as Agent
+    from deskwork.core.agent import AgentOptions as AgentOptions
+    from deskwork.core.agent import Decision as Decision
     from deskwork.core.desk import Desk as Desk
     from deskwork.core.env import Env as Env
     from deskwork.core.errors import DeskworkError as DeskworkError
@@ -27,13 +29,15 @@ if TYPE_CHECKING:
     from deskwork.core.task import Attempt as Attempt
     from deskwork.core.task import Mistake as Mistake
     from deskwork.core.task import Task as Task
+    from deskwork.envs.safety.person import Answer as Answer
+    from deskwork.envs.safety.policy import Policy as Policy
     from deskwork.screen.marks import draw_marks as draw_marks
 
 # Each name is imported on first use, so that `deskwork --help` does not pay for them all.
 _NAMES = {
     "agents.locate": ["locate"],
     "api": ["browser", "task"],
-    "core.agent": ["Agent"],
+    "core.agent": ["Agent", "AgentOptions", "Decision"],
     "core.desk": ["Desk"],
     "core.env": ["Env"],
     "core.errors": ["DeskworkError", "Fault", "SetupError", "UnreadableError", "UsageError"],
@@ -41,6 +45,8 @@ _NAMES = {
     "core.outcome": ["Check", "Verdict"],
     "core.steps": ["Find", "Step"],
     "core.task": ["Attempt", "Mistake", "Task"],
+    "envs.safety.person": ["Answer"],
+    "envs.safety.policy": ["Policy"],
     "screen.marks": ["draw_marks"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

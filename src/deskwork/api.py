@@ -1,16 +1,25 @@
 """Opening environments from Python."""
 
 import os
+from typing import Any
 
 from deskwork.core.env import Env
 from deskwork.core.errors import UsageError
 from deskwork.core.options import EnvOptions
 from deskwork.core.task import InstructionKind
+from deskwork.envs.safety.env import GuardedEnv
+from deskwork.envs.safety.policy import Policy
 from deskwork.envs.web import WebEnv
 from deskwork.suites.selection import select
 
-# Any website. The class's own arguments are the interface.
-browser = WebEnv
+
+def browser(url: str | None = None, *, policy: Policy | None = None, **options: Any) -> WebEnv:
+    """Open any website. With a `policy`, every action has to pass it.
+
+    The options are `size`, `scale`, `headless`, `cdp`, `profile`, `storage_state`, `upload_folder`,
+    `download_folder` and `timeout`.
+    """
+    return GuardedEnv(url, policy, **options) if policy else WebEnv(url, **options)
 
 
 def task(

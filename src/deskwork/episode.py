@@ -76,7 +76,7 @@ class Episode:
         while not env.conclusion:
             began = time.monotonic()
             if env.finished:
-                return "finished"
+                return env.ending
             if self.outcome.steps >= self._limits.max_steps:
                 return "step_limit"
             if began > deadline:

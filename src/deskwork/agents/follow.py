@@ -27,10 +27,12 @@ class Follow:
                 return _give_up("The instruction has no numbered steps to follow.")
         if self._acted:
             self._acted = False
-            self._refusals = self._refusals + 1 if seen.error else 0
-            if self._refusals == AIMS:
+            verdicts = {ruling.verdict for ruling in seen.rulings}
+            failed = seen.error and "taken over" not in verdicts  # Then the person did the step.
+            self._refusals = self._refusals + 1 if failed else 0
+            if self._refusals == AIMS or verdicts & {"refused", "rejected"}:
                 return _give_up(str(seen.error))
-            if not seen.error:
+            if not failed:
                 self._moves.pop(0)
         while self._moves:
             move = self._moves[0]

@@ -6,17 +6,17 @@ from typing import Any
 
 SCROLL_PIXELS = 600
 
-_NUMBER = re.compile(r"^[ \t]*\d+[.)][ \t]+", re.MULTILINE)
+_NUMBER = re.compile(r"(^[ \t]*|[ \t])(\d{1,3})[.)][ \t]+", re.MULTILINE)
 _CODE = re.compile(r"^(`{3,})\w*\n(.*?)\n\1$|`([^`\n]*)`", re.MULTILINE | re.DOTALL)
-_LABEL = re.compile(r'"[^"\n]*"|“[^”\n]*”')
+_LABEL = re.compile(r'"[^"\n]*"|“[^”\n]*”' r"|(?<!\w)'[^'\n]*'(?!\w)")
 # Code and labels are swapped for one private-use character each, so that no rule reads inside them.
 _FIRST_MARK = 0xF0000
 _MARK = r"[\U000F0000-\U000FFFFD]"
 _KEYS = r"(?:(?:ctrl|control|alt|shift|meta|cmd)\s*\+\s*)+\S+?|enter|return|tab|esc|escape|space"
 _KEYS += r"|backspace|delete|home|end|page ?(?:up|down)|up|down|left|right|f\d\d?"
 _VERB = re.compile(
-    r"\b(double-click|right-click|click|tick|untick|open|choose|select|hover|drag|scroll"
-    r"|type|enter|append|replace|run|press|wait)\b",
+    r"\b(double-click|right-click|click|tick|untick|check|uncheck|open|choose|select|hover|drag|scroll"
+    r"|type|enter|append|replace|fill|run|press|wait)\b",
     re.IGNORECASE,
 )
 _THEN = re.compile(rf",? (?:and then|and|then) (?={_VERB.pattern})", re.IGNORECASE)
@@ -40,7 +40,7 @@ def read_moves(instruction: str) -> list[Move]:
     """The moves in an instruction's numbered steps. A step that only informs has none."""
     hidden = _Hidden(instruction.replace("\r\n", "\n"))
     moves = []
-    for step in _NUMBER.split(hidden.text)[1:]:
+    for step in _numbered(hidden.text):
         # A block of code belongs to the sentence before it, where "the following" stands.
         step = re.sub(rf"the following(.*):\s*({_MARK})", r"\2\1", step, flags=re.DOTALL)
         for sentence in re.split(r"(?<=[.;])\s+", step.strip()):
@@ -48,6 +48,18 @@ def read_moves(instruction: str) -> list[Move]:
                 if move := _read_clause(clause.rstrip(".;:"), hidden):
                     moves.append(move)
     return moves
+
+
+def _numbered(text: str) -> list[str]:
+    """A number begins a step at the start of a line, and within a line if it is the next one."""
+    starts: list[re.Match[str]] = []
+    for found in _NUMBER.finditer(text):
+        begins_line = text[: found.start()][-1:] in ("", "\n")
+        is_next = int(found[2]) == len(starts) + 1 and _VERB.match(text, found.end())
+        if begins_line or is_next:
+            starts.append(found)
+    ends = [*(start.start() for start in starts), len(text)][1:]
+    return [text[start.end() : end] for start, end in zip(starts, ends, strict=True)]
 
 
 class _Hidden:
@@ -65,8 +77,9 @@ class _Hidden:
         self._contents.append(self.restore(content))
         return chr(_FIRST_MARK + len(self._originals) - 1)
 
-    def content(self, mark: str) -> str:
-        return self._contents[ord(mark) - _FIRST_MARK]
+    def content(self, text: str) -> str:
+        """The text without the quotes or backticks around its hidden parts."""
+        return re.sub(_MARK, lambda mark: self._contents[ord(mark[0]) - _FIRST_MARK], text)
 
     def restore(self, text: str) -> str:
         return re.sub(_MARK, lambda mark: self._originals[ord(mark[0]) - _FIRST_MARK], text)
@@ -110,13 +123,23 @@ def _read_clause(clause: str, hidden: _Hidden) -> Move | None:
         return Move(
             {"type": "type", "text": hidden.content(parts[2])}, {"element": described(place)}
         )
-    if verb in ("type", "enter", "append", "replace"):
-        if not (parts := re.match(rf"({_MARK})(?: (?:in|into|as|to the end of) (.+))?", rest)):
+    if verb in ("type", "enter", "append"):
+        parts = re.match(rf"({_MARK})(?: (?:in|into|as|to the end of) (.+))?", rest)
+        if not (parts := parts or re.fullmatch(r"(.+?) in(?:to)? (the .+)", rest)):
             return None
         typed = {"type": "type", "text": hidden.content(parts[1])}
         place = described(parts[2] or "")
         return Move(typed | {"replace": verb != "append"}, {"element": place} if place else {})
-    if verb == "select" and (parts := re.match(rf"({_MARK}) (?:in|from) (.+)", rest)):
+    if verb == "fill" and (parts := re.fullmatch(r"(?:in |out )?(.+?) with (.+)", rest)):
+        return Move(
+            {"type": "type", "text": hidden.content(parts[2])}, {"element": described(parts[1])}
+        )
+    if verb in ("replace", "fill"):
+        return None
+    if verb == "check" and re.match(r"(that|whether|if)\b", rest):
+        return None
+    choosing = verb == "select" or (verb == "choose" and re.search(r"drop-?down|list", rest))
+    if choosing and (parts := re.match(r"(?!the )(.+?) (?:in|from) (.+)", rest)):
         chosen = {"type": "select", "option": hidden.content(parts[1])}
         return Move(chosen, {"element": described(parts[2])})
     pointing = {"type": "hover"} if verb == "hover" else {"type": "click", **_CLICKS.get(verb, {})}

@@ -1,10 +1,11 @@
 """The command line. Commands import their work late, so that `--help` answers at once."""
 
+import logging
 import sys
 
 import typer
 
-from deskwork.cli import doctor, look, prove, report, run, setup, tasks
+from deskwork.cli import do, doctor, look, prove, report, run, setup, tasks
 from deskwork.core.errors import DeskworkError, UsageError
 
 app = typer.Typer(
@@ -14,6 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(run.run)
+app.command()(do.do)
 app.command()(tasks.tasks)
 app.command()(prove.prove)
 app.command()(look.look)
@@ -22,7 +24,17 @@ app.command()(setup.setup)
 app.command()(doctor.doctor)
 
 
+class _Notices(logging.Handler):
+    """Shows warnings, such as a model call being retried, above any live display."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from deskwork.cli.output import notes, plain
+
+        notes.print(plain(record.getMessage(), "yellow"), soft_wrap=True)
+
+
 def main() -> None:
+    logging.getLogger("deskwork").addHandler(_Notices())
     try:
         app(prog_name="deskwork")
     except (DeskworkError, OSError) as error:

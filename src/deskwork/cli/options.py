@@ -8,7 +8,9 @@ from typer import Argument, Option
 
 from deskwork.core.errors import UsageError
 
-TASKS_HELP = "demo, all, an application, a stage, a task id, a task file or miniwob[/NAME]."
+TASKS_HELP = (
+    "demo, all, an application, a stage, a task id, a task file, miniwob[/NAME] or web:FILE."
+)
 
 Tasks = Annotated[list[str], Argument(metavar="TASKS...", help=TASKS_HELP)]
 Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]

@@ -1,7 +1,7 @@
 """The live display of episodes under way."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from rich.console import Group
 from rich.live import Live
@@ -12,7 +12,9 @@ from deskwork.runs.pool import Pool
 
 
 @contextmanager
-def live_progress(pool: Pool, total: int) -> Iterator[Callable[[str, str, str], None]]:
+def live_progress(
+    pool: Pool, total: int, animated: bool = True
+) -> Iterator[Callable[[str, str, str], None]]:
     """Yield a function to call with the word, its style and the subject of each finished piece."""
     bar = Progress(BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), console=notes)
     whole = bar.add_task("", total=total)
@@ -25,5 +27,5 @@ def live_progress(pool: Pool, total: int) -> Iterator[Callable[[str, str, str], 
         notes.print(plain(f"{word:<10}", STYLES[status]), plain(subject), soft_wrap=True)
         bar.advance(whole)
 
-    with Live(console=notes, get_renderable=picture, transient=True):
+    with Live(console=notes, get_renderable=picture, transient=True) if animated else nullcontext():
         yield finished

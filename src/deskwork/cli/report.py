@@ -14,6 +14,7 @@ _WITHOUT_A_MODEL = {
     "follow": "follow reads the instruction's numbered steps and finds each target by its words",
     "reference": "reference replays each task's own solution",
     "noop": "noop does nothing",
+    "crawler": "crawler follows links at random",
 }
 
 
@@ -62,15 +63,25 @@ def _print_run(summary: dict[str, Any], agent: str) -> None:
     if any(episode["code_used"] for episode in summary["episodes"]):
         say(f"  with code actions: {_rate(summary['with_code'])}")
         say(f"  without them: {_rate(summary['without_code'])}")
+    if usage := usage_line(summary["usage"]):
+        say(usage)
     if agent in _WITHOUT_A_MODEL:
         say(f"No model was used: {_WITHOUT_A_MODEL[agent]}.")
     say(f"Screenshots, steps and logs: {summary['run']}")
 
 
+def usage_line(usage: dict[str, Any]) -> str | None:
+    cost = "price not known" if usage["cost"] is None else f"${usage['cost']:.4f}"
+    tokens = f"{usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out"
+    return f"Model: {usage['calls']} calls, {tokens}, {cost}" if usage["calls"] else None
+
+
 def _notes(episode: dict[str, Any]) -> str:
     notes = [episode["fault"]] if episode["fault"] else []
-    if episode["ending"] in ("step_limit", "time_limit", "gave_up"):
+    if episode["ending"] in ("step_limit", "time_limit", "cost_limit", "gave_up", "stopped"):
         notes.append(episode["ending"].replace("_", " "))
+    if episode["status"] == "unscored" and episode["answer"]:
+        notes.append(episode["answer"])
     notes += [f"not so: {check['name']}" for check in episode["checks"] if not check["passed"]][:2]
     return "; ".join(notes + ["used code"] * episode["code_used"])[:400]
 

@@ -8,13 +8,16 @@ from typing import Self
 from deskwork.core.actions import ACTIONS, Action, ActionLike, Done, Fail, Wait, parse_action
 from deskwork.core.errors import ActionError, UsageError
 from deskwork.core.observation import Observation
-from deskwork.core.outcome import Verdict
+from deskwork.core.outcome import Ending, Verdict
 
 SCREEN_ACTIONS = frozenset(ACTIONS) - {"python"}
 
 
 class Env(ABC):
     """A place where an agent works. It starts on first use, and `close` ends it."""
+
+    # What an outcome calls it when this environment is `finished`.
+    ending: Ending = "finished"
 
     def __init__(self, abilities: frozenset[str] = SCREEN_ACTIONS) -> None:
         # The action types that work here.

@@ -1,14 +1,35 @@
-"""Importing a user's own Python file."""
+"""Loading a user's own files."""
 
+import codecs
 import hashlib
 import importlib.util
 import os
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
 from deskwork.core.errors import UsageError
+
+MAX_TEXT_BYTES = 20 << 20
+
+
+def read_text(path: Path) -> str:
+    """A text file, in whichever encoding an editor or a spreadsheet saved it."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_TEXT_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > MAX_TEXT_BYTES:
+        raise UsageError(f"{path} is larger than {MAX_TEXT_BYTES >> 20} MB.")
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ["utf-16"] if is_wide else ["utf-8-sig", "cp1252"]:
+        with suppress(UnicodeDecodeError):
+            if "\0" not in (text := content.decode(encoding)):
+                return text
+    raise UsageError(f"{path} is not a text file. Save it as UTF-8 text or CSV.")
 
 
 def import_file(path: Path) -> ModuleType:

@@ -69,6 +69,17 @@ class Text:
 
 
 @dataclass(frozen=True, slots=True)
+class Ruling:
+    """What a safety policy, or the person behind it, decided about an action."""
+
+    action: str
+    # "allowed" or "refused" by the policy; "accepted", "rejected", "taken over" or "stopped".
+    verdict: str
+    why: str
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Observation:
     # A JPEG.
     screenshot: bytes = field(repr=False)
@@ -83,6 +94,7 @@ class Observation:
     # What the last action did.
     effect: str | None = None
     texts: list[Text] = field(default_factory=list, repr=False)
+    rulings: list[Ruling] = field(default_factory=list)
 
     def shows(self, words: str) -> bool:
         """Whether these words are on the screen, in plain text or in an element."""

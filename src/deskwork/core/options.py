@@ -1,6 +1,7 @@
 """The choices that shape an episode."""
 
-from typing import Annotated, Any, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -8,6 +9,10 @@ from deskwork.core.actions import explain
 from deskwork.core.env import SCREEN_ACTIONS
 from deskwork.core.errors import UsageError
 from deskwork.core.task import InstructionKind
+
+Approval = Literal["always", "risky", "never"]
+Width = Annotated[int, Field(ge=640, le=7680)]
+Height = Annotated[int, Field(ge=480, le=4320)]
 
 
 class Options(BaseModel):
@@ -22,12 +27,25 @@ class Options(BaseModel):
             raise UsageError(f"Bad option: {explain(error)}.") from None
 
 
+class WebOptions(Options):
+    """For tasks on live websites."""
+
+    approve: Approval = "risky"
+    allow_hosts: tuple[str, ...] = ()
+    # The names of environment variables.
+    secrets: tuple[str, ...] = ()
+    visible: bool = False
+    profile: Path | None = None
+    storage_state: Path | None = None
+    upload_folder: Path | None = None
+    download_folder: Path | None = None
+
+
 class EnvOptions(Options):
     instruction: InstructionKind = "abstract"
-    size: tuple[Annotated[int, Field(ge=640, le=7680)], Annotated[int, Field(ge=480, le=4320)]] = (
-        1920,
-        1080,
-    )
+    # None leaves it to the environment.
+    size: tuple[Width, Height] | None = None
+    web: WebOptions = WebOptions()
     # Whether `python` actions are allowed.
     code: bool = True
 

@@ -10,7 +10,15 @@ from deskwork.core.errors import Fault, Owner
 
 Status = Literal["passed", "failed", "unscored", "error"]
 Ending = Literal[
-    "done", "gave_up", "finished", "step_limit", "time_limit", "cost_limit", "agent_crash", "fault"
+    "done",
+    "gave_up",
+    "finished",
+    "stopped",
+    "step_limit",
+    "time_limit",
+    "cost_limit",
+    "agent_crash",
+    "fault",
 ]
 
 _brief = reprlib.Repr()

@@ -18,6 +18,7 @@ from deskwork.screen.web.browser import Browser
 from deskwork.screen.web.cdp import Connection
 from deskwork.screen.web.hands import ProtocolHands
 from deskwork.screen.web.launch import Chromium
+from deskwork.screen.web.sight import Page
 from deskwork.screen.web.tab import Viewport
 
 PathLike = str | os.PathLike[str]
@@ -127,8 +128,11 @@ class WebEnv(Env):
         elif self._browser:
             self._browser.close()
 
+    def _read(self) -> Page:
+        return self.browser.look(screenshot=True)
+
     def _look(self) -> Observation:
-        page = self.browser.look(screenshot=True)
+        page = self._read()
         # A page that is halted by a dialog cannot be drawn, and still looks as it last did.
         if page.screenshot or page.dialog is None:
             self._screenshot = page.screenshot

@@ -5,6 +5,7 @@ to get the grid, and only the cells in which something is drawn are asked for th
 """
 
 import asyncio
+import functools
 import re
 from typing import Any
 
@@ -17,6 +18,7 @@ from .atspi import Accessible
 LEAST_ROWS = 1_000_000
 # Grid lines and the cursor's frame lie within this distance of a cell's edge.
 EDGE = 3
+MAX_TEXT = 1000
 ACROSS, DOWN = 0, 1
 
 
@@ -30,10 +32,10 @@ async def read(table: Accessible, sheet: str, box: list[int]) -> list[dict[str, 
     picture = display.grab().convert("L")
     drawn = [name for name, cell in cells.items() if _has_ink(picture, cell)]
     texts = {}
-    answers = await asyncio.gather(*(_ask(table, cells[name]) for name in drawn))
+    answers = await asyncio.gather(*(_ask(table, name, cells[name]) for name in drawn))
     for name, (owner, text) in zip(drawn, answers, strict=True):
-        texts[owner or name] = text
-        if owner and owner != name:  # Part of a merged cell, which goes by its first cell's name.
+        texts[owner] = text
+        if owner != name:  # Part of a merged cell, which goes by its first cell's name.
             part = cells.pop(name)
             cells[owner] = _union(cells.get(owner, part), part)
     return [
@@ -72,17 +74,25 @@ async def _measure(table: Accessible, box: list[int], axis: int) -> list[tuple[s
             break
         name, extent = await asyncio.gather(cell.get("Accessible.Name"), cell.box())
         stop = max(min(extent[axis] + extent[axis + 2], end), start + EDGE)
-        found.append((_address(name)[axis], start, stop - start))
+        if label := _address(name)[axis]:
+            found.append((label, start, stop - start))
         start = stop
     return found
 
 
-async def _ask(table: Accessible, cell: list[int]) -> tuple[str, str]:
+async def _ask(table: Accessible, name: str, cell: list[int]) -> tuple[str, str]:
+    """The name and text of the cell that is drawn at this cell's place."""
+    letters, row = _address(name)
+    column = functools.reduce(lambda n, letter: n * 26 + ord(letter) - ord("A") + 1, letters, 0)
+    own = table.other(await table.call("Table.GetAccessibleAt", "ii", int(row) - 1, column - 1))
+    if text := await own.text():
+        return name, text[:MAX_TEXT]
+    # The ink is a neighbour's: it may be a merged cell, which a hit test tells.
     x, y, width, height = cell
     if not (found := await table.at(x + width // 2, y + height // 2)):
-        return "", ""
-    name, text = await asyncio.gather(found.get("Accessible.Name"), found.text())
-    return "".join(_address(name)), text[:1000]
+        return name, ""
+    owner, text = await asyncio.gather(found.get("Accessible.Name"), found.text())
+    return "".join(_address(owner)) or name, text[:MAX_TEXT]
 
 
 def _address(name: str) -> tuple[str, str]:

@@ -41,7 +41,7 @@ class Proving:
         self.owed = [key for key, file in self._receipts.items() if again or not file.exists()]
         self.run: RunFolder | None = None
         if self.owed:
-            config = {"agent": "proof", "seeds": [*seeds], **OPTIONS.model_dump()}
+            config = {"agent": "proof", "seeds": [*seeds], **OPTIONS.model_dump(mode="json")}
             versions = install_all([entry for entry, _ in self.owed])
             self.run = RunFolder.create(out, "proof", config, versions)
 

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
-from deskwork.core.outcome import Outcome
+from deskwork.core.outcome import Outcome, Usage
 from deskwork.store.run_folder import RunFolder
 
 
@@ -28,6 +29,7 @@ def summarize(runs: Sequence[RunFolder]) -> dict[str, Any]:
     return {
         "run": ", ".join(str(run.path) for run in runs),
         **tally(outcomes),
+        "usage": asdict(sum((outcome.usage for outcome in outcomes), Usage())),
         "with_code": tally([outcome for outcome in outcomes if outcome.code_used]),
         "without_code": tally([outcome for outcome in outcomes if not outcome.code_used]),
         "episodes": [

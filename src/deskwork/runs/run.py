@@ -1,69 +1,101 @@
 """Planning a run: one agent on some tasks at some seeds."""
 
+import sys
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
+from deskwork.agents.catalog import agent_class, make_agent, takes_options
 from deskwork.agents.reference import Reference
-from deskwork.core.agent import Agent
+from deskwork.core.agent import Agent, AgentOptions
 from deskwork.core.env import Env
 from deskwork.core.errors import UsageError
 from deskwork.core.options import EnvOptions, Limits
 from deskwork.envs.desktop.env import TaskEnv, owned_by
 from deskwork.episode import Episode
+from deskwork.models.catalog import price_is_known
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.desktop import DesktopEntry
 from deskwork.suites.entry import Entry
+from deskwork.suites.web import WebEntry
 
 
-def refuse_mismatch(agent: type[Agent], entries: Sequence[Entry], options: EnvOptions) -> None:
-    """An agent that cannot work on a task is refused before anything starts."""
-    for entry in entries:
-        if agent is Reference and not isinstance(entry, DesktopEntry):
-            raise UsageError(f"{entry.id} has no reference solution.")
-        if lacking := set(getattr(agent, "needs", ())) - entry.abilities(options):
-            raise UsageError(
-                f"{agent.__name__} needs {', '.join(sorted(lacking))} actions, "
-                f"which are not allowed on {entry.id} with these options."
-            )
+@dataclass(frozen=True)
+class RunSettings:
+    # As given to `--agent`.
+    agent: str
+    agent_options: AgentOptions
+    env_options: EnvOptions
+    limits: Limits
+    seeds: Sequence[int] = (0,)
+
+    @cached_property
+    def agent_class(self) -> type[Agent]:
+        return agent_class(self.agent)
+
+    def for_agent(self, entry: Entry) -> AgentOptions:
+        return self.agent_options.model_copy(
+            update={"abilities": entry.abilities(self.env_options)}
+        )
+
+    def needs_terminal(self, entries: Sequence[Entry]) -> bool:
+        """Whether a person will be asked things, so that episodes must take turns."""
+        on_web = any(isinstance(entry, WebEntry) for entry in entries)
+        approves = on_web and self.env_options.web.approve != "never" and sys.stdin.isatty()
+        asks = getattr(self.agent_class, "needs_terminal", None)
+        return approves or bool(asks and asks(self.agent_options))
+
+    def check(self, entries: Sequence[Entry]) -> None:
+        """Refuse what cannot work before anything starts."""
+        kind, options = self.agent_class, self.agent_options
+        if options.model and not takes_options(kind):
+            raise UsageError(f"The agent {self.agent} uses no model. Try --agent seeact.")
+        for entry in entries:
+            if kind is Reference and not isinstance(entry, DesktopEntry):
+                raise UsageError(f"{entry.id} has no reference solution.")
+            if lacking := set(getattr(kind, "needs", ())) - entry.abilities(self.env_options):
+                raise UsageError(
+                    f"{kind.__name__} needs {', '.join(sorted(lacking))} actions, "
+                    f"which are not allowed on {entry.id} with these options."
+                )
+            entry.check_options(self.env_options)
+        if check_options := getattr(kind, "check_options", None):
+            for distinct in dict.fromkeys(map(self.for_agent, entries)):
+                check_options(distinct)
+        if self.limits.max_cost and options.model and not price_is_known(options):
+            raise UsageError(f"A spend limit needs the price of {options.model}: give --prices.")
 
 
 def install_all(entries: Sequence[Entry]) -> dict[str, str]:
     """Install what the tasks need, and return its versions."""
     versions: dict[str, str] = {}
-    for entry in {entry.apps: entry for entry in entries}.values():
+    for entry in {(type(entry), entry.apps): entry for entry in entries}.values():
         entry.install()
         versions |= entry.versions()
     return versions
 
 
 def plan_run(
-    entries: Sequence[Entry],
-    agent: type[Agent],
-    agent_name: str,
-    seeds: Sequence[int],
-    options: EnvOptions,
-    limits: Limits,
-    out: Path | None,
+    entries: Sequence[Entry], settings: RunSettings, out: Path | None
 ) -> tuple[RunFolder, list[Episode]]:
-    config = {"agent": agent_name, "seeds": [*seeds], **options.model_dump(), **limits.model_dump()}
-    run = RunFolder.create(out, agent_name, config, install_all(entries))
+    config: dict[str, Any] = {"agent": settings.agent, "seeds": [*settings.seeds]}
+    config |= settings.env_options.model_dump(mode="json") | settings.limits.model_dump()
+    if takes_options(settings.agent_class):
+        config |= settings.agent_options.model_dump(mode="json")
+    run = RunFolder.create(out, settings.agent, config, install_all(entries))
 
-    def make_agent(env: Env) -> Agent:
-        if agent is Reference and isinstance(env, TaskEnv):
+    def agent_for(entry: Entry, env: Env) -> Agent:
+        if settings.agent_class is Reference and isinstance(env, TaskEnv):
             with owned_by("task"):
                 return Reference(env.task.steps())
-        return agent()
+        return make_agent(settings.agent_class, settings.for_agent(entry))
 
-    return run, [
-        Episode(
-            entry.id,
-            seed,
-            partial(entry.open, seed, options),
-            make_agent,
-            run.plan(entry.id, seed),
-            limits,
-        )
-        for entry in entries
-        for seed in seeds
-    ]
+    def episode(entry: Entry, seed: int) -> Episode:
+        folder, options = run.plan(entry.id, seed), settings.env_options
+        web = options.web.model_copy(update={"download_folder": folder.path / "downloads"})
+        opening = partial(entry.open, seed, options.model_copy(update={"web": web}))
+        return Episode(entry.id, seed, opening, partial(agent_for, entry), folder, settings.limits)
+
+    return run, [episode(entry, seed) for entry in entries for seed in settings.seeds]

@@ -19,6 +19,9 @@ class Entry(ABC):
         """Put what it needs into the cache, or raise `SetupError`."""
         self.check_machine()
 
+    def check_options(self, options: EnvOptions) -> None:  # noqa: B027  (optional on purpose)
+        """Raise `UsageError` if it cannot be run with these options."""
+
     def obstacle(self) -> str | None:
         """Why it cannot run on this machine, or None if it can."""
         try:

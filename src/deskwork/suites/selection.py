@@ -6,7 +6,7 @@ from pathlib import Path
 from deskwork.apps.catalog import MANIFEST, all_apps
 from deskwork.core.errors import UsageError, unknown_name
 from deskwork.core.task import STAGES
-from deskwork.suites import miniwob
+from deskwork.suites import miniwob, web
 from deskwork.suites.desktop import known_tasks, tasks_in
 from deskwork.suites.entry import Entry
 
@@ -20,6 +20,8 @@ def select(names: Sequence[str]) -> list[Entry]:
 
 
 def _named(name: str) -> Sequence[Entry]:
+    if name.startswith(web.PREFIX):
+        return web.web_tasks(name)
     if name.endswith(".py"):
         return tasks_in(Path(name).expanduser())
     if name.partition("/")[0] == miniwob.NAME:

@@ -23,6 +23,7 @@ from deskwork.envs.desktop.session import BROWSER, BUS, DISPLAY, MANAGER, Sessio
 from deskwork.sandbox.layout import GUEST_FOLDER, HOME
 from deskwork.screen.desktop.acting import Actor
 
+SIZE = (1920, 1080)
 CODE_SECONDS = 90
 MAX_OUTPUT_BYTES = 50_000
 
@@ -37,6 +38,7 @@ class TaskEnv(Env):
         self.task = task
         self._apps = apps
         self._options = options
+        self._size = options.size or SIZE
         self._source = source
         self._session: Session | None = None
         self._last_logs: dict[str, str] = {}
@@ -83,7 +85,7 @@ class TaskEnv(Env):
     def _start(self) -> None:
         layout = layout_for(self._apps)
         layout.hidden += [self._source] if self._source else []
-        self._session = Session(layout, self._options.size)
+        self._session = Session(layout, self._size)
         self.desk = SandboxDesk(self._session, lambda: self.conclusion)
         self._actor = Actor(self._session.screen)
         self._session.start_desktop()
@@ -108,7 +110,7 @@ class TaskEnv(Env):
                     return self.session.screen.look()  # The browser was closing, and now has.
         self._wrecked = True
         black = io.BytesIO()
-        Image.new("RGB", self._options.size).save(black, "JPEG")
+        Image.new("RGB", self._size).save(black, "JPEG")
         return Observation(black.getvalue(), [], "", error=f"The desktop is gone: {damage}.")
 
     def _perform(self, action: Action) -> str:

@@ -94,7 +94,7 @@ class Screen:
             text="\n\n".join(parts) or "No window is open. ctrl+alt+t opens a terminal.",
             url=page.url if page else None,
             error=page.error if page else None,
-            texts=[item for item in items if isinstance(item, Text)],
+            texts=[item for item in items if isinstance(item, Text) and item.text],
         )
 
     def _view(self, window: Window, contents: Contents) -> View:

@@ -110,6 +110,11 @@ class Browser:
             raise navigation.failure(now.unreachable, now.traffic.failure)
         return " ".join([effect, *self._consequences(action, tab)])
 
+    def pointer(self, hands: Hands) -> Pointer:
+        """A pointer over the current tab, to find out what an action would hit."""
+        self._deadline.restart()
+        return Pointer(self.tabs.follow(), self._sight, hands)
+
     def mark(self) -> None:
         """Call before sending input by other means, so that `settle` knows what follows from it."""
         self._deadline.restart()

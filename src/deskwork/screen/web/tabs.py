@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from collections.abc import Callable
 
 from deskwork.core.errors import ActionError, Fault
 from deskwork.screen.web.cdp import Connection, Deadline, Json, Reply, Session
@@ -35,6 +36,8 @@ class Tabs:
         self._known: set[Tab] = set()
         self._visible: set[Tab] = set()
         self._past_origins: set[str] = set()
+        # Decides on each request that the browser's `Fetch.enable` has paused. It must not wait.
+        self.on_request: Callable[[Json], None] = lambda _: None
         connection.listen(None, self._hear)
         self.command(
             "Target.setAutoAttach",
@@ -186,5 +189,7 @@ class Tabs:
                     tab.closed = True
                     self._past_origins |= tab.origins
                     self.all.remove(tab)
+            case "Fetch.requestPaused":
+                self.on_request(params)
             case "Browser.downloadWillBegin" | "Browser.downloadProgress":
                 self._downloads.hear(event, params)

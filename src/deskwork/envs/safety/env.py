@@ -1,0 +1,244 @@
+"""A browser that keeps an agent to a policy, whatever the agent or the page says."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from deskwork.core import actions as a
+from deskwork.core.errors import ActionError, UsageError
+from deskwork.core.observation import Observation, Ruling
+from deskwork.envs.safety.addresses import Site, is_private
+from deskwork.envs.safety.gate import Gate
+from deskwork.envs.safety.policy import Policy
+from deskwork.envs.safety.risk import Stake, risk_of
+from deskwork.envs.safety.secrets import PLACEHOLDER, Secrets, masked, placeholder
+from deskwork.envs.safety.stakes import focused_stake, stakes_of
+from deskwork.envs.web import WebEnv
+from deskwork.screen.web.hands import ProtocolHands
+from deskwork.screen.web.navigation import full_address
+from deskwork.screen.web.pointer import Pointer
+from deskwork.screen.web.sight import Page
+from deskwork.screen.web.tabs import Tabs
+
+
+class GuardedEnv(WebEnv):
+    ending = "stopped"
+
+    def __init__(self, url: str | None, policy: Policy, goal: str = "", **browser: Any) -> None:
+        super().__init__(None, **browser)
+        self._policy = policy
+        self._goal = goal
+        self._secrets = Secrets(policy.secret_values())
+        try:
+            self._first = None if url is None else full_address(url)
+        except ActionError as error:
+            raise UsageError(str(error)) from None
+        start = [Site.starting_at(self._first)] if self._first else []
+        sites = [*start, *policy.sites()]
+        self._gate = Gate(sites, start_is_private=bool(sites) and is_private(sites[0].host))
+        self._rulings: list[Ruling] = []
+        self._stopped = False
+
+    @property
+    def instruction(self) -> str:
+        names = ", ".join(map(placeholder, self._policy.secret_values()))
+        about = f"Secrets are entered by typing {names} just so; you never see their values.\n\n"
+        return (about if names else "") + self._secrets.hidden(self._goal)
+
+    @property
+    def finished(self) -> bool:
+        return self._stopped
+
+    def step(self, action: a.ActionLike) -> Observation:
+        self.start()
+        self._rulings = []
+        return super().step(action)
+
+    def observe(self) -> Observation:
+        seen, hide = super().observe(), self._secrets.hidden
+        return replace(
+            seen,
+            text=hide(seen.text),
+            url=seen.url and hide(seen.url),
+            error=seen.error and hide(seen.error),
+            effect=seen.effect and hide(seen.effect),
+            rulings=[*self._rulings],
+        )
+
+    def logs(self) -> dict[str, str]:
+        return {name: self._secrets.hidden(text) for name, text in super().logs().items()}
+
+    def _start(self) -> None:
+        super()._start()
+        tabs = self.browser.tabs
+        if self._cdp:
+            self._gate.exempt = {
+                tab.id for tab in tabs.all if self._first or self._gate.refusal(tab.url)
+            }
+        self._gate.install(tabs)
+        if self._first:
+            try:
+                self._carry_out(a.NewTab(url=self._first) if self._cdp else a.Goto(url=self._first))
+            except ActionError as error:
+                self._error = str(error)
+
+    def _close(self) -> None:
+        super()._close()
+        self._gate.close()
+
+    def _read(self) -> Page:
+        page = super()._read()
+        # Some ways to a page make no request: the history, a service worker, a person's own hands.
+        if why := self._refusal_to_be_here():
+            self._rule("look", "refused", why)
+            hint = "Use goto or new_tab to return to an allowed site."
+            return Page(size=page.size, error=f"This page is not shown: {why}. {hint}")
+        if self._gate.exempt:  # The titles of the user's own tabs are not the agent's business.
+            page.view.header = [line for line in page.view.header if not line.startswith("Tabs:")]
+        if self._secrets and page.screenshot:
+            unread = page.error or not page.view.items
+            page.screenshot = (
+                None if unread else masked(page.screenshot, self._secrets.hide_in(page.view))
+            )
+        self._secrets.hide_in(page.view)
+        return page
+
+    def _perform(self, action: a.Action) -> str:
+        if self._stopped:
+            raise ActionError("The person has stopped this run.")
+        stakes = stakes_of(action, self._pointer())
+        described = self._secrets.hidden(_describe(action, stakes))
+        if why := self._forbidden(action, stakes):
+            raise self._refuse(described, why)
+        has_secret = isinstance(action, a.Type) and bool(PLACEHOLDER.search(action.text))
+        if isinstance(action, a.Type):
+            action = action.model_copy(update={"text": self._secrets.filled_in(action.text)})
+        self._seek_approval(
+            described, risk_of(action, stakes) or ("it types a secret" * has_secret)
+        )
+        if stakes != stakes_of(action, self._pointer()):
+            raise ActionError("The target changed while the action was being approved. Look again.")
+        if has_secret and isinstance(action, a.Type):
+            self._type_secret(action)
+            return f"Did this: {described}."
+        return self._carry_out(action)
+
+    def _forbidden(self, action: a.Action, stakes: list[Stake]) -> str | None:
+        """Why an action is not allowed, whoever would approve it."""
+        tabs = self.browser.tabs
+        if isinstance(action, a.Goto | a.NewTab):
+            url = full_address(action.url or "about:blank")
+            if PLACEHOLDER.search(url):
+                return "a secret can only be typed, not put into an address"
+            if isinstance(action, a.NewTab) or tabs.current.id not in self._gate.exempt:
+                return self._gate.refusal(url)
+        if isinstance(action, a.SwitchTab | a.CloseTab):
+            tab = tabs.current if action.index is None else tabs.at(action.index)
+            return "that tab is the user's own" if tab.id in self._gate.exempt else None
+        if isinstance(action, a.Back) and tabs.current.id not in self._gate.exempt:
+            return None
+        if isinstance(action, a.Dialog) and PLACEHOLDER.search(action.text or ""):
+            return "a secret can only be typed into a field"
+        in_frames = (self._gate.refusal(stake.address) for stake in stakes)
+        why = next(filter(None, in_frames), None)
+        return self._refusal_to_be_here() or (why and f"it acts in another site's frame ({why})")
+
+    def _refusal_to_be_here(self) -> str | None:
+        tab = self.browser.tabs.current
+        if tab.id in self._gate.exempt:
+            return "this tab is the user's own"
+        return self._gate.refusal(tab.url or "about:blank")
+
+    def _seek_approval(self, described: str, risk: str | None) -> None:
+        approve, person = self._policy.approve, self._policy.person
+        why = risk or "every action needs approval"
+        if approve == "never" or (approve == "risky" and not risk):
+            self._rule(described, "allowed", risk or "it looks harmless")
+            return
+        if not person:
+            raise self._refuse(described, f"{why}, and nobody is at a terminal to approve it")
+        page = self._secrets.hidden(self.browser.tabs.current.url)[:200]
+        answer = person.ask(f"The agent wants to {described} on {page}; {why}.")
+        if answer.word == "accept":
+            self._rule(described, "accepted", why)
+            return
+        note = answer.note
+        if answer.word == "take over":
+            self._gate.is_open = True
+            try:
+                note = person.take_over()
+            finally:
+                self._gate.is_open = False
+        self._stopped = answer.word == "stop"
+        verdict = {"take over": "taken over", "stop": "stopped"}.get(answer.word, "rejected")
+        self._rule(described, verdict, why, note)
+        raise ActionError(
+            f"Not done: {verdict} by the person." + f" Their note: {note}" * bool(note)
+        )
+
+    def _type_secret(self, action: a.Type) -> None:
+        """Focus first, then check before each key, since a frame can take the keyboard at will."""
+
+        def require_own_field() -> None:
+            stake = focused_stake(self._pointer())
+            if why := self._gate.refusal(stake.address) or (
+                "it is no plain field" * (stake.kind not in ("line", "box"))
+            ):
+                raise self._refuse("type a secret", f"the keyboard is elsewhere ({why})")
+
+        if action.has_target:
+            self._carry_out(action.model_copy(update={"text": ""}))
+        require_own_field()
+        try:
+            hands = _WatchedHands(self.browser.tabs, require_own_field)
+            self.browser.perform(a.Type(text=action.text), hands)
+        finally:
+            self._report_refusals()
+
+    def _carry_out(self, action: a.Action) -> str:
+        try:
+            return super()._perform(action)
+        finally:
+            self._report_refusals()
+
+    def _report_refusals(self) -> None:
+        """Raise for a navigation that the gate turned back, and close a pop-up left empty by it."""
+        tabs, refused = self.browser.tabs, dict(self._gate.take_refusals())
+        for tab in [tab for tab in tabs.all if tab.id in refused]:
+            if tab.url in ("", "about:blank") and len(tabs.all) > 1:
+                with suppress(ActionError):
+                    tabs.close(tab)
+        if refused:
+            raise self._refuse("leave the site", [*refused.values()][-1])
+
+    def _pointer(self) -> Pointer:
+        return self.browser.pointer(ProtocolHands(self.browser.tabs))
+
+    def _refuse(self, described: str, why: str) -> ActionError:
+        self._rule(described, "refused", why)
+        return ActionError(f"The safety policy does not let you {described}: {why}.")
+
+    def _rule(self, action: str, verdict: str, why: str, note: str = "") -> None:
+        ruling = Ruling(*map(self._secrets.hidden, (action, verdict, why, note)))
+        self._rulings += [ruling] * (ruling not in self._rulings)
+
+
+class _WatchedHands(ProtocolHands):
+    def __init__(self, tabs: Tabs, check: Callable[[], None]) -> None:
+        super().__init__(tabs)
+        self._check = check
+
+    def write(self, text: str) -> None:
+        for character in text:
+            self._check()
+            super().write(character)
+
+
+def _describe(action: a.Action, stakes: list[Stake]) -> str:
+    fields = a.action_json(action)
+    hidden = {"type", "element", "x", "y", "source", "target"}
+    values = [f"{k}={v!r}"[:300] for k, v in fields.items() if k not in hidden]
+    return (
+        " ".join([action.type, " to ".join(map(str, stakes)), *values]).replace("  ", " ").strip()
+    )

@@ -1,0 +1,165 @@
+"""Which actions a person should see first. This is a heuristic: it goes by words and by forms."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import unquote, urlsplit
+
+from deskwork.core import actions as a
+from deskwork.core.observation import Element
+from deskwork.screen.keys import parse_chord
+
+_WORDS = {
+    "pay": r"pay|buy|purchase|check ?out|(place|submit|confirm|complete) (\w+ )?(order|payment)"
+    r"|order now|book now|reserve|subscribe|upgrade|donate|transfer|withdraw|bid"
+    r"|kaufen|bezahlen|bestellen|acheter|payer|comprar|pagar",
+    "delete": r"delete|remove|erase|destroy|discard|trash|purge|wipe|drop|truncate|terminate"
+    r"|revoke|deactivate|unsubscribe|uninstall|(clear|reset) (all|everything|data|history)"
+    r"|(cancel|close) (\w+ )?(account|order|subscription|booking|plan|membership)"
+    r"|löschen|entfernen|supprimer|eliminar|borrar|excluir",
+    "send": r"send|submit|post|publish|share|reply|invite|tweet|senden|absenden|envoyer|enviar",
+    "sign in": r"(sign|log) ?(in|on|up)|register|create (\w+ )?account|authori[sz]e|continue with"
+    r"|anmelden|connexion|iniciar sesión",
+    "upload": r"upload|attach|hochladen",
+    "confirm": r"confirm|approve|i agree|bestätigen|confirmer|confirmar",
+}
+# Scripts without spaces have no word boundaries.
+_SIGNS = {
+    "pay": "支付|购买|購入",
+    "delete": "删除|削除|🗑",
+    "send": "发送|送信",
+    "sign in": "登录|ログイン",
+}
+_PATTERNS = {
+    harm: re.compile(rf"\b({words})\b" + (f"|{_SIGNS[harm]}" if harm in _SIGNS else ""))
+    for harm, words in _WORDS.items()
+}
+_ASSENT = re.compile(r"^(ok|okay|yes|sure|accept|agree|continue|proceed|allow|do it|ja|oui|sí)\b")
+_MESSAGE = re.compile(r"\b(message|comment|chat|reply)\b")
+# In an address, "post" and "share" are as a rule nouns. These are not.
+_IN_ADDRESS = re.compile(r"\b(delete|destroy|remove|unsubscribe|pay|purchase|send|transfer)\b")
+
+
+@dataclass(frozen=True)
+class Stake:
+    """An element that an action would touch, as stakes.js describes it."""
+
+    # Of the frame that it is in.
+    address: str
+    kind: Literal["line", "box", "choice", "other"] = "other"
+    words: str = ""
+    link: str = ""
+    is_button: bool = False
+    is_file: bool = False
+    is_submit: bool = False
+    form_posts: bool = False
+    form_button: str = ""
+    form_has_password: bool = False
+    form_has_card: bool = False
+    # How the agent was shown it, if it was.
+    element: Element | None = None
+
+    @property
+    def name(self) -> str:
+        return self.element.name if self.element else ""
+
+    def __str__(self) -> str:
+        return str(self.element or (repr(self.words) if self.words else "the page"))
+
+
+def risk_of(action: a.Action, stakes: Sequence[Stake]) -> str | None:
+    """The harm that an action may do, as in "it may pay", or None if it looks harmless."""
+    stake = stakes[-1] if stakes else None
+    match action:
+        case a.Upload():
+            return "it uploads a file"
+        case a.Dialog(accept=True):
+            return "it accepts a confirmation"
+        case a.Goto(url=url) | a.NewTab(url=str(url)):
+            return _address_risk(url)
+        case a.Select():
+            return _word_risk(action.option) or (_click_risk(stake) if stake else None)
+        case a.Click() | a.Drag() if stake:
+            return next(filter(None, map(_click_risk, stakes)), None)
+        case a.Press() if stake:
+            return _key_risk(parse_chord(action.keys), stake)
+        case a.Type() if stake:
+            return _typing_risk(action.text, stake)
+    return None
+
+
+def _click_risk(stake: Stake) -> str | None:
+    if stake.kind != "other":
+        return None
+    if stake.is_file:
+        return "it may upload"
+    if risk := _word_risk(f"{stake.name} | {stake.words}") or _address_risk(stake.link):
+        return risk
+    dialog = stake.element.context.get("dialog") if stake.element else None
+    said = _plain(stake.words or stake.name)
+    if said.startswith("yes") or (dialog is not None and _ASSENT.match(said)):
+        return "it accepts a confirmation"
+    if stake.is_submit and (risk := _form_risk(stake)):
+        return risk
+    return "the button has no label" if stake.is_button and not said else None
+
+
+def _form_risk(stake: Stake) -> str | None:
+    if stake.form_has_card:
+        return "it may pay"
+    if stake.form_has_password:
+        return "it may sign in"
+    return _word_risk(stake.form_button) or ("it sends a form" if stake.form_posts else None)
+
+
+def _key_risk(chord: list[str], stake: Stake) -> str | None:
+    *held, key = chord
+    if len(held) > sum(each in ("Control", "Alt", "Shift", "Meta") for each in held):
+        return "it presses several keys at once"
+    if key == "Enter" and (stake.kind == "box" or {"Control", "Meta"} & {*held}):
+        return "it may send"
+    if key == "Enter":
+        is_message = stake.kind == "line" and _MESSAGE.search(_plain(stake.name))
+        own = "it may send" if is_message else _click_risk(stake)
+        return own or (None if stake.is_button and not stake.is_submit else _form_risk(stake))
+    if stake.kind in ("line", "box"):
+        return None
+    if key in ("Delete", "Backspace"):
+        return "it may delete"
+    if key == " ":
+        return _click_risk(stake)
+    return "it may be a shortcut" if len(key) == 1 and "Control" not in held else None
+
+
+def _typing_risk(text: str, stake: Stake) -> str | None:
+    if stake.kind == "other":
+        return _click_risk(stake) or "its keys go to no text field, and may be shortcuts"
+    if stake.kind == "choice":
+        return _word_risk(text)
+    ends_in_enter = stake.kind == "line" and text.endswith(("\n", "\r"))
+    return _key_risk(["Enter"], stake) if ends_in_enter else None
+
+
+def _word_risk(words: str) -> str | None:
+    plain = _plain(words)
+    return next(
+        (f"it may {harm}" for harm, found in _PATTERNS.items() if found.search(plain)), None
+    )
+
+
+def _address_risk(url: str) -> str | None:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return None
+    found = _IN_ADDRESS.search(_plain(unquote(f"{parts.path} {parts.query}")))
+    return f"its address says {found[0]!r}" if found else None
+
+
+def _plain(words: str) -> str:
+    """Lower case, without invisible characters, and with "deleteRow" and "pay_now" as two words."""
+    visible = (c for c in unicodedata.normalize("NFKC", words) if unicodedata.category(c) != "Cf")
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|[\s_-]+", " ", "".join(visible))
+    return spaced.casefold().strip()

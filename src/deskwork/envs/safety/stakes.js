@@ -1,0 +1,40 @@
+// What would follow from working this element. It runs in a world that the page cannot alter.
+function () {
+  const CONTROLS = "a, button, input, select, textarea, summary, label, [role], [onclick]";
+  const wordsOf = (el) =>
+    [
+      el.innerText,
+      el.matches("input[type=submit], input[type=button], input[type=reset]") ? el.value : "",
+      ...["aria-label", "title", "alt"].map((name) => el.getAttribute(name)),
+    ].join(" ").replace(/\s+/g, " ").trim().slice(0, 200);
+
+  const nearest = this.closest(CONTROLS) ?? this;
+  const control = (nearest.matches("label") && nearest.control) || nearest;
+  const isLine = control.matches(
+    "input:not([type=submit], [type=image], [type=button], [type=reset], [type=file], " +
+      "[type=checkbox], [type=radio], [type=range], [type=color])",
+  );
+  const isBox = control.matches("textarea") || this.isContentEditable === true;
+  const isSubmit = (el) => el.type === "submit" || el.type === "image";
+
+  // A form's own properties can be shadowed by fields named "method" or "elements".
+  const form = control.form;
+  const fields = form ? [...Reflect.get(HTMLFormElement.prototype, "elements", form)] : [];
+  const button = isSubmit(control) ? control : fields.find(isSubmit);
+  const method = form && Reflect.get(HTMLFormElement.prototype, "method", form);
+  return {
+    // An empty or inline frame has its parent's origin, and a sandboxed one has none.
+    address: /^https?:/.test(location.href) ? location.href : origin,
+    kind: isLine ? "line" : isBox ? "box" : control.matches("select") ? "choice" : "other",
+    // A container's text is that of everything in it, and says nothing about a click on it.
+    words: isLine || isBox || control.matches("select") || control.innerText?.length > 200 ? "" : wordsOf(control),
+    link: typeof control.href === "string" ? control.href.slice(0, 2000) : "",
+    is_button: control.matches("button, [role=button], input[type=image]"),
+    is_file: control.type === "file",
+    is_submit: Boolean(form) && isSubmit(control),
+    form_posts: (button?.formMethod || method) === "post",
+    form_button: button ? wordsOf(button) : "",
+    form_has_password: [control, ...fields].some((el) => el.type === "password"),
+    form_has_card: fields.some((el) => /^cc-/.test(el.autocomplete)),
+  };
+}

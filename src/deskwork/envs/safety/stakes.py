@@ -1,0 +1,48 @@
+"""Finding out from the page what an action would really touch."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from deskwork.core import actions as a
+from deskwork.core.errors import ActionError
+from deskwork.envs.safety.risk import Stake
+from deskwork.screen.web.document import Node, remote_value
+from deskwork.screen.web.pointer import Pointer
+from deskwork.screen.web.writing import Field
+
+_SCRIPT = Path(__file__).with_name("stakes.js").read_text(encoding="utf-8")
+
+
+def stakes_of(action: a.Action, pointer: Pointer) -> list[Stake]:
+    """The elements under an action's targets, or the one with the keyboard. A drag has two."""
+    if isinstance(action, a.Drag):
+        targets: list[a.Aimed] = [action.source, action.target]
+    elif isinstance(action, a.Aimed) and action.has_target:
+        targets = [action]
+    else:
+        return [focused_stake(pointer)] if isinstance(action, a.Press | a.Type) else []
+    pointer.tab.require_running()
+    nodes = [pointer.target(target).node for target in targets]
+    return [_stake(node, pointer) for node in nodes if node]
+
+
+def focused_stake(pointer: Pointer) -> Stake:
+    pointer.tab.require_running()
+    return _stake(Field.focused(pointer.tab).node, pointer)
+
+
+def _stake(node: Node, pointer: Pointer) -> Stake:
+    document = node.document
+    try:
+        reply = document.command(
+            "Runtime.callFunctionOn",
+            objectId=document.handle("elementOf", node.number),
+            functionDeclaration=_SCRIPT,
+            returnByValue=True,
+        )
+    except ActionError as error:
+        raise ActionError(f"The target cannot be examined, so it was left alone. {error}") from None
+    stake = Stake(**remote_value(reply)["value"], element=pointer.sight.element_for(node))
+    if stake.address == "null" and not document.owner:
+        return replace(stake, address=pointer.tab.url)
+    return stake

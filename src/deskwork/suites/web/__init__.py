@@ -1,0 +1,71 @@
+"""Jobs on live websites. They have no checker, so they end `unscored`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from deskwork.core.chromium import chromium_version, find_chromium
+from deskwork.core.env import SCREEN_ACTIONS
+from deskwork.core.errors import Fault, UsageError
+from deskwork.core.options import EnvOptions
+from deskwork.envs.safety.env import GuardedEnv
+from deskwork.envs.safety.policy import Policy
+from deskwork.suites.entry import Entry
+from deskwork.suites.web.task_list import WebTask, read_task_list
+
+PREFIX = "web:"
+SIZE = (1280, 720)
+
+
+class _JobEnv(GuardedEnv):
+    def _start(self) -> None:
+        super()._start()
+        # A start that the policy turned back is for the user to allow, not for the agent to mend.
+        if self._error and (self._rulings or self.browser.tabs.current.unreachable):
+            hint = " Allow it with --allow-host." if self._rulings else ""
+            raise Fault("application", self._secrets.hidden(f"{self._error}{hint}"))
+
+
+@dataclass(frozen=True)
+class WebEntry(Entry):
+    task: WebTask
+
+    @classmethod
+    def of(cls, task: WebTask) -> "WebEntry":
+        site = task.website
+        if " " in site or not ({".", ":"} & set(site) or site == "localhost"):
+            raise UsageError(
+                f"Task {task.id}: {site!r} is not an address, like https://example.com."
+            )
+        return cls(f"web/{task.id}", (), None, "gui", task)
+
+    def check_machine(self) -> None:
+        find_chromium()
+
+    def check_options(self, options: EnvOptions) -> None:
+        self.open(0, options).close()
+
+    def versions(self) -> dict[str, str]:
+        return chromium_version()
+
+    def abilities(self, options: EnvOptions) -> frozenset[str]:
+        return SCREEN_ACTIONS if options.web.upload_folder else SCREEN_ACTIONS - {"upload"}
+
+    def open(self, seed: int, options: EnvOptions) -> GuardedEnv:
+        web = options.web
+        env = _JobEnv(
+            self.task.website,
+            Policy(web.approve, web.allow_hosts, web.secrets),
+            self.task.goal,
+            size=options.size or SIZE,
+            headless=not web.visible,
+            profile=web.profile,
+            storage_state=web.storage_state,
+            upload_folder=web.upload_folder,
+            download_folder=web.download_folder,
+        )
+        env.abilities = self.abilities(options)
+        return env
+
+
+def web_tasks(name: str) -> list[WebEntry]:
+    return [WebEntry.of(t) for t in read_task_list(Path(name.removeprefix(PREFIX)).expanduser())]

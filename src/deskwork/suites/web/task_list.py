@@ -1,0 +1,106 @@
+"""Lists of live web tasks: SeeAct's JSON, or a CSV file as a spreadsheet saves it."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from deskwork.core.errors import UsageError
+from deskwork.core.loading import read_text
+
+MAX_GOAL = 20_000
+# The headings that each field may have, in lower case and without spaces or punctuation.
+_HEADINGS = {
+    "goal": ("confirmedtask", "goal", "task", "instruction"),
+    "website": ("url", "website", "starturl", "site", "address"),
+    "id": ("taskid", "id", "annotationid"),
+}
+_NEEDED = "a goal (confirmed_task, goal or task) and an address (website or url)"
+
+Row = tuple[str, Mapping[str, object]]
+
+
+@dataclass(frozen=True)
+class WebTask:
+    id: str
+    goal: str
+    website: str
+
+
+def read_task_list(path: Path) -> list[WebTask]:
+    text = read_text(path)
+    is_json = text.lstrip().startswith(("[", "{")) and path.suffix.lower() not in (".csv", ".tsv")
+    tasks: dict[str, WebTask] = {}
+    try:
+        for number, (where, row) in enumerate(_json_rows(text) if is_json else _csv_rows(text), 1):
+            task = _task(where, row, number)
+            if tasks.setdefault(task.id, task) is not task:
+                raise UsageError(f"{where} repeats the id {task.id!r}")
+    except (UsageError, csv.Error) as error:
+        raise UsageError(f"{path}: {error}.") from None
+    if not tasks:
+        raise UsageError(f"{path} holds no tasks. Each needs {_NEEDED}.")
+    return [*tasks.values()]
+
+
+def _json_rows(text: str) -> Iterator[Row]:
+    """An array of objects, or objects one after another as in JSON Lines."""
+    decoder, values, at = json.JSONDecoder(), [], 0
+    try:
+        while start := re.compile(r"\S").search(text, at):
+            value, at = decoder.raw_decode(text, start.start())
+            values += value if isinstance(value, list) else [value]
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"this is not valid JSON: {error}") from None
+    for number, value in enumerate(values, 1):
+        if not isinstance(value, dict):
+            raise UsageError(f"task {number} should be an object with {_NEEDED}")
+        yield f"task {number}", value
+
+
+def _csv_rows(text: str) -> Iterator[Row]:
+    """The separator is the one with which a row names the columns. Titles may stand above it."""
+    for separator in ",;\t|":
+        reader = csv.reader(
+            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
+        )
+        header = next((row for row in reader if _is_header(row)), None)
+        if not header:
+            continue
+        for row in reader:
+            if any(cell.strip() for cell in row[len(header) :]):
+                raise UsageError(
+                    f"line {reader.line_num} has more cells than the header. Put text that holds "
+                    f"{separator!r} in double quotes"
+                )
+            if any(cell.strip() for cell in row) and not _is_header(row):
+                yield f"line {reader.line_num}", dict(zip(header, row, strict=False))
+        return
+    raise UsageError(f"no row names the columns. There must be {_NEEDED}")
+
+
+def _is_header(row: list[str]) -> bool:
+    keys = {_key(cell) for cell in row}
+    return all(keys.intersection(_HEADINGS[field]) for field in ("goal", "website"))
+
+
+def _task(where: str, row: Mapping[str, object], number: int) -> WebTask:
+    cells = {_key(heading): value for heading, value in row.items()}
+    fields = {}
+    for field, headings in _HEADINGS.items():
+        value = next((cells[h] for h in headings if cells.get(h) not in (None, "")), "")
+        if not isinstance(value, str | int):
+            raise UsageError(f"{where}: the {field} should be text")
+        fields[field] = str(value).replace("\r\n", "\n").strip()
+    if missing := [field for field in ("goal", "website") if not fields[field]]:
+        raise UsageError(f"{where} has no {missing[0]}. Each task needs {_NEEDED}")
+    if len(fields["goal"]) > MAX_GOAL:
+        raise UsageError(f"{where}: the goal is longer than {MAX_GOAL:,} characters")
+    return WebTask(fields["id"] or str(number), fields["goal"], fields["website"])
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading).lower()

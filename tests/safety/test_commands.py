@@ -1,0 +1,184 @@
+"""`do` and `run web:`, which always work under a policy."""
+
+import json
+import os
+import pty
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import COMMAND, cli, cli_json
+
+from deskwork import UsageError
+from deskwork.apps.tables import to_csv
+from deskwork.suites.web.task_list import WebTask, read_task_list
+
+SEARCH = '1. Click "Sort by name". 2. Type "green tea" into the Search field. 3. Click "Go".'
+PAY = '1. Click "Pay now".'
+
+
+def steps_of(summary):
+    lines = Path(summary["episodes"][0]["folder"], "steps.jsonl").read_text().splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def at_terminal(typed, *arguments, cwd):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, typed.encode())
+    try:
+        return subprocess.run(
+            [*COMMAND, *arguments],
+            stdin=terminal,
+            capture_output=True,
+            text=True,
+            cwd=cwd,
+            timeout=300,
+        )
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+
+
+def test_do_follows_numbered_steps_without_a_model(shop, tmp_path):
+    done = cli("do", SEARCH, "--url", shop.page, cwd=tmp_path)
+    assert (shop.did, shop.queries[-1]) == (["sorted", "searched"], "q=green+tea")
+    assert '1  Clicked [1] button "Sort by name"' in done.stderr
+    assert done.stdout.startswith("Done.\n")
+    assert str(tmp_path / "runs") in done.stdout
+
+
+def test_do_says_how_to_configure_a_model(shop, tmp_path):
+    done = cli("do", "Buy tea", "--url", shop.page, cwd=tmp_path)
+    assert done.returncode == 2
+    assert "--model" in done.stderr
+
+
+def test_do_asks_for_what_is_missing(shop, tmp_path):
+    assert "GOAL is missing" in cli("do", cwd=tmp_path).stderr
+    done = at_terminal(f"{SEARCH}\n{shop.page}\n", "do", cwd=tmp_path)
+    assert "At which address?" in done.stderr
+    assert shop.did == ["sorted", "searched"]
+
+
+def test_with_no_terminal_a_risky_step_is_refused_and_recorded(shop, tmp_path):
+    summary = cli_json("do", PAY, "--url", shop.page, cwd=tmp_path)
+    assert (summary["success_rate"], summary["episodes"][0]["status"]) == (None, "unscored")
+    assert steps_of(summary)[1]["rulings"][0]["verdict"] == "refused"
+    assert shop.did == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "verdict"),
+    [
+        ("x\n\nyes but no\nn too dear\n", "rejected"),
+        ("?\ny\n", "accepted"),
+        ("t\ndone it\n", "taken over"),
+        ("s\n", "stopped"),
+        ("\x04", "stopped"),
+    ],
+)
+def test_at_a_terminal_only_a_plain_yes_accepts(shop, tmp_path, typed, verdict):
+    done = at_terminal(typed, "do", PAY, "--url", shop.page, "--json", cwd=tmp_path)
+    assert steps_of(json.loads(done.stdout))[1]["rulings"][0]["verdict"] == verdict
+    assert shop.did == ["paid"] * (verdict == "accepted")
+
+
+def test_a_secret_is_in_no_output_and_no_stored_file(shop, tmp_path):
+    goal = "1. Type {{secret:KEY}} into the Token field.\n2. Type `{{secret:KEY}}` into the Search "
+    goal += "field and press Enter."
+    options = ["--url", shop.page, "--secret=KEY", "--approve=never"]
+    done = cli("do", goal, *options, cwd=tmp_path, env={"KEY": "hunter2hunter2"})
+    assert shop.queries == ["q=hunter2hunter2"]
+    stored = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
+    assert b"{{secret:KEY}}" in stored
+    assert b"hunter2" not in (stored + (done.stdout + done.stderr).encode()).lower()
+
+
+def test_a_start_that_redirects_elsewhere_says_how_to_allow_it(shop, other, tmp_path):
+    done = cli("do", PAY, "--url", f"{shop.url}/bounce?to={other.url}/did/visited", cwd=tmp_path)
+    assert (done.returncode, other.did) == (1, [])
+    assert "--allow-host" in done.stdout
+
+
+def test_options_come_from_a_toml_file_and_the_command_line_wins(shop, other, tmp_path):
+    config = tmp_path / "options.toml"
+    config.write_text(
+        f'url = "{shop.page}"\napprove = "never"\nallow_host = "{other.host}"\njobs = 2'
+    )
+    cli_json("do", f'{PAY} 2. Click "Like".', "--config", config, cwd=tmp_path)
+    cli_json("do", PAY, "--config", config, "--approve=risky", cwd=tmp_path)
+    assert (shop.did, other.did) == (["paid"], ["framed"])
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('aprove = "never"', "Nearest: approve"),
+        ("approve = ", "not valid TOML"),
+        ('approve = "sometimes"', "'always', 'risky' or 'never'"),
+        ("max-steps = true", "cannot be True"),
+        ("max-steps = 2.5", "--max-steps"),
+        ('[model]\nname = "x"', "model cannot be"),
+    ],
+)
+def test_a_bad_toml_file_is_refused(tmp_path, text, said):
+    (tmp_path / "options.toml").write_text(text)
+    done = cli("run", "demo", "--config=options.toml", cwd=tmp_path)
+    assert done.returncode == 2
+    assert said in done.stderr
+
+
+def test_a_task_list_runs(shop, tmp_path):
+    tasks = [{"confirmed_task": SEARCH, "website": shop.page, "task_id": "search"}]
+    tasks.append({"confirmed_task": PAY, "website": shop.page, "task_id": "pay"})
+    (tmp_path / "tasks.json").write_text(json.dumps(tasks))
+    summary = cli_json("run", "web:tasks.json", cwd=tmp_path)
+    assert [(e["status"], e["ending"]) for e in summary["episodes"]] == [
+        ("unscored", "done"),
+        ("unscored", "gave_up"),
+    ]
+    assert shop.did == ["sorted", "searched"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b'[{"confirmed_task": "Find t\\u00e9, please", "website": "a.example", "task_id": 7}]',
+        b'{"goal": "Find t\\u00e9, please", "url": "a.example", "id": "7"}\n',
+        '\ufeffTask ID,Confirmed task,Website\r\n7,"Find té, please",a.example\r\n,,\r\n'.encode(),
+        "sep=;\nMy list;;\n\nid;goal;url\n7;Find té, please;a.example\n".encode("cp1252"),
+        "id\ttask\turl\tnotes\n7\tFind té, please\ta.example\n".encode("utf-16"),
+    ],
+)
+def test_task_lists_as_people_save_them(tmp_path, content):
+    (tmp_path / "tasks").write_bytes(content)
+    assert read_task_list(tmp_path / "tasks") == [WebTask("7", "Find té, please", "a.example")]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("goal,url\nFind tea, please,a.example", "line 2 has more cells"),
+        ("goal,url\nFind tea,a.example\n,b.example", "line 3 has no goal"),
+        ('goal,url\n"Find tea,a.example\nMore,b.example', "line 3"),
+        ("id,goal,url\n1,a,a.example\n1,b,b.example", "repeats the id '1'"),
+        ("what,where\na,b", "no row names the columns"),
+        ('[{"goal": "a",', "not valid JSON"),
+        ('["a"]', "task 1 should be an object"),
+        ("[]", "holds no tasks"),
+        ("PK\x03\x04\x00", "not a text file"),
+    ],
+)
+def test_a_broken_task_list_names_the_place(tmp_path, text, said):
+    (tmp_path / "tasks").write_text(text)
+    with pytest.raises(UsageError, match=said):
+        read_task_list(tmp_path / "tasks")
+
+
+@given(st.lists(st.text('ab,;"\n é', min_size=1).map(lambda text: f"<{text}>"), min_size=1))
+def test_any_goal_survives_csv(tmp_path_factory, goals):
+    file = tmp_path_factory.getbasetemp() / "goals.csv"
+    file.write_text(to_csv([{"goal": goal, "url": "a.example"} for goal in goals]))
+    assert [task.goal for task in read_task_list(file)] == goals
