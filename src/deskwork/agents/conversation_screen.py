@@ -1,0 +1,64 @@
+"""What a model is told of the screen, and of how its last action went."""
+
+from deskwork.agents.conversation import Conversation
+from deskwork.agents.coordinates import Frame
+from deskwork.core.agent import AgentOptions
+from deskwork.core.observation import Observation
+from deskwork.screen.marks import draw_marks
+
+MAX_OUTPUT = 8000
+
+# A picture of a page shows neither its address, nor its tabs, nor a dialog that halts it.
+_UNSEEN = ("Page: ", "Tabs: ", "Dialog (")
+_SENSES = {
+    "screenshot": {"picture", "no_text"},
+    "a11y": {"text"},
+    "both": {"picture", "text"},
+    "som": {"picture", "text", "marks"},
+}
+
+
+def senses(options: AgentOptions) -> set[str]:
+    """What the model gets: "picture", "marks", and "text" or "no_text". They are prompt tags."""
+    return _SENSES[options.observation]
+
+
+def show_screen(seen: Observation, conversation: Conversation) -> list[str | bytes]:
+    shown, frame = senses(conversation.options), conversation.frame(seen)
+    parts: list[str | bytes] = []
+    if "text" in shown:
+        parts.append(f"The screen now, as text:\n{conversation.data(seen.text)}")
+    elif unseen := [line for line in seen.text.split("\n") if line.startswith(_UNSEEN)]:
+        parts.append("The browser now:\n" + conversation.data("\n".join(unseen)))
+    if "picture" in shown:
+        picture = frame.shrink(draw_marks(seen)) if "marks" in shown else frame.picture
+        parts += ["The screen now:", picture]
+    return parts
+
+
+def about_points(frame: Frame, options: AgentOptions) -> str:
+    if options.coordinates == "thousandths":
+        return "A point is (x, y), from (0, 0) at the top left to (1000, 1000) at the bottom right."
+    width, height = frame.size
+    return f"A point is (x, y) in pixels from the top left of the {width}x{height} picture."
+
+
+def pixels_per_unit(frame: Frame) -> tuple[float, float]:
+    """How many pixels of the screen one of the model's units is, across and down."""
+    far = 100_000  # So that rounding does not matter.
+    x, y = frame.to_screen(far, far)
+    return x / far, y / far
+
+
+def result_of_action(seen: Observation) -> str:
+    """How the last action went. It quotes the page, so it is data."""
+    result = f"FAILED: {_middle_cut(seen.error)}" if seen.error else seen.effect or "Done."
+    return f"{result}\nIt printed:\n{_middle_cut(seen.output)}" if seen.output else result
+
+
+def _middle_cut(text: str) -> str:
+    """The start of long output says what ran, and its end says what went wrong."""
+    if len(text) <= MAX_OUTPUT:
+        return text
+    half = MAX_OUTPUT // 2
+    return f"{text[:half]}\n({len(text) - MAX_OUTPUT} characters left out)\n{text[-half:]}"

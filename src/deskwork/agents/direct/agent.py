@@ -1,0 +1,113 @@
+"""One call a step, with the last few turns before it."""
+
+import re
+from collections import deque
+
+from deskwork.agents.conversation import Conversation, correction, echo
+from deskwork.agents.conversation_prompts import conduct, prompt
+from deskwork.agents.conversation_screen import about_points, result_of_action, senses, show_screen
+from deskwork.agents.direct import code_actions, json_actions
+from deskwork.agents.replies import UnusableReplyError, lines_and_blocks, usable_text
+from deskwork.core.actions import Action, Fail, Wait
+from deskwork.core.agent import AgentOptions, Decision
+from deskwork.core.errors import UsageError
+from deskwork.core.observation import Observation
+from deskwork.models.catalog import check_model
+from deskwork.models.model import Turn
+
+# How many replies in a row may be unusable.
+MAX_UNUSABLE = 4
+
+# For each action space, its prompt and the reader of its replies.
+_SPACES = {
+    "json": ("json_actions", json_actions.read_actions),
+    "pyautogui": ("code_actions", code_actions.read_actions),
+}
+
+
+class Direct:
+    def __init__(self, options: AgentOptions) -> None:
+        self._options = options
+        self._space, self._read = _SPACES[options.actions]
+        self._conversation = Conversation(options)
+        self._earlier: deque[tuple[Turn, Turn]] = deque(maxlen=options.history)
+        # The last reply's actions that have not run yet, and the results of those that have.
+        self._queue: deque[Action] = deque()
+        self._results: list[str] = []
+        self._awaits_result = False
+        # Why each of the latest replies could not be used.
+        self._complaints: list[str] = []
+
+    @classmethod
+    def check_options(cls, options: AgentOptions) -> None:
+        if options.actions == "pyautogui" and "python" not in options.abilities:
+            raise UsageError(
+                "pyautogui actions run only on a sandboxed desktop that allows code. "
+                "Use --actions json."
+            )
+        check_model(options)
+
+    def act(self, instruction: str, seen: Observation) -> Decision:
+        self._take_result(seen)
+        if self._queue:
+            return self._next("The next action of the same reply.")
+        question = Turn("user", [*self._feedback(), *show_screen(seen, self._conversation)])
+        turns = [turn for pair in self._earlier for turn in pair]
+        reply = self._conversation.call(self._system(instruction, seen), [*turns, question])
+        self._earlier.append((question, echo(reply)))
+        self._results = []
+        try:
+            text = usable_text(reply)
+            self._queue += self._read(text, seen, self._conversation.frame(seen), self._options)
+        except UnusableReplyError as error:
+            return self._complain(str(error))
+        self._complaints = []
+        return self._next(_prose(text))
+
+    def _system(self, instruction: str, seen: Observation) -> str:
+        options = self._options
+        tags = options.abilities | senses(options)
+        points = about_points(self._conversation.frame(seen), options)
+        return prompt(
+            __file__,
+            "system",
+            tags,
+            actions=prompt(__file__, self._space, tags, points=points),
+            history=options.history,
+            conduct=conduct(),
+            task=instruction,
+        )
+
+    def _take_result(self, seen: Observation) -> None:
+        if self._awaits_result:
+            self._results.append(f"Action {len(self._results) + 1}: {result_of_action(seen)}")
+        elif seen.error:
+            self._results.append(result_of_action(seen))
+        if seen.error and self._queue:
+            self._results.append(f"The {len(self._queue)} after it did not run.")
+            self._queue.clear()
+        self._awaits_result = False
+
+    def _feedback(self) -> list[str]:
+        parts = [correction(reason) for reason in self._complaints[-1:]]
+        if self._results:
+            parts.append("What happened:\n" + self._conversation.data("\n".join(self._results)))
+        return parts
+
+    def _next(self, thought: str) -> Decision:
+        self._awaits_result = True
+        action = self._queue.popleft()
+        return self._conversation.decide(action, thought, plan=thought, queued=len(self._queue))
+
+    def _complain(self, reason: str) -> Decision:
+        self._complaints.append(reason)
+        if len(self._complaints) < MAX_UNUSABLE:
+            thought = f"The reply could not be used. {reason}"
+            return self._conversation.decide(Wait(seconds=0), thought)
+        thought = f"{MAX_UNUSABLE} replies in a row could not be used. {reason}"
+        return self._conversation.decide(Fail(reason=thought), thought)
+
+
+def _prose(text: str) -> str:
+    prose = " ".join(part for part in lines_and_blocks(text) if isinstance(part, str))
+    return re.sub(r"\*\*|#+ ", "", prose).strip()

@@ -1,0 +1,77 @@
+"""Reading a reply as Deskwork's own JSON actions."""
+
+import re
+from typing import Any
+
+from deskwork.agents.conversation_screen import pixels_per_unit
+from deskwork.agents.coordinates import Frame
+from deskwork.agents.direct.words import read_word
+from deskwork.agents.replies import UnusableReplyError
+from deskwork.agents.replies_json import json_objects
+from deskwork.core.actions import Action, Aimed, Drag, Scroll, parse_action
+from deskwork.core.agent import AgentOptions
+from deskwork.core.errors import ActionError
+from deskwork.core.observation import Observation
+
+_NAMES_OF_TYPE = ("type", "action", "action_type")
+_ASIDES = ("thought", "reasoning", "explanation", "comment")
+
+
+def read_actions(text: str, seen: Observation, frame: Frame, options: AgentOptions) -> list[Action]:
+    given = [each for outer in json_objects(text) for each in _unwrapped(outer)]
+    try:
+        actions = [parse_action(_tidied(each)) for each in given]
+    except ActionError as error:
+        raise UnusableReplyError(str(error)) from None
+    if not actions and (word := read_word(text.strip("`\n"))):
+        actions = [word]
+    if not actions:
+        raise UnusableReplyError("It has no action. Give a JSON object in a json block.")
+    for action in actions:
+        if action.type not in options.abilities - {"python"}:
+            raise UnusableReplyError(f"{action.type} actions are not possible here.")
+    return [_on_screen(action, frame) for action in actions]
+
+
+def _unwrapped(given: dict[str, Any]) -> list[Any]:
+    """Models like to answer {"thought": ..., "action": {...}}."""
+    inner = given.get("actions", given.get("action"))
+    if isinstance(inner, list):
+        return inner
+    return [inner if isinstance(inner, dict) else given]
+
+
+def _tidied(given: Any) -> Any:
+    if not isinstance(given, dict):
+        return given
+    fields = {key.lower(): value for key, value in given.items() if value is not None}
+    if isinstance(fields.get("parameters"), dict):
+        fields |= fields.pop("parameters")
+    name = next((fields.pop(key) for key in _NAMES_OF_TYPE if key in fields), None)
+    if isinstance(name, str):
+        fields["type"] = re.sub("[ -]", "_", name.strip().lower())
+    if isinstance(element := fields.get("element"), str):
+        fields["element"] = element.strip("[]")
+    if isinstance(keys := fields.get("keys"), list) and keys[:1] in (["ctrl"], ["alt"], ["shift"]):
+        fields["keys"] = "+".join(map(str, keys))
+    return {key: value for key, value in fields.items() if key not in _ASIDES}
+
+
+def _on_screen(action: Action, frame: Frame) -> Action:
+    changes: dict[str, Any] = {}
+    if isinstance(action, Drag):
+        ends = {"source": action.source, "target": action.target}
+        changes = {name: end.model_copy(update=_point(end, frame)) for name, end in ends.items()}
+    elif isinstance(action, Aimed):
+        changes = _point(action, frame)
+    if isinstance(action, Scroll):
+        across, down = pixels_per_unit(frame)
+        changes |= {"dx": round(action.dx * across), "dy": round(action.dy * down)}
+    return action.model_copy(update=changes)
+
+
+def _point(aimed: Aimed, frame: Frame) -> dict[str, float]:
+    if aimed.x is None or aimed.y is None:
+        return {}
+    x, y = frame.to_screen(aimed.x, aimed.y)
+    return {"x": x, "y": y}

@@ -1,0 +1,57 @@
+"""Which elements are worth offering, and how each is put in words."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from deskwork.agents.conversation import one_line
+from deskwork.agents.grounders._protocol import Query
+from deskwork.agents.locate import rank
+from deskwork.core.observation import Element, Observation
+
+# The most that one question lists.
+MAX_CANDIDATES = 250
+MAX_OPTIONS = 12
+
+
+def ranked(query: Query, seen: Observation) -> list[Element]:
+    """The likeliest first. A sheet has a thousand empty cells, so those count only if named."""
+    words = set(re.findall(r"\w+", query.description.upper()))
+    controls = [e for e in seen.elements if e.role != "sheetcell"]
+    cells = [e for e in seen.elements if e.role == "sheetcell" and (e.value or e.name in words)]
+    return rank(query.description, replace(seen, elements=controls + cells))[:MAX_CANDIDATES]
+
+
+def in_reading_order(elements: Iterable[Element], seen: Observation) -> list[Element]:
+    ids = {element.id for element in elements}
+    return [element for element in seen.elements if element.id in ids]
+
+
+def nearest(query: Query, seen: Observation) -> str:
+    """A hint for a planner whose description fitted nothing."""
+    likeliest = "; ".join(describe(element, limit=40) for element in ranked(query, seen)[:3])
+    return f"The nearest are: {likeliest}." if likeliest else ""
+
+
+def describe(element: Element, limit: int = 120) -> str:
+    """One line, whatever the page put into it."""
+
+    def quoted(text: str, room: int = limit) -> str:
+        return json.dumps(one_line(text, room), ensure_ascii=False)
+
+    parts = [f"{one_line(element.role, 30)} {quoted(element.name)}"]
+    if element.value:
+        parts.append(f"= {quoted(element.value, 3 * limit)}")
+    if states := (*element.states, *(() if element.enabled else ("disabled",))):
+        parts.append(f"({one_line(', '.join(states), limit)})")
+    if element.options:
+        more = ", …" if len(element.options) > MAX_OPTIONS else ""
+        parts.append(f"options: {', '.join(map(quoted, element.options[:MAX_OPTIONS]))}{more}")
+    parts += [
+        # A window's title is long, and stands beside each of its controls.
+        f"in {kind} {quoted(words, 30 if kind == 'window' else limit)}"
+        for kind, words in element.context.items()
+        if words and words != element.name
+    ]
+    return " ".join(parts)

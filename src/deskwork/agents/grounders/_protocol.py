@@ -1,0 +1,41 @@
+"""What a grounder is given, and what it returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from deskwork.agents.conversation import Conversation
+from deskwork.core.observation import Element, Observation, Point
+
+
+@dataclass(frozen=True)
+class Query:
+    # Such as: the "Refund" button in the row "Order 17".
+    description: str
+    # The whole action in one line, and all that the planner wrote.
+    action: str = ""
+    reasoning: str = ""
+
+
+@dataclass(frozen=True)
+class Grounding:
+    # None when nothing on the screen fits.
+    target: Element | Point | None
+    # The elements that were considered.
+    candidates: Sequence[Element] = ()
+
+    def aim(self) -> dict[str, Any]:
+        """The target as the fields of an action."""
+        if isinstance(self.target, Element):
+            return {"element": self.target.id}
+        return self.target._asdict() if self.target else {}
+
+    def record(self) -> dict[str, Any]:
+        return {"target": self.aim() or None, "candidates": [*map(str, self.candidates)]}
+
+
+class Grounder(Protocol):
+    """A module or an object. One that asks a person also sets `needs_terminal = True`."""
+
+    def ground(self, query: Query, seen: Observation, conversation: Conversation) -> Grounding:
+        """Find what the query describes. An `UnusableReplyError` costs the step."""

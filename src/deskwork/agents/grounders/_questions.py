@@ -1,0 +1,128 @@
+"""Asking the model to pick one element, and reading which it picked."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from string import ascii_uppercase
+
+from deskwork.agents.conversation import Conversation
+from deskwork.agents.conversation_prompts import prompt
+from deskwork.agents.conversation_screen import about_points, senses
+from deskwork.agents.grounders._candidates import describe, in_reading_order
+from deskwork.agents.grounders._protocol import Query
+from deskwork.agents.replies import UnusableReplyError
+from deskwork.agents.replies_fields import read_fields
+from deskwork.core.observation import Element, Observation
+from deskwork.screen.marks import draw_marks
+
+# SeeAct's own numbers.
+TOP = 50
+GROUP_SIZE = 17
+MAX_REASONING = 3000
+
+_LETTERS = ["".join(each) for size in (1, 2) for each in product(ascii_uppercase, repeat=size)]
+_LABELS = dict.fromkeys(
+    ("element", "choice", "answer", "final answer", "label", "option"), "element"
+)
+_LEAD = r"[\W_]*(?:(?:option|choice|label|element|number|mark)\b[\W_]*)?"
+_NONE = re.compile(rf"{_LEAD}(none|n/?a|no match\w*)\b", re.IGNORECASE)
+# A label stands alone or before its option's text. "A button at the top" is not the choice A.
+_LABEL = re.compile(
+    rf"""{_LEAD}([a-z]{{1,2}}|[0-9]+)(?:$|[.):\]*`"',]|\s+[-—(]|\s+[\w-]+ ")""", re.IGNORECASE
+)
+_IN_PROSE = re.compile(r"(?i:answer|choice|option|label)(?: is)?[\s:*(\[]+([A-Z]{1,2}|[0-9]+)\b")
+
+Chooser = Callable[[list[Element]], Element | None]
+
+
+def knock_out(candidates: list[Element], choose: Chooser) -> tuple[Element | None, list[Element]]:
+    """The winner of the groups' winners, and all who took part."""
+    top, rest = candidates[:TOP], candidates[TOP:]
+    groups = [top[start : start + GROUP_SIZE] for start in range(0, len(top), GROUP_SIZE)]
+    winners = [winner for group in groups if (winner := choose(group))]
+    if len(winners) > 1:
+        return choose(winners), top
+    if winners or not rest:
+        return next(iter(winners), None), top
+    # The ranking goes by words, and the planner may have had other words for an icon.
+    return choose(rest), candidates
+
+
+def choose_by_letter(
+    query: Query, seen: Observation, conversation: Conversation, elements: list[Element]
+) -> Element | None:
+    """A multiple-choice question, whose last option is none of them."""
+    options = dict(zip(_LETTERS, in_reading_order(elements, seen), strict=False))
+    question = prompt(
+        __file__,
+        "_by_letter",
+        options=listed(options, seen, conversation),
+        points=about_points(conversation.frame(seen), conversation.options),
+        none=(none := _LETTERS[len(options)]),
+    )
+    parts = [*plain_picture(seen, conversation), question]
+    return ask_for_one(query, conversation, parts, {**options, none: None})
+
+
+def ask_for_one(
+    query: Query,
+    conversation: Conversation,
+    parts: Sequence[str | bytes],
+    options: Mapping[str, Element | None],
+) -> Element | None:
+    read = partial(read_choice, labels=options)
+    label = conversation.ask(system_prompt(), [the_plan(query, conversation), *parts], read)
+    return options[label] if label else None
+
+
+def read_choice(text: str, labels: Collection[str]) -> str | None:
+    """The label that a reply picks, or None for none of them."""
+    fields = [field for field in read_fields(text, _LABELS) if field.line]
+    answer = fields[-1].line if fields else text.rpartition("\n")[2]
+    if _NONE.match(answer):
+        return None
+    named = {found[1]} if (found := _LABEL.match(answer)) else set(_IN_PROSE.findall(answer))
+    if len(named) != 1 or re.match(rf"{_LEAD}\w\w?(, ?| or | and )([A-Z]{{1,2}}|\d+)\b", answer):
+        raise UnusableReplyError("It should end with a line `ELEMENT:` that gives one label.")
+    if (label := named.pop().upper()) not in labels:
+        raise UnusableReplyError(f"{label[:20]} is not one of the labels on offer.")
+    return label
+
+
+def system_prompt() -> str:
+    return prompt(__file__, "_system")
+
+
+def the_plan(query: Query, conversation: Conversation) -> str:
+    """The planner has read the page and may quote it, so its words are data too."""
+    return prompt(
+        __file__,
+        "_plan",
+        reasoning=conversation.data(query.reasoning[-MAX_REASONING:] or query.action),
+        description=conversation.data(query.description),
+    )
+
+
+def listed(options: Mapping[str, Element], seen: Observation, conversation: Conversation) -> str:
+    frame = conversation.frame(seen)
+    lines = []
+    for label, element in options.items():
+        x, y = frame.to_model(element.box.center)
+        lines.append(f"{label}. {describe(element)} at ({x:.0f}, {y:.0f})")
+    return conversation.data("\n".join(lines))
+
+
+def plain_picture(seen: Observation, conversation: Conversation) -> list[str | bytes]:
+    return [conversation.frame(seen).picture] if "picture" in senses(conversation.options) else []
+
+
+def marked_picture(
+    elements: list[Element], seen: Observation, conversation: Conversation
+) -> tuple[bytes, dict[str, Element]]:
+    """The screenshot with these elements numbered from 1, and the element for each number."""
+    numbered = dict(enumerate(in_reading_order(elements, seen), 1))
+    marks = [replace(element, id=number) for number, element in numbered.items()]
+    picture = conversation.frame(seen).shrink(draw_marks(replace(seen, elements=marks)))
+    return picture, {str(number): element for number, element in numbered.items()}

@@ -1,0 +1,96 @@
+"""The two stages of a step, and when to give up."""
+
+import re
+import sys
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any
+
+from deskwork.agents.conversation import Conversation
+from deskwork.agents.conversation_prompts import conduct, prompt
+from deskwork.agents.conversation_screen import senses, show_screen
+from deskwork.agents.grounders import Query, grounder_named, nearest
+from deskwork.agents.replies import UnusableReplyError
+from deskwork.agents.seeact.history import History
+from deskwork.agents.seeact.plan import Plan, read_plan
+from deskwork.core.actions import Fail, Wait
+from deskwork.core.agent import AgentOptions, Decision
+from deskwork.core.errors import UsageError
+from deskwork.core.observation import Observation
+from deskwork.models.catalog import check_model
+
+# How many steps in a row may end with nothing to do.
+MAX_STALLS = 4
+
+_ID = re.compile(r'\[\d+\] (?=[\w-]+ ")')
+
+
+class SeeAct:
+    def __init__(self, options: AgentOptions) -> None:
+        self._options = options
+        self._grounder = grounder_named(options.grounding)
+        self._conversation = Conversation(options)
+        self._history = History()
+        self._stalls = 0
+
+    @classmethod
+    def check_options(cls, options: AgentOptions) -> None:
+        if cls.needs_terminal(options) and not (sys.stdin and sys.stdin.isatty()):
+            raise UsageError(f"The {options.grounding} grounding asks you, so it needs a terminal.")
+        check_model(options)
+
+    @classmethod
+    def needs_terminal(cls, options: AgentOptions) -> bool:
+        return getattr(grounder_named(options.grounding), "needs_terminal", False)
+
+    def act(self, instruction: str, seen: Observation) -> Decision:
+        # Without ids the plan has to describe its target, which is what grounding is given.
+        unnumbered = replace(seen, text=_ID.sub("", seen.text))
+        self._history.observe(unnumbered)
+        if self._history.is_stuck:
+            return self._give_up("I kept repeating a step that changed nothing.")
+        try:
+            plan = self._plan(instruction, unnumbered)
+            queries = [Query(target, plan.summary, plan.reasoning) for target in plan.targets]
+            found = [self._grounder.ground(query, seen, self._conversation) for query in queries]
+        except UnusableReplyError as error:
+            return self._stall("(no action)", f"The reply could not be used. {error}")
+        details = {"plan": asdict(plan), "groundings": [each.record() for each in found]}
+        if lost := [q for q, each in zip(queries, found, strict=True) if each.target is None]:
+            return self._stall(plan.summary, _not_found(lost[0], seen), **details)
+        self._stalls = 0
+        self._history.add(plan, [each.target for each in found])
+        screen = self._conversation.frame(seen).screen_size
+        action = plan.action([each.aim() for each in found], screen)
+        return self._conversation.decide(action, plan.summary, **details)
+
+    def _plan(self, instruction: str, seen: Observation) -> Plan:
+        abilities, data = self._options.abilities, self._conversation.data
+        system = prompt(__file__, "system", abilities | senses(self._options), conduct=conduct())
+        history = self._history
+        situation = prompt(
+            __file__,
+            "situation",
+            history.tags,
+            task=instruction,
+            notes=data("\n".join(history.notes)),
+            steps=data(history.steps),
+        )
+        question = prompt(__file__, "question", history.tags)
+        parts = [situation, *show_screen(seen, self._conversation), question]
+        return self._conversation.ask(system, parts, partial(read_plan, abilities=abilities))
+
+    def _stall(self, attempt: str, why: str, **details: Any) -> Decision:
+        self._stalls += 1
+        if self._stalls == MAX_STALLS:
+            reason = f"{MAX_STALLS} steps in a row led to no action. The last: {attempt}. {why}"
+            return self._give_up(reason, **details)
+        self._history.add_failure(attempt, why)
+        return self._conversation.decide(Wait(seconds=0), f"{attempt}: {why}", **details)
+
+    def _give_up(self, reason: str, **details: Any) -> Decision:
+        return self._conversation.decide(Fail(reason=reason), reason, **details)
+
+
+def _not_found(query: Query, seen: Observation) -> str:
+    return f"No element on the screen fits {query.description}. {nearest(query, seen)}".strip()

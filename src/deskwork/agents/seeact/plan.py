@@ -1,0 +1,134 @@
+"""Reading the first stage's reply: one action, with its targets still in words."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from deskwork.agents.conversation import one_line
+from deskwork.agents.replies import UnusableReplyError
+from deskwork.agents.replies_fields import Field, read_fields
+from deskwork.agents.seeact.verbs import SYNONYMS, VERBS, Verb
+from deskwork.core.actions import Action, parse_action
+from deskwork.core.errors import ActionError
+
+_LABELS = {
+    "action": "action",
+    "operation": "action",
+    "target": "target",
+    "element": "target",
+    "target element": "target",
+    "destination": "destination",
+    "value": "value",
+}
+# The longest first, so that TYPE AND ENTER is not taken for TYPE.
+_SPELLINGS = {
+    re.compile(rf"[\W_]*{name.replace(' ', '[ _+-]*')}(?![a-z0-9])", re.IGNORECASE): name
+    for name in sorted([*VERBS, *SYNONYMS], key=len, reverse=True)
+}
+_ON_ONE_LINE = re.compile(r"^\W*ACTION\W*:.*?(?:VALUE\W*:|$)", re.MULTILINE)
+_NEXT_LABEL = re.compile(r"[,;|]? (?=\**(?:TARGET|ELEMENT|DESTINATION|VALUE)\**:)")
+_WHOLE_SCREEN = re.compile(r"(the )?(whole |main |current )?(page|screen|window)\.?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Plan:
+    verb: str
+    # What to act on, and for a drag, where to drop it.
+    targets: tuple[str, ...] = ()
+    value: str | None = None
+    reasoning: str = ""
+
+    @property
+    def summary(self) -> str:
+        value = "" if self.value is None else f" `{one_line(self.value, 300)}`"
+        joint = " in" if value and self.targets else ""
+        return f"{self.verb}{value}{joint} {' to '.join(self.targets)}".strip()
+
+    def action(self, aims: Sequence[dict[str, Any]], screen: tuple[int, int]) -> Action:
+        """The environment's action, given `element`, or `x` and `y`, for each target."""
+        verb = VERBS[self.verb]
+        fields = verb.action | ({} if self.value is None else verb.fill(self.value))
+        for axis, length in zip(("dx", "dy"), screen, strict=True):
+            if axis in fields:
+                fields[axis] = round(fields[axis] * length)
+        if len(aims) == 2:
+            return parse_action(fields | {"source": aims[0], "target": aims[1]})
+        return parse_action(fields | (aims[0] if aims else {}))
+
+
+def read_plan(text: str, abilities: Collection[str]) -> Plan:
+    spread = _ON_ONE_LINE.sub(lambda line: _NEXT_LABEL.sub("\n", line[0]), text, count=1)
+    fields = read_fields(spread, _LABELS)
+    name, after_verb, given = _the_action(fields)
+    verb = VERBS[name]
+    if verb.action["type"] not in abilities:
+        raise UnusableReplyError(f"{name} is not possible here.")
+    if after_verb:  # As in "PRESS ENTER" or "CLICK the Save button".
+        label = "target" if verb.value == "no" else "value"
+        if label not in given and (label == "target" or verb.reading == "line"):
+            given[label] = Field(label, [after_verb])
+    plan = Plan(name, _targets(name, given), _value(name, given.get("value")), text)
+    try:
+        plan.action([{"element": 0} for _ in plan.targets], (0, 0))
+    except ActionError as error:
+        raise UnusableReplyError(str(error)) from None
+    return plan
+
+
+def _the_action(fields: list[Field]) -> tuple[str, str, dict[str, Field]]:
+    """The verb, what follows it on its line, and the other fields that are not blank."""
+    actions = [
+        (place, *verb)
+        for place, field in enumerate(fields)
+        if field.label == "action" and (verb := _read_verb(field.line))
+    ]
+    # Prose may have a line such as "Action: click on Save" before the one that is meant.
+    actions = [action for action in actions if not action[2]] or actions[-1:]
+    if not actions:
+        raise UnusableReplyError("It has no line `ACTION:` that names one of the listed actions.")
+    place, name, after_verb = actions[0]
+    versions = {(field.label, field.line) for field in fields[place:] if field.label != "action"}
+    if len({action[1] for action in actions}) > 1 or len(versions) > len(dict(versions)):
+        raise UnusableReplyError("It gives several actions or repeats a label. Give one action.")
+    last = {field.label: field for field in fields}
+    return name, after_verb, {label: field for label, field in last.items() if not field.is_blank}
+
+
+def _read_verb(line: str) -> tuple[str, str] | None:
+    for pattern, name in _SPELLINGS.items():
+        if found := pattern.match(line):
+            rest = re.sub(r"\(.*\)$", "", line[found.end() :]).lstrip(":").strip()
+            return SYNONYMS.get(name, name), rest if re.search(r"[^\W_]", rest) else ""
+    return None
+
+
+def _targets(name: str, given: dict[str, Field]) -> tuple[str, ...]:
+    need = VERBS[name].target
+    target = given["target"].line if "target" in given else ""
+    if need == "no" or (need == "optional" and (not target or _WHOLE_SCREEN.fullmatch(target))):
+        return ()
+    if not target:
+        raise UnusableReplyError(f"{name} needs a line `TARGET:` that describes the element.")
+    if name != "DRAG":
+        return (target,)
+    if not (destination := given.get("destination") or given.get("value")):
+        raise UnusableReplyError("DRAG needs a line `DESTINATION:` that describes where to drop.")
+    return target, destination.line
+
+
+def _value(name: str, given: Field | None) -> str | None:
+    verb = VERBS[name]
+    if verb.value == "required" and not given:
+        raise UnusableReplyError(f"{name} needs a line `VALUE:`, with the value in backticks.")
+    return _read_value(verb, given) if given and verb.value != "no" else None
+
+
+def _read_value(verb: Verb, given: Field) -> str:
+    if verb.reading == "exact":
+        return given.exact()
+    given = Field(given.label, [given.line]) if verb.reading == "line" else given
+    try:
+        return given.exact()
+    except UnusableReplyError:
+        return given.whole
