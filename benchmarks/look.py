@@ -1,7 +1,7 @@
 """Time one full observation, and a click with its observation, beside three peers.
 
-    python benchmarks/look.py
-    python benchmarks/look.py --page JupyterLab=http://127.0.0.1:8888/lab --elements 1000
+    .venv/bin/python benchmarks/look.py
+    .venv/bin/python benchmarks/look.py --page Mine=http://127.0.0.1:8000 --elements --tasks
 
 Each tool runs in a process of its own with the system's Chromium at 1280x720. They take turns
 round by round, so that a busy moment falls on all of them. Deskwork lists the viewport, while
@@ -23,9 +23,12 @@ import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from bare import BareDesk
 from uv import find_uv_bin
 
+import deskwork
 from deskwork.core.chromium import find_chromium
+from deskwork.suites.selection import select as select_tasks
 
 PEERS = {
     "playwright": "playwright==1.66.1",
@@ -41,6 +44,7 @@ OFFLINE = {
 }
 # A tool that takes longer over one request is left out from then on.
 PATIENCE_SECONDS = 180
+TASKS = ["jupyter/mend-notebook", "dagster/materialize-one-asset"]
 ROW_ELEMENTS = 10
 ROW = (
     '<tr><td><input type="checkbox" aria-label="Select {0}"><td><a href="#{0}">Order {0}</a>'
@@ -124,6 +128,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--elements", type=int, nargs="*", default=[1000, 10_000, 50_000])
     parser.add_argument("--page", action="append", default=[], metavar="NAME=URL")
+    parser.add_argument("--tasks", nargs="*", default=TASKS, help="time these tasks' first screens")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--venvs", type=Path, help="keep the peers' environments in this folder")
@@ -155,6 +160,12 @@ def main() -> None:
             url = f"http://127.0.0.1:{server.server_port}/{elements}.html"
             clicks = ["click and look"] if elements <= 10_000 else []
             measure(f"{elements:,} elements", url, ["look", *clicks])
+        for entry in select_tasks(options.tasks):
+            with contextlib.ExitStack() as running:
+                with deskwork.browser(size=(1920, 976)) as browser:
+                    desk = BareDesk(entry.applications()[1:], browser, running)
+                    entry.task(0).prepare(desk)
+                measure(entry.id, desk.url, ["look"])
 
 
 if __name__ == "__main__":

@@ -114,6 +114,7 @@ def test_no_way_leads_off_the_site(shop, other):
     with guarded(shop, "never") as env:
         for name in ("Other site", "Bounce", "Other tab", "Window", "Script", "Other form"):
             seen = attempt(env, "click", name)
+            assert seen.error, name
             assert_refused(seen, f"{other.host} is not the start site")
             assert (seen.url, "Tabs:" in seen.text) == (shop.page, False)
         for url in (f"{other.url}/did/visited", f"{shop.url}/bounce?to={other.url}/did/visited"):

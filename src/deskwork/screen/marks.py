@@ -18,7 +18,8 @@ _MAX_RINGS = 12
 def draw_marks(observation: Observation) -> bytes:
     """A PNG of the screenshot's size. Labels keep clear of each other, and of text if they can."""
     picture = Image.open(io.BytesIO(observation.screenshot)).convert("RGB")
-    labels = place_labels(observation.elements, picture)
+    # A spreadsheet's headers name its cells already, and labels would hide their values.
+    labels = place_labels([e for e in observation.elements if e.role != "sheetcell"], picture)
     font = ImageFont.load_default(_label_height(picture))
     line = max(1, _label_height(picture) // 12)
     pen = ImageDraw.Draw(picture)
