@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 from PIL import Image
 
@@ -13,7 +14,7 @@ class Player:
 
     def __init__(self, env):
         self.env = env
-        self.seen = None
+        self.seen = env.observe()
         self.errors = []
 
     def play(self, agent, instruction="Do the job.", limit=40):
@@ -37,6 +38,20 @@ class Player:
 
     def sight(self, step):
         return self.target_of(step).box
+
+
+class Person:
+    """Standard input for the `human` grounding, answered from what standard error showed."""
+
+    def __init__(self, steps, capsys):
+        self._steps = {step.description: step for step in steps}
+        self._capsys = capsys
+
+    def readline(self):
+        shown = self._capsys.readouterr().err
+        step = self._steps[re.search("^Find: (.*)", shown, re.MULTILINE)[1]]
+        listed = re.findall(r"^  \[(\d+)\] (.*)", shown, re.MULTILINE)
+        return next(f"{n}\n" for n, listing in listed if step.fits(listing) and step.row in listing)
 
 
 def screen(*elements, text="", size=(800, 600), colour="white", **more):

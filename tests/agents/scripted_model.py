@@ -145,7 +145,7 @@ class Do:
         """Whether an element, as a prompt lists it, is the target."""
         role, name, rest = re.match(r'(\S+) "((?:[^"\\]|\\.)*)"(.*)', listing, re.DOTALL).groups()
         holds = role == "textbox" and rest.startswith(" =") and self.target in rest
-        return (name.startswith(self.target) or holds) and self.role in ("", role)
+        return (name.startswith(self.target) or holds) and role.startswith(self.role)
 
 
 class Job:
@@ -219,7 +219,7 @@ def _answer(step, screen):
 
 def _id_of(step, screen):
     for line in re.split(r"\n(?!    )", screen):
-        for number, listing in re.findall(r'\[(\d+)\] (\w+ ".*?)(?= \| |\Z)', line, re.DOTALL):
+        for number, listing in re.findall(r'\[(\d+)\] (\w+ ".*?)(?= \| \[|\Z)', line, re.DOTALL):
             if step.fits(listing) and step.row in line:
                 return int(number)
     raise LookupError(f"The prompt does not hold {step.description}.")

@@ -1,7 +1,13 @@
 """Whole jobs on local pages, through a real browser and a real provider SDK."""
 
+import io
+import json
+import sys
+
 import pytest
-from agents.scripted_model import INPUT_TOKENS, Do, Job
+from agents.playing import Person
+from agents.scripted_model import INPUT_TOKENS, Do, Job, saying
+from PIL import Image
 
 from deskwork.agents.direct import Direct
 from deskwork.agents.seeact import SeeAct
@@ -44,3 +50,19 @@ def test_direct_refunds_the_right_row(visit, server, observation, pictures):
     decisions = refund(visit, server, Direct(server.options(observation=observation)))
     assert [decision.usage.calls for decision in decisions] == [1] * len(REFUND)
     assert len(server.requests[0].pictures) == pictures
+
+
+def test_a_person_grounds_from_what_the_terminal_shows(visit, server, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdin", Person(REFUND, capsys))
+    decisions = refund(visit, server, SeeAct(server.options(grounding="human")))
+    assert [decision.usage.calls for decision in decisions] == [1] * len(REFUND)
+
+
+def test_a_point_in_a_shrunken_picture_lands_on_its_button(visit, server):
+    player = visit("orders.html")
+    x, y = player.sight(REFUND[2]).center
+    click = {"type": "click", "x": x / 2, "y": y / 2}
+    server.script = saying(json.dumps([click, {"type": "dialog", "accept": True}]), "DONE")
+    player.play(Direct(server.options(observation="screenshot", image_edge=640)))
+    assert Image.open(io.BytesIO(server.requests[0].pictures[0])).size == (640, 360)
+    assert player.env.run_script("refund[0]") == "A-17"

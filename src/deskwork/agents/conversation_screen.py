@@ -6,7 +6,7 @@ from deskwork.core.agent import AgentOptions
 from deskwork.core.observation import Observation
 from deskwork.screen.marks import draw_marks
 
-MAX_OUTPUT = 8000
+MAX_RESULT = 8000
 
 # A picture of a page shows neither its address, nor its tabs, nor a dialog that halts it.
 _UNSEEN = ("Page: ", "Tabs: ", "Dialog (")
@@ -50,15 +50,13 @@ def pixels_per_unit(frame: Frame) -> tuple[float, float]:
     return x / far, y / far
 
 
-def result_of_action(seen: Observation) -> str:
+def result_of_action(seen: Observation, limit: int = MAX_RESULT) -> str:
     """How the last action went. It quotes the page, so it is data."""
-    result = f"FAILED: {_middle_cut(seen.error)}" if seen.error else seen.effect or "Done."
-    return f"{result}\nIt printed:\n{_middle_cut(seen.output)}" if seen.output else result
-
-
-def _middle_cut(text: str) -> str:
-    """The start of long output says what ran, and its end says what went wrong."""
-    if len(text) <= MAX_OUTPUT:
-        return text
-    half = MAX_OUTPUT // 2
-    return f"{text[:half]}\n({len(text) - MAX_OUTPUT} characters left out)\n{text[-half:]}"
+    result = f"FAILED: {seen.error}" if seen.error else seen.effect or "Done."
+    if seen.output:
+        result += f"\nIt printed:\n{seen.output}"
+    if len(result) <= limit:
+        return result
+    # The start says what was done, and the end says how it came out.
+    half = limit // 2
+    return f"{result[:half]}\n({len(result) - limit} characters left out)\n{result[-half:]}"

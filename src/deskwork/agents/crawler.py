@@ -4,7 +4,7 @@ import io
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Generator
+from collections.abc import Generator, Hashable
 
 from PIL import Image
 
@@ -12,8 +12,9 @@ from deskwork.core.actions import Action, Back, Click, CloseTab, Dialog, Done, G
 from deskwork.core.agent import AgentOptions, Decision
 from deskwork.core.observation import Element, Observation
 
-# A feed has no end.
+# A feed has no bottom, and a calendar has no last page.
 MAX_SCROLLS = 30
+MAX_DEPTH = 100
 SCROLL_SCREENS = 0.8
 
 # Yields each decision, is sent the screen that follows it, and returns the last screen.
@@ -27,8 +28,8 @@ class Crawler:
         self._walk: Walk | None = None
         self._random = random.Random()
         self._pages: set[str] = set()
-        # For each link's name, how often it has led to each page.
-        self._destinations: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        # For each link's name, the pages that it has led from and to.
+        self._trips: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
 
     @classmethod
     def check_options(cls, options: AgentOptions) -> None:
@@ -44,15 +45,16 @@ class Crawler:
         except StopIteration:
             return Decision(Done(answer=f"Pages visited: {len(self._pages)}."), "No link is left.")
 
-    def _explore(self, seen: Observation) -> Walk:
+    def _explore(self, seen: Observation, depth: int = 0) -> Walk:
         """Follow every link of this page, from the top down."""
         self._pages.add(_page(seen))
-        tried: set[tuple[str, ...]] = set()
+        tried: set[Hashable] = set()
         scrolls = 0
         while True:
-            if links := [e for e in seen.elements if self._is_new(e) and _key(e) not in tried]:
-                tried.add(_key(link := self._random.choice(links)))
-                seen = yield from self._follow(link, seen)
+            links = _links(seen)
+            if fresh := [k for k in links if k not in tried and not self._is_menu(links[k])]:
+                tried.add(key := self._random.choice(fresh))
+                seen = yield from self._follow(links[key], seen, depth)
                 continue
             if scrolls == MAX_SCROLLS:
                 return seen
@@ -62,14 +64,14 @@ class Crawler:
             if _layout(seen) == _layout(before):
                 return seen
 
-    def _follow(self, link: Element, home: Observation) -> Walk:
+    def _follow(self, link: Element, home: Observation, depth: int) -> Walk:
         """Click a link, explore where it leads if that is new, and come back."""
         seen = yield from _take(Click(element=link.id), f"Follow {link}.")
         in_new_tab = "Another tab came to the front" in (seen.effect or "")
         if not seen.error:
-            self._destinations[link.name][_page(seen)] += 1
-            if _page(seen) not in self._pages:
-                seen = yield from self._explore(seen)
+            self._trips[link.name].add((_page(home), _page(seen)))
+            if _page(seen) not in self._pages and depth < MAX_DEPTH:
+                seen = yield from self._explore(seen, depth + 1)
         if in_new_tab:
             seen = yield from _take(CloseTab(), "Close the tab that the link opened.")
         elif seen.url != home.url:
@@ -78,12 +80,11 @@ class Crawler:
             seen = yield from _take(Goto(url=home.url), "Return by address.")
         return seen
 
-    def _is_new(self, element: Element) -> bool:
-        # A link's address cannot be seen. One that has led to the same page twice is taken for
+    def _is_menu(self, link: Element) -> bool:
+        # A link's address cannot be seen. One that has led from two pages to one is taken for
         # part of the site's menu, whereas "Next" leads somewhere else each time.
-        led_to = self._destinations[element.name]
-        is_menu = len(led_to) == 1 and led_to.total() > 1
-        return element.role == "link" and element.enabled and not is_menu
+        trips = self._trips[link.name]
+        return len(trips) > 1 and len({to for _, to in trips}) == 1
 
 
 def _take(action: Action, thought: str) -> Walk:
@@ -98,9 +99,16 @@ def _page(seen: Observation) -> str:
     return re.sub(r"#(?![/!]).*", "", seen.url or "")
 
 
-def _key(link: Element) -> tuple[str, ...]:
-    """What tells a link from the others on its page, and outlasts a reload as its id does not."""
-    return link.name, *link.context.values()
+def _links(seen: Observation) -> dict[Hashable, Element]:
+    """The links in sight, by a key that outlasts a reload as an id does not."""
+    links: dict[Hashable, Element] = {}
+    namesakes: Counter[Hashable] = Counter()
+    for element in seen.elements:
+        if element.role == "link" and element.enabled:
+            looks = (element.name, *element.context.values())
+            namesakes[looks] += 1
+            links[looks, namesakes[looks]] = element
+    return links
 
 
 def _layout(seen: Observation) -> list[object]:

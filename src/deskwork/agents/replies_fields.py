@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from deskwork.agents.replies import Block, UnusableReplyError, lines_and_blocks
 from deskwork.agents.replies_json import json_objects
@@ -16,6 +17,12 @@ _LABELLED = re.compile(
 _CODE_SPAN = re.compile(r"(`+)(?!`)(.*?[^`])\1(?!`)(.*)", re.DOTALL)
 _QUOTES = {'"': '"', "'": "'", "“": "”", "\u2018": "\u2019"}
 _NOTHING = {"", "none", "n/a", "na", "null", "empty", "not applicable", "not needed"}
+
+
+class _Start(NamedTuple):
+    spelling: str
+    rest: str
+    indent: int
 
 
 @dataclass
@@ -37,7 +44,7 @@ class Field:
 
     @property
     def is_blank(self) -> bool:
-        return self.literal is None and self.line.strip("()*_.-— ").lower() in _NOTHING
+        return self.literal is None and self.line.strip("()*_.-—` ").lower() in _NOTHING
 
     def exact(self) -> str:
         """The value to the character. One that could be read in two ways is not guessed at."""
@@ -69,14 +76,25 @@ class Field:
 
 def read_fields(text: str, labels: Mapping[str, str]) -> list[Field]:
     """The fields in order. `labels` maps each spelling, in lower case, to a field's name."""
-    fields = _from_lines(lines_and_blocks(text), labels)
-    if not fields and "```" in text:  # The whole answer is in a block.
-        inside = re.sub(r"\A.*?```\w*\n|\n```[^`]*\Z", "", text, flags=re.DOTALL)
-        fields = _from_lines(lines_and_blocks(inside), labels)
-    return fields or _from_json(text, labels)
+    parts = lines_and_blocks(_without_outer_fence(text, labels))
+    return _from_lines(parts, labels) or _from_json(text, labels)
 
 
-def _from_lines(parts: list[str | Block], labels: Mapping[str, str]) -> list[Field]:
+def _without_outer_fence(text: str, labels: Mapping[str, str]) -> str:
+    """Models like to put all their labelled lines in a block, even with another block inside."""
+    lines = text.split("\n")
+    fences = [number for number, line in enumerate(lines) if line.lstrip().startswith("```")]
+    for opening in fences[:-1:2]:
+        if any(field.label == "value" for field in _from_lines(lines[:opening], labels)):
+            break
+        start = _start_of_field(lines[opening + 1], labels)
+        if start and not start.spelling.islower():
+            lines[opening] = lines[fences[-1]] = ""
+            break
+    return "\n".join(lines)
+
+
+def _from_lines(parts: Sequence[str | Block], labels: Mapping[str, str]) -> list[Field]:
     fields: list[Field] = []
     current, indent = None, 0
     for part in parts:
@@ -88,7 +106,7 @@ def _from_lines(parts: list[str | Block], labels: Mapping[str, str]) -> list[Fie
             current = None
         elif (start := _start_of_field(part, labels)) and not (
             # A deeper line such as "  target: dev" is part of a value.
-            current and current.whole and start[2] > indent and not start[0].isupper()
+            current and current.whole and start.indent > indent and not start.spelling.isupper()
         ):
             spelling, rest, indent = start
             fields.append(current := Field(labels[spelling.lower()], [rest]))
@@ -97,8 +115,7 @@ def _from_lines(parts: list[str | Block], labels: Mapping[str, str]) -> list[Fie
     return fields
 
 
-def _start_of_field(line: str, labels: Mapping[str, str]) -> tuple[str, str, int] | None:
-    """The label as it is spelt, the rest of the line, and the indent."""
+def _start_of_field(line: str, labels: Mapping[str, str]) -> _Start | None:
     found = _LABELLED.fullmatch(line)
     if not found or found["label"].lower() not in labels:
         return None
@@ -109,7 +126,7 @@ def _start_of_field(line: str, labels: Mapping[str, str]) -> tuple[str, str, int
     if (mark := found["open"][::-1]) and not found["close"]:
         # The emphasis ends after the colon, or else at the end of the line.
         rest = rest[len(mark) :] if rest.startswith(mark) else rest.rstrip().removesuffix(mark)
-    return found["label"], rest, len(found["indent"])
+    return _Start(found["label"], rest, len(found["indent"]))
 
 
 def _from_json(text: str, labels: Mapping[str, str]) -> list[Field]:

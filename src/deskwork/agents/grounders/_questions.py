@@ -32,6 +32,8 @@ _NONE = re.compile(rf"{_LEAD}(none|n/?a|no match\w*)\b", re.IGNORECASE)
 _LABEL = re.compile(
     rf"""{_LEAD}([a-z]{{1,2}}|[0-9]+)(?:$|[.):\]*`"',]|\s+[-—(]|\s+[\w-]+ ")""", re.IGNORECASE
 )
+_UNLIKE_A_WORD = re.compile(r"([B-HJ-Z]|[0-9]+)\b")
+_SEVERAL = re.compile(rf"{_LEAD}\w{{1,3}}(, ?| or | and )([A-Z]{{1,2}}|[0-9]+)\b")
 _IN_PROSE = re.compile(r"(?i:answer|choice|option|label)(?: is)?[\s:*(\[]+([A-Z]{1,2}|[0-9]+)\b")
 
 Chooser = Callable[[list[Element]], Element | None]
@@ -83,8 +85,9 @@ def read_choice(text: str, labels: Collection[str]) -> str | None:
     answer = fields[-1].line if fields else text.rpartition("\n")[2]
     if _NONE.match(answer):
         return None
-    named = {found[1]} if (found := _LABEL.match(answer)) else set(_IN_PROSE.findall(answer))
-    if len(named) != 1 or re.match(rf"{_LEAD}\w\w?(, ?| or | and )([A-Z]{{1,2}}|\d+)\b", answer):
+    found = _LABEL.match(answer) or (_UNLIKE_A_WORD.match(answer) if fields else None)
+    named = {found[1]} if found else set(_IN_PROSE.findall(answer))
+    if len(named) != 1 or _SEVERAL.match(answer):
         raise UnusableReplyError("It should end with a line `ELEMENT:` that gives one label.")
     if (label := named.pop().upper()) not in labels:
         raise UnusableReplyError(f"{label[:20]} is not one of the labels on offer.")

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from deskwork.agents.conversation import one_line
 from deskwork.agents.conversation_screen import result_of_action
 from deskwork.agents.seeact.plan import Plan
 from deskwork.core.observation import Element, Observation, Point
 
 MAX_STEPS_SHOWN = 60
-MAX_RESULT = 600
+MAX_RESULT = 1200
 # The same step from the same screen, this often among the recent steps, is a loop.
 REPEATS_TO_WARN = 3
 REPEATS_TO_GIVE_UP = 5
@@ -42,9 +41,11 @@ class History:
         """Take in the screen, and with it the result of the last step."""
         self._screen = (seen.text, _thumbnail(seen.screenshot))
         if not self._steps:
-            self._opening = [f"At the start: {result_of_action(seen)}"] if seen.error else []
+            self._opening = (
+                [f"At the start: {result_of_action(seen, MAX_RESULT)}"] if seen.error else []
+            )
         elif (last := self._steps[-1]).result is None:
-            last.result = result_of_action(seen)
+            last.result = result_of_action(seen, MAX_RESULT)
             if seen.error:  # To fail in the same way is a repeat, even on a screen that moves.
                 last.screen = seen.error
 
@@ -63,7 +64,7 @@ class History:
     @property
     def steps(self) -> str:
         lines = [
-            f"{number}. {step.attempt} -> {one_line(step.result or '', MAX_RESULT)}"
+            f"{number}. {step.attempt} -> {' '.join((step.result or '').split())}"
             for number, step in enumerate(self._steps, 1)
         ]
         return "\n".join([*self._opening, *lines][-MAX_STEPS_SHOWN:])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from deskwork.agents.conversation import one_line
 from deskwork.agents.replies import UnusableReplyError
@@ -57,17 +57,24 @@ class Plan:
         return parse_action(fields | (aims[0] if aims else {}))
 
 
+class _VerbLine(NamedTuple):
+    name: str
+    # What follows the verb, as in "PRESS ENTER" or "CLICK the Save button".
+    rest: str
+    # Prose may have a line such as "Action: click on Save" before the one that is meant.
+    is_prose: bool
+
+
 def read_plan(text: str, abilities: Collection[str]) -> Plan:
     spread = _ON_ONE_LINE.sub(lambda line: _NEXT_LABEL.sub("\n", line[0]), text, count=1)
     fields = read_fields(spread, _LABELS)
-    name, after_verb, given = _the_action(fields)
-    verb = VERBS[name]
+    name, rest, _ = _the_verb(fields)
+    verb, given = VERBS[name], {field.label: field for field in fields}
     if verb.action["type"] not in abilities:
         raise UnusableReplyError(f"{name} is not possible here.")
-    if after_verb:  # As in "PRESS ENTER" or "CLICK the Save button".
-        label = "target" if verb.value == "no" else "value"
-        if label not in given and (label == "target" or verb.reading == "line"):
-            given[label] = Field(label, [after_verb])
+    label = "target" if verb.value == "no" else "value"
+    if rest and verb.reading != "exact" and not _line(given, label):
+        given[label] = Field(label, [rest])
     plan = Plan(name, _targets(name, given), _value(name, given.get("value")), text)
     try:
         plan.action([{"element": 0} for _ in plan.targets], (0, 0))
@@ -76,49 +83,56 @@ def read_plan(text: str, abilities: Collection[str]) -> Plan:
     return plan
 
 
-def _the_action(fields: list[Field]) -> tuple[str, str, dict[str, Field]]:
-    """The verb, what follows it on its line, and the other fields that are not blank."""
-    actions = [
-        (place, *verb)
+def _the_verb(fields: list[Field]) -> _VerbLine:
+    value = _line({field.label: field for field in fields}, "value").strip("`")
+    verbs = {
+        place: verb
         for place, field in enumerate(fields)
-        if field.label == "action" and (verb := _read_verb(field.line))
-    ]
-    # Prose may have a line such as "Action: click on Save" before the one that is meant.
-    actions = [action for action in actions if not action[2]] or actions[-1:]
-    if not actions:
+        if field.label == "action"
+        # The second form reads SCROLL with the value "down".
+        and (verb := _read_verb(field.line) or _read_verb(f"{field.line} {value}"))
+    }
+    if not verbs:
         raise UnusableReplyError("It has no line `ACTION:` that names one of the listed actions.")
-    place, name, after_verb = actions[0]
-    versions = {(field.label, field.line) for field in fields[place:] if field.label != "action"}
-    if len({action[1] for action in actions}) > 1 or len(versions) > len(dict(versions)):
+    meant = [place for place, verb in verbs.items() if not verb.is_prose] or [max(verbs)]
+    versions = {(each.label, each.whole) for each in fields[meant[0] :] if each.label == "value"}
+    versions |= {(each.label, each.line) for each in fields[meant[0] :] if each.label == "target"}
+    if len({verbs[place] for place in meant}) > 1 or len(versions) > len(dict(versions)):
         raise UnusableReplyError("It gives several actions or repeats a label. Give one action.")
-    last = {field.label: field for field in fields}
-    return name, after_verb, {label: field for label, field in last.items() if not field.is_blank}
+    return verbs[meant[0]]
 
 
-def _read_verb(line: str) -> tuple[str, str] | None:
+def _read_verb(line: str) -> _VerbLine | None:
     for pattern, name in _SPELLINGS.items():
         if found := pattern.match(line):
-            rest = re.sub(r"\(.*\)$", "", line[found.end() :]).lstrip(":").strip()
-            return SYNONYMS.get(name, name), rest if re.search(r"[^\W_]", rest) else ""
+            rest = re.sub(r"\(.*\)$", "", line[found.end() :]).strip(":`.* ")
+            rest = rest if re.search(r"[^\W_]", rest) else ""
+            return _VerbLine(SYNONYMS.get(name, name), rest, bool(rest) and not found[0].isupper())
     return None
 
 
+def _line(given: dict[str, Field], label: str) -> str:
+    return "" if label not in given or given[label].is_blank else given[label].line
+
+
 def _targets(name: str, given: dict[str, Field]) -> tuple[str, ...]:
-    need = VERBS[name].target
-    target = given["target"].line if "target" in given else ""
+    need, target = VERBS[name].target, _line(given, "target")
     if need == "no" or (need == "optional" and (not target or _WHOLE_SCREEN.fullmatch(target))):
         return ()
     if not target:
         raise UnusableReplyError(f"{name} needs a line `TARGET:` that describes the element.")
     if name != "DRAG":
         return (target,)
-    if not (destination := given.get("destination") or given.get("value")):
+    if not (destination := _line(given, "destination") or _line(given, "value")):
         raise UnusableReplyError("DRAG needs a line `DESTINATION:` that describes where to drop.")
-    return target, destination.line
+    return target, destination
 
 
 def _value(name: str, given: Field | None) -> str | None:
     verb = VERBS[name]
+    # Where a value is due, `None` in backticks is that word.
+    if given and given.is_blank and not (verb.value == "required" and given.whole[:1] == "`"):
+        given = None
     if verb.value == "required" and not given:
         raise UnusableReplyError(f"{name} needs a line `VALUE:`, with the value in backticks.")
     return _read_value(verb, given) if given and verb.value != "no" else None
