@@ -47,6 +47,12 @@ def test_a_target_that_is_not_there_costs_a_step_and_is_explained(server):
     assert 'The nearest are: button "Save"' in server.requests[1].data_after("Your steps")
 
 
+def test_local_grounding_types_into_the_field_and_not_its_namesake(server):
+    server.script = saying('ACTION: TYPE\nTARGET: "Search"\nVALUE: maps')
+    [decision] = steps(server, [screen(element(1, "Search"), element(2, "Search", "textbox"))])
+    assert decision.action.element == 2
+
+
 @pytest.mark.parametrize(
     ("reply", "reason"),
     [

@@ -34,7 +34,7 @@ def nearest(query: Query, seen: Observation) -> str:
     return f"The nearest are: {likeliest}." if likeliest else ""
 
 
-def describe(element: Element, limit: int = 120) -> str:
+def describe(element: Element, limit: int = 120, *, with_window: bool = False) -> str:
     """One line, whatever the page put into it."""
 
     def quoted(text: str, room: int = limit) -> str:
@@ -48,10 +48,9 @@ def describe(element: Element, limit: int = 120) -> str:
     if element.options:
         more = ", …" if len(element.options) > MAX_OPTIONS else ""
         parts.append(f"options: {', '.join(map(quoted, element.options[:MAX_OPTIONS]))}{more}")
-    parts += [
-        # A window's title is long, and stands beside each of its controls.
-        f"in {kind} {quoted(words, 30 if kind == 'window' else limit)}"
-        for kind, words in element.context.items()
-        if words and words != element.name
-    ]
+    said = {"", element.name, element.value}
+    for kind, words in element.context.items():
+        if words not in said and (with_window or kind != "window"):
+            parts.append(f"in {kind} {quoted(words)}")
+            said.add(words)
     return " ".join(parts)

@@ -15,6 +15,8 @@ class Query:
     # The whole action in one line, and all that the planner wrote.
     action: str = ""
     reasoning: str = ""
+    # The roles that suit the action, as fields suit typing. Empty when any would do.
+    roles: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

@@ -110,10 +110,12 @@ def the_plan(query: Query, conversation: Conversation) -> str:
 
 def listed(options: Mapping[str, Element], seen: Observation, conversation: Conversation) -> str:
     frame = conversation.frame(seen)
+    windows = {element.context.get("window") for element in options.values()} - {None}
     lines = []
     for label, element in options.items():
         x, y = frame.to_model(element.box.center)
-        lines.append(f"{label}. {describe(element)} at ({x:.0f}, {y:.0f})")
+        words = describe(element, with_window=len(windows) > 1)
+        lines.append(f"{label}. {words} at ({x:.0f}, {y:.0f})")
     return conversation.data("\n".join(lines))
 
 

@@ -1,5 +1,7 @@
 """Matching the description's words against the elements, with no second call to the model."""
 
+from dataclasses import replace
+
 from deskwork.agents.conversation import Conversation
 from deskwork.agents.grounders._candidates import ranked
 from deskwork.agents.grounders._protocol import Grounding, Query
@@ -10,4 +12,7 @@ RECORDED = 5
 
 
 def ground(query: Query, seen: Observation, conversation: Conversation) -> Grounding:
-    return Grounding(locate(query.description, seen), ranked(query, seen)[:RECORDED])
+    # An editor's words are also the context of every button beside it.
+    suited = replace(seen, elements=[e for e in seen.elements if e.role in query.roles])
+    found = locate(query.description, suited) or locate(query.description, seen)
+    return Grounding(found, ranked(query, seen)[:RECORDED])

@@ -51,7 +51,7 @@ class SeeAct:
             return self._give_up("I kept repeating a step that changed nothing.")
         try:
             plan = self._plan(instruction, unnumbered)
-            queries = [Query(target, plan.summary, plan.reasoning) for target in plan.targets]
+            queries = plan.queries()
             found = [self._grounder.ground(query, seen, self._conversation) for query in queries]
         except UnusableReplyError as error:
             return self._stall("(no action)", f"The reply could not be used. {error}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from deskwork.agents.conversation import one_line
+from deskwork.agents.grounders import Query
 from deskwork.agents.replies import UnusableReplyError
 from deskwork.agents.replies_fields import Field, read_fields
 from deskwork.agents.seeact.verbs import SYNONYMS, VERBS, Verb
@@ -26,7 +27,7 @@ _SPELLINGS = {
     re.compile(rf"[\W_]*{name.replace(' ', '[ _+-]*')}(?![a-z0-9])", re.IGNORECASE): name
     for name in sorted([*VERBS, *SYNONYMS], key=len, reverse=True)
 }
-_ON_ONE_LINE = re.compile(r"^\W*ACTION\W*:.*?(?:VALUE\W*:|$)", re.MULTILINE)
+_ON_ONE_LINE = re.compile(r"^[^\w\n]*ACTION\**:.*?(?:VALUE\**:|$)", re.MULTILINE)
 _NEXT_LABEL = re.compile(r"[,;|]? (?=\**(?:TARGET|ELEMENT|DESTINATION|VALUE)\**:)")
 _WHOLE_SCREEN = re.compile(r"(the )?(whole |main |current )?(page|screen|window)\.?", re.IGNORECASE)
 
@@ -44,6 +45,10 @@ class Plan:
         value = "" if self.value is None else f" `{one_line(self.value, 300)}`"
         joint = " in" if value and self.targets else ""
         return f"{self.verb}{value}{joint} {' to '.join(self.targets)}".strip()
+
+    def queries(self) -> list[Query]:
+        roles = VERBS[self.verb].roles
+        return [Query(target, self.summary, self.reasoning, roles) for target in self.targets]
 
     def action(self, aims: Sequence[dict[str, Any]], screen: tuple[int, int]) -> Action:
         """The environment's action, given `element`, or `x` and `y`, for each target."""

@@ -10,6 +10,11 @@ from deskwork.core.actions import MAX_WAIT_SECONDS
 
 WAIT_SECONDS = 2
 
+_ROLES = {
+    "type": ("textbox", "searchbox", "combobox", "spinbutton", "slider", "terminal", "sheetcell"),
+    "select": ("combobox", "listbox"),
+}
+
 Need = Literal["no", "optional", "required"]
 
 
@@ -23,6 +28,11 @@ class Verb:
     fill: Callable[[str], dict[str, Any]] = field(default=lambda _: {})
     # How the value is read: to the character, as one line, or as all that follows its label.
     reading: Literal["exact", "line", "prose"] = "line"
+
+    @property
+    def roles(self) -> frozenset[str]:
+        """The roles that its target is likely to have."""
+        return frozenset(_ROLES.get(self.action["type"], ()))
 
 
 def _as(name: str) -> Callable[[str], dict[str, Any]]:
