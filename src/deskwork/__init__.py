@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from deskwork.core.observation import Element as Element
     from deskwork.core.observation import Observation as Observation
     from deskwork.core.outcome import Check as Check
+    from deskwork.core.outcome import Usage as Usage
     from deskwork.core.outcome import Verdict as Verdict
     from deskwork.core.steps import Find as Find
     from deskwork.core.steps import Step as Step
@@ -42,7 +43,7 @@ _NAMES = {
     "core.env": ["Env"],
     "core.errors": ["DeskworkError", "Fault", "SetupError", "UnreadableError", "UsageError"],
     "core.observation": ["Box", "Element", "Observation"],
-    "core.outcome": ["Check", "Verdict"],
+    "core.outcome": ["Check", "Usage", "Verdict"],
     "core.steps": ["Find", "Step"],
     "core.task": ["Attempt", "Mistake", "Task"],
     "envs.safety.person": ["Answer"],

@@ -1,11 +1,11 @@
 """The one loop: look, ask the agent, act, and in the end check."""
 
-import math
 import time
 import traceback
 from collections.abc import Callable
 from contextlib import closing
 
+from deskwork.agents.thread import AgentThread
 from deskwork.core.actions import Done
 from deskwork.core.agent import Agent, Decision
 from deskwork.core.env import Env
@@ -72,42 +72,55 @@ class Episode:
         seen = env.observe()
         self.folder.add_step(0, None, seen, 0)
         deadline = time.monotonic() + self._limits.max_seconds
-        agent = None
-        while not env.conclusion:
-            began = time.monotonic()
-            if env.finished:
-                return env.ending
-            if self.outcome.steps >= self._limits.max_steps:
-                return "step_limit"
-            if began > deadline:
-                return "time_limit"
-            if (self.outcome.usage.cost or 0) >= (self._limits.max_cost or math.inf):
-                return "cost_limit"
-            self.doing = f"step {self.outcome.steps + 1}"
-            try:
-                agent = agent or self._make_agent(env)
-                chosen = agent.act(instruction, seen)
-            except Fault:
-                raise
-            except (Exception, SystemExit) as error:
-                # The agent's own crash is its failure, so the state is checked as it stands.
-                self.outcome.fault, self.outcome.fault_owner = f"agent: {_headline(error)}", "agent"
-                self._logs["agent"] = traceback.format_exc()
-                return "agent_crash"
-            decision = chosen if isinstance(chosen, Decision) else Decision(chosen)
-            self.outcome.usage += decision.usage
-            seen = env.step(decision.action)
-            self.outcome.steps += 1
-            seconds = round(time.monotonic() - began, 3)
-            self.folder.add_step(self.outcome.steps, decision, seen, seconds)
-            self.on_step(self.outcome.steps, decision, seen)
+        with closing(AgentThread(lambda: self._make_agent(env))) as agent:
+            while not env.conclusion:
+                began = time.monotonic()
+                if ending := self._reason_to_end(env, overdue=began > deadline):
+                    return ending
+                self.doing = f"step {self.outcome.steps + 1}"
+                try:
+                    decision = agent.decide(instruction, seen, deadline - began)
+                except Fault:
+                    raise
+                except (Exception, SystemExit) as error:
+                    # The agent's own crash is its failure, so the state is checked as it stands.
+                    self._blame_agent(_headline(error))
+                    self._logs["agent"] = traceback.format_exc()
+                    return "agent_crash"
+                if decision is None:
+                    return "time_limit"
+                self.outcome.usage += decision.usage
+                seen = env.step(decision.action)
+                self.outcome.steps += 1
+                seconds = round(time.monotonic() - began, 3)
+                self.folder.add_step(self.outcome.steps, decision, seen, seconds)
+                self.on_step(self.outcome.steps, decision, seen)
         last = env.conclusion
         self.outcome.answer = last.answer if isinstance(last, Done) else last.reason
         return "done" if isinstance(last, Done) else "gave_up"
 
+    def _reason_to_end(self, env: Env, overdue: bool) -> Ending | None:
+        if env.finished:
+            return env.ending
+        if self.outcome.steps >= self._limits.max_steps:
+            return "step_limit"
+        if limit := self._limits.max_cost:
+            if (cost := self.outcome.usage.cost) is None:
+                raise Fault(
+                    "provider", "it reported no token counts, so no spend limit can be kept"
+                )
+            if cost >= limit:
+                return "cost_limit"
+        return "time_limit" if overdue else None
+
+    def _blame_agent(self, what: str) -> None:
+        self.outcome.fault, self.outcome.fault_owner = f"agent: {what}", "agent"
+
     def _judge(self, env: Env) -> None:
         self.doing = "checking"
         verdict = env.evaluate()
+        if env.damage and not self.outcome.fault:
+            self._blame_agent(env.damage)
         self.outcome.checks, self.outcome.score = verdict.checks, verdict.score
         if verdict.checks:
             self.outcome.status = "passed" if verdict.passed else "failed"

@@ -75,6 +75,7 @@ def test_what_the_agent_kills_is_its_own_failure(tmp_path, victim):
     task = task_variant(tmp_path, FORM, body)
     found = episode(tmp_path, task, agent(tmp_path, {"type": "python", "code": code}), status=0)
     assert (found["status"], found["score"], found["code_used"]) == ("failed", 0, True)
+    assert found["fault"].startswith("agent: ")
 
 
 @pytest.mark.parametrize(
@@ -96,6 +97,14 @@ def test_an_agent_that_crashes_has_failed_and_its_traceback_is_kept(tmp_path):
     found = episode(tmp_path, NOTE, f"--agent={tmp_path}/bad.py:Bad", status=0)
     assert (found["status"], found["ending"]) == ("failed", "agent_crash")
     assert "ZeroDivisionError" in log(found, "agent")
+
+
+def test_an_agent_that_hangs_is_cut_off_and_checked(tmp_path):
+    (tmp_path / "slow.py").write_text(
+        "import time\nclass Slow:\n    def act(self, instruction, seen): time.sleep(9999)\n"
+    )
+    found = episode(tmp_path, NOTE, f"--agent={tmp_path}/slow.py:Slow", "--max-seconds=1", status=0)
+    assert (found["status"], found["ending"]) == ("failed", "time_limit")
 
 
 def test_an_episode_that_hits_its_limit_is_still_checked(tmp_path):

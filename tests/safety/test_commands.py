@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from agents.scripted_model import Do, Job, ModelServer
 from hypothesis import given
 from hypothesis import strategies as st
 from support import COMMAND, cli, cli_json
@@ -182,3 +183,23 @@ def test_any_goal_survives_csv(tmp_path_factory, goals):
     file = tmp_path_factory.getbasetemp() / "goals.csv"
     file.write_text(to_csv([{"goal": goal, "url": "a.example"} for goal in goals]))
     assert [task.goal for task in read_task_list(file)] == goals
+
+
+def test_jobs_from_two_lists_are_never_dropped(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.csv").write_text(f"goal,url\n{name},a.example")
+        (tmp_path / f"{name}.json").write_text(
+            json.dumps([{"id": 1, "goal": name, "url": "a.example"}])
+        )
+    assert len(cli_json("tasks", "web:a.csv", "web:b.csv", "web:a.csv", cwd=tmp_path)) == 2
+    assert "Two different tasks" in cli("tasks", "web:a.json", "web:b.json", cwd=tmp_path).stderr
+
+
+def test_a_spend_limit_ends_the_job(shop, tmp_path):
+    job = Job(*[Do("click", "Sort by name")] * 3)
+    with ModelServer(job) as model:
+        options = ["--url", shop.page, "--grounding=local", *model.arguments, "--max-cost=0.15"]
+        assert "--prices" in cli("do", "Sort.", *options, cwd=tmp_path).stderr
+        summary = cli_json("do", "Sort.", *options, "--prices", 1000, 0, cwd=tmp_path)
+    assert (summary["episodes"][0]["ending"], shop.did) == ("cost_limit", ["sorted"] * 2)
+    assert [step["usage"]["cost"] for step in steps_of(summary)[1:]] == [pytest.approx(0.1)] * 2

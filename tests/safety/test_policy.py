@@ -56,6 +56,11 @@ def test_with_nobody_to_ask_risky_actions_are_refused_and_others_done(shop, tmp_
         assert_refused(attempt(env, "click", x=x, y=y), "may delete")
         assert_refused(attempt(env, "drag", source=[x, y], target=[x + 1, y]), "may delete")
         assert_refused(attempt(env, "select", "Bulk", option="Remove all"), "may delete")
+        assert_refused(attempt(env, "select", "Bulk", option="1"), "may delete")
+        env.run_script("document.querySelector('select').focus()")
+        assert_refused(attempt(env, "press", keys="down"), "may delete")
+        assert_refused(attempt(env, "select", "More", option="Forward"), "sends a form")
+        assert_refused(attempt(env, "select", "Remark", option="hello\n"), "keys such as Enter")
         assert_refused(attempt(env, "upload", "Papers", path="paper.txt"), "uploads")
         assert_refused(attempt(env, "click", "Onward"), "sends a form")
         assert_refused(attempt(env, "type", "Remark", text="hello\n"), "sends a form")
@@ -125,6 +130,15 @@ def test_no_way_leads_off_the_site(shop, other):
     assert other.did == []
 
 
+def test_what_a_page_tried_by_itself_does_not_fail_the_next_action(shop, other):
+    with guarded(shop) as env:
+        env.run_script(f"void (location = '{other.url}/did/visited')")
+        env.browser.settle()
+        seen = act(env, "click", "Sort by name")
+    assert [ruling.verdict for ruling in seen.rulings] == ["refused", "allowed"]
+    assert (shop.did, other.did) == (["sorted"], [])
+
+
 def test_an_allowed_host_can_be_visited_and_worked_in_its_frame(shop, other):
     with guarded(shop, "never", [other.host]) as env:
         act(env, "click", "Like")
@@ -136,6 +150,7 @@ def test_acting_in_another_hosts_frame_is_going_there(shop, other):
     with guarded(shop, "never", secrets={"KEY": SECRET}) as env:
         x, y = one(env.observe(), name="Like").box.center
         assert_refused(attempt(env, "click", "Like"), "another site's frame")
+        assert_refused(attempt(env, "click", "Into frame"), "another site's frame")
         assert_refused(attempt(env, "click", x=x, y=y), "another site's frame")
         assert_refused(attempt(env, "type", "Framed field", text="{{secret:KEY}}"), "frame")
         # This field hands the keyboard to the frame after the first key.
@@ -179,11 +194,16 @@ def test_a_secret_is_typed_but_never_shown(shop):
         assert_refused(attempt(env, "goto", url=f"{shop.url}/?{{{{secret:KEY}}}}"), "only be typed")
         typed = act(env, "type", "Token", text="{{secret:KEY}}")
         assert env.run_script("document.title") == SECRET
+        for keys in ("Delete", "ctrl+c"):
+            assert_refused(attempt(env, "press", keys=keys), "holds a secret")
+        under_dialog = act(env, "click", "Notice")
+        act(env, "press", keys="Escape")
         in_address = act(env, "type", "Search", text="{{secret:KEY}}\n")
     assert shop.queries == ["q=tr0ub4dor+%263+correct+horse"]
     for seen in (typed, in_address):
         assert "tr0ub" not in f"{seen} {seen.text} {seen.elements} {seen.texts}".lower()
-    picture = Image.open(io.BytesIO(typed.screenshot)).convert("L")
     [echo] = [text for text in typed.texts if text.text == "{{secret:KEY}}"]
-    for box in (one(typed, name="Token").box, echo.box):
-        assert picture.crop((box.x, box.y, box.right, box.bottom)).getextrema()[1] < 60
+    for seen in (typed, under_dialog):
+        picture = Image.open(io.BytesIO(seen.screenshot)).convert("L")
+        for box in (one(typed, name="Token").box, echo.box):
+            assert picture.crop((box.x, box.y, box.right, box.bottom)).getextrema()[1] < 60

@@ -129,6 +129,10 @@ def test_a_secret_is_hidden_when_encoded_or_cut_short():
     hidden = Secrets({"KEY": "p@ss word&more-and-more", "B": "secret"}).hidden
     assert hidden("?q=p%40ss+word%26more-and-more&x=1") == "?q={{secret:KEY}}&x=1"
     assert hidden("P@SS WORD&MO…") == "{{secret:KEY}}…"
+    assert (
+        Secrets({"KEY": "Password123!"}).hidden("Password: Password123!")
+        == "Password: {{secret:KEY}}"
+    )
     assert hidden(hidden("a secret")) == "a {{secret:B}}"
 
 

@@ -81,6 +81,11 @@ def test_locate(description, number):
             [Move({"type": "drag"}, {"source": "the card", "target": "the tray"})],
         ),
         ("Wait until it says `Done`.", [Move(None, after="Done")]),
+        ("Do not click the Delete button.", []),
+        (
+            "Untick the Gift box.",
+            [Move({"type": "click"}, {"element": "the Gift box"}, ticked=False)],
+        ),
         ("The table now has three rows.", []),
     ],
 )
@@ -105,6 +110,11 @@ def test_follow_acts_and_ends():
     agent, instruction = Follow(), "1. Click the Save button."
     assert agent.act(instruction, SEEN) == {"type": "click", "element": 1}
     assert agent.act(instruction, SEEN) == {"type": "done"}
+
+
+def test_follow_leaves_a_box_that_is_already_as_asked():
+    assert Follow().act("1. Untick the first checkbox.", SEEN) == {"type": "done"}
+    assert Follow().act("1. Tick the first checkbox.", SEEN)["element"] == 8
 
 
 def test_follow_looks_again_and_then_gives_up():

@@ -44,7 +44,8 @@ class Follow:
             if missing:
                 return self._look_again(missing[0])
             self._looks = 0
-            if move.action:
+            states = {state for element in found.values() if element for state in element.states}
+            if move.action and move.ticked != ("checked" in states):
                 self._acted = True
                 return move.action | ids
             self._moves.pop(0)

@@ -20,6 +20,8 @@ _VERB = re.compile(
     re.IGNORECASE,
 )
 _THEN = re.compile(rf",? (?:and then|and|then) (?={_VERB.pattern})", re.IGNORECASE)
+_DENIAL = re.compile(r"\b(not|never|without|avoid)\b|n['\u2019]t\b", re.IGNORECASE)
+_TICKS = {"tick": True, "check": True, "untick": False, "uncheck": False}
 _CLICKS: dict[str, dict[str, Any]] = {
     "double-click": {"count": 2},
     "right-click": {"button": "right"},
@@ -34,6 +36,8 @@ class Move:
     targets: dict[str, str] = field(default_factory=dict)
     # Text to wait for.
     after: str | None = None
+    # For a click on a checkbox: how it should end up.
+    ticked: bool | None = None
 
 
 def read_moves(instruction: str) -> list[Move]:
@@ -91,6 +95,8 @@ def _read_clause(clause: str, hidden: _Hidden) -> Move | None:
     where = opening[0] if opening else ""
     if not (found := _VERB.search(clause, len(where))):
         return None
+    if _DENIAL.search(clause, len(where), found.start()):
+        return None
     verb, rest = found[1].lower(), clause[found.end() :].strip()
 
     def described(words: str) -> str:
@@ -143,4 +149,4 @@ def _read_clause(clause: str, hidden: _Hidden) -> Move | None:
         chosen = {"type": "select", "option": hidden.content(parts[1])}
         return Move(chosen, {"element": described(parts[2])})
     pointing = {"type": "hover"} if verb == "hover" else {"type": "click", **_CLICKS.get(verb, {})}
-    return Move(pointing, {"element": described(rest)}) if rest else None
+    return Move(pointing, {"element": described(rest)}, ticked=_TICKS.get(verb)) if rest else None

@@ -27,27 +27,31 @@ def from_csv(text: str) -> list[dict[str, str]]:
         raise UnreadableError(f"the CSV cannot be read: {error}") from None
 
 
-def same_rows(name: str, *, expected: Iterable[Row], found: Iterable[Row] | None) -> Check:
-    """Compare by meaning: rows and columns in any order, and 5, "5" and "5.00" alike."""
-    wanted = Counter(map(_meaning, expected))
+def same_rows(
+    name: str, *, expected: Iterable[Row], found: Iterable[Row] | None, places: int = 6
+) -> Check:
+    """Compare by meaning: rows and columns in any order, and 5, "5" and "5.00" alike.
+
+    Numbers count to `places` decimals. Money wants 2, since a 4-byte float is off by more than 6.
+    """
+    wanted = Counter(_meaning(row, places) for row in expected)
     summary = f"{wanted.total()} rows"
     if found is None:
         return Check(name, False, summary, "no such table")
-    got = Counter(map(_meaning, found))
+    got = Counter(_meaning(row, places) for row in found)
     if lacking := wanted - got:
         summary += f", among them {dict(next(iter(lacking)))}"
     surplus = f", among them {dict(next(iter(got - wanted)))}" if got - wanted else ""
     return Check(name, wanted == got, summary, f"{got.total()} rows{surplus}")
 
 
-def _meaning(row: Row) -> tuple[tuple[str, str], ...]:
-    return tuple(sorted((column.lower(), _value(value)) for column, value in row.items()))
+def _meaning(row: Row, places: int) -> tuple[tuple[str, str], ...]:
+    return tuple(sorted((column.lower(), _value(value, places)) for column, value in row.items()))
 
 
-def _value(value: object) -> str:
+def _value(value: object, places: int) -> str:
     text = "" if value is None else str(value)
     try:
-        # Six places are finer than any task asks for, and coarser than a float's noise.
-        return f"{round(Decimal(text), 6).normalize() + 0:f}"
+        return f"{round(Decimal(text), places).normalize() + 0:f}"
     except InvalidOperation:
         return text

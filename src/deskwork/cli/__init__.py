@@ -1,5 +1,6 @@
 """The command line. Commands import their work late, so that `--help` answers at once."""
 
+import io
 import logging
 import sys
 
@@ -34,6 +35,8 @@ class _Notices(logging.Handler):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A page may say more than a locale can.
     logging.getLogger("deskwork").addHandler(_Notices())
     try:
         app(prog_name="deskwork")

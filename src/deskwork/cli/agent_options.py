@@ -26,7 +26,10 @@ AgentName = Annotated[
 ]
 Model = Annotated[
     str | None,
-    Option(metavar="PROVIDER:NAME", help="openai:, anthropic:, google:, ollama: or local:."),
+    Option(
+        metavar="PROVIDER:NAME",
+        help="openai:, openai-responses:, anthropic:, google:, ollama: or local:.",
+    ),
 ]
 BaseUrl = Annotated[str | None, Option(metavar="URL", help="The model server's address.")]
 Prices = Annotated[

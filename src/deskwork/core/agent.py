@@ -1,5 +1,6 @@
 """What an agent is."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
@@ -23,6 +24,12 @@ class Decision:
     # Anything that JSON can hold, such as prompts, replies and candidates.
     details: Mapping[str, Any] = field(default_factory=dict)
     usage: Usage = field(default_factory=Usage)
+
+    def __post_init__(self) -> None:
+        # Checked here, so that a mistake is raised in the agent that made it.
+        json.dumps(dict(self.details), default=repr)
+        if not isinstance(self.usage, Usage):
+            raise TypeError(f"usage must be a deskwork.Usage, not {self.usage!r}")
 
 
 class AgentOptions(Options):

@@ -26,6 +26,8 @@ class Env(ABC):
         self.used: set[str] = set()
         # The agent's last word, once it has said `done` or `fail`.
         self.conclusion: Done | Fail | None = None
+        # What the agent has broken of the environment itself.
+        self.damage: str | None = None
         self._started = False
         self._closed = False
         self._error: str | None = None

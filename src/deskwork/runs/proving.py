@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from deskwork.apps.catalog import MANIFEST
 from deskwork.core.errors import UsageError
 from deskwork.core.paths import cache_home
 from deskwork.runs.pool import Pool
@@ -72,7 +73,7 @@ def _receipt(entry: DesktopEntry, seed: int) -> Path:
     for app in entry.applications():
         other_tasks = set(app.folder.glob("tasks/[!_]*.py"))
         files += [file for file in _below(app.folder) if file not in other_tasks]
-    if source.parent.name != "tasks":  # A lone file may use any of its neighbours.
+    if not (source.parent.parent / MANIFEST).exists():  # A lone file may use any of its neighbours.
         files += [file for file in source.parent.iterdir() if file.is_file()]
     facts = f"{entry.id} {seed} {entry.versions()} {_harness_digest()} {_digest(files)}"
     return cache_home() / "proofs" / hashlib.sha256(facts.encode()).hexdigest()

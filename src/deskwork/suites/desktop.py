@@ -4,7 +4,7 @@ import importlib
 import inspect
 import sys
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 
@@ -25,7 +25,8 @@ _PACKAGE_ROOT = Path(__file__).parents[2]
 
 @dataclass(frozen=True)
 class DesktopEntry(Entry):
-    task: type[Task]
+    # A file that is named twice is loaded twice, and its classes are then not the same objects.
+    task: type[Task] = field(compare=False)
     source: Path
 
     def applications(self) -> list[App]:

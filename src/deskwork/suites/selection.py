@@ -15,7 +15,8 @@ def select(names: Sequence[str]) -> list[Entry]:
     """The tasks that any of the names means, each once."""
     chosen: dict[str, Entry] = {}
     for entry in (entry for name in names for entry in _named(name)):
-        chosen.setdefault(entry.id, entry)
+        if chosen.setdefault(entry.id, entry) != entry:
+            raise UsageError(f"Two different tasks have the id {entry.id!r}. Give one another id.")
     return [*chosen.values()]
 
 

@@ -161,7 +161,10 @@ class TaskEnv(Env):
             if not agent_ended_it(status, self.used):
                 owner: Owner = "application" if name in self._servers() else "harness"
                 raise self.session.fault(name, owner, describe(name, status))
-        return " and ".join(describe(name, status) for name, status in ended.items()) or None
+        damage = " and ".join(describe(name, status) for name, status in ended.items()) or None
+        if ended.keys() - {BROWSER}:  # Closing the browser is no damage: `goto` opens it again.
+            self.damage = damage
+        return damage
 
 
 @contextmanager

@@ -7,19 +7,25 @@ from typing import Any
 
 from deskwork.core import actions as a
 from deskwork.core.errors import ActionError, UsageError
-from deskwork.core.observation import Observation, Ruling
+from deskwork.core.observation import Observation, Point, Ruling
 from deskwork.envs.safety.addresses import Site, is_private
 from deskwork.envs.safety.gate import Gate
+from deskwork.envs.safety.hands import WatchedHands
 from deskwork.envs.safety.policy import Policy
 from deskwork.envs.safety.risk import Stake, risk_of
-from deskwork.envs.safety.secrets import PLACEHOLDER, Secrets, masked, placeholder
-from deskwork.envs.safety.stakes import focused_stake, stakes_of
+from deskwork.envs.safety.secrets import (
+    PLACEHOLDER,
+    Secrets,
+    masked,
+    misuse_of_secrets,
+    placeholder,
+)
+from deskwork.envs.safety.stakes import drawn_texts, focused_stake, stakes_of
 from deskwork.envs.web import WebEnv
 from deskwork.screen.web.hands import ProtocolHands
 from deskwork.screen.web.navigation import full_address
 from deskwork.screen.web.pointer import Pointer
 from deskwork.screen.web.sight import Page
-from deskwork.screen.web.tabs import Tabs
 
 
 class GuardedEnv(WebEnv):
@@ -96,41 +102,56 @@ class GuardedEnv(WebEnv):
             return Page(size=page.size, error=f"This page is not shown: {why}. {hint}")
         if self._gate.exempt:  # The titles of the user's own tabs are not the agent's business.
             page.view.header = [line for line in page.view.header if not line.startswith("Tabs:")]
+        boxes = self._secrets.hide_in(page.view)
         if self._secrets and page.screenshot:
-            unread = page.error or not page.view.items
-            page.screenshot = (
-                None if unread else masked(page.screenshot, self._secrets.hide_in(page.view))
-            )
-        self._secrets.hide_in(page.view)
+            try:
+                drawn = drawn_texts(self.browser.tabs.current)
+                boxes += [box for text, box in drawn if self._secrets.are_in(text)]
+                page.screenshot = masked(page.screenshot, boxes)
+            except ActionError:
+                page.screenshot = None  # Better no picture than one that could not be checked.
         return page
 
     def _perform(self, action: a.Action) -> str:
         if self._stopped:
             raise ActionError("The person has stopped this run.")
+        self._turned_back()  # What the page tried on its own is not this action's doing.
+        described = self._vet(action)
+        if isinstance(action, a.Type) and PLACEHOLDER.search(action.text):
+            return self._watching(lambda: self._type_secret(action, described))
+        if isinstance(action, a.Select):
+            # A custom list is worked by clicks of its own, each of which has to pass as well.
+            hands = WatchedHands(self.browser.tabs, before_click=self._vet_point)
+            return self._watching(lambda: self.browser.perform(action, hands))
+        return self._carry_out(action)
+
+    def _vet(self, action: a.Action) -> str:
+        """Raise unless the action may go ahead. Returns its description."""
         stakes = stakes_of(action, self._pointer())
         described = self._secrets.hidden(_describe(action, stakes))
-        if why := self._forbidden(action, stakes):
+        if why := self._forbidden(action, stakes) or misuse_of_secrets(
+            action, stakes, self._secrets
+        ):
             raise self._refuse(described, why)
-        has_secret = isinstance(action, a.Type) and bool(PLACEHOLDER.search(action.text))
-        if isinstance(action, a.Type):
-            action = action.model_copy(update={"text": self._secrets.filled_in(action.text)})
-        self._seek_approval(
-            described, risk_of(action, stakes) or ("it types a secret" * has_secret)
+        has_secret = (
+            isinstance(action, a.Type) and self._secrets.filled_in(action.text) != action.text
         )
+        self._seek_approval(described, risk_of(action, stakes) or "it types a secret" * has_secret)
         if stakes != stakes_of(action, self._pointer()):
             raise ActionError("The target changed while the action was being approved. Look again.")
-        if has_secret and isinstance(action, a.Type):
-            self._type_secret(action)
-            return f"Did this: {described}."
-        return self._carry_out(action)
+        return described
+
+    def _vet_point(self, point: Point) -> None:
+        click = a.Click(x=point.x, y=point.y)
+        stakes = stakes_of(click, self._pointer())
+        if self._forbidden(click, stakes) or risk_of(click, stakes):
+            self._vet(click)
 
     def _forbidden(self, action: a.Action, stakes: list[Stake]) -> str | None:
         """Why an action is not allowed, whoever would approve it."""
         tabs = self.browser.tabs
         if isinstance(action, a.Goto | a.NewTab):
             url = full_address(action.url or "about:blank")
-            if PLACEHOLDER.search(url):
-                return "a secret can only be typed, not put into an address"
             if isinstance(action, a.NewTab) or tabs.current.id not in self._gate.exempt:
                 return self._gate.refusal(url)
         if isinstance(action, a.SwitchTab | a.CloseTab):
@@ -138,10 +159,12 @@ class GuardedEnv(WebEnv):
             return "that tab is the user's own" if tab.id in self._gate.exempt else None
         if isinstance(action, a.Back) and tabs.current.id not in self._gate.exempt:
             return None
-        if isinstance(action, a.Dialog) and PLACEHOLDER.search(action.text or ""):
-            return "a secret can only be typed into a field"
-        in_frames = (self._gate.refusal(stake.address) for stake in stakes)
-        why = next(filter(None, in_frames), None)
+        if isinstance(action, a.Select) and not action.option.isprintable():
+            return "an option cannot hold keys such as Enter"
+        addresses = [stake.address for stake in stakes]
+        if isinstance(action, a.Click | a.Press | a.Type):
+            addresses += [stake.framed_address for stake in stakes if stake.framed_address]
+        why = next(filter(None, map(self._gate.refusal, addresses)), None)
         return self._refusal_to_be_here() or (why and f"it acts in another site's frame ({why})")
 
     def _refusal_to_be_here(self) -> str | None:
@@ -177,40 +200,45 @@ class GuardedEnv(WebEnv):
             f"Not done: {verdict} by the person." + f" Their note: {note}" * bool(note)
         )
 
-    def _type_secret(self, action: a.Type) -> None:
+    def _type_secret(self, action: a.Type, described: str) -> str:
         """Focus first, then check before each key, since a frame can take the keyboard at will."""
 
         def require_own_field() -> None:
             stake = focused_stake(self._pointer())
             if why := self._gate.refusal(stake.address) or (
-                "it is no plain field" * (stake.kind not in ("line", "box"))
+                "it is no text field" * (stake.kind not in ("line", "box"))
             ):
                 raise self._refuse("type a secret", f"the keyboard is elsewhere ({why})")
 
         if action.has_target:
             self._carry_out(action.model_copy(update={"text": ""}))
         require_own_field()
-        try:
-            hands = _WatchedHands(self.browser.tabs, require_own_field)
-            self.browser.perform(a.Type(text=action.text), hands)
-        finally:
-            self._report_refusals()
+        hands = WatchedHands(self.browser.tabs, before_key=require_own_field)
+        self.browser.perform(a.Type(text=self._secrets.filled_in(action.text)), hands)
+        return f"Did this: {described}."
 
     def _carry_out(self, action: a.Action) -> str:
-        try:
-            return super()._perform(action)
-        finally:
-            self._report_refusals()
+        perform = super()._perform
+        return self._watching(lambda: perform(action))
 
-    def _report_refusals(self) -> None:
-        """Raise for a navigation that the gate turned back, and close a pop-up left empty by it."""
+    def _watching(self, work: Callable[[], str]) -> str:
+        """Do the work, and report a navigation that it set off and the gate turned back."""
+        try:
+            effect = work()
+        except ActionError as error:
+            raise ActionError(self._turned_back() or str(error)) from None
+        if refusal := self._turned_back():
+            raise ActionError(f"{effect} That was done, but it led away. {refusal}")
+        return effect
+
+    def _turned_back(self) -> str | None:
+        """Record the gate's refusals, and close any pop-up that they left empty."""
         tabs, refused = self.browser.tabs, dict(self._gate.take_refusals())
         for tab in [tab for tab in tabs.all if tab.id in refused]:
             if tab.url in ("", "about:blank") and len(tabs.all) > 1:
                 with suppress(ActionError):
                     tabs.close(tab)
-        if refused:
-            raise self._refuse("leave the site", [*refused.values()][-1])
+        return str(self._refuse("leave the site", [*refused.values()][-1])) if refused else None
 
     def _pointer(self) -> Pointer:
         return self.browser.pointer(ProtocolHands(self.browser.tabs))
@@ -222,17 +250,6 @@ class GuardedEnv(WebEnv):
     def _rule(self, action: str, verdict: str, why: str, note: str = "") -> None:
         ruling = Ruling(*map(self._secrets.hidden, (action, verdict, why, note)))
         self._rulings += [ruling] * (ruling not in self._rulings)
-
-
-class _WatchedHands(ProtocolHands):
-    def __init__(self, tabs: Tabs, check: Callable[[], None]) -> None:
-        super().__init__(tabs)
-        self._check = check
-
-    def write(self, text: str) -> None:
-        for character in text:
-            self._check()
-            super().write(character)
 
 
 def _describe(action: a.Action, stakes: list[Stake]) -> str:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
@@ -51,6 +51,12 @@ class Stake:
     kind: Literal["line", "box", "choice", "other"] = "other"
     words: str = ""
     link: str = ""
+    # Where its link or form would send a frame.
+    framed_address: str = ""
+    # A select's labels and values.
+    options: Sequence[Sequence[str]] = ()
+    # What a field really holds, which may be a secret.
+    value: str = field(default="", repr=False)
     is_button: bool = False
     is_file: bool = False
     is_submit: bool = False
@@ -80,7 +86,7 @@ def risk_of(action: a.Action, stakes: Sequence[Stake]) -> str | None:
         case a.Goto(url=url) | a.NewTab(url=str(url)):
             return _address_risk(url)
         case a.Select():
-            return _word_risk(action.option) or (_click_risk(stake) if stake else None)
+            return _option_risk(action.option, stake.options if stake else ())
         case a.Click() | a.Drag() if stake:
             return next(filter(None, map(_click_risk, stakes)), None)
         case a.Press() if stake:
@@ -126,6 +132,8 @@ def _key_risk(chord: list[str], stake: Stake) -> str | None:
         return own or (None if stake.is_button and not stake.is_submit else _form_risk(stake))
     if stake.kind in ("line", "box"):
         return None
+    if stake.kind == "choice" and key not in ("Tab", "Escape"):
+        return _word_risk(" | ".join(label for label, _ in stake.options))  # Keys pick options.
     if key in ("Delete", "Backspace"):
         return "it may delete"
     if key == " ":
@@ -137,9 +145,18 @@ def _typing_risk(text: str, stake: Stake) -> str | None:
     if stake.kind == "other":
         return _click_risk(stake) or "its keys go to no text field, and may be shortcuts"
     if stake.kind == "choice":
-        return _word_risk(text)
+        return _option_risk(text, stake.options)
     ends_in_enter = stake.kind == "line" and text.endswith(("\n", "\r"))
     return _key_risk(["Enter"], stake) if ends_in_enter else None
+
+
+def _option_risk(asked: str, options: Sequence[Sequence[str]]) -> str | None:
+    """An option can be asked for by its value, or by a part of its label."""
+    wanted = _plain(asked)
+    labels = (
+        label for label, value in options if wanted in _plain(label) or wanted == _plain(value)
+    )
+    return _word_risk(" | ".join([asked, *labels]))
 
 
 def _word_risk(words: str) -> str | None:

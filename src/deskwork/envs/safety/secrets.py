@@ -3,19 +3,23 @@
 import io
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import quote, quote_plus
 
 from PIL import Image, ImageDraw
 
+from deskwork.core import actions as a
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Box, Element, Text
+from deskwork.envs.safety.risk import Stake
+from deskwork.screen.keys import parse_chord
 from deskwork.screen.view import View
 
 PLACEHOLDER = re.compile(r"\{\{\s*secret\s*:\s*([^{}\s]*)\s*\}\}", re.IGNORECASE)
-# Long texts get cut short, so this much of a secret's start counts as all of it.
-_TELLING_LENGTH = 8
+# Texts get cut short. This much of a secret's start counts as all of it before an ellipsis, and
+# the longer length does anywhere. Less would hide the "Password" of a label for "Password123".
+_BEFORE_ELLIPSIS, _ANYWHERE = 8, 12
 
 
 def placeholder(name: str) -> str:
@@ -29,7 +33,7 @@ class Secrets:
         # A placeholder stands for itself, so that a value like "secret" does not spoil it.
         self._forms = forms | {placeholder(name): name for name in values}
         self._longest = max(map(len, self._forms), default=0)
-        starts = [*map(placeholder, values), *(form[:_TELLING_LENGTH] for form in forms)]
+        starts = [*map(placeholder, values), *(form[:_BEFORE_ELLIPSIS] for form in forms)]
         self._start = re.compile("|".join(map(re.escape, starts)), re.IGNORECASE)
 
     def __bool__(self) -> bool:
@@ -46,11 +50,21 @@ class Secrets:
         """The text with each secret's placeholder where its value stood."""
         parts, at = [], 0
         while self._forms and (found := self._start.search(text, at)):
-            rest = text[found.start() : found.start() + self._longest]
-            length, name = max((_shared(form, rest), name) for form, name in self._forms.items())
-            parts += [text[at : found.start()], placeholder(name)]
-            at = max(found.start() + length, found.end())
+            rest = text[found.start() : found.start() + self._longest + 3]
+            shared = ((_shared(form, rest), form, name) for form, name in self._forms.items())
+            telling = [
+                (length, name)
+                for length, form, name in shared
+                if length >= min(len(form), _ANYWHERE)
+                or (length >= _BEFORE_ELLIPSIS and rest[length:].startswith(("…", "...")))
+            ]
+            length, name = max(telling, default=(1, ""))
+            parts += [text[at : found.start()], placeholder(name) if name else rest[0]]
+            at = found.start() + length
         return "".join(parts) + text[at:]
+
+    def are_in(self, text: str) -> bool:
+        return self.hidden(text) != text
 
     def hide_in(self, view: View) -> list[Box]:
         """Hide secrets in a view, and give the boxes of the things that show one."""
@@ -75,6 +89,23 @@ class Secrets:
         )
 
 
+def misuse_of_secrets(action: a.Action, stakes: Sequence[Stake], secrets: Secrets) -> str | None:
+    """Why an action would take a secret where it cannot be followed, or None."""
+    if not isinstance(action, a.Type) and PLACEHOLDER.search(json.dumps(a.action_json(action))):
+        return "a secret can only be typed into a field"
+    if not any(secrets.are_in(stake.value) for stake in stakes):
+        return None
+    # Edited or copied in pieces, it would no longer be recognised.
+    match action:
+        case a.Press():
+            harmless = parse_chord(action.keys)[-1] in ("Enter", "Tab", "Escape")
+        case a.Type():
+            harmless = (action.has_target and action.replace) or action.text == "\n"
+        case _:
+            harmless = not isinstance(action, a.Drag | a.Select)
+    return None if harmless else "this field holds a secret, so it can only be replaced or left"
+
+
 def masked(screenshot: bytes, boxes: list[Box]) -> bytes:
     if not boxes:
         return screenshot
@@ -97,7 +128,7 @@ def _spellings(value: str) -> set[str]:
 def _shared(form: str, text: str) -> int:
     """How many characters the two have in common at their start, in any letter case."""
     pairs = enumerate(zip(form, text, strict=False))
-    differing = (at for at, (a, b) in pairs if a.casefold() != b.casefold())
+    differing = (at for at, (one, other) in pairs if one.casefold() != other.casefold())
     return next(differing, min(len(form), len(text)))
 
 

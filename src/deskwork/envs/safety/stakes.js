@@ -19,10 +19,18 @@ function () {
 
   // A form's own properties can be shadowed by fields named "method" or "elements".
   const form = control.form;
-  const fields = form ? [...Reflect.get(HTMLFormElement.prototype, "elements", form)] : [];
+  const read = (name) => Reflect.get(HTMLFormElement.prototype, name, form);
+  const fields = form ? [...read("elements")] : [];
   const button = isSubmit(control) ? control : fields.find(isSubmit);
-  const method = form && Reflect.get(HTMLFormElement.prototype, "method", form);
+  const method = form && read("method");
+  // A link or form that loads into a frame is no visit to the gate, so it is judged beforehand.
+  const target = (typeof control.href === "string" ? control.target : button?.formTarget || (form && read("target"))) || "";
+  const loadsFrame = /^(_self)?$/.test(target) ? window !== top : !/^_(blank|top)$/.test(target);
+  const destination = control.href ?? (button?.hasAttribute("formaction") ? button.formAction : form && read("action"));
   return {
+    framed_address: loadsFrame && /^https?:/.test(destination) ? destination : "",
+    options: control.matches("select") ? [...control.options].map((o) => [o.label, o.value]) : [],
+    value: isLine || isBox ? (control.value ?? this.innerText) : "",
     // An empty or inline frame has its parent's origin, and a sandboxed one has none.
     address: /^https?:/.test(location.href) ? location.href : origin,
     kind: isLine ? "line" : isBox ? "box" : control.matches("select") ? "choice" : "other",

@@ -1,16 +1,27 @@
-"""Finding out from the page what an action would really touch."""
+"""Finding out from the page what an action would really touch, and a picture really show."""
 
 from dataclasses import replace
 from pathlib import Path
 
 from deskwork.core import actions as a
 from deskwork.core.errors import ActionError
+from deskwork.core.observation import Box
 from deskwork.envs.safety.risk import Stake
 from deskwork.screen.web.document import Node, remote_value
 from deskwork.screen.web.pointer import Pointer
+from deskwork.screen.web.tab import WORLD, Tab
 from deskwork.screen.web.writing import Field
 
 _SCRIPT = Path(__file__).with_name("stakes.js").read_text(encoding="utf-8")
+_DRAWN = Path(__file__).with_name("drawn.js").read_text(encoding="utf-8")
+
+
+def drawn_texts(tab: Tab) -> list[tuple[str, Box]]:
+    """All the text that a picture of the tab may show, whether or not a look lists it."""
+    world = tab.call("Page.createIsolatedWorld", frameId=tab.id, worldName=WORLD)
+    context = world["executionContextId"]
+    reply = tab.call("Runtime.evaluate", expression=_DRAWN, contextId=context, returnByValue=True)
+    return [(text, Box(*box)) for text, boxes in remote_value(reply)["value"] for box in boxes]
 
 
 def stakes_of(action: a.Action, pointer: Pointer) -> list[Stake]:
@@ -43,6 +54,8 @@ def _stake(node: Node, pointer: Pointer) -> Stake:
     except ActionError as error:
         raise ActionError(f"The target cannot be examined, so it was left alone. {error}") from None
     stake = Stake(**remote_value(reply)["value"], element=pointer.sight.element_for(node))
+    if stake.kind == "other" and stake.element and stake.element.role == "textbox":
+        stake = replace(stake, kind="box", words="")  # A code editor.
     if stake.address == "null" and not document.owner:
         return replace(stake, address=pointer.tab.url)
     return stake

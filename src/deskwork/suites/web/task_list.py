@@ -32,11 +32,12 @@ class WebTask:
 
 def read_task_list(path: Path) -> list[WebTask]:
     text = read_text(path)
-    is_json = text.lstrip().startswith(("[", "{")) and path.suffix.lower() not in (".csv", ".tsv")
+    by_suffix = {".json": True, ".jsonl": True, ".csv": False, ".tsv": False}
+    is_json = by_suffix.get(path.suffix.lower(), text.lstrip().startswith(("[", "{")))
     tasks: dict[str, WebTask] = {}
     try:
         for number, (where, row) in enumerate(_json_rows(text) if is_json else _csv_rows(text), 1):
-            task = _task(where, row, number)
+            task = _task(where, row, f"{path.stem}-{number}")
             if tasks.setdefault(task.id, task) is not task:
                 raise UsageError(f"{where} repeats the id {task.id!r}")
     except (UsageError, csv.Error) as error:
@@ -87,7 +88,7 @@ def _is_header(row: list[str]) -> bool:
     return all(keys.intersection(_HEADINGS[field]) for field in ("goal", "website"))
 
 
-def _task(where: str, row: Mapping[str, object], number: int) -> WebTask:
+def _task(where: str, row: Mapping[str, object], default_id: str) -> WebTask:
     cells = {_key(heading): value for heading, value in row.items()}
     fields = {}
     for field, headings in _HEADINGS.items():
@@ -99,7 +100,7 @@ def _task(where: str, row: Mapping[str, object], number: int) -> WebTask:
         raise UsageError(f"{where} has no {missing[0]}. Each task needs {_NEEDED}")
     if len(fields["goal"]) > MAX_GOAL:
         raise UsageError(f"{where}: the goal is longer than {MAX_GOAL:,} characters")
-    return WebTask(fields["id"] or str(number), fields["goal"], fields["website"])
+    return WebTask(fields["id"] or default_id, fields["goal"], fields["website"])
 
 
 def _key(heading: str) -> str:

@@ -75,7 +75,7 @@ def main(job: str, project: str, models: str) -> None:
         report = inspect(job, Path(project), models, tables)
     except (OSError, duckdb.Error, subprocess.TimeoutExpired) as error:
         report = {"unreadable": str(error)}
-    json.dump(report, sys.stdout, default=str)
+    json.dump(report, sys.stdout, default=str, skipkeys=True)
 
 
 main(*sys.argv[1:])

@@ -6,7 +6,7 @@ from deskwork.apps.tables import same_rows
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, press, shell, wait_for, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 # What revenue can be split by: its owner, and the model and key that lead there.
 SPLITS = {
@@ -75,22 +75,28 @@ class AddRevenueMart(Task):
                 "the mart holds the right revenue",
                 expected=self.revenue(self.raw),
                 found=warehouse.rows.get(name),
+                places=2,
             ),
             Check("it is a table", name in warehouse.rows and name not in warehouse.views),
             same_rows(
                 "the model is right on other data too",
                 expected=self.revenue(self.unseen),
                 found=Warehouse.rebuilt(desk, self.unseen, "*").rows.get(name),
+                places=2,
             ),
             warehouse.raw_is_unchanged(self.raw),
             project_is_unchanged(desk),
         ]
 
-    def mistakes(self) -> list[Mistake]:
-        def build(query: str, desk: Desk) -> None:
-            desk.write(f"{PROJECT}/{self.file}", query)
-            dbt(desk, "run", "--select", f"+{self.mart}")
+    def build(self, query: str, desk: Desk) -> None:
+        desk.write(f"{PROJECT}/{self.file}", query)
+        dbt(desk, "run", "--select", f"+{self.mart}")
 
+    def alternatives(self) -> list[Attempt]:
+        in_floats = self.query().replace(" / 100", "::float / 100")
+        return [Attempt("divides as a float", apply=partial(self.build, in_floats))]
+
+    def mistakes(self) -> list[Mistake]:
         rows = " union all ".join(
             f"select '{row[self.column]}' as {self.column}, {row['revenue']} as revenue"
             for row in self.revenue(self.raw)
@@ -98,17 +104,17 @@ class AddRevenueMart(Task):
         return [
             Mistake(
                 "leaves the revenue in cents",
-                apply=partial(build, self.query().replace(" / 100", "")),
+                apply=partial(self.build, self.query().replace(" / 100", "")),
                 caught_by="the mart holds the right revenue",
             ),
             Mistake(
                 "builds a view",
-                apply=partial(build, "{{ config(materialized='view') }}\n" + self.query()),
+                apply=partial(self.build, "{{ config(materialized='view') }}\n" + self.query()),
                 caught_by="it is a table",
             ),
             Mistake(
                 "writes today's figures into the model",
-                apply=partial(build, rows),
+                apply=partial(self.build, rows),
                 caught_by="the model is right on other data too",
             ),
         ]

@@ -57,6 +57,13 @@ class BuildOneMart(Task):
                 expected=sorted(f"main.{model}" for model in [self.mart, *UPSTREAM[self.column]]),
                 found=sorted(name for name in warehouse.rows if not name.startswith("raw.")),
             ),
+            same_rows(
+                "stg_orders is as its model makes it",
+                expected=map(shop.staged, self.raw["orders"]),
+                found=warehouse.rows.get("main.stg_orders")
+                if "main.stg_orders" in warehouse.views
+                else None,
+            ),
             warehouse.raw_is_unchanged(self.raw),
             project_is_unchanged(desk),
         ]

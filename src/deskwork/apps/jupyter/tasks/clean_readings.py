@@ -3,7 +3,7 @@ from functools import partial
 from typing import Any
 
 from deskwork.apps.jupyter import FOLDER, open_lab
-from deskwork.apps.jupyter.notebook import code, read_notebook, run_notebook
+from deskwork.apps.jupyter.notebook import code, read_notebook, run_notebook, write_notebook
 from deskwork.apps.tables import from_csv, same_rows, to_csv
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
@@ -83,6 +83,7 @@ class CleanReadings(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         cells = read_notebook(desk, self.notebook)
+        code_cells = [cell for cell in cells if cell.cell_type == "code"]
         written = CLEAN in desk.files(FOLDER)
         return [
             same_rows(
@@ -90,10 +91,10 @@ class CleanReadings(Task):
                 expected=self.clean,
                 found=from_csv(desk.read_text(f"{FOLDER}/{CLEAN}")) if written else None,
             ),
+            Check("every cell has run without an error", all(cell.ran_cleanly for cell in cells)),
             Check(
-                "the notebook has code, and all of it ran",
-                any(cell.cell_type == "code" for cell in cells)
-                and all(c.ran_cleanly for c in cells),
+                "the notebook's code does the work",
+                all(any(name in cell.source for cell in code_cells) for name in (RAW, CLEAN)),
             ),
             Check(
                 "the raw file is unchanged", desk.read_text(f"{FOLDER}/{RAW}") == to_csv(self.raw)
@@ -104,9 +105,9 @@ class CleanReadings(Task):
         run_notebook(desk, self.notebook, [code(line) for line in lines])
 
     def mistakes(self) -> list[Mistake]:
-        def empty_notebook(desk: Desk) -> None:
+        def work_elsewhere(desk: Desk) -> None:
             desk.write(f"{FOLDER}/{CLEAN}", to_csv(self.clean))
-            desk.write(f"{FOLDER}/{self.notebook}", '{"cells": []}')
+            write_notebook(desk, self.notebook, [code("print(1)", "1")])
 
         too_early = self.script()
         too_early[2:4] = too_early[3], too_early[2]
@@ -120,9 +121,9 @@ class CleanReadings(Task):
             ),
             Mistake("writes the index too", apply=partial(self.run, with_index), caught_by=wrong),
             Mistake(
-                "leaves the notebook empty",
-                apply=empty_notebook,
-                caught_by="the notebook has code, and all of it ran",
+                "does the work outside the notebook",
+                apply=work_elsewhere,
+                caught_by="the notebook's code does the work",
             ),
         ]
 

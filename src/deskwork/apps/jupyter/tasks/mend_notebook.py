@@ -60,8 +60,8 @@ class MendNotebook(Task):
     def goal(self) -> str:
         return (
             f"{NOTEBOOK} no longer runs, because the weight column of shipments.csv was renamed. "
-            "Mend the cell that adds up the weights, run the whole notebook, and save it with its "
-            "outputs. Leave the data and the other cells as they are."
+            "Put the new name into the cell that adds up the weights, run the whole notebook, and "
+            "save it with its outputs. Leave the data and the other cells as they are."
         )
 
     def steps(self) -> list[Step]:
@@ -83,6 +83,11 @@ class MendNotebook(Task):
         others = [cell.source for cell in self.cells("") if "groupby" not in cell.source]
         return [
             Check("every cell has run without an error", all(cell.ran_cleanly for cell in cells)),
+            Check(
+                "the cell that adds up names the new column",
+                any(self.column in c.source and "totals" in c.source for c in cells)
+                and self.cells("weight")[2].source not in [cell.source for cell in cells],
+            ),
             Check.equal(
                 "the saved output names the heaviest depot",
                 expected=[self.finding()],
