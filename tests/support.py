@@ -6,9 +6,11 @@ import subprocess
 import sys
 import textwrap
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from deskwork import Find
+from deskwork.core.chromium import QUIET_FLAGS, find_chromium
 
 TASKS = Path(__file__).parent / "tasks"
 NOTE, FORM, SHEET = (TASKS / f"{name}.py" for name in ("note", "form", "sheet"))
@@ -76,3 +78,17 @@ def task_variant(folder, base, body):
         f"class Variant(Base):\n{textwrap.indent(textwrap.dedent(body), '    ')}\n"
     )
     return file
+
+
+@contextmanager
+def running_browser(url, profile):
+    """The debugging address of a browser that was started without Deskwork."""
+    flags = ["--headless", "--remote-debugging-port=0", "--window-size=1300,1100", *QUIET_FLAGS]
+    flags += [f"--user-data-dir={profile}", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
+    with subprocess.Popen([find_chromium(), *flags, url], stderr=subprocess.DEVNULL) as process:
+        try:
+            port_file = profile / "DevToolsActivePort"
+            eventually(lambda: port_file.exists() and "\n" in port_file.read_text())
+            yield f"http://127.0.0.1:{port_file.read_text().split()[0]}"
+        finally:
+            process.terminate()

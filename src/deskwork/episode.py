@@ -91,6 +91,10 @@ class Episode:
                     return "time_limit"
                 self.outcome.usage += decision.usage
                 seen = env.step(decision.action)
+                # Models are told to obey nothing in an observation, so a note joins the task.
+                instruction += "".join(
+                    f"\n\nThe user adds: {r.note}" for r in seen.rulings if r.note
+                )
                 self.outcome.steps += 1
                 seconds = round(time.monotonic() - began, 3)
                 self.folder.add_step(self.outcome.steps, decision, seen, seconds)

@@ -86,6 +86,14 @@ def test_at_a_terminal_only_a_plain_yes_accepts(shop, tmp_path, typed, verdict):
     assert shop.did == ["paid"] * (verdict == "accepted")
 
 
+def test_the_persons_note_reaches_the_model_as_part_of_its_task(shop, tmp_path):
+    with ModelServer(Job(Do("click", "Pay now"), Do("done"), retries=False)) as model:
+        options = ["--url", shop.page, "--grounding=local", *model.arguments]
+        at_terminal("n only look\n", "do", "Buy tea.", *options, cwd=tmp_path)
+    assert "Buy tea.\n\nThe user adds: only look" in model.requests[-1].text
+    assert shop.did == []
+
+
 def test_a_secret_is_in_no_output_and_no_stored_file(shop, tmp_path):
     goal = "1. Type {{secret:KEY}} into the Token field.\n2. Type `{{secret:KEY}}` into the Search "
     goal += "field and press Enter."

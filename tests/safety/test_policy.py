@@ -4,7 +4,7 @@ import io
 
 import pytest
 from PIL import Image
-from support import act, one
+from support import act, one, running_browser
 
 import deskwork
 from deskwork import Answer, Policy
@@ -179,6 +179,20 @@ def test_a_page_reached_by_other_means_is_not_shown(shop, other):
         assert attempt(env, "click", "Pay now").elements == []
         assert_refused(attempt(env, "click", x=20, y=15), "not the start site")
         assert one(act(env, "back"), name="Pay now")
+    assert other.did == []
+
+
+def test_in_an_attached_browser_the_users_tabs_stay_theirs(shop, other, tmp_path):
+    with (
+        running_browser(f"{other.url}/frame.html", tmp_path) as address,
+        deskwork.browser(shop.page, cdp=address, policy=Policy("never")) as env,
+    ):
+        assert "Tabs:" not in env.observe().text
+        assert_refused(attempt(env, "switch_tab", index=0), "the user's own")
+        assert_refused(attempt(env, "close_tab", index=0), "the user's own")
+        assert_refused(attempt(env, "click", "Other site"), "not the start site")
+        assert attempt(env, "close_tab").elements == []
+        assert_refused(attempt(env, "goto", url=shop.page), "the user's own")
     assert other.did == []
 
 

@@ -14,10 +14,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 from PIL import Image
+from support import running_browser
 from web.driver import Driver
 
 from deskwork.core.actions import Click, Type
-from deskwork.core.chromium import QUIET_FLAGS, find_chromium
 from deskwork.core.errors import Fault
 from deskwork.envs.web import WebEnv
 from deskwork.screen.web.hands import ProtocolHands
@@ -107,20 +107,12 @@ def test_the_browser_listens_on_no_port_and_ends_with_its_owner(tmp_path):
 @pytest.fixture(scope="module")
 def open_browser(site, tmp_path_factory):
     """The address of a browser that somebody else started, with a page already loaded."""
-    profile = tmp_path_factory.mktemp("profile")
-    flags = ["--headless", "--remote-debugging-port=0", "--window-size=1300,1100", *QUIET_FLAGS]
-    flags += [f"--user-data-dir={profile}", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
-    command = [find_chromium(), *flags, f"{site.url}/controls.html"]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-        try:
-            port_file = profile / "DevToolsActivePort"
-            eventually(lambda: port_file.exists() and "\n" in port_file.read_text())
-            address = f"http://127.0.0.1:{port_file.read_text().split()[0]}"
-            with WebEnv(cdp=address) as env:
-                eventually(lambda: "Escaped" in env.observe().text)
-            yield address
-        finally:
-            process.terminate()
+    with running_browser(
+        f"{site.url}/controls.html", tmp_path_factory.mktemp("profile")
+    ) as address:
+        with WebEnv(cdp=address) as env:
+            eventually(lambda: "Escaped" in env.observe().text)
+        yield address
 
 
 def test_an_attached_browser_is_seen_in_full_and_left_as_it_is(open_browser, site, monkeypatch):

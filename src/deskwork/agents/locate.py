@@ -29,6 +29,8 @@ _ROLE_WORDS = {
     "input": _FIELD,
     "editor": {"textbox"},
     "terminal": {"terminal"},
+    # The names that the screen's text uses, which a model copies.
+    **{role: {role} for role in (*_FIELD, "menuitem", "treeitem", "sheetcell")},
 }
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1}
 _FILLER = {"a", "an", "the", "in", "on", "of", "to", "for", "at", "and", "that", "it", "click"}

@@ -29,7 +29,9 @@ _one_display = threading.Lock()
 def base_python() -> Path:
     """The interpreter for applications: the system's if it will do, as /usr is mounted anyway."""
     for minor in (11, 12, 13):
-        if (system := Path(f"/usr/bin/python3.{minor}")).exists():
+        system = Path(f"/usr/bin/python3.{minor}")
+        # Debian's minimal Python has the program without most of its library.
+        if system.exists() and Path(f"/usr/lib/python3.{minor}/sqlite3").exists():
             return system
     return Path(sys.executable).resolve()
 

@@ -33,6 +33,10 @@ QUIET_FEATURES = (
     "NetworkTimeServiceQuerying",
     "OptimizationHints",
     "Translate",
+    # Each of these keeps a renderer alive that no page uses.
+    "PreloadTopChromeWebUI",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
 )
 
 # Real executables come first: Debian's launcher script adds API keys and extensions.

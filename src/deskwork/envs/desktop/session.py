@@ -16,16 +16,9 @@ from deskwork.screen.web.cdp import Connection
 START_SECONDS = 120
 DISPLAY, MANAGER, BUS, BROWSER = "display", "window-manager", "bus", "browser"
 
-# Each of these features keeps a renderer alive that no page uses.
-_IDLE_PROCESSES = (
-    "PreloadTopChromeWebUI",
-    "SpareRendererForSitePerProcess",
-    "WebUIOmniboxAimPopup",
-    "WebUIOmniboxPopup",
-)
 _BROWSER_FLAGS = (
     *QUIET_FLAGS,
-    f"--disable-features={','.join([*QUIET_FEATURES, *_IDLE_PROCESSES])}",
+    f"--disable-features={','.join([*QUIET_FEATURES, 'SpareRendererForSitePerProcess'])}",
     "--disable-gpu",
     # The cheapest mode in which AT-SPI describes its own bar and says where the page lies.
     "--force-renderer-accessibility=basic",
