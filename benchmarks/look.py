@@ -45,6 +45,7 @@ OFFLINE = {
 # A tool that takes longer over one request is left out from then on.
 PATIENCE_SECONDS = 180
 TASKS = ["jupyter/mend-notebook", "dagster/materialize-one-asset"]
+TICKING = "<p id=t></p><script>setInterval(() => (t.textContent = Date.now()), 10)</script>"
 ROW_ELEMENTS = 10
 ROW = (
     '<tr><td><input type="checkbox" aria-label="Select {0}"><td><a href="#{0}">Order {0}</a>'
@@ -160,6 +161,15 @@ def main() -> None:
             url = f"http://127.0.0.1:{server.server_port}/{elements}.html"
             clicks = ["click and look"] if elements <= 10_000 else []
             measure(f"{elements:,} elements", url, ["look", *clicks])
+        if options.elements:
+            (scratch / "ticking.html").write_text(
+                table_page(1000).replace("<table>", f"{TICKING}<table>")
+            )
+            tools[0].ask("open", f"http://127.0.0.1:{server.server_port}/ticking.html")
+            tools[0].ask("look")
+            print_row(
+                "click and look, ticking", medians(tools[:1], "click and look", options.rounds)
+            )
         for entry in select_tasks(options.tasks):
             with contextlib.ExitStack() as running:
                 with deskwork.browser(size=(1920, 976)) as browser:

@@ -115,9 +115,8 @@ class SandboxDesk:
     def open_page(self, url: str, *, shows: str = "") -> None:
         self._session.browser()  # It starts while the server does.
         name = self._await_port(urlsplit(url).port or 80)
-        actor = Actor(self._session.screen)
         try:
-            actor.perform(NewTab(url=url) if self._pages else Goto(url=url))
+            Actor(self._session.screen).perform(NewTab(url=url) if self._pages else Goto(url=url))
         except ActionError as error:
             raise self._session.fault(name, "application", f"{url} did not open: {error}") from None
         self._pages += 1

@@ -123,7 +123,6 @@ class TaskEnv(Env):
                 self.session.browser()
                 action = Goto(url=action.url or "about:blank")
             effect = self._actor.perform(action)
-            self._actor.settle()
         except Fault:
             if not (damage := self._agents_damage([DISPLAY, MANAGER, BUS, BROWSER])):
                 raise

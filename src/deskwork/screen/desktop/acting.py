@@ -28,15 +28,20 @@ class Actor:
         self._hands = DesktopHands(screen.guest, self._on_screen)
 
     def perform(self, action: a.Action) -> str:
+        """Do the action, wait for quiet, and say what it did."""
         stack = self._screen.stack()
-        browser = self._screen.live_browser()
-        if for_page := self._for_page(action, stack):
-            if not browser:
-                raise ActionError("No browser is open. A goto action opens one.")
-            self._raise_browser(action, stack)
-            return browser.perform(for_page, DesktopHands(self._guest, self._from_page))
-        self.mark()
-        return self._natively(action, stack)
+        if not (for_page := self._for_page(action, stack)):
+            self.mark()
+            effect = self._natively(action, stack)
+            self.settle()
+            return effect
+        if not (browser := self._screen.live_browser()):
+            raise ActionError("No browser is open. A goto action opens one.")
+        self._raise_browser(action, stack)
+        began = time.monotonic()  # The browser does its own waiting, out of the same allowance.
+        effect = browser.perform(for_page, DesktopHands(self._guest, self._from_page))
+        self._await_rest(began)
+        return effect
 
     def mark(self) -> None:
         """Tell the browser that what happens from now on follows from the agent's input."""
@@ -49,12 +54,12 @@ class Actor:
         browser = self._screen.live_browser()
         if browser and front and front.pid == self._screen.browser_pid:
             browser.settle()
-        self._await_rest(max(QUIET_SECONDS - (time.monotonic() - began), 0.05))
+        self._await_rest(began)
 
-    def _await_rest(self, seconds: float) -> None:
+    def _await_rest(self, began: float) -> None:
         self._guest.call(
             "activity.settle",
-            seconds=seconds,
+            seconds=max(began + QUIET_SECONDS - time.monotonic(), 0.05),
             command_seconds=COMMAND_SECONDS,
             ignored_pid=self._screen.browser_pid,
             timeout=COMMAND_SECONDS + 30,
@@ -193,9 +198,8 @@ class Actor:
             self._hands.write(text)
         elif role == "sheetcell":
             self._hands.press(["Delete"] if action.replace else ["F2"])
-            self._await_rest(
-                QUIET_SECONDS
-            )  # Calc queues a shortcut, and letters would overtake it.
+            # Calc queues a shortcut, and letters would overtake it.
+            self._await_rest(time.monotonic())
             self._hands.write(text.removesuffix("\n") + "\n")  # A cell keeps nothing until Enter.
         else:
             self._hands.press(["Control", "a" if action.replace else "End"])
