@@ -76,7 +76,10 @@ function pointsInSight(el) {
 function aim(number, { mustBeEnabled, reveal, isHovered }) {
   const el = recheck(number, isHovered ? isSameOrMore : isSame);
   if (mustBeEnabled) requireEnabled(el);
-  if (reveal) el.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  if (reveal) {
+    el.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+    hits.clear();
+  }
   let points = pointsOn(el);
   if (!points.length) points = pointsInSight(el);
   if (points.length) return { points: points.map(exportPoint), obstacle: null };

@@ -73,8 +73,9 @@ const widthOf = (box) => box.right - box.left;
 const heightOf = (box) => box.bottom - box.top;
 const areaOf = (box) => Math.max(0, widthOf(box)) * Math.max(0, heightOf(box));
 const isSpeck = (box) => widthOf(box) <= 1.5 || heightOf(box) <= 1.5;
-const exportPoint = ([x, y]) => [x / innerWidth, y / innerHeight];
-const importPoint = ([x, y]) => [x * innerWidth, y * innerHeight];
+const sizeOf = cached((view) => [view.innerWidth, view.innerHeight]);
+const exportPoint = ([x, y]) => [x / sizeOf(window)[0], y / sizeOf(window)[1]];
+const importPoint = ([x, y]) => [x * sizeOf(window)[0], y * sizeOf(window)[1]];
 const exportBox = (box) => [
   ...exportPoint([box.left, box.top]),
   ...exportPoint([box.right, box.bottom]),
@@ -155,8 +156,18 @@ function contentBoxOf(frame) {
   };
 }
 
+// Hit tests are a look's largest cost, and a control and its words ask about the same pixel.
+const hits = new Map();
+caches.push(hits);
+
 /** The element that a click at this point would reach. */
 function hitAt([x, y]) {
+  const pixel = Math.floor(y) * 65536 + Math.floor(x);
+  if (!hits.has(pixel)) hits.set(pixel, hitTest(x, y));
+  return hits.get(pixel);
+}
+
+function hitTest(x, y) {
   let el = document.elementFromPoint(x, y);
   for (let root; el && (root = shadowOf(el));) {
     let inner = root.elementFromPoint(x, y);
