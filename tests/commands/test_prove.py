@@ -12,7 +12,7 @@ def test_a_proof_is_remembered_until_the_task_changes(tmp_path):
     task = task_variant(tmp_path, NOTE, f"'''{tmp_path}'''")
     first = prove(task, "--seed=1", "--seed=2", "--jobs=2", "--out=first")
     assert [(p["seed"], p["proved"], p["why"]) for p in first] == [(1, True, None), (2, True, None)]
-    assert len(list(tmp_path.glob("first/episodes/*/outcome.json"))) == 2 * 4
+    assert len(list(tmp_path.glob("first/episodes/*/outcome.json"))) == 2 * 3
     assert [p["remembered"] for p in prove(task, "--seed=2", "--seed=3")] == [True, False]
 
     task.write_text(task.read_text() + "    def steps(self): return []\n")

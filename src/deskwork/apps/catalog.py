@@ -22,6 +22,8 @@ class App(BaseModel):
 
     folder: Path
     title: str
+    # Other applications that it cannot work without.
+    needs: list[str] = []
     # The pinned package whose version is the application's.
     package: str | None = None
     # Debian packages, each with a file that shows it is there.
@@ -37,6 +39,8 @@ class App(BaseModel):
         manifest = folder / MANIFEST
         try:
             fields = tomllib.loads(manifest.read_text(encoding="utf-8-sig"))
+            if (folder / "conda.txt").exists() and (folder / "requirements.txt").exists():
+                raise ValueError("it has conda.txt and requirements.txt; make two applications")
             return cls.model_validate(fields | {"folder": folder})
         except ValidationError as error:
             raise UsageError(f"{manifest}: {explain(error)}.") from None
@@ -54,8 +58,26 @@ class App(BaseModel):
         return path if path.exists() else None
 
     @property
+    def conda_pins(self) -> Path | None:
+        """Its pinned conda-forge packages, which it may have in place of Python packages."""
+        path = self.folder / "conda.txt"
+        return path if path.exists() else None
+
+    @property
+    def side_pins(self) -> dict[str, Path]:
+        """Further lists of Python packages, by name, that cannot share its environment."""
+        return {pins.parent.name: pins for pins in self.folder.glob("venvs/*/requirements.txt")}
+
+    @property
+    def initialiser(self) -> Path | None:
+        """A script that is run once, and whose effect on the home folder every episode gets."""
+        path = self.folder / "initialise.sh"
+        return path if path.exists() else None
+
+    @property
     def version(self) -> str | None:
-        pins = self.pins.read_text(encoding="utf-8-sig") if self.pins else ""
+        listed = self.pins or self.conda_pins
+        pins = listed.read_text(encoding="utf-8-sig") if listed else ""
         pin = re.search(rf"^{re.escape(self.package or '')}==(\S+)", pins, re.MULTILINE)
         return pin[1] if pin else None
 
@@ -85,10 +107,11 @@ def all_apps(near: Path | None = None) -> dict[str, App]:
 
 
 def apps_named(names: Iterable[str], near: Path | None = None) -> list[App]:
-    """The desktop, then the named applications."""
+    """The desktop, then the named applications, then those that they need."""
     known = all_apps(near)
-    wanted = dict.fromkeys([DESKTOP, *names])
-    for name in wanted:
+    wanted = list(dict.fromkeys([DESKTOP, *names]))
+    for name in wanted:  # The list grows as it is walked.
         if name not in known:
             raise UsageError(unknown_name("application", name, known))
+        wanted += [need for need in dict.fromkeys(known[name].needs) if need not in wanted]
     return [known[name] for name in wanted]

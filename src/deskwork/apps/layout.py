@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
-from deskwork.apps.catalog import DESKTOP, App
-from deskwork.apps.install import base_python, install
+from deskwork.apps.catalog import DESKTOP, App, apps_named
+from deskwork.apps.conda import conda_location, install_conda
+from deskwork.apps.initial_state import initial_state, state_location
+from deskwork.apps.install import base_python, install, location
 from deskwork.apps.system import require_packages
 from deskwork.core.chromium import find_chromium
 from deskwork.sandbox.layout import Layout
@@ -16,6 +18,24 @@ _POLICY_FOLDERS = ("/etc/chromium", "/etc/opt/chrome", "/etc/opt/chrome_for_test
 def layout_for(apps: list[App]) -> Layout:
     """Install what is missing. Each application's packages appear at /opt/NAME, read-only."""
     require_packages(apps)
+    layout = _programs(apps)
+    for app in apps:
+        if app.initialiser:
+            # Made with nothing but what it needs, so that one state serves every task.
+            own = apps_named([app.name], near=app.initialiser)
+            layout.archives.append(initial_state(app, _programs(own)))
+    return layout
+
+
+def is_installed(app: App) -> bool:
+    places = [location(name, pins) for name, pins in app.side_pins.items()]
+    places += [location(app.name, app.pins)] if app.pins else []
+    places += [conda_location(app.name, app.conda_pins)] if app.conda_pins else []
+    places += [state_location(app)] if app.initialiser else []
+    return all(place.exists() for place in places)
+
+
+def _programs(apps: list[App]) -> Layout:
     layout = Layout(python=f"/opt/{DESKTOP}/bin/python")
     for app in apps:
         layout.files |= app.files()
@@ -23,7 +43,12 @@ def layout_for(apps: list[App]) -> Layout:
         layout.mounts |= {str(path): path for path in app.mounts}
         if app.pins:
             layout.mounts[f"/opt/{app.name}"] = install(app.name, app.pins)
+        if app.conda_pins:
+            layout.mounts[f"/opt/{app.name}"] = install_conda(app.name, app.conda_pins)
+        if app.pins or app.conda_pins:
             layout.path.append(f"/opt/{app.name}/bin")
+        for name, pins in app.side_pins.items():
+            layout.mounts[f"/opt/{name}"] = install(name, pins)
     layout.path.sort(key=lambda folder: folder == f"/opt/{DESKTOP}/bin")  # `python` is the app's.
 
     # Virtual environments only point to their interpreter.

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 
 from uv import find_uv_bin
 
@@ -41,28 +42,16 @@ def install_packages(packages: list[str]) -> None:
     if not shutil.which("apt-get"):
         raise SetupError(f"There is no apt-get here. Install your system's {', '.join(packages)}.")
     as_root = [] if os.geteuid() == 0 else ["sudo"]
-    apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-q"]
-    _run([*apt, "update"], check=False)  # One dead source should not stop the others.
-    _run(
-        [
-            *apt,
-            "install",
-            "-y",
-            "-o",
-            "DPkg::Lock::Timeout=300",
-            "--no-install-recommends",
-            *packages,
-        ]
-    )
+    _run([*as_root, "sh", str(Path(__file__).with_name("install_packages.sh")), *packages])
     if _is_ubuntu() and not _has_chromium():
         place = f"PLAYWRIGHT_BROWSERS_PATH={cache_home() / 'chromium'}"
         playwright = ["env", place, find_uv_bin(), "tool", "run", _PLAYWRIGHT]
         _run([*playwright, "install", "--no-shell", "chromium"])
 
 
-def _run(command: list[str], check: bool = True) -> None:
+def _run(command: list[str]) -> None:
     try:
-        subprocess.run(command, stdout=sys.__stderr__, check=check)
+        subprocess.run(command, stdout=sys.__stderr__, check=True)
     except (OSError, subprocess.CalledProcessError):
         raise SetupError(f"This failed; run it as root: {shlex.join(command)}") from None
 

@@ -38,6 +38,12 @@ Prices = Annotated[
 Grounding = Annotated[
     str, Option(help="For seeact: choices, attributes, annotation, marks, local or human.")
 ]
+Ranker = Annotated[
+    str | None, Option(metavar="MODEL", help="A cross-encoder that ranks candidates, as MindAct's.")
+]
+Judge = Annotated[
+    str | None, Option(metavar="PROVIDER:NAME", help="A model that judges what has no checker.")
+]
 Observation = Annotated[str, Option(help="For direct: screenshot, a11y, both or som.")]
 Actions = Annotated[str, Option(help="For direct: json or pyautogui.")]
 Coordinates = Annotated[str, Option(help="How the model gives points: pixels or thousandths.")]

@@ -36,6 +36,7 @@ def do(
     out: Out = None,
     size: shared.Size = None,
     grounding: shared.Grounding = "choices",
+    ranker: shared.Ranker = None,
     observation: shared.Observation = "both",
     actions: shared.Actions = "json",
     coordinates: shared.Coordinates = "pixels",
@@ -45,6 +46,7 @@ def do(
     max_seconds: shared.MaxSeconds = 1800,
     max_cost: shared.MaxCost = None,
     prices: shared.Prices = None,
+    judge: shared.Judge = None,
     config: shared.Config = None,
     as_json: Json = False,
 ) -> None:

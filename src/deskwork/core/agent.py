@@ -39,6 +39,8 @@ class AgentOptions(Options):
     # Dollars for a million tokens in and out, for a model whose price is not known.
     prices: tuple[float, float] | None = None
     grounding: str = "choices"
+    # A cross-encoder on the hub or in a folder, to rank candidates in place of `locate`.
+    ranker: str | None = None
     observation: Literal["screenshot", "a11y", "both", "som"] = "both"
     actions: Literal["json", "pyautogui"] = "json"
     # How the model gives points: in the pixels of the picture that it was sent, or from 0 to 1000.

@@ -1,6 +1,6 @@
 """The sandbox as a task sees it: for laying out work, and for reading what came of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -45,10 +45,23 @@ class Desk(Protocol):
     ) -> Ran:
         """Run a program, or a line of bash, to its end. With `check`, a failure is a fault."""
 
-    def serve(self, name: str, command: Sequence[str], *, port: int, cwd: str = "") -> None:
-        """Start a server. It need not be ready: whatever uses its port waits for it."""
+    def serve(
+        self, name: str, command: Sequence[str], *, port: int | None = None, cwd: str = ""
+    ) -> None:
+        """Start a program that has to stay. `http` and `open_page` wait for its port."""
 
-    def http(self, port: int, path: str, json: Any = None, *, method: str | None = None) -> Any:
+    def await_port(self, port: int) -> str:
+        """Wait until the server on this port listens, and return its name."""
+
+    def http(
+        self,
+        port: int,
+        path: str,
+        json: Any = None,
+        *,
+        method: str | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Any:
         """Call a server's JSON API: with GET, or with POST if there is a body."""
 
     def open_page(self, url: str, *, shows: str = "") -> None:

@@ -4,10 +4,11 @@ import base64
 import http.client
 import os
 import stat
+import tarfile
 from pathlib import Path
 from typing import Any
 
-from . import RefusedError
+from . import RefusedError, processes
 
 
 def write(path: str, content: str) -> None:
@@ -39,12 +40,34 @@ def files(folder: str, limit: int) -> list[str]:
     return sorted(found)
 
 
+def pack(passed: list[int]) -> None:
+    """Write the home folder to a descriptor, as a tar file."""
+    with os.fdopen(passed[0], "wb", closefd=False) as file, tarfile.open(None, "w|", file) as tar:
+        for path in sorted(Path.home().iterdir()):
+            tar.add(path, path.name)
+
+
+def unpack(passed: list[int]) -> None:
+    log = processes.Tail(processes.LOG_BYTES)
+    # The descriptor becomes number 3, and tar is several times as fast as Python's tarfile.
+    tar = processes.Process(["sh", "-c", "tar -xp <&3"], str(Path.home()), "", log, log, passed)
+    tar.ended.wait()
+    if tar.status:
+        raise OSError(log.text(ended=True))
+
+
 def request(
-    port: int, method: str, path: str, body: str | None, seconds: float, limit: int
+    port: int,
+    method: str,
+    path: str,
+    body: str | None,
+    headers: dict[str, str],
+    seconds: float,
+    limit: int,
 ) -> dict[str, Any]:
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=seconds)
     try:
-        connection.request(method, path, body, {"Content-Type": "application/json"})
+        connection.request(method, path, body, headers)
         response = connection.getresponse()
         content = response.read(limit + 1)
     except (OSError, http.client.HTTPException) as error:

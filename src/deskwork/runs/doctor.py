@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from deskwork.apps.catalog import DESKTOP, App, all_apps, apps_named
-from deskwork.apps.install import location
-from deskwork.apps.layout import layout_for
+from deskwork.apps.layout import is_installed, layout_for
 from deskwork.apps.system import require_packages
 from deskwork.core.chromium import chromium_version, find_chromium
 from deskwork.core.errors import Fault, SetupError
@@ -61,7 +60,7 @@ def _sandbox() -> str:
 
 def _application(app: App) -> str:
     require_packages([app])
-    if app.pins and not location(app.name, app.pins).exists():
+    if not is_installed(app):
         return f"not installed yet; the first run does that, or: deskwork setup {app.name}"
     if app.name != DESKTOP:
         return f"{app.title} {app.version or ''} is installed"

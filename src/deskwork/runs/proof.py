@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from deskwork.agents.reference import Reference
+from deskwork.core.actions import Done
 from deskwork.core.agent import Agent
 from deskwork.core.env import Env
 from deskwork.core.errors import Fault
 from deskwork.core.options import EnvOptions, Limits
 from deskwork.core.outcome import Outcome
+from deskwork.core.steps import Step
 from deskwork.core.task import Attempt, Mistake, Task
 from deskwork.envs.desktop.env import TaskEnv, owned_by
 from deskwork.episode import Episode
@@ -41,25 +43,49 @@ def prove(entry: DesktopEntry, seed: int, run: RunFolder, pool: Pool) -> Proof:
 
 def _objections(entry: DesktopEntry, seed: int, run: RunFolder, pool: Pool) -> Iterator[str]:
     # A task may choose its names as it prepares, so the first episode tells what the others are.
-    attempts: list[Attempt] = [Mistake("the untouched state")]
+    attempts = [Attempt("the reference")]
+    untouched_passes = False
+
+    def open_env(index: int) -> Env:
+        env = entry.open(seed, OPTIONS)
+        env.has_screen = not index or any(_needs_screen(step) for step in attempts[index].steps)
+        return env
 
     def make_agent(index: int, env: Env) -> Agent:
+        nonlocal untouched_passes
         assert isinstance(env, TaskEnv)
+        # A check changes nothing, so the reference can follow it on the same desktop.
+        if not index and (untouched_passes := _passes_untouched(env)):
+            return Reference([])
         with owned_by("task"):
-            attempts[1:] = _attempts(env.task)
+            attempts[:] = _attempts(env.task)
             if apply := attempts[index].apply:
                 apply(env.desk)
         return Reference(attempts[index].steps)
 
     index = 0
     while index < len(attempts):
-        attempt = attempts[index]
-        folder = run.plan(entry.id, seed, f"{index}-{attempt.name}")
-        opening = partial(entry.open, seed, OPTIONS)
-        episode = Episode(entry.id, seed, opening, partial(make_agent, index), folder, LIMITS)
-        if objection := _objection(attempt, pool.play(episode)):
-            yield f"{attempt.name}: {objection} (see {folder.path})"
+        folder = run.plan(entry.id, seed, f"{index}-{attempts[index].name}")
+        opening, agent = partial(open_env, index), partial(make_agent, index)
+        outcome = pool.play(Episode(entry.id, seed, opening, agent, folder, LIMITS))
+        if untouched_passes:
+            yield f"the untouched state: it must fail, but passes (see {folder.path})"
+        if objection := _objection(attempts[index], outcome):
+            yield f"{attempts[index].name}: {objection} (see {folder.path})"
         index += 1
+
+
+def _passes_untouched(env: TaskEnv) -> bool:
+    """Check as if the agent had said `done` at once."""
+    env.conclusion = Done()
+    try:
+        return env.evaluate().passed
+    finally:
+        env.conclusion = None
+
+
+def _needs_screen(step: Step) -> bool:
+    return bool(step.after) or not step.action or step.action["type"] not in ("done", "fail")
 
 
 def _attempts(task: Task) -> list[Attempt]:

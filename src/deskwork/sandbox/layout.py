@@ -41,6 +41,8 @@ class Layout:
     mounts: dict[str, Path] = field(default_factory=dict)
     # Files to create, by their path inside. Only those in a writable folder can be changed.
     files: dict[str, bytes] = field(default_factory=dict)
+    # Tar files on the host that are unpacked into the home folder, over those files.
+    archives: list[Path] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
     # Folders that go in front of the system's on PATH.
     path: list[str] = field(default_factory=list)

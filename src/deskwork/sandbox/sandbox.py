@@ -59,6 +59,13 @@ class Sandbox:
             self.close()
             check_machine()  # It names the cause, if the cause is this machine.
             raise
+        try:
+            for archive in layout.archives:
+                with archive.open("rb") as file:
+                    self.call("state.unpack", passed=[file.fileno()], timeout=120)
+        except BaseException:
+            self.close()
+            raise
 
     @property
     def pid(self) -> int:

@@ -5,7 +5,7 @@ import json as jsonlib
 import posixpath
 import shlex
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -22,13 +22,16 @@ MAX_FILES = 50_000
 
 
 class SandboxDesk:
-    def __init__(self, session: Session, conclusion: Callable[[], Done | Fail | None]) -> None:
+    def __init__(
+        self, session: Session, conclusion: Callable[[], Done | Fail | None], has_screen: bool
+    ) -> None:
+        self._has_screen = has_screen
         self._session = session
         self._call = session.sandbox.call
         self._conclusion = conclusion
         self._pages = 0
-        # The name of the server on each port.
-        self.servers: dict[int, str] = {}
+        # Each server's port, if it has one.
+        self.servers: dict[str, int | None] = {}
 
     @property
     def answer(self) -> str | None:
@@ -86,12 +89,22 @@ class SandboxDesk:
             raise Fault("application", message.strip(), log)
         return Ran(ran["status"], ran["stdout"], ran["stderr"])
 
-    def serve(self, name: str, command: Sequence[str], *, port: int, cwd: str = "") -> None:
-        self.servers[port] = name
+    def serve(
+        self, name: str, command: Sequence[str], *, port: int | None = None, cwd: str = ""
+    ) -> None:
+        self.servers[name] = port
         self._session.start(name, command, _inside(cwd))
 
-    def http(self, port: int, path: str, json: Any = None, *, method: str | None = None) -> Any:
-        name = self._await_port(port)
+    def http(
+        self,
+        port: int,
+        path: str,
+        json: Any = None,
+        *,
+        method: str | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Any:
+        name = self.await_port(port)
         body = None if json is None else jsonlib.dumps(json)
         method = method or ("GET" if body is None else "POST")
         try:
@@ -101,6 +114,7 @@ class SandboxDesk:
                 method=method,
                 path=path,
                 body=body,
+                headers={"Content-Type": "application/json", **(headers or {})},
                 seconds=60,
                 limit=MAX_BYTES // 4,
                 timeout=90,
@@ -113,8 +127,10 @@ class SandboxDesk:
             raise self._session.fault(name, "application", message) from None
 
     def open_page(self, url: str, *, shows: str = "") -> None:
+        if not self._has_screen:
+            return
         self._session.browser()  # It starts while the server does.
-        name = self._await_port(urlsplit(url).port or 80)
+        name = self.await_port(urlsplit(url).port or 80)
         try:
             Actor(self._session.screen).perform(NewTab(url=url) if self._pages else Goto(url=url))
         except ActionError as error:
@@ -128,12 +144,14 @@ class SandboxDesk:
     def open_window(
         self, name: str, command: Sequence[str], *, cwd: str = "", shows: str = ""
     ) -> None:
+        if not self._has_screen:
+            return
         self._session.start(name, command, _inside(cwd))
         self._session.await_window(name, "application")
         self._await_text(name, shows)
 
-    def _await_port(self, port: int) -> str:
-        if name := self.servers.get(port):
+    def await_port(self, port: int) -> str:
+        if name := {used: name for name, used in self.servers.items()}.get(port):
             self._session.await_listener(name, port, "application")
         return name or f"port {port}"
 

@@ -43,6 +43,8 @@ class TaskEnv(Env):
         self._session: Session | None = None
         self._last_logs: dict[str, str] = {}
         self._wrecked = False
+        # Without a screen no window opens, which is all that a change straight to the state needs.
+        self.has_screen = True
 
     @property
     def instruction(self) -> str:
@@ -86,12 +88,14 @@ class TaskEnv(Env):
         layout = layout_for(self._apps)
         layout.hidden += [self._source] if self._source else []
         self._session = Session(layout, self._size)
-        self.desk = SandboxDesk(self._session, lambda: self.conclusion)
+        self.desk = SandboxDesk(self._session, lambda: self.conclusion, self.has_screen)
         self._actor = Actor(self._session.screen)
-        self._session.start_desktop()
+        if self.has_screen:
+            self._session.start_desktop()
         with owned_by("task"):
             self.task.prepare(self.desk)
-        self._actor.settle()
+        if self.has_screen:
+            self._actor.settle()
 
     def _close(self) -> None:
         if self._session:
@@ -99,6 +103,8 @@ class TaskEnv(Env):
             self._session.close()
 
     def _look(self) -> Observation:
+        if not self.has_screen:
+            return Observation(self._black(), [], "")
         watched = [DISPLAY, MANAGER, BUS]
         self._agents_damage([*self._servers(), BROWSER])
         if not (damage := self._agents_damage(watched)):
@@ -109,9 +115,12 @@ class TaskEnv(Env):
                     self._agents_damage([BROWSER])
                     return self.session.screen.look()  # The browser was closing, and now has.
         self._wrecked = True
-        black = io.BytesIO()
-        Image.new("RGB", self._size).save(black, "JPEG")
-        return Observation(black.getvalue(), [], "", error=f"The desktop is gone: {damage}.")
+        return Observation(self._black(), [], "", error=f"The desktop is gone: {damage}.")
+
+    def _black(self) -> bytes:
+        picture = io.BytesIO()
+        Image.new("RGB", self._size).save(picture, "JPEG")
+        return picture.getvalue()
 
     def _perform(self, action: Action) -> str:
         if self._wrecked:
@@ -151,7 +160,7 @@ class TaskEnv(Env):
         return "Ran the code."
 
     def _servers(self) -> list[str]:
-        return [*self.desk.servers.values()]
+        return [*self.desk.servers]
 
     def _agents_damage(self, names: list[str]) -> str | None:
         """Say which of these programs the agent has ended. One that ended otherwise is a fault."""
