@@ -31,6 +31,8 @@ class App(BaseModel):
     # Host paths outside /usr that it needs to read.
     mounts: list[Path] = []
     env: dict[str, str] = {}
+    # Where its official manual is, as `deskwork docs add` takes it.
+    manual: str | None = None
     # The name of its task in the `demo` selection.
     demo: str | None = None
 
