@@ -27,9 +27,9 @@ class Embedder:
         from tokenizers import Tokenizer
 
         self.name = name
-        tokenizer = Tokenizer.from_file(_model_file(name, ["tokenizer.json"]))
-        tokenizer.padding = tokenizer.truncation = None
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = Tokenizer.from_file(_model_file(name, ["tokenizer.json"]))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(MAX_TOKENS)
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # Episodes run side by side, so idle threads must not spin.
@@ -64,8 +64,7 @@ class Embedder:
 
     def _tokens(self, text: str) -> list[int]:
         whole = text[: 12 * MAX_TOKENS].encode(errors="replace").decode()
-        ids = self._tokenizer.encode(whole).ids
-        return ids if len(ids) <= MAX_TOKENS else [*ids[: MAX_TOKENS - 1], ids[-1]]
+        return list(self._tokenizer.encode(whole).ids)
 
 
 def embedder() -> Embedder | None:
