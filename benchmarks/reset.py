@@ -41,7 +41,7 @@ def desktop_megabytes():
     session = Session(layout_for(apps_named([])), (1920, 1080))
     try:
         session.start_desktop()
-        desk = SandboxDesk(session, lambda: None, has_screen=True)
+        desk = SandboxDesk(session, lambda: None)
         desk.open_terminal()
         desk.open_page("data:text/html,<h1>Empty</h1>", shows="Empty")
         time.sleep(10)  # Chromium puts off some of its start.

@@ -23,7 +23,10 @@ MAX_FILES = 50_000
 
 class SandboxDesk:
     def __init__(
-        self, session: Session, conclusion: Callable[[], Done | Fail | None], has_screen: bool
+        self,
+        session: Session,
+        conclusion: Callable[[], Done | Fail | None],
+        has_screen: bool = True,
     ) -> None:
         self._has_screen = has_screen
         self._session = session
