@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from pydantic import Field
@@ -49,8 +50,16 @@ class AgentOptions(Options):
     image_edge: int | None = Field(default=None, ge=256)
     # How many earlier turns the model is shown.
     history: int = Field(default=3, ge=0, le=100)
+    # Manuals to draw on: names in the warehouse, "auto" for the task's own, or a file of passages.
+    docs: tuple[str, ...] = ()
+    # How much of them one prompt may hold, and in what form.
+    docs_tokens: int = Field(default=2000, ge=200, le=100_000)
+    docs_format: Literal["text", "markdown", "html"] = "text"
     # The action types that the episode's environment allows.
     abilities: frozenset[str] = Field(default=SCREEN_ACTIONS, exclude=True)
+    # The task's applications, and the file or folder of any passages that come with it.
+    apps: tuple[str, ...] = Field(default=(), exclude=True)
+    task_passages: Path | None = Field(default=None, exclude=True)
 
 
 class Agent(Protocol):
