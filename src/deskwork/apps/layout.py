@@ -58,6 +58,8 @@ def _programs(apps: list[App]) -> Layout:
         layout.hidden += prefix.glob("lib/python*/site-packages")
 
     layout.mounts[BROWSER_FOLDER] = find_chromium().parent
-    policies = layout.files["/etc/chromium/policies/managed/desk.json"]
-    layout.files |= {f"{folder}/policies/managed/desk.json": policies for folder in _POLICY_FOLDERS}
+    for path, content in [*layout.files.items()]:
+        if path.startswith("/etc/chromium/policies/"):
+            name = path.removeprefix("/etc/chromium")
+            layout.files |= {folder + name: content for folder in _POLICY_FOLDERS}
     return layout

@@ -70,19 +70,23 @@ def _receipt(entry: DesktopEntry, seed: int) -> Path:
     """The file that exists once this very code has been proved at this seed."""
     source = entry.source
     files = [source, *_below(source.with_suffix(""))]
-    for app in entry.applications():
-        other_tasks = set(app.folder.glob("tasks/[!_]*.py"))
-        files += [file for file in _below(app.folder) if file not in other_tasks]
-    if not (source.parent.parent / MANIFEST).exists():  # A lone file may use any of its neighbours.
+    folders = [app.folder for app in entry.applications()]
+    if (source.parent.parent / MANIFEST).exists():
+        folders.append(source.parent.parent)
+    else:  # A lone file may use any of its neighbours.
         files += [file for file in source.parent.iterdir() if file.is_file()]
+    for folder in folders:
+        other_tasks = set(folder.glob("tasks/[!_]*.py"))
+        files += [file for file in _below(folder) if file not in other_tasks]
     facts = f"{entry.id} {seed} {entry.versions()} {_harness_digest()} {_digest(files)}"
     return cache_home() / "proofs" / hashlib.sha256(facts.encode()).hexdigest()
 
 
 @functools.cache
 def _harness_digest() -> str:
-    shared_by_apps = _PACKAGE.glob("apps/*.py")
-    return _digest([*shared_by_apps, *(f for part in _HARNESS for f in _below(_PACKAGE / part))])
+    shared_by_apps = [part for part in _PACKAGE.glob("apps/*") if not (part / MANIFEST).exists()]
+    parts = [*shared_by_apps, *(_PACKAGE / part for part in _HARNESS)]
+    return _digest(file for part in parts for file in _below(part))
 
 
 def _below(path: Path) -> list[Path]:
