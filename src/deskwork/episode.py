@@ -4,6 +4,7 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import closing
+from typing import NamedTuple
 
 from deskwork.agents.thread import AgentThread
 from deskwork.core.actions import Done
@@ -12,8 +13,15 @@ from deskwork.core.env import Env
 from deskwork.core.errors import Fault
 from deskwork.core.observation import Observation
 from deskwork.core.options import Limits
-from deskwork.core.outcome import Ending, Outcome
+from deskwork.core.outcome import Ending, Judgement, Outcome
 from deskwork.store.run_folder import EpisodeFolder
+
+
+class Judge(NamedTuple):
+    """A model that gives a verdict where there is no checker."""
+
+    name: str
+    ask: Callable[[EpisodeFolder, Outcome], Judgement]
 
 
 class Episode:
@@ -27,6 +35,7 @@ class Episode:
         make_agent: Callable[[Env], Agent],
         folder: EpisodeFolder,
         limits: Limits,
+        judge: Judge | None = None,
     ) -> None:
         self.outcome = Outcome(task=task, seed=seed)
         self.folder = folder
@@ -38,6 +47,7 @@ class Episode:
         self._open_env = open_env
         self._make_agent = make_agent
         self._limits = limits
+        self._judge = judge
         self._logs: dict[str, str] = {}
         self._abandoned = False
 
@@ -48,9 +58,9 @@ class Episode:
             with closing(self._open_env()) as self.env:
                 self.outcome.code_allowed = "python" in self.env.abilities
                 self.outcome.ending = self._play(self.env.start())
-                self._judge(self.env)
+                self._check(self.env)
         except Exception as error:
-            fault = error if isinstance(error, Fault) else Fault("harness", _headline(error))
+            fault = _as_fault(error)
             self.fault, self.outcome = fault, self.outcome.spoiled_by(fault)
             self._logs["fault"] = fault.log or traceback.format_exc()
         self.outcome.code_used = bool(self.env and "python" in self.env.used)
@@ -58,6 +68,8 @@ class Episode:
         if not self._abandoned:
             self.folder.add_logs((self.env.logs() if self.env else {}) | self._logs)
             self.folder.finish(self.outcome)
+            if self._judge and self.outcome.status == "unscored":
+                self._consult(self._judge)
         return self.outcome
 
     def abandon(self) -> None:
@@ -120,14 +132,33 @@ class Episode:
     def _blame_agent(self, what: str) -> None:
         self.outcome.fault, self.outcome.fault_owner = f"agent: {what}", "agent"
 
-    def _judge(self, env: Env) -> None:
+    def _check(self, env: Env) -> None:
         self.doing = "checking"
         verdict = env.evaluate()
         if env.damage and not self.outcome.fault:
             self._blame_agent(env.damage)
         self.outcome.checks, self.outcome.score = verdict.checks, verdict.score
+        self.outcome.marks = verdict.marks
         if verdict.checks:
             self.outcome.status = "passed" if verdict.passed else "failed"
+
+    def _consult(self, judge: Judge) -> None:
+        """The outcome is stored by now, so if the judge breaks, another can be asked later."""
+        self.doing = "judging"
+        try:
+            judgement = judge.ask(self.folder, self.outcome)
+        except Exception as error:
+            self.fault = fault = _as_fault(error)
+            self.folder.add_logs({"judge": fault.log or traceback.format_exc()})
+            judgement = Judgement(
+                by=judge.name, passed=None, reason=fault.message, fault_owner=fault.owner
+            )
+        self.folder.add_judgement(judgement)
+        self.outcome = self.outcome.judged(judgement)
+
+
+def _as_fault(error: Exception) -> Fault:
+    return error if isinstance(error, Fault) else Fault("harness", _headline(error))
 
 
 def _headline(error: BaseException) -> str:

@@ -13,7 +13,7 @@ from deskwork.core.errors import UsageError, unknown_name
 from deskwork.core.loading import import_file
 
 # Each is the class of that name, in any letter case, in the module of that name.
-BUILT_IN = ("follow", "reference", "noop", "seeact", "direct", "native", "crawler")
+BUILT_IN = ("follow", "reference", "noop", "seeact", "mindact", "direct", "native", "crawler")
 
 
 def agent_class(name: str) -> type[Agent]:

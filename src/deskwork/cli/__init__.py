@@ -6,7 +6,20 @@ import sys
 
 import typer
 
-from deskwork.cli import do, doctor, look, prove, report, run, setup, tasks
+from deskwork.cli import (
+    diagnose,
+    do,
+    doctor,
+    export,
+    look,
+    prove,
+    report,
+    run,
+    score,
+    setup,
+    tasks,
+    verdict,
+)
 from deskwork.core.errors import DeskworkError, UsageError
 
 app = typer.Typer(
@@ -21,6 +34,10 @@ app.command()(tasks.tasks)
 app.command()(prove.prove)
 app.command()(look.look)
 app.command()(report.report)
+app.command()(diagnose.diagnose)
+app.command()(verdict.verdict)
+app.command()(score.score)
+app.command()(export.export)
 app.command()(setup.setup)
 app.command()(doctor.doctor)
 

@@ -20,8 +20,8 @@ AgentName = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help="follow, seeact, direct, native, crawler, reference, noop, or your own module:Class. "
-        "[default: seeact with a model, else follow]",
+        help="follow, seeact, mindact, direct, native, crawler, reference, noop, or your own "
+        "module:Class. [default: seeact with a model, else follow]",
     ),
 ]
 Model = Annotated[
@@ -73,6 +73,7 @@ def read_settings(given: Mapping[str, Any]) -> "RunSettings":
     from deskwork.agents.catalog import agent_class
     from deskwork.core.agent import AgentOptions
     from deskwork.core.options import EnvOptions, Limits, Options, WebOptions
+    from deskwork.runs.judging import judge_options
     from deskwork.runs.run import RunSettings
 
     agent = given["agent"] or ("seeact" if given["model"] else "follow")
@@ -80,8 +81,8 @@ def read_settings(given: Mapping[str, Any]) -> "RunSettings":
         **given,
         "size": given["size"] and read_size(given["size"]),
         "instruction": given.get("instruction") or getattr(agent_class(agent), "instruction", None),
-        "allow_hosts": given["allow_host"],
-        "secrets": given["secret"],
+        "allow_hosts": given.get("allow_host"),
+        "secrets": given.get("secret"),
     }
 
     def pick(kind: type[Options]) -> Any:
@@ -91,4 +92,6 @@ def read_settings(given: Mapping[str, Any]) -> "RunSettings":
 
     values["web"] = pick(WebOptions)
     seeds = distinct(given.get("seed"))
-    return RunSettings(agent, pick(AgentOptions), pick(EnvOptions), pick(Limits), seeds)
+    options = pick(AgentOptions)
+    judge = judge_options(given["judge"], options) if given.get("judge") else None
+    return RunSettings(agent, options, pick(EnvOptions), pick(Limits), seeds, judge)

@@ -9,7 +9,8 @@ from typer import Argument, Option
 from deskwork.core.errors import UsageError
 
 TASKS_HELP = (
-    "demo, all, an application, a stage, a task id, a task file, miniwob[/NAME] or web:FILE."
+    "demo, all, an application, a stage, a task id, a task file, miniwob[/NAME], mind2web:PATH "
+    "or web:FILE."
 )
 
 Tasks = Annotated[list[str], Argument(metavar="TASKS...", help=TASKS_HELP)]

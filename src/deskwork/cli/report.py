@@ -51,7 +51,7 @@ def _print_run(summary: dict[str, Any], agent: str) -> None:
             (
                 episode["task"],
                 episode["seed"],
-                plain(episode["status"], STYLES[episode["status"]]),
+                plain(_status(episode), STYLES[episode["status"]]),
                 episode["steps"],
                 f"{episode['seconds']:.1f}",
                 _notes(episode),
@@ -59,10 +59,12 @@ def _print_run(summary: dict[str, Any], agent: str) -> None:
             for episode in summary["episodes"]
         ),
     )
-    say(f"Success: {_rate(summary)}")
+    if summary["offline"]:
+        print_offline(summary["offline"])
+    say(f"Success: {rate_line(summary)}")
     if any(episode["code_used"] for episode in summary["episodes"]):
-        say(f"  with code actions: {_rate(summary['with_code'])}")
-        say(f"  without them: {_rate(summary['without_code'])}")
+        say(f"  with code actions: {rate_line(summary['with_code'])}")
+        say(f"  without them: {rate_line(summary['without_code'])}")
     if usage := usage_line(summary["usage"]):
         say(usage)
     if agent in _WITHOUT_A_MODEL:
@@ -76,20 +78,55 @@ def usage_line(usage: dict[str, Any]) -> str | None:
     return f"Model: {usage['calls']} calls, {tokens}, {cost}" if usage["calls"] else None
 
 
+def print_offline(metrics: dict[str, Any]) -> None:
+    from deskwork.cli.output import print_table, say
+
+    names = ("element_accuracy", "operation_f1", "step_success")
+    rows = {"Macro (by task)": metrics, "Micro (by step)": metrics["micro"]}
+    print_table(
+        ("", "Element accuracy", "Operation F1", "Step success"),
+        ((label, *(f"{row[name]:.1%}" for name in names)) for label, row in rows.items()),
+    )
+    say(
+        f"Task success: {metrics['task_success']:.1%} with no miss, "
+        f"{metrics['task_success_one_miss']:.1%} with at most one"
+    )
+    say(
+        f"Tasks: {metrics['tasks']}, steps: {metrics['steps']}, steps with no positive "
+        f"candidate, which count as zero: {metrics['no_positive']}"
+    )
+
+
+def judged_line(episode: dict[str, Any]) -> str | None:
+    if not episode["judged_by"] or episode["score"] is None:
+        return None
+    judge = "a person" if episode["judged_by"] == "person" else episode["judged_by"]
+    return f"Judged {episode['status']} by {judge}. {episode['judgement']}".strip()
+
+
+def _status(episode: dict[str, Any]) -> str:
+    return f"{episode['status']} (judged)" if judged_line(episode) else str(episode["status"])
+
+
 def _notes(episode: dict[str, Any]) -> str:
-    notes = [episode["fault"]] if episode["fault"] else []
+    notes = [note for note in (episode["fault"], judged_line(episode)) if note]
     if episode["ending"] in ("step_limit", "time_limit", "cost_limit", "gave_up", "stopped"):
         notes.append(episode["ending"].replace("_", " "))
     if episode["status"] == "unscored" and episode["answer"]:
         notes.append(episode["answer"])
-    notes += [f"not so: {check['name']}" for check in episode["checks"] if not check["passed"]][:2]
+    unmet = [check for check in episode["checks"] if not check["passed"]][:2]
+    if episode["marks"]:
+        notes += [f"{check['found']} of {check['expected']} steps right" for check in unmet]
+    else:
+        notes += [f"not so: {check['name']}" for check in unmet]
     return "; ".join(notes + ["used code"] * episode["code_used"])[:400]
 
 
-def _rate(tally: dict[str, Any]) -> str:
+def rate_line(tally: dict[str, Any]) -> str:
     scored = tally["passed"] + tally["failed"]
     rate = (
         f"{tally['passed']} of {scored} ({tally['success_rate']:.0%})" if scored else "none scored"
     )
     unscored = f", unscored: {tally['unscored']}" if tally["unscored"] else ""
-    return f"{rate}, errors: {tally['errors']}{unscored}"
+    judged = f", judged rather than checked: {tally['judged']}" if tally["judged"] else ""
+    return f"{rate}, errors: {tally['errors']}{unscored}{judged}"

@@ -1,5 +1,6 @@
 """What an agent sees. Every box and point is in the screenshot's pixels."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -95,6 +96,8 @@ class Observation:
     effect: str | None = None
     texts: list[Text] = field(default_factory=list, repr=False)
     rulings: list[Ruling] = field(default_factory=list)
+    # On a recorded screen, the reference's actions that led to it. None on a live one.
+    history: tuple[str, ...] | None = None
 
     def shows(self, words: str) -> bool:
         """Whether these words are on the screen, in plain text or in an element."""
@@ -103,3 +106,9 @@ class Observation:
             *(f"{element.name}\n{element.value or ''}" for element in self.elements),
         ]
         return any(words in text for text in shown + [text.text for text in self.texts])
+
+
+def innermost(elements: Iterable[Element], point: Point) -> Element | None:
+    """The smallest of the elements whose box holds the point."""
+    holding = (element for element in elements if element.box.contains(point))
+    return min(holding, key=lambda element: element.box.width * element.box.height, default=None)

@@ -2,9 +2,10 @@
 
 import reprlib
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from deskwork.core.errors import Fault, Owner
 
@@ -20,6 +21,8 @@ Ending = Literal[
     "agent_crash",
     "fault",
 ]
+
+PERSON = "person"
 
 _brief = reprlib.Repr()
 _brief.maxlist = _brief.maxtuple = _brief.maxdict = _brief.maxset = 12
@@ -47,6 +50,24 @@ class Check:
         return cls(name, expected == found, _brief.repr(expected), _brief.repr(found))
 
 
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """How an action on a recorded screen compares with the reference's."""
+
+    step: str
+    right_element: bool
+    operation_f1: float
+    expected: str
+    # None if the agent gave nothing that could be compared.
+    found: str | None
+    # False if the right element was not on offer.
+    answerable: bool = True
+
+    @property
+    def success(self) -> bool:
+        return self.right_element and self.operation_f1 == 1
+
+
 @dataclass(frozen=True)
 class Verdict:
     """The score is 1 when every check passed, else `credit`, and None when there are no checks."""
@@ -54,6 +75,8 @@ class Verdict:
     checks: list[Check]
     # Partial credit for a failure, in suites that give it.
     credit: float = 0.0
+    # One for each step of a recording.
+    marks: tuple[Mark, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -82,6 +105,19 @@ class Usage:
         )
 
 
+class Judgement(BaseModel):
+    """A verdict on an episode that has no checker."""
+
+    # `PERSON`, or the model's name.
+    by: str
+    # None if the judge broke. The reason then says how, and `fault_owner` whose fault it was.
+    passed: bool | None
+    reason: str = ""
+    fault_owner: Owner | None = None
+    usage: Usage = Usage()
+    time: datetime = Field(default_factory=lambda: datetime.now(UTC))
+
+
 class Outcome(BaseModel):
     """The result of one episode."""
 
@@ -100,6 +136,18 @@ class Outcome(BaseModel):
     code_allowed: bool = False
     code_used: bool = False
     usage: Usage = Usage()
+    marks: tuple[Mark, ...] = ()
+    # Whose opinion the score is, and their reason. None for a score that a checker gave.
+    judged_by: str | None = None
+    judgement: str | None = None
+
+    def judged(self, judgement: Judgement) -> "Outcome":
+        marked = self.model_copy(update={"judged_by": judgement.by})
+        if judgement.passed is None:
+            return marked.spoiled_by(Fault(judgement.fault_owner or "checker", judgement.reason))
+        marked.status = "passed" if judgement.passed else "failed"
+        marked.score, marked.judgement = float(judgement.passed), judgement.reason
+        return marked
 
     def spoiled_by(self, fault: Fault) -> "Outcome":
         """This episode as an `error`, which has no score."""

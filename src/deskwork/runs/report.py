@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from deskwork.core.outcome import Outcome, Usage
+from deskwork.runs.metrics import offline_metrics
 from deskwork.store.run_folder import RunFolder
 
 
@@ -19,6 +20,8 @@ def tally(outcomes: Sequence[Outcome]) -> dict[str, Any]:
         "failed": counts["failed"],
         "unscored": counts["unscored"],
         "errors": counts["error"],
+        # How many of the passed and failed are someone's opinion, and not a checker's finding.
+        "judged": sum(bool(each.judged_by) and each.score is not None for each in outcomes),
     }
 
 
@@ -26,12 +29,14 @@ def summarize(runs: Sequence[RunFolder]) -> dict[str, Any]:
     """Every episode of the runs, and their rates. Those that used code are also tallied apart."""
     found = [(run, folder, outcome) for run in runs for folder, outcome in run.outcomes()]
     outcomes = [outcome for _, _, outcome in found]
+    marked = [outcome.marks for outcome in outcomes if outcome.marks]
     return {
         "run": ", ".join(str(run.path) for run in runs),
         **tally(outcomes),
         "usage": asdict(sum((outcome.usage for outcome in outcomes), Usage())),
         "with_code": tally([outcome for outcome in outcomes if outcome.code_used]),
         "without_code": tally([outcome for outcome in outcomes if not outcome.code_used]),
+        "offline": offline_metrics(marked) if marked else None,
         "episodes": [
             outcome.model_dump()
             | {"agent": run.manifest.config.get("agent"), "folder": str(folder)}

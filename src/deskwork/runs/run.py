@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from deskwork.agents.afresh import Afresh
 from deskwork.agents.catalog import agent_class, make_agent, takes_options
 from deskwork.agents.reference import Reference
 from deskwork.core.agent import Agent, AgentOptions
@@ -14,8 +15,10 @@ from deskwork.core.env import Env
 from deskwork.core.errors import UsageError
 from deskwork.core.options import EnvOptions, Limits
 from deskwork.envs.desktop.env import TaskEnv, owned_by
-from deskwork.episode import Episode
-from deskwork.models.catalog import price_is_known
+from deskwork.envs.replay import ReplayEnv
+from deskwork.episode import Episode, Judge
+from deskwork.models.catalog import check_model, price_is_known
+from deskwork.runs.judging import judge
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.desktop import DesktopEntry
 from deskwork.suites.entry import Entry
@@ -30,15 +33,37 @@ class RunSettings:
     env_options: EnvOptions
     limits: Limits
     seeds: Sequence[int] = (0,)
+    # The model that judges episodes with no checker.
+    judge: AgentOptions | None = None
 
     @cached_property
     def agent_class(self) -> type[Agent]:
         return agent_class(self.agent)
 
     def for_agent(self, entry: Entry) -> AgentOptions:
-        return self.agent_options.model_copy(
-            update={"abilities": entry.abilities(self.env_options)}
-        )
+        of_task = {
+            "abilities": entry.abilities(self.env_options),
+            "apps": entry.apps,
+            "task_passages": entry.task_passages,
+        }
+        return entry.fit(self.agent_options.model_copy(update=of_task))
+
+    def new_agent(self, entry: Entry, env: Env) -> Agent:
+        if self.agent_class is Reference and isinstance(env, TaskEnv):
+            with owned_by("task"):
+                return Reference(env.task.steps())
+        make = partial(make_agent, self.agent_class, self.for_agent(entry))
+        if isinstance(env, ReplayEnv) and getattr(self.agent_class, "afresh_offline", False):
+            return Afresh(make)
+        return make()
+
+    def config(self) -> dict[str, Any]:
+        """What a run folder keeps of these settings."""
+        config: dict[str, Any] = {"agent": self.agent, "seeds": [*self.seeds]}
+        config |= self.env_options.model_dump(mode="json") | self.limits.model_dump()
+        if takes_options(self.agent_class):
+            config |= self.agent_options.model_dump(mode="json")
+        return config | ({"judge": self.judge.model} if self.judge else {})
 
     def needs_terminal(self, entries: Sequence[Entry]) -> bool:
         """Whether a person will be asked things, so that episodes must take turns."""
@@ -50,7 +75,7 @@ class RunSettings:
     def check(self, entries: Sequence[Entry]) -> None:
         """Refuse what cannot work before anything starts."""
         kind, options = self.agent_class, self.agent_options
-        if options.model and not takes_options(kind):
+        if (options.model or options.docs) and not takes_options(kind):
             raise UsageError(f"The agent {self.agent} uses no model. Try --agent seeact.")
         for entry in entries:
             if kind is Reference and not isinstance(entry, DesktopEntry):
@@ -60,10 +85,15 @@ class RunSettings:
                     f"{kind.__name__} needs {', '.join(sorted(lacking))} actions, "
                     f"which are not allowed on {entry.id} with these options."
                 )
+            if getattr(kind, "needs_screenshots", False) and not entry.has_screenshots:
+                raise UsageError(f"{kind.__name__} needs screenshots, and {entry.id} has none.")
             entry.check_options(self.env_options)
+        fitted = dict.fromkeys(map(self.for_agent, entries))
         if check_options := getattr(kind, "check_options", None):
-            for distinct in dict.fromkeys(map(self.for_agent, entries)):
+            for distinct in fitted:
                 check_options(distinct)
+        if self.judge:
+            check_model(self.judge)
         if self.limits.max_cost and options.model and not price_is_known(options):
             raise UsageError(f"A spend limit needs the price of {options.model}: give --prices.")
 
@@ -80,22 +110,16 @@ def install_all(entries: Sequence[Entry]) -> dict[str, str]:
 def plan_run(
     entries: Sequence[Entry], settings: RunSettings, out: Path | None
 ) -> tuple[RunFolder, list[Episode]]:
-    config: dict[str, Any] = {"agent": settings.agent, "seeds": [*settings.seeds]}
-    config |= settings.env_options.model_dump(mode="json") | settings.limits.model_dump()
-    if takes_options(settings.agent_class):
-        config |= settings.agent_options.model_dump(mode="json")
-    run = RunFolder.create(out, settings.agent, config, install_all(entries))
-
-    def agent_for(entry: Entry, env: Env) -> Agent:
-        if settings.agent_class is Reference and isinstance(env, TaskEnv):
-            with owned_by("task"):
-                return Reference(env.task.steps())
-        return make_agent(settings.agent_class, settings.for_agent(entry))
+    run = RunFolder.create(out, settings.agent, settings.config(), install_all(entries))
+    judging = None
+    if settings.judge:
+        judging = Judge(str(settings.judge.model), partial(judge, options=settings.judge))
 
     def episode(entry: Entry, seed: int) -> Episode:
         folder, options = run.plan(entry.id, seed), settings.env_options
         web = options.web.model_copy(update={"download_folder": folder.path / "downloads"})
         opening = partial(entry.open, seed, options.model_copy(update={"web": web}))
-        return Episode(entry.id, seed, opening, partial(agent_for, entry), folder, settings.limits)
+        agent = partial(settings.new_agent, entry)
+        return Episode(entry.id, seed, opening, agent, folder, settings.limits, judging)
 
     return run, [episode(entry, seed) for entry in entries for seed in settings.seeds]

@@ -3,20 +3,21 @@
 import json
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from deskwork.core.actions import ActionLike, action_json, explain, parse_action
+from deskwork.core.actions import Action, ActionLike, action_json, explain, parse_action
 from deskwork.core.agent import Decision
 from deskwork.core.errors import ActionError, Fault, UsageError
 from deskwork.core.observation import Observation
-from deskwork.core.outcome import Outcome
+from deskwork.core.outcome import Judgement, Outcome
 
 FORMAT = 1
 
@@ -37,6 +38,15 @@ class Manifest(BaseModel):
     versions: dict[str, str]
     # The options that the run was started with.
     config: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class TakenStep:
+    number: int
+    # None for step 0, which only looks, and for an action that could not be read.
+    action: Action | None
+    # What was seen after it.
+    seen: Observation
 
 
 class EpisodeFolder:
@@ -67,12 +77,37 @@ class EpisodeFolder:
     def add_logs(self, logs: Mapping[str, str]) -> None:
         for name, text in logs.items():
             if text:
-                self._write(f"logs/{_slug(name)}.log", text.encode(errors="replace"))
+                self._write(f"logs/{slug(name)}.log", text.encode(errors="replace"))
 
     def finish(self, outcome: Outcome) -> None:
         """The outcome is written last and whole, so a folder that has one is complete."""
         self._write("outcome.partial", json.dumps(outcome.model_dump(), indent=2).encode())
         (self.path / "outcome.partial").replace(self.path / "outcome.json")
+
+    def add_judgement(self, judgement: Judgement) -> None:
+        """Verdicts stand beside the outcome, which never changes. The last one counts."""
+        _append(self.path / "verdicts.jsonl", judgement.model_dump(mode="json"))
+
+    def instruction(self) -> str:
+        return (self.path / "instruction.txt").read_bytes().decode()
+
+    def steps(self) -> Iterator[TakenStep]:
+        observation = TypeAdapter(Observation)
+        with (path := self.path / "steps.jsonl").open("rb") as file:
+            for number, line in enumerate(file):
+                if not line.endswith(b"\n"):
+                    return
+                picture = (self.path / f"{number:03}.jpg").read_bytes()
+                try:
+                    fields = {**json.loads(line), "screenshot": picture}
+                    seen = observation.validate_python(fields)
+                except (ValueError, TypeError) as error:
+                    damage = f"{path}, line {number + 1}, is damaged: {_cause(error)}."
+                    raise UsageError(damage) from None
+                action = None
+                with suppress(ActionError):
+                    action = parse_action(fields.get("action"))
+                yield TakenStep(number, action, seen)
 
     def _write(self, name: str, content: bytes) -> None:
         (self.path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -92,7 +127,7 @@ class RunFolder:
         now = datetime.now(UTC)
         versions = {"deskwork": version("deskwork"), **versions}
         manifest = Manifest(created=now, versions=versions, config=config)
-        path = path or Path("runs", f"{now:%Y%m%d-%H%M%S}-{_slug(label)}-{os.urandom(2).hex()}")
+        path = path or Path("runs", f"{now:%Y%m%d-%H%M%S}-{slug(label)}-{os.urandom(2).hex()}")
         try:
             path.mkdir(parents=True, exist_ok=True)
             if any(path.iterdir()):
@@ -124,7 +159,7 @@ class RunFolder:
 
     def plan(self, task: str, seed: int, variant: str = "") -> EpisodeFolder:
         """Announce an episode. From now on it counts, as an error if it never gets an outcome."""
-        stem = _slug("--".join(filter(None, [task, f"seed{seed}", variant])))
+        stem = slug("--".join(filter(None, [task, f"seed{seed}", variant])))
         (self.path / "episodes").mkdir(exist_ok=True)
         name, copy = stem, 1
         while (self.path / "episodes" / name).exists():  # Two ids can make the same name.
@@ -150,12 +185,17 @@ class RunFolder:
 
 
 def _read_outcome(folder: Path, planned: Planned) -> Outcome:
+    reading = "outcome.json"
     try:
-        return Outcome.model_validate(json.loads((folder / "outcome.json").read_bytes()))
+        outcome = Outcome.model_validate(json.loads((folder / reading).read_bytes()))
+        if outcome.status == "unscored" and (folder / (reading := "verdicts.jsonl")).exists():
+            for last in (folder / reading).read_bytes().split(b"\n")[-2:-1]:
+                return outcome.judged(Judgement.model_validate(json.loads(last)))
+        return outcome
     except FileNotFoundError:
         why = "the episode has not finished"
     except (OSError, ValueError) as error:
-        why = f"outcome.json is damaged: {_cause(error)}"
+        why = f"{reading} is damaged: {_cause(error)}"
     return Outcome(task=planned.task, seed=planned.seed).spoiled_by(Fault("harness", why))
 
 
@@ -175,5 +215,5 @@ def _cause(error: Exception) -> str:
     return explain(error) if isinstance(error, ValidationError) else str(error)
 
 
-def _slug(text: str) -> str:
+def slug(text: str) -> str:
     return re.sub(r"[^\w.-]+", "-", text, flags=re.ASCII).strip("-.")[:150] or "unnamed"

@@ -2,7 +2,9 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from pathlib import Path
 
+from deskwork.core.agent import AgentOptions
 from deskwork.core.env import Env
 from deskwork.core.errors import SetupError
 from deskwork.core.options import EnvOptions
@@ -14,6 +16,19 @@ class Entry(ABC):
     apps: tuple[str, ...]
     stage: str | None
     interface: str
+
+    @property
+    def task_passages(self) -> Path | None:
+        """The file or folder of any passages from manuals that come with the task."""
+        return None
+
+    @property
+    def has_screenshots(self) -> bool:
+        return True
+
+    def fit(self, options: AgentOptions) -> AgentOptions:
+        """The agent's options as they apply here, or `UsageError` if they cannot."""
+        return options
 
     def install(self) -> None:
         """Put what it needs into the cache, or raise `SetupError`."""

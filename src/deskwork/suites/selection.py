@@ -9,6 +9,7 @@ from deskwork.core.task import STAGES
 from deskwork.suites import miniwob, web
 from deskwork.suites.desktop import known_tasks, tasks_in
 from deskwork.suites.entry import Entry
+from deskwork.suites.mind2web.sources import PREFIX as MIND2WEB
 
 
 def select(names: Sequence[str]) -> list[Entry]:
@@ -23,6 +24,10 @@ def select(names: Sequence[str]) -> list[Entry]:
 def _named(name: str) -> Sequence[Entry]:
     if name.startswith(web.PREFIX):
         return web.web_tasks(name)
+    if name.startswith(MIND2WEB):
+        from deskwork.suites.mind2web.entry import mind2web_tasks
+
+        return mind2web_tasks(name)
     if name.endswith(".py"):
         return tasks_in(Path(name).expanduser())
     if name.partition("/")[0] == miniwob.NAME:

@@ -36,9 +36,14 @@ class History:
         self._steps: list[_Step] = []
         self._screen: Hashable = None
         self._opening: list[str] = []
+        self._recorded: tuple[str, ...] = ()
 
     def observe(self, seen: Observation) -> None:
         """Take in the screen, and with it the result of the last step."""
+        if seen.history is not None:
+            # A recording went on by the reference's actions, and none of ours was carried out.
+            self._recorded, self._steps = seen.history, []
+            return
         self._screen = (seen.text, _thumbnail(seen.screenshot))
         if not self._steps:
             self._opening = (
@@ -67,7 +72,8 @@ class History:
             f"{number}. {step.attempt} -> {' '.join((step.result or '').split())}"
             for number, step in enumerate(self._steps, 1)
         ]
-        return "\n".join([*self._opening, *lines][-MAX_STEPS_SHOWN:])
+        recorded = [f"{n}. {' '.join(done.split())}" for n, done in enumerate(self._recorded, 1)]
+        return "\n".join([*self._opening, *recorded, *lines][-MAX_STEPS_SHOWN:])
 
     @property
     def tags(self) -> set[str]:
@@ -75,7 +81,7 @@ class History:
         holds = {
             "notes": self.notes,
             "steps": self.steps,
-            "start": not self._steps,
+            "start": not (self._steps or self._recorded),
             "failed": self._steps and (self._steps[-1].result or "").startswith("FAILED"),
             "looping": self._repeats() >= REPEATS_TO_WARN,
         }

@@ -1,0 +1,31 @@
+"""Mind2Web's metrics, from the marks of each task's steps."""
+
+from collections.abc import Collection, Sequence
+from statistics import fmean
+from typing import Any
+
+from deskwork.core.outcome import Mark
+
+
+def offline_metrics(tasks: Collection[Sequence[Mark]]) -> dict[str, Any]:
+    """Macro averages weigh each task alike, as the papers do. Micro averages weigh each step."""
+    steps = [mark for marks in tasks for mark in marks]
+    micro, each = _averages(steps), [*map(_averages, tasks)]
+    misses = [sum(not mark.success for mark in marks) for marks in tasks]
+    return {
+        **{name: fmean(task[name] for task in each) for name in micro},
+        "task_success": fmean(count == 0 for count in misses),
+        "task_success_one_miss": fmean(count <= 1 for count in misses),
+        "micro": micro,
+        "tasks": len(tasks),
+        "steps": len(steps),
+        "no_positive": sum(not mark.answerable for mark in steps),
+    }
+
+
+def _averages(marks: Sequence[Mark]) -> dict[str, float]:
+    return {
+        "element_accuracy": fmean(mark.right_element for mark in marks),
+        "operation_f1": fmean(mark.operation_f1 for mark in marks),
+        "step_success": fmean(mark.success for mark in marks),
+    }

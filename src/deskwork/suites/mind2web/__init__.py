@@ -1,0 +1,1 @@
+"""Mind2Web and Multimodal-Mind2Web: recorded steps on websites, marked one at a time."""
