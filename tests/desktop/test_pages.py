@@ -92,6 +92,13 @@ def test_select_scroll_drag_and_upload(env):
     assert act(env, "upload", file, path="/home/user/letter.txt").shows("Got letter.txt")
 
 
+def test_a_drag_keeps_pace_with_a_busy_page(env):
+    stall = "() => { const end = Date.now() + 1500; while (Date.now() < end); }"
+    env.session.screen.browser.run_script(f"void (card.ondragstart = tray.ondragenter = {stall})")
+    card, tray = (one(env.observe(), name=name).id for name in ("Card", "Tray"))
+    assert env.step({"type": "drag", "source": card, "target": tray}).shows("Dropped")
+
+
 def test_the_file_dialog_is_seen_and_blocks_the_page(env):
     act(env, "click", one(env.observe(), name=re.compile("^File")))
     seen = showing(env, "letter.txt")

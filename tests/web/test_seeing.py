@@ -23,6 +23,16 @@ def test_a_click_reaches_every_kind_of_control(page):
     assert page.hits == CONTROLS
 
 
+def test_names_that_component_libraries_put_in_odd_places(page):
+    icon = '<svg class="SvgIcon-root SvgIcon-fontSizeMedium" width=20 height=20 data-testid="{}"/>'
+    markup = f"""<button>{icon.format("SaveIcon")}</button>
+        <span aria-label="Commit"><button disabled>{icon.format("")}</button></span>
+        <table><tr><th id=city>City<tr><td role=cell tabindex=0 aria-labelledby=city>Leeds"""
+    page.open("rows").env.run_script(f"void (document.body.innerHTML = {markup!r})")
+    page.look()
+    assert page.names == ["save", "Commit", "Leeds"]
+
+
 def test_a_label_stands_in_for_its_hidden_checkbox(page):
     box = page.open("controls").find("Subscribe")
     assert (box.role, box.states) == ("checkbox", ("unchecked",))

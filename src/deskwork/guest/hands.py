@@ -10,7 +10,6 @@ from . import display
 
 BUTTONS = {"left": 1, "middle": 2, "right": 3}
 WHEEL_UP, WHEEL_DOWN, WHEEL_LEFT, WHEEL_RIGHT = 4, 5, 6, 7
-DRAG_MOVES = 12
 DOUBLE_CLICK_SECONDS = 0.55
 # X's names for the keys that the DOM names differently.
 KEYSYMS = {
@@ -45,15 +44,15 @@ def scroll(x: int, y: int, right: int, down: int) -> None:
     _tap(WHEEL_RIGHT if right > 0 else WHEEL_LEFT, abs(right))
 
 
-def drag(source: list[int], target: list[int]) -> None:
-    move(*source)
-    fake_input(display.connection(), X.ButtonPress, BUTTONS["left"])
-    # The last move is repeated, since a drop target reacts to the move after the one that enters.
-    for done in (*range(1, DRAG_MOVES + 1), DRAG_MOVES):
-        move(*(a + (b - a) * done // DRAG_MOVES for a, b in zip(source, target, strict=True)))
-        display.catch_up()
-        time.sleep(0.02)  # Programs merge the moves that fall within one frame.
-    fake_input(display.connection(), X.ButtonRelease, BUTTONS["left"])
+def hold(down: bool) -> None:
+    """Press the left button, or let go of it."""
+    fake_input(display.connection(), X.ButtonPress if down else X.ButtonRelease, BUTTONS["left"])
+    display.catch_up()
+
+
+def carry(x: int, y: int) -> None:
+    """One move of a drag."""
+    move(x, y)
     display.catch_up()
 
 

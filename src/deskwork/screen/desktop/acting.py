@@ -39,7 +39,8 @@ class Actor:
             raise ActionError("No browser is open. A goto action opens one.")
         self._raise_browser(action, stack)
         began = time.monotonic()  # The browser does its own waiting, out of the same allowance.
-        effect = browser.perform(for_page, DesktopHands(self._guest, self._from_page))
+        hands = DesktopHands(self._guest, self._from_page, browser.await_frame)
+        effect = browser.perform(for_page, hands)
         self._await_rest(began)
         return effect
 

@@ -1,6 +1,7 @@
 """The desktop's mouse and keyboard."""
 
 import math
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -12,16 +13,26 @@ from deskwork.screen.hands import Button
 # How far Chromium scrolls for one notch of the wheel.
 NOTCH_PIXELS = 120
 MAX_NOTCHES = 500
+DRAG_MOVES = 12
 # More than this is a file's worth, and would keep a program busy for minutes.
 MAX_KEYSTROKES = 20_000
 
 
 class DesktopHands:
-    """Real X events. `to_screen` turns each point into the screen's, or refuses it."""
+    """Real X events. `to_screen` turns each point into the screen's, or refuses it.
 
-    def __init__(self, guest: Guest, to_screen: Callable[[Point], Point]) -> None:
+    `keep_pace` returns once the program under the mouse has dealt with what it was sent.
+    """
+
+    def __init__(
+        self,
+        guest: Guest,
+        to_screen: Callable[[Point], Point],
+        keep_pace: Callable[[], None] = lambda: None,
+    ) -> None:
         self._guest = guest
         self._to_screen = to_screen
+        self._keep_pace = keep_pace
 
     def move(self, point: Point) -> None:
         self._guest.call("hands.move", **self._pixel(point))
@@ -30,8 +41,23 @@ class DesktopHands:
         self._guest.call("hands.click", **self._pixel(point), button=button, count=count)
 
     def drag(self, source: Point, target: Point) -> None:
-        start, end = ([*self._pixel(point).values()] for point in (source, target))
-        self._guest.call("hands.drag", source=start, target=end, timeout=60)
+        (x, y), (to_x, to_y) = (self._pixel(point).values() for point in (source, target))
+        path = [
+            (x + (to_x - x) * done // DRAG_MOVES, y + (to_y - y) * done // DRAG_MOVES)
+            for done in range(1, DRAG_MOVES + 1)
+        ]
+        # It lingers, since a drop target reacts to the moves after the one that enters, often late.
+        path += [(to_x + 1, to_y), (to_x, to_y)] * 3
+        self._guest.call("hands.move", x=x, y=y)
+        self._guest.call("hands.hold", down=True)
+        try:
+            for x, y in path:
+                self._keep_pace()
+                self._guest.call("hands.carry", x=x, y=y)
+                time.sleep(0.03)  # Programs merge the moves that fall within one frame.
+            self._keep_pace()
+        finally:
+            self._guest.call("hands.hold", down=False)
 
     def scroll(self, point: Point, dx: float, dy: float) -> None:
         self._guest.call(

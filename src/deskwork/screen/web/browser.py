@@ -115,6 +115,13 @@ class Browser:
         self._deadline.restart()
         return Pointer(self.tabs.follow(), self._sight, hands)
 
+    def await_frame(self) -> None:
+        """Wait until the current page has ended what it is doing, and has drawn."""
+        with contextlib.suppress(ProtocolError):
+            document = Document.of(self.tabs.current)
+            document.call("inputCounts")  # Any call waits for a busy page, as a frame does not.
+            document.await_frame()
+
     def mark(self) -> None:
         """Call before sending input by other means, so that `settle` knows what follows from it."""
         self._deadline.restart()

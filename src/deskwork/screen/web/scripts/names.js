@@ -86,8 +86,11 @@ function generatedText(el) {
   return tidy(quoted("::before") + quoted("::after"));
 }
 
-/** A component's inner control is often named on the component. */
+/** A control is often named on its component, or on the wrapper that shows its tooltip. */
 function hostName(el) {
+  const wrapper = el.parentElement;
+  const isOnlyWrapped = wrapper?.matches("span:not([role])") && wrapper.childElementCount === 1;
+  if (isOnlyWrapped && attr(wrapper, "aria-label")) return attr(wrapper, "aria-label");
   const host = el.getRootNode().host;
   return host ? givenName(host) || attr(host, "label") || attr(host, "title") : "";
 }
@@ -95,7 +98,7 @@ function hostName(el) {
 const ICON_CLASS =
   /^(?:fa|bi|mdi|ti|ri|pi|la|ph|lucide|glyphicon|octicon|codicon|anticon|.*icons?)[-_]+(.+)$|^(?:\w+-)?(.+?)[-_]?icon$/i;
 const ICON_STYLE =
-  /^(solid|regular|light|brands|fw|xs|sm|md|lg|\d+x?|small|large|standard|only|button|btn|wrapper|container|left|right|svg|mod|has|with|\w\w?)$/i;
+  /^(solid|regular|light|brands|fw|xs|sm|md|lg|\d+x?|small|large|standard|only|button|btn|wrapper|container|left|right|svg|mod|has|with|root|fontSize\w+|color\w+|\w\w?)$/i;
 const COMMON_VERBS = `close delete remove trash edit add search menu settings refresh next prev previous
   play pause stop save copy share download upload expand collapse collapser toggle star like reply
   forward send filter sort help more backdrop`;
@@ -208,7 +211,9 @@ const NOT_NAMED_BY_CONTENT = new Set([
 ]);
 
 function nameOf(el, role) {
-  let name = givenName(el) || nativeName(el);
+  // A cell may be labelled by its column's heading, which would hide what it holds.
+  const held = role === "cell" && el.hasAttribute("aria-labelledby") && wordsIn(el);
+  let name = held || givenName(el) || nativeName(el);
   if (!name && (NOT_NAMED_BY_CONTENT.has(role) || el.matches(FIELDS))) {
     name = attr(el, "title") || placeholderOf(el) || hostName(el);
   } else if (!name) {
