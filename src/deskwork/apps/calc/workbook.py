@@ -1,0 +1,220 @@
+"""Excel workbooks: making them, and reading what was saved.
+
+write_workbook(desk, "stock.xlsx", {"Stock": Sheet.of([{"sku": "A-1", "units": 4}])})
+read_workbook(desk, "stock.xlsx").sheet("Stock").rows
+"""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import date
+from itertools import zip_longest
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, PlainSerializer
+
+from deskwork.apps.tables import Row
+from deskwork.core.desk import Desk
+from deskwork.core.errors import Fault, UnreadableError
+from deskwork.core.outcome import Check
+
+_PYTHON = "/opt/openpyxl/bin/python"
+_SCRIPTS = Path(__file__).parent / "scripts"
+_RANGE = re.compile(r"(?:'?(.+?)'?!)?([A-Z]{1,3})([1-9]\d*)?(?::([A-Z]{1,3})([1-9]\d*)?)?")
+
+# A number, text, a truth value, a date or None. JSON has no dates, so they travel with a tag.
+Value = Annotated[
+    Any,
+    BeforeValidator(lambda v: date.fromisoformat(v["date"]) if isinstance(v, dict) else v),
+    PlainSerializer(lambda v: {"date": v.isoformat()} if isinstance(v, date) else v),
+]
+
+
+class Series(BaseModel):
+    """Ranges such as "Sales!B2:B13"."""
+
+    values: str
+    categories: str = ""
+    name: str = ""
+
+
+class Chart(BaseModel):
+    # "column", "bar", "line", "pie", "area", "scatter"...
+    kind: str
+    series: list[Series]
+    title: str = ""
+    y_title: str = ""
+    stacked: bool = False
+
+
+class Pivot(BaseModel):
+    source: str
+    rows: list[str] = []
+    columns: list[str] = []
+    # Each a function, such as "sum" or "average", and a field.
+    data: list[tuple[str, str]] = []
+    # Where its result stands on its sheet.
+    cells: str = "A1"
+
+
+class Validation(BaseModel):
+    # Ranges, with spaces between them.
+    cells: str
+    # "list", "whole", "decimal", "date"...
+    kind: str
+    formula: str
+    # Whether other entries are refused, and not just warned of.
+    refuses: bool = True
+    message: str = ""
+
+
+class Highlight(BaseModel):
+    """A conditional format that fills a cell while a formula is true."""
+
+    cells: str
+    formula: str
+
+
+class Sheet(BaseModel):
+    # Row by row from A1. A formula's cell holds its result, and text is never taken for a formula.
+    cells: list[list[Value]] = []
+    # By address, as in {"C2": "=A2*B2"}.
+    formulas: dict[str, str] = {}
+    hidden_rows: list[int] = []
+    charts: list[Chart] = []
+    pivots: list[Pivot] = []
+    validations: list[Validation] = []
+    # Only written: `filled_cells` tells what the saved ones do.
+    highlights: list[Highlight] = []
+
+    @classmethod
+    def of(cls, rows: Sequence[Row], **more: Any) -> "Sheet":
+        """A table with its column names in the first row."""
+        return cls(cells=[list(rows[0]), *(list(row.values()) for row in rows)], **more)
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """The rows below the first, by the names in it. A column with no name goes by number."""
+        names = [str(name or n) for n, name in enumerate(self.cells[0], 1)] if self.cells else []
+        return [dict(zip(names, row, strict=False)) for row in self.cells[1:]]
+
+    def holds(
+        self, name: str, rows: Iterable[Row], *, only: str = "", but: Collection[str] = ()
+    ) -> Check:
+        """It has these rows in this order: in `only` one column, or in all `but` some.
+
+        A number is not the same as its text, since it is not to a spreadsheet.
+        """
+
+        def compared(row: Row | None) -> dict[str, object] | None:
+            return (
+                None
+                if row is None
+                else {
+                    column: round(value, 6) if isinstance(value, float) else value
+                    for column, value in row.items()
+                    if only in ("", column) and column not in but
+                }
+            )
+
+        for number, pair in enumerate(zip_longest(rows, self.rows), 2):
+            expected, found = map(compared, pair)
+            if expected != found:
+                return Check(name, False, f"row {number}: {expected}", f"row {number}: {found}")
+        return Check(name, True)
+
+    def within(self, cells: str) -> list[list[Any]]:
+        """The used part of a range such as "B2:C9" or "$A:$A"."""
+        _, rows, columns = parse_range(cells)
+        return [
+            row[columns.start - 1 : columns.stop - 1]
+            for row in self.cells[rows.start - 1 : rows.stop - 1]
+        ]
+
+
+class Workbook(BaseModel):
+    sheets: dict[str, Sheet]
+
+    def sheet(self, name: str) -> Sheet:
+        if name not in self.sheets:
+            raise UnreadableError(f"the workbook has no sheet {name!r}")
+        return self.sheets[name]
+
+    def values(self, cells: str) -> list[Any]:
+        """The values in a range such as "Sales!B2:B13", row by row. None of what is no range."""
+        sheet = self.sheets.get(parse_range(cells)[0], Sheet())
+        return [value for row in sheet.within(cells) for value in row]
+
+    def keeps(self, name: str, sheets: Mapping[str, Sheet]) -> Check:
+        """These sheets still have these values in these places, whatever their formats."""
+        changed = [
+            title
+            for title, sheet in sheets.items()
+            if title not in self.sheets or self.sheets[title].cells != sheet.cells
+        ]
+        return Check.equal(name, expected=[], found=changed)
+
+
+def parse_range(cells: str) -> tuple[str, range, range]:
+    """A range's sheet, rows and columns, counted from 1. They are empty if it is not a range."""
+    if not (match := _RANGE.fullmatch(cells.replace("$", ""))):
+        return "", range(1, 1), range(1, 1)
+    sheet, left, top, right, bottom = match.groups()
+    last_row = (bottom if right else top) or 1 << 20
+    rows = range(int(top or 1), int(last_row) + 1)
+    return sheet or "", rows, range(_number(left), _number(right or left) + 1)
+
+
+def covers(ranges: str, row: int, column: int) -> bool:
+    """Whether a cell lies in any of the ranges in, say, "A2:A9 C2:C9"."""
+    parsed = map(parse_range, ranges.split())
+    return any(row in rows and column in columns for _, rows, columns in parsed)
+
+
+def write_workbook(desk: Desk, path: str, sheets: Mapping[str, Sheet]) -> None:
+    """Formulas and pivot tables have no results until Calc has saved it: see `save_with_calc`."""
+    _script(desk, "write", [path], Workbook(sheets=dict(sheets)).model_dump_json())
+
+
+def save_with_calc(desk: Desk, path: str, sheets: Mapping[str, Sheet]) -> None:
+    """Write a workbook as Calc would have saved it, results and all."""
+    write_workbook(desk, path, sheets)
+    _script(desk, "read", ["resave", path])
+
+
+def read_workbook(desk: Desk, path: str) -> Workbook:
+    """The workbook as it was last saved, of at most 200,000 cells."""
+    return Workbook.model_validate(_report(desk, "saved", path))
+
+
+def recalculated(desk: Desk, path: str, changes: Mapping[str, Iterable[Row]]) -> Workbook:
+    """What Calc makes of a copy in which these sheets' rows have other values in some columns."""
+    return Workbook.model_validate(_report(desk, "recalculated", path, changes))
+
+
+def filled_cells(desk: Desk, path: str, sheet: str, rows: Iterable[Row]) -> set[tuple[int, int]]:
+    """The row and column of each cell that Calc colours, in a copy changed as by `recalculated`."""
+    return {(row, column) for row, column in _report(desk, "filled", path, {sheet: rows})["cells"]}
+
+
+def _report(
+    desk: Desk, job: str, path: str, changes: Mapping[str, Iterable[Row]] | None = None
+) -> Any:
+    sheets = {name: Sheet.of([*rows]) for name, rows in (changes or {}).items()}
+    printed = _script(desk, "read", [job, path], Workbook(sheets=sheets).model_dump_json())
+    if "unreadable" in (report := json.loads(printed)):
+        raise UnreadableError(f"{path} cannot be read: {report['unreadable']}")
+    return report
+
+
+def _script(desk: Desk, name: str, arguments: list[str], stdin: str = "") -> str:
+    source = (_SCRIPTS / f"{name}.py").read_text()
+    ran = desk.run([_PYTHON, "-I", "-c", source, *arguments], stdin=stdin, check=False)
+    if ran.status:
+        raise Fault("application", f"openpyxl failed to {name} {arguments[-1]}", ran.stderr)
+    return ran.stdout
+
+
+def _number(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters)))
