@@ -114,7 +114,7 @@ def test_only_possible_actions_are_offered(server):
     steps(server, [SEEN])
     steps(server, [SEEN], abilities=frozenset({"click", "type", "select"}))
     everything, few = (request.system for request in server.requests)
-    assert all(verb in everything for verb in VERBS)
+    assert [verb for verb in VERBS if verb not in everything] == ["SEARCH DOCS"]
     assert "SELECT" in few and not any(verb in few for verb in ("GOTO", "DRAG", "TERMINATE"))
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from PIL import Image
 
 from deskwork.agents.conversation_data import DataMarker
+from deskwork.agents.conversation_docs import Docs
 from deskwork.agents.conversation_prompts import prompt
 from deskwork.agents.coordinates import Frame
 from deskwork.agents.replies import UnusableReplyError, usable_text
@@ -30,6 +31,7 @@ class Conversation:
 
     def __init__(self, options: AgentOptions) -> None:
         self.options = options
+        self.docs = Docs(options)
         self._model = open_model(options)
         self._marker = DataMarker()
         # A step asks for its frame many times, and each would shrink the picture again.
@@ -71,7 +73,8 @@ class Conversation:
     def decide(self, action: Action, thought: str, **details: Any) -> Decision:
         """End a step: its decision takes the record of the calls made since the last one."""
         thought = one_line(thought, MAX_THOUGHT)
-        decision = Decision(action, thought, {**details, "calls": self._calls}, self._usage)
+        details |= {**self.docs.record(), "calls": self._calls}
+        decision = Decision(action, thought, details, self._usage)
         self._calls, self._usage = [], Usage()
         return decision
 

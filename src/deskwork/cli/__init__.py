@@ -9,6 +9,7 @@ import typer
 from deskwork.cli import (
     diagnose,
     do,
+    docs,
     doctor,
     export,
     look,
@@ -38,6 +39,7 @@ app.command()(diagnose.diagnose)
 app.command()(verdict.verdict)
 app.command()(score.score)
 app.command()(export.export)
+app.add_typer(docs.app, name="docs")
 app.command()(setup.setup)
 app.command()(doctor.doctor)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Exit, Option
 
 from deskwork.cli import agent_options as shared
+from deskwork.cli.docs import Docs, DocsFormat, DocsTokens
 from deskwork.cli.options import Json, Out
 from deskwork.core.errors import UsageError
 
@@ -42,6 +43,9 @@ def do(
     coordinates: shared.Coordinates = "pixels",
     image_edge: shared.ImageEdge = None,
     history: shared.History = 3,
+    docs: Docs = None,
+    docs_tokens: DocsTokens = 3000,
+    docs_format: DocsFormat = "text",
     max_steps: shared.MaxSteps = 100,
     max_seconds: shared.MaxSeconds = 1800,
     max_cost: shared.MaxCost = None,
@@ -53,7 +57,7 @@ def do(
     """Do a job on a website, asking you before anything risky."""
     from deskwork.agents.tutorial import read_moves
     from deskwork.cli.output import print_json, say, stdout_kept_clear
-    from deskwork.cli.report import usage_line
+    from deskwork.cli.report import judged_line, usage_line
     from deskwork.runs.pool import Pool
     from deskwork.runs.report import summarize
     from deskwork.runs.run import plan_run
@@ -81,6 +85,8 @@ def do(
         ending = word.get(outcome.ending) or f"Ended early ({outcome.ending.replace('_', ' ')})"
         detail = outcome.fault or outcome.answer
         say(f"{ending}: {detail}" if detail else f"{ending}.")
+        if judged := judged_line(outcome.model_dump()):
+            say(judged)
         if usage := usage_line(summary["usage"]):
             say(usage)
         say(f"Screenshots, steps and decisions: {folder.path}")

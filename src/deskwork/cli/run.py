@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Context, Exit, Option
 
 from deskwork.cli import agent_options as shared
+from deskwork.cli.docs import Docs, DocsFormat, DocsTokens
 from deskwork.cli.options import Jobs, Json, Out, Seeds, Tasks, Yes
 
 
@@ -31,6 +32,9 @@ def run(
     coordinates: shared.Coordinates = "pixels",
     image_edge: shared.ImageEdge = None,
     history: shared.History = 3,
+    docs: Docs = None,
+    docs_tokens: DocsTokens = 3000,
+    docs_format: DocsFormat = "text",
     max_steps: shared.MaxSteps = 100,
     max_seconds: shared.MaxSeconds = 1800,
     max_cost: shared.MaxCost = None,

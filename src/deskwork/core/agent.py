@@ -53,7 +53,7 @@ class AgentOptions(Options):
     # Manuals to draw on: names in the warehouse, "auto" for the task's own, or a file of passages.
     docs: tuple[str, ...] = ()
     # How much of them one prompt may hold, and in what form.
-    docs_tokens: int = Field(default=2000, ge=200, le=100_000)
+    docs_tokens: int = Field(default=3000, ge=300, le=100_000)
     docs_format: Literal["text", "markdown", "html"] = "text"
     # The action types that the episode's environment allows.
     abilities: frozenset[str] = Field(default=SCREEN_ACTIONS, exclude=True)
@@ -68,6 +68,9 @@ class Agent(Protocol):
     A class may also have
     - `needs`, the action types that it cannot work without;
     - `instruction`, the kind that it gets when the user names none;
+    - `afresh_offline = True`, to be made anew for each recorded step, with the history in its
+      instruction;
+    - `needs_screenshots = True`, to be refused where a recording has only text;
     - a class method `check_options(options)`, which raises `UsageError` before anything starts.
     """
 

@@ -4,6 +4,7 @@ import re
 from collections import deque
 
 from deskwork.agents.conversation import Conversation, correction, echo
+from deskwork.agents.conversation_docs import Docs, SearchDocs
 from deskwork.agents.conversation_prompts import conduct, prompt
 from deskwork.agents.conversation_screen import about_points, result_of_action, senses, show_screen
 from deskwork.agents.direct import code_actions, json_actions
@@ -26,13 +27,18 @@ _SPACES = {
 
 
 class Direct:
+    # Its earlier turns would show its own actions, where a recording has the reference's.
+    afresh_offline = True
+
     def __init__(self, options: AgentOptions) -> None:
-        self._options = options
         self._space, self._read = _SPACES[options.actions]
         self._conversation = Conversation(options)
+        self._docs = self._conversation.docs
+        abilities = options.abilities | self._docs.abilities
+        self._options = options.model_copy(update={"abilities": abilities})
         self._earlier: deque[tuple[Turn, Turn]] = deque(maxlen=options.history)
         # The last reply's actions that have not run yet, and the results of those that have.
-        self._queue: deque[Action] = deque()
+        self._queue: deque[Action | SearchDocs] = deque()
         self._results: list[str] = []
         self._awaits_result = False
         # Why each of the latest replies could not be used.
@@ -45,6 +51,7 @@ class Direct:
                 "pyautogui actions run only on a sandboxed desktop that allows code. "
                 "Use --actions json."
             )
+        Docs(options)
         check_model(options)
 
     def act(self, instruction: str, seen: Observation) -> Decision:
@@ -53,7 +60,10 @@ class Direct:
             return self._next("The next action of the same reply.")
         question = Turn("user", [*self._feedback(), *show_screen(seen, self._conversation)])
         turns = [turn for pair in self._earlier for turn in pair]
-        reply = self._conversation.call(self._system(instruction, seen), [*turns, question])
+        # Earlier turns are kept without their passages, so that a prompt holds only one set.
+        passages = self._docs.show(instruction, self._conversation.data)
+        turns.append(Turn("user", [*passages, *question.parts]))
+        reply = self._conversation.call(self._system(instruction, seen), turns)
         self._earlier.append((question, echo(reply)))
         self._results = []
         try:
@@ -95,8 +105,12 @@ class Direct:
         return parts
 
     def _next(self, thought: str) -> Decision:
-        self._awaits_result = True
         action = self._queue.popleft()
+        self._awaits_result = not isinstance(action, SearchDocs)
+        if isinstance(action, SearchDocs):
+            result = self._docs.search(action.query)
+            self._results.append(f"Action {len(self._results) + 1}: {result}")
+            action = Wait(seconds=0)  # It takes a step, so that the episode's limits hold.
         return self._conversation.decide(action, thought, plan=thought, queued=len(self._queue))
 
     def _complain(self, reason: str) -> Decision:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 
+from deskwork.agents.conversation_docs import SEARCH, SearchDocs
 from deskwork.agents.conversation_prompts import prompt
 from deskwork.agents.conversation_screen import pixels_per_unit, senses
 from deskwork.agents.coordinates import Frame
@@ -14,11 +15,13 @@ from deskwork.core.errors import ActionError
 from deskwork.core.observation import Observation
 
 _PYTHON = ("python", "py", "python3", "pyautogui")
-_WORD = re.compile(r"\W*(WAIT|DONE|FAIL)\b")
+_WORD = re.compile(r"\W*(WAIT|DONE|FAIL|SEARCH[ _]DOCS)\b")
 
 
-def read_actions(text: str, seen: Observation, frame: Frame, options: AgentOptions) -> list[Action]:
-    actions: list[Action] = []
+def read_actions(
+    text: str, seen: Observation, frame: Frame, options: AgentOptions
+) -> list[Action | SearchDocs]:
+    actions: list[Action | SearchDocs] = []
     for piece in _pieces(text):
         if word := read_word(piece):
             actions.append(word)
@@ -28,6 +31,8 @@ def read_actions(text: str, seen: Observation, frame: Frame, options: AgentOptio
         code = code if word else piece
         names = _element_points(code, seen, frame) if "text" in senses(options) else []
         actions += [_python([*_scaling(frame), *names, code]), *([word] if word else [])]
+    if SEARCH not in options.abilities and any(isinstance(a, SearchDocs) for a in actions):
+        raise UnusableReplyError("There is no manual to search.")
     if not actions:
         raise UnusableReplyError("It has no python block, and no block with WAIT, DONE or FAIL.")
     return actions

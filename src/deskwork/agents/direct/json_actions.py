@@ -3,12 +3,15 @@
 import re
 from typing import Any
 
+from pydantic import ValidationError
+
+from deskwork.agents.conversation_docs import SEARCH, SearchDocs
 from deskwork.agents.conversation_screen import pixels_per_unit
 from deskwork.agents.coordinates import Frame
 from deskwork.agents.direct.words import read_word
 from deskwork.agents.replies import UnusableReplyError
 from deskwork.agents.replies_json import json_objects
-from deskwork.core.actions import Action, Aimed, Drag, Scroll, parse_action
+from deskwork.core.actions import Action, Aimed, Drag, Scroll, explain, parse_action
 from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Observation
@@ -17,10 +20,12 @@ _NAMES_OF_TYPE = ("type", "action", "action_type")
 _ASIDES = ("thought", "reasoning", "explanation", "comment")
 
 
-def read_actions(text: str, seen: Observation, frame: Frame, options: AgentOptions) -> list[Action]:
+def read_actions(
+    text: str, seen: Observation, frame: Frame, options: AgentOptions
+) -> list[Action | SearchDocs]:
     given = [each for outer in json_objects(text) for each in _unwrapped(outer)]
     try:
-        actions = [parse_action(_tidied(each)) for each in given]
+        actions = [_parsed(_tidied(each)) for each in given]
     except ActionError as error:
         raise UnusableReplyError(str(error)) from None
     if not actions and (word := read_word(text.strip("`\n"))):
@@ -30,7 +35,16 @@ def read_actions(text: str, seen: Observation, frame: Frame, options: AgentOptio
     for action in actions:
         if action.type not in options.abilities - {"python"}:
             raise UnusableReplyError(f"{action.type} actions are not possible here.")
-    return [_on_screen(action, frame) for action in actions]
+    return [a if isinstance(a, SearchDocs) else _on_screen(a, frame) for a in actions]
+
+
+def _parsed(given: Any) -> Action | SearchDocs:
+    if not (isinstance(given, dict) and given.get("type") == SEARCH):
+        return parse_action(given)
+    try:
+        return SearchDocs.model_validate(given)
+    except ValidationError as error:
+        raise ActionError(f"Bad {SEARCH} action: {explain(error)}.") from None
 
 
 def _unwrapped(given: dict[str, Any]) -> list[Any]:

@@ -1,9 +1,11 @@
 """Runs a model's tool calls one action a step, and asks again when they are used up."""
 
 import math
+import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from deskwork.agents.conversation_docs import SEARCH, Docs
 from deskwork.agents.coordinates import Frame
 from deskwork.agents.native.call import Call
 from deskwork.agents.native.hands import Hands
@@ -28,8 +30,14 @@ _UNSEEN = ("Page: ", "Tabs: ", "Dialog (")
 class Native:
     """The vendor's own computer-use tool: Anthropic's, OpenAI's or Google's."""
 
+    # Its earlier turns would show its own actions, where a recording has the reference's.
+    afresh_offline = True
+    needs_screenshots = True
+
     def __init__(self, options: AgentOptions) -> None:
-        self._conversation = _converse(options)
+        self._docs = Docs(options)
+        abilities = options.abilities | self._docs.abilities
+        self._conversation = _converse(options.model_copy(update={"abilities": abilities}))
         # pydantic-ai has already turned Google's thousandths into pixels.
         self._options = options.model_copy(update={"coordinates": "pixels"})
         self._hands = Hands()
@@ -41,22 +49,26 @@ class Native:
 
     @classmethod
     def check_options(cls, options: AgentOptions) -> None:
+        Docs(options)
         _converse(options)
 
     def act(self, instruction: str, seen: Observation) -> Decision:
         self._seen, self._frame = seen, self._frame_of(seen.screenshot)
         if action := next(self._actions, None):
-            return Decision(action, "Going on with the same reply.")
+            return Decision(action, "Going on with the same reply.", self._docs.record())
         exchange = self._ask(instruction)
         reply, self._calls = exchange.reply, exchange.calls
         thought = " ".join(reply.text.split())[:300]
-        return Decision(self._follow(exchange), thought, exchange.details, reply.usage)
+        action = self._follow(exchange)
+        return Decision(action, thought, exchange.details | self._docs.record(), reply.usage)
 
     def _ask(self, instruction: str) -> "Exchange":
         news = self._news()
         if self._calls:
             return self._conversation.report(self._calls, news, self._frame)
-        text = "Your reply was empty or cut off. Go on." if self._begun else f"Task: {instruction}"
+        text = "Your reply was empty or cut off. Go on."
+        if not self._begun:
+            text = "\n\n".join([*self._docs.show(instruction, _as_manual), f"Task: {instruction}"])
         self._begun = True
         return self._conversation.say(f"{text}\n{news}".strip(), self._frame)
 
@@ -96,7 +108,7 @@ class Native:
 
     def _perform_call(self, call: Call) -> Iterator[Action]:
         for given in call.actions:
-            if output := self._hands.look(given, self._frame):
+            if output := self._search(given) or self._hands.look(given, self._frame):
                 call.outputs.append(output)
             else:
                 for action in self._hands.translate(given, self._frame):
@@ -105,6 +117,16 @@ class Native:
                         # An error may quote the page.
                         raise ActionError(f"The action failed: {_as_data(self._seen.error)}")
             call.performed += 1
+
+    def _search(self, given: Any) -> str | None:
+        """What a search of the manual finds. None for any other action."""
+        match given:
+            case {"type": "function", "action": {"type": name, **arguments}} if name == SEARCH:
+                if not isinstance(query := arguments.get("query"), str):
+                    raise ActionError("Give the query as a string.")
+                result = self._docs.search(query)
+                return "".join(self._docs.show(query, _as_manual)) or result
+        return None
 
     def _news(self) -> str:
         """The address, the tabs and any dialog, if they differ from what the model was told."""
@@ -126,6 +148,11 @@ def _converse(options: AgentOptions) -> "Conversation":
     from deskwork.agents.native.conversation import Conversation
 
     return Conversation(options)
+
+
+def _as_manual(text: str) -> str:
+    # Code and HTML keep their angle brackets, and only what could end the tag loses its own.
+    return "<manual>\n" + re.sub(r"(?i)<(?=[\s/]{0,9}manual)", "&lt;", text) + "\n</manual>"
 
 
 def _as_data(text: str) -> str:

@@ -27,6 +27,7 @@ from pydantic_ai.computer_use import (
 )
 from pydantic_ai.models import ModelRequestParameters
 
+from deskwork.agents.conversation_docs import SEARCH, SearchDocs
 from deskwork.agents.coordinates import Frame
 from deskwork.agents.native.call import Call
 from deskwork.core.actions import ACTIONS
@@ -136,7 +137,7 @@ def _open(options: AgentOptions) -> RemoteModel:
 
 
 def _function(name: str) -> ToolDefinition:
-    schema = ACTIONS[name].model_json_schema()
+    schema = (SearchDocs if name == SEARCH else ACTIONS[name]).model_json_schema()
     # The pointer is the target, so that the model meets only its own tool's kind of position.
     hidden = ("type", "element", "x", "y")
     fields = {key: value for key, value in schema["properties"].items() if key not in hidden}

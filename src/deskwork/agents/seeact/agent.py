@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from deskwork.agents.conversation import Conversation
+from deskwork.agents.conversation_docs import Docs
 from deskwork.agents.conversation_prompts import conduct, prompt
 from deskwork.agents.conversation_screen import senses, show_screen
 from deskwork.agents.grounders import Query, grounder_named, nearest
@@ -32,11 +33,14 @@ class SeeAct:
         self._conversation = Conversation(options)
         self._history = History()
         self._stalls = 0
+        # How a search of the manual went, which the environment knows only as a wait.
+        self._searched: str | None = None
 
     @classmethod
     def check_options(cls, options: AgentOptions) -> None:
         if cls.needs_terminal(options) and not (sys.stdin and sys.stdin.isatty()):
             raise UsageError(f"The {options.grounding} grounding asks you, so it needs a terminal.")
+        Docs(options)
         check_model(options)
 
     @classmethod
@@ -46,7 +50,8 @@ class SeeAct:
     def act(self, instruction: str, seen: Observation) -> Decision:
         # Without ids the plan has to describe its target, which is what grounding is given.
         unnumbered = replace(seen, text=_ID.sub("", seen.text))
-        self._history.observe(unnumbered)
+        self._history.observe(replace(unnumbered, effect=self._searched or seen.effect))
+        self._searched = None
         if self._history.is_stuck:
             return self._give_up("I kept repeating a step that changed nothing.")
         try:
@@ -60,12 +65,15 @@ class SeeAct:
             return self._stall(plan.summary, _not_found(lost[0], seen), **details)
         self._stalls = 0
         self._history.add(plan, [each.target for each in found])
+        if plan.verb == "SEARCH DOCS":
+            self._searched = self._conversation.docs.search(plan.value or "")
         screen = self._conversation.frame(seen).screen_size
         action = plan.action([each.aim() for each in found], screen)
         return self._conversation.decide(action, plan.summary, **details)
 
     def _plan(self, instruction: str, seen: Observation) -> Plan:
-        abilities, data = self._options.abilities, self._conversation.data
+        docs, data = self._conversation.docs, self._conversation.data
+        abilities = self._options.abilities | docs.abilities
         system = prompt(__file__, "system", abilities | senses(self._options), conduct=conduct())
         history = self._history
         situation = prompt(
@@ -77,7 +85,8 @@ class SeeAct:
             steps=data(history.steps),
         )
         question = prompt(__file__, "question", history.tags)
-        parts = [situation, *show_screen(seen, self._conversation), question]
+        screen = show_screen(seen, self._conversation)
+        parts = [*docs.show(instruction, data), situation, *screen, question]
         return self._conversation.ask(system, parts, partial(read_plan, abilities=abilities))
 
     def _stall(self, attempt: str, why: str, **details: Any) -> Decision:

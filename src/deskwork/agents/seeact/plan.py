@@ -75,7 +75,7 @@ def read_plan(text: str, abilities: Collection[str]) -> Plan:
     fields = read_fields(spread, _LABELS)
     name, rest, _ = _the_verb(fields)
     verb, given = VERBS[name], {field.label: field for field in fields}
-    if verb.action["type"] not in abilities:
+    if (verb.ability or verb.action["type"]) not in abilities:
         raise UnusableReplyError(f"{name} is not possible here.")
     label = "target" if verb.value == "no" else "value"
     if rest and verb.reading != "exact" and not _line(given, label):

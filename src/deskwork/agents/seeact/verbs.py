@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from deskwork.agents.conversation_docs import SEARCH
 from deskwork.agents.replies import UnusableReplyError
 from deskwork.core.actions import MAX_WAIT_SECONDS
 
@@ -28,6 +29,8 @@ class Verb:
     fill: Callable[[str], dict[str, Any]] = field(default=lambda _: {})
     # How the value is read: to the character, as one line, or as all that follows its label.
     reading: Literal["exact", "line", "prose"] = "line"
+    # What it needs besides its action.
+    ability: str | None = None
 
     @property
     def roles(self) -> frozenset[str]:
@@ -89,6 +92,7 @@ VERBS = {
     "NONE": Verb(_STAY),
     "SAY": Verb(_STAY, value="required", reading="prose"),
     "MEMORIZE": Verb(_STAY, value="required", reading="prose"),
+    "SEARCH DOCS": Verb(_STAY, value="required", ability=SEARCH),
     "TERMINATE": Verb({"type": "done"}, "no", "optional", _as("answer"), "prose"),
     "GIVE UP": Verb({"type": "fail"}, "no", "optional", _as("reason"), "prose"),
 }
@@ -106,6 +110,7 @@ SYNONYMS = {
     "BACK": "GO BACK",
     "FORWARD": "GO FORWARD",
     "MEMORISE": "MEMORIZE",
+    "SEARCH MANUAL": "SEARCH DOCS",
     "DONE": "TERMINATE",
     "FINISH": "TERMINATE",
     "FAIL": "GIVE UP",
