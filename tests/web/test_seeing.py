@@ -33,6 +33,21 @@ def test_names_that_component_libraries_put_in_odd_places(page):
     assert page.names == ["save", "Commit", "Leeds"]
 
 
+def test_fields_that_component_libraries_draw_themselves(page):
+    markup = """<style>#tick { position: absolute; opacity: 0; z-index: -1; margin: 0 }
+        [for=tick]::before { content: ""; position: absolute; width: 14px; height: 14px }
+        [for=tick] { position: absolute }</style>
+        <p style="height: 20px"><input type=checkbox id=tick title=Pick><label for=tick></label>
+        <p>Queue <button role=combobox title=Sales>Sales</button>
+        <p><a href="#help">Depends on:</a> <input>
+        <p>Format <span style="cursor: pointer">csv <input role=combobox></span>"""
+    page.open("rows").env.run_script(f"void (document.body.innerHTML = {markup!r})")
+    fields = [e.name for e in page.look().elements if e.role.endswith("box")]
+    assert fields == ["Pick", "Queue", "Depends on:", "Format"]
+    page.do("click", "Pick")
+    assert "checked" in page.find("Pick").states
+
+
 def test_a_label_stands_in_for_its_hidden_checkbox(page):
     box = page.open("controls").find("Subscribe")
     assert (box.role, box.states) == ("checkbox", ("unchecked",))

@@ -53,10 +53,12 @@ function exportElement(item, before, after) {
       ? nearbyLabel(item, before, after)
       : "";
   if (label) context.label = label;
+  // A list that is named after its choice says nothing of what is chosen.
+  const name = role === "combobox" && item.name === value ? label || item.name : item.name || label;
   return {
     node: remember(item),
     role,
-    name: item.name || label || codeName(subject) || (role === "region" && context.section) || "",
+    name: name || codeName(subject) || (role === "region" && context.section) || "",
     value: value === null ? null : shorten(value, MAX_VALUE),
     enabled: isEnabled(subject),
     states,
@@ -65,12 +67,21 @@ function exportElement(item, before, after) {
   };
 }
 
+/** The item before this one, passing over the wrapper that some libraries draw a field in. */
+function itemBefore(index, items) {
+  const before = items[index - 1];
+  const isWrapper = before?.role === "clickable" && before.el.contains(items[index].el);
+  const found = isWrapper ? items[index - 2] : before;
+  // A label may be a link, to help on its field.
+  return found?.role === "link" && found.name.endsWith(":") ? { ...found, text: found.name } : found;
+}
+
 function exportItem(item, index, items) {
   const box = exportBox(item.box);
   if (item.whole) return { frame: remember(item), box, whole: exportBox(item.whole) };
   const place = { box, point: exportPoint(item.point) };
   return item.el
-    ? { ...exportElement(item, items[index - 1], items[index + 1]), ...place }
+    ? { ...exportElement(item, itemBefore(index, items), items[index + 1]), ...place }
     : { text: item.text, ...place };
 }
 

@@ -23,7 +23,10 @@ const isExposed = cached((control) => {
   const rect = control.getBoundingClientRect();
   if (rect.width < 5 || rect.height < 5 || !control.checkVisibility({ visibilityProperty: true }))
     return false;
-  return !isEnabled(control) || hitAt(pointIn(rect, [0.5, 0.5])) === control;
+  if (!isEnabled(control)) return true;
+  const hit = hitAt(pointIn(rect, [0.5, 0.5]));
+  // A label with no box of its own may draw the control in its place, as a pseudo-element.
+  return hit === control || (hit?.control === control && !areaOf(hit.getBoundingClientRect()));
 });
 
 const isTickOrFile = (el) => el.matches("input:is([type=checkbox], [type=radio], [type=file])");
