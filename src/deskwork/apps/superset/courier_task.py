@@ -1,0 +1,46 @@
+"""What the tasks on the courier's warehouse share."""
+
+from abc import abstractmethod
+from random import Random
+
+from deskwork.apps import superset
+from deskwork.apps.superset import courier
+from deskwork.apps.superset.contents import Contents
+from deskwork.core.desk import Desk
+from deskwork.core.outcome import Check
+from deskwork.core.task import Task
+
+DATABASE = "Courier"
+
+
+class CourierTask(Task):
+    """Starts with the warehouse connected, and with its table of shipments as a dataset."""
+
+    stage, interface, apps = "visualization", "gui", ("superset",)
+
+    def __init__(self, seed: int = 0) -> None:
+        self.data = courier.Warehouse(Random(f"{self.id}:{seed}:data"))
+        super().__init__(seed)
+
+    def prepare(self, desk: Desk) -> None:
+        superset.start(desk)
+        desk.write(courier.FILE, self.data.image())
+        address = f"sqlite:////home/user/{courier.FILE}"
+        self.database = superset.add_database(desk, DATABASE, address, allow_file_upload=True)
+        self.dataset = superset.add_dataset(desk, self.database, "shipments")
+        path, shows = self.furnish(desk)
+        self.before = Contents.of(desk)
+        superset.open_page(desk, path, shows)
+
+    @abstractmethod
+    def furnish(self, desk: Desk) -> tuple[str, str]:
+        """Add this task's own content. Return the first page's path, and some text on it."""
+
+    def other_data(self) -> courier.Warehouse:
+        """Data that the agent never saw, on which its SQL must be right too."""
+        return courier.Warehouse(Random(f"{self.id}:{self.seed}:other"))
+
+    def rest_is_unchanged(
+        self, desk: Desk, now: Contents, *, but: str = "", additions: bool = True
+    ) -> list[Check]:
+        return [now.keeps(self.before, but=but, additions=additions), self.data.is_unchanged(desk)]

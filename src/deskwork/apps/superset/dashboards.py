@@ -1,0 +1,98 @@
+"""Saving dashboards and their filters, and reading them back."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from deskwork.apps.superset.charts import Json
+from deskwork.apps.superset.contents import Item
+from deskwork.apps.superset.server import call
+from deskwork.core.desk import Desk
+
+_GRID_COLUMNS = 12
+_CHART_HEIGHT = 50
+
+
+def add_dashboard(
+    desk: Desk,
+    title: str,
+    rows: Sequence[Sequence[int]],
+    *,
+    filters: Sequence[Json] = (),
+    published: bool = True,
+) -> int:
+    """Lay out rows of charts, given by id. Its page is /superset/dashboard/ID/."""
+    made = call(desk, "dashboard/", {"dashboard_title": title, "published": published})
+    # Only an update links the charts in a layout to their dashboard.
+    metadata = {"positions": _layout(rows), "native_filter_configuration": list(filters)}
+    call(desk, f"dashboard/{made['id']}", {"json_metadata": json.dumps(metadata)}, "PUT")
+    return int(made["id"])
+
+
+def set_filters(desk: Desk, dashboard: int, filters: Sequence[Json]) -> None:
+    metadata = {"native_filter_configuration": list(filters)}
+    call(desk, f"dashboard/{dashboard}", {"json_metadata": json.dumps(metadata)}, "PUT")
+
+
+def value_filter(
+    name: str, dataset: int, column: str, default: Sequence[str] = (), spared: Sequence[int] = ()
+) -> Json:
+    """A filter that picks values of a column, for every chart but the `spared` ones."""
+    chosen = {
+        "extraFormData": {"filters": [{"col": column, "op": "IN", "val": list(default)}]},
+        "filterState": {"value": list(default), "label": ", ".join(default)},
+    }
+    return {
+        "id": f"NATIVE_FILTER-{column}",
+        "type": "NATIVE_FILTER",
+        "filterType": "filter_select",
+        "name": name,
+        "targets": [{"datasetId": dataset, "column": {"name": column}}],
+        "controlValues": {"multiSelect": True},
+        "defaultDataMask": chosen if default else {"extraFormData": {}, "filterState": {}},
+        "cascadeParentIds": [],
+        "scope": {"rootPath": ["ROOT_ID"], "excluded": list(spared)},
+    }
+
+
+def chart_rows(dashboard: Item, below: str = "ROOT_ID") -> list[list[str]]:
+    """The names of the charts that stand side by side, row by row from the top."""
+    layout = dashboard.details["layout"]
+    names = {number: name for name, number in dashboard.details["charts"].items()}
+
+    def rows(key: str) -> list[list[str]]:
+        part = layout.get(key, {})
+        if part.get("type") == "CHART":
+            return [[names.get(part["meta"].get("chartId"), "a deleted chart")]]
+        inner = [row for child in part.get("children", ()) for row in rows(child)]
+        if inner and part["type"] == "ROW":
+            return [[name for row in inner for name in row]]
+        return inner
+
+    return rows(below)
+
+
+def charts_in_scope(dashboard: Item, native_filter: Json) -> set[str]:
+    scope = native_filter.get("scope") or {}
+    rows = [row for root in scope.get("rootPath", ()) for row in chart_rows(dashboard, root)]
+    ids = dashboard.details["charts"]
+    return {name for row in rows for name in row if ids.get(name) not in scope.get("excluded", ())}
+
+
+def _layout(rows: Sequence[Sequence[int]]) -> Json:
+    layout: Json = {"DASHBOARD_VERSION_KEY": "v2"}
+
+    def place(key: str, parents: list[str], **meta: Any) -> list[str]:
+        kind = key.replace("_", "-").partition("-")[0]
+        layout[key] = {"id": key, "type": kind, "parents": parents, "children": [], "meta": meta}
+        if parents:
+            layout[parents[-1]]["children"].append(key)
+        return [*parents, key]
+
+    grid = place("GRID_ID", place("ROOT_ID", []))
+    for number, charts in enumerate(rows):
+        row = place(f"ROW-{number}", grid, background="BACKGROUND_TRANSPARENT")
+        width = _GRID_COLUMNS // len(charts)
+        for chart in charts:
+            place(f"CHART-{chart}", row, chartId=chart, width=width, height=_CHART_HEIGHT)
+    return layout
