@@ -48,6 +48,13 @@ def test_fields_that_component_libraries_draw_themselves(page):
     assert "checked" in page.find("Pick").states
 
 
+def test_a_web_terminals_line_is_whole_across_colours(page):
+    runs = "".join(f"<span style='display: inline-block'>{run}</span>" for run in ("me", ":~", "$"))
+    markup = f"<div class=xterm-rows><div>{runs}</div><div><span>next</span></div></div>"
+    page.open("rows").env.run_script(f"void (document.body.innerHTML = {markup!r})")
+    assert [text.text for text in page.look().texts] == ["me:~$", "next"]
+
+
 def test_a_label_stands_in_for_its_hidden_checkbox(page):
     box = page.open("controls").find("Subscribe")
     assert (box.role, box.states) == ("checkbox", ("unchecked",))

@@ -63,7 +63,11 @@ const styleOf = cached((el) => getComputedStyle(el));
 // Asked of every element several times, and each read of a live style is slow.
 const displayOf = cached((el) => styleOf(el).display);
 const isVisible = cached((el) => styleOf(el).visibility === "visible");
-const flows = (el) => displayOf(el) === "inline" || displayOf(el) === "contents";
+// xterm.js makes a block of each run of one colour, which is no break in its line.
+const flows = (el) =>
+  displayOf(el) === "inline" ||
+  displayOf(el) === "contents" ||
+  (el.localName === "span" && el.matches(".xterm-rows span"));
 
 // Boxes are {left, top, right, bottom} in CSS pixels. What leaves the frame is in fractions of
 // its viewport, which stay true however the frame is zoomed, scaled or nested.
