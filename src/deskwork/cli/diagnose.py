@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Context, Exit, Option
 
 from deskwork.cli import agent_options as shared
+from deskwork.cli.docs import Docs, DocsFormat, DocsTokens
 from deskwork.cli.options import Jobs, Json, Out, Seeds, Tasks, Yes
 
 if TYPE_CHECKING:
@@ -39,6 +40,9 @@ def diagnose(
     coordinates: shared.Coordinates = "pixels",
     image_edge: shared.ImageEdge = None,
     history: shared.History = 3,
+    docs: Docs = None,
+    docs_tokens: DocsTokens = 3000,
+    docs_format: DocsFormat = "text",
     max_steps: shared.MaxSteps = 100,
     max_seconds: shared.MaxSeconds = 1800,
     max_cost: shared.MaxCost = None,
@@ -73,9 +77,9 @@ def diagnose(
         with live_progress(pool, len(work), animated=not asks) as finished, pool:
             for report in pool.each(work):
                 reports.append(report)
+                summary = report_all(reports, clinic.run)  # Each time, so that Ctrl-C loses little.
                 status = "error" if report.fields["fault"] else report.fields["online"]
                 finished(status, status, "{task}, seed {seed}".format_map(report.fields))
-    summary = report_all(reports, clinic.run)
     if as_json:
         print_json(summary)
     else:

@@ -68,7 +68,9 @@ def _print_run(summary: dict[str, Any], agent: str) -> None:
     if usage := usage_line(summary["usage"]):
         say(usage)
     if agent in _WITHOUT_A_MODEL:
-        say(f"No model was used: {_WITHOUT_A_MODEL[agent]}.")
+        say(
+            f"No model was used{' to act' if summary['judged'] else ''}: {_WITHOUT_A_MODEL[agent]}."
+        )
     say(f"Screenshots, steps and logs: {summary['run']}")
 
 

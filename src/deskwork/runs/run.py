@@ -1,7 +1,7 @@
 """Planning a run: one agent on some tasks at some seeds."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -48,11 +48,15 @@ class RunSettings:
         }
         return entry.fit(self.agent_options.model_copy(update=of_task))
 
+    def agent_maker(self, entry: Entry, env: Env) -> Callable[[], Agent]:
+        options = self.for_agent(entry).model_copy(update={"abilities": env.abilities})
+        return partial(make_agent, self.agent_class, options)
+
     def new_agent(self, entry: Entry, env: Env) -> Agent:
         if self.agent_class is Reference and isinstance(env, TaskEnv):
             with owned_by("task"):
                 return Reference(env.task.steps())
-        make = partial(make_agent, self.agent_class, self.for_agent(entry))
+        make = self.agent_maker(entry, env)
         if isinstance(env, ReplayEnv) and getattr(self.agent_class, "afresh_offline", False):
             return Afresh(make)
         return make()

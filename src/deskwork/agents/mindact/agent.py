@@ -15,6 +15,7 @@ from deskwork.agents.replies import UnusableReplyError
 from deskwork.agents.replies_fields import read_fields
 from deskwork.core.actions import MAX_TEXT, Click, Fail, Select, Type
 from deskwork.core.agent import AgentOptions, Decision
+from deskwork.core.errors import UsageError
 from deskwork.core.observation import Element, Observation
 from deskwork.models.catalog import check_model
 
@@ -47,10 +48,13 @@ class MindAct:
 
     def __init__(self, options: AgentOptions) -> None:
         self._conversation = Conversation(options)
+        self._ranker = options.ranker
         self._done: list[str] = []
 
     @classmethod
     def check_options(cls, options: AgentOptions) -> None:
+        if options.docs:
+            raise UsageError("mindact reads no manuals. Leave out --docs, or use --agent seeact.")
         check_model(options)
 
     def act(self, instruction: str, seen: Observation) -> Decision:
@@ -60,7 +64,7 @@ class MindAct:
             self._done[-1] += f" (FAILED: {seen.error})"
         recent = "; ".join(self._done[-RANKER_HISTORY:])
         query = f"task is: {instruction}\nPrevious actions: {recent}"
-        candidates = ranked(Query(query), seen)[:TOP]
+        candidates = ranked(Query(instruction, ranker=self._ranker, task=query), seen)[:TOP]
         offered = [*map(str, candidates)]
         # So that a candidate's place says nothing of its rank. Seeded, so that a run repeats.
         Random(query.encode(errors="replace")).shuffle(candidates)

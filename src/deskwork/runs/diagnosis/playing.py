@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from deskwork.agents.catalog import make_agent
 from deskwork.agents.reference import Reference
 from deskwork.core.agent import Agent
 from deskwork.core.env import Env
@@ -133,15 +132,13 @@ class Clinic:
             if settings.agent_class is Reference:
                 return Reference([replace(each.step, after=None) for each in steps])
             if mode == "told":
-                return Told(
-                    steps, partial(make_agent, settings.agent_class, settings.for_agent(entry))
-                )
+                return Told(steps, settings.agent_maker(entry, env))
             return settings.new_agent(entry, env)
 
-        goal = recording.instructions[
-            "abstract" if mode == "told" else settings.env_options.instruction
-        ]
-        env = ReferenceReplay(goal, steps, entry.abilities(settings.env_options))
+        kind = "abstract" if mode == "told" else settings.env_options.instruction
+        # A recorded screen is ready, so the agent is not offered a wait that would use it up.
+        abilities = entry.abilities(settings.env_options) - {"wait"}
+        env = ReferenceReplay(recording.instructions[kind], steps, abilities)
         limits = settings.limits.model_copy(update={"max_steps": len(steps)})
         self._play(mode, findings, lambda: env, agent, limits)
         return env.moves

@@ -73,7 +73,8 @@ def report_all(reports: Sequence[TaskReport], run: RunFolder) -> dict[str, Any]:
         "usage": asdict(sum((outcome.usage for outcome in played.values()), Usage())),
         "tasks": tasks,
     }
-    (run.path / "diagnosis.json").write_text(json.dumps(summary, indent=2), "utf-8")
+    (partial := run.path / "diagnosis.partial").write_text(json.dumps(summary, indent=2), "utf-8")
+    partial.replace(run.path / "diagnosis.json")
     return summary
 
 

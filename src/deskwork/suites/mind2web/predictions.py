@@ -63,7 +63,7 @@ def _read_lines(file: Path) -> list[tuple[int, _Line]]:
 
 
 def _read_line(text: str, where: str) -> _Line:
-    form = "Each line is one JSON object"
+    form = "Each line is one JSON object, with no array around them"
     try:
         # pandas and NumPy write NaN for a gap.
         fields = json.loads(text, parse_constant=lambda _: None)
@@ -73,7 +73,7 @@ def _read_line(text: str, where: str) -> _Line:
         )
         raise UsageError(f"{where}: not valid JSON ({cause or 'too large'}). {form}.") from None
     if not isinstance(fields, dict):
-        raise UsageError(f"{where}: not an object. {form}, with no array around them.")
+        raise UsageError(f"{where}: not an object. {form}.")
     # A misspelt name would otherwise pass for a wrong answer.
     required = ["annotation_id", "action_uid", "backend_node_id", "op"]
     required += ["value"] * (str(fields.get("op")).upper() in ("TYPE", "SELECT"))
