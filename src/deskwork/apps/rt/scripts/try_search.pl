@@ -1,0 +1,22 @@
+# Prints the ids that a query finds, in a copy of the database with further tickets in it.
+use strict;
+use warnings;
+use File::Copy;
+use File::Temp;
+use JSON;
+use lib '/usr/share/request-tracker5/lib';
+use RT;
+
+my $given = decode_json(do { local $/; <STDIN> });
+RT::LoadConfig();
+my $copy = File::Temp->new;
+copy(RT->Config->Get('DatabaseName'), "$copy") or die "the database cannot be copied: $!\n";
+RT->Config->Set(DatabaseName => "$copy");
+RT::Init();
+require '/etc/request-tracker5/records.pl';
+load_records($given);
+
+my $user = RT::CurrentUser->new($given->{user});
+my $found = RT::Tickets->new($user);
+my ($understood) = $found->FromSQL($given->{query});
+print encode_json([ $understood ? map { 0 + $_->id } @{ $found->ItemsArrayRef } : () ]);
