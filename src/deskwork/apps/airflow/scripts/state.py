@@ -1,0 +1,96 @@
+"""Print what Airflow's database holds, as JSON. Its API would hide passwords, and be slower."""
+
+import configparser
+import hashlib
+import json
+import os
+import sqlite3
+from datetime import datetime
+from pathlib import Path
+
+from cryptography.fernet import Fernet, InvalidToken
+
+HOME = Path(os.environ["AIRFLOW_HOME"])
+
+
+def read():
+    database = sqlite3.connect(f"file:{HOME}/airflow.db?mode=rw", uri=True, timeout=60)
+    database.row_factory = sqlite3.Row
+    database.execute("begin")  # One view of all the tables, while the scheduler works.
+    settings = configparser.RawConfigParser()
+    settings.read(HOME / "airflow.cfg")
+    fernet = Fernet(settings["core"]["fernet_key"])
+
+    def table(query):
+        """Rows by their first column."""
+        return {row[0]: dict(list(dict(row).items())[1:]) for row in database.execute(query)}
+
+    def reveal(row, column, flag):
+        if row.pop(flag) and row[column]:
+            row[column] = fernet.decrypt(row[column].encode()).decode()
+
+    state = {
+        "dag": table("select dag_id, is_paused as paused, is_stale as stale from dag"),
+        "definition": {
+            row["dag_id"]: definition(json.loads(row["data"])["dag"])
+            for row in database.execute("select * from serialized_dag order by created_at")
+        },
+        "run": table(
+            "select dag_id || '/' || run_id, dag_id as dag, date(logical_date) as day, state, conf,"
+            " run_type as type, (select content from dag_run_note where dag_run_id = id) as note"
+            " from dag_run"
+        ),
+        "task": table(
+            "select dag_id || '/' || run_id || '/' || task_id, state, try_number as tries"
+            " from task_instance"
+        ),
+        "pool": table("select pool, slots, description, include_deferred from slot_pool"),
+        "variable": table("select key, val as value, description, is_encrypted from variable"),
+        "connection": table(
+            "select conn_id, conn_type, host, port, login, password, schema, description, extra,"
+            " is_encrypted, is_extra_encrypted from connection"
+        ),
+        # The files whose latest edit the Dag processor has yet to read.
+        "unread": {
+            name: row
+            for name, row in table(
+                "select fileloc, max(last_parsed_time, coalesce((select max(timestamp) from"
+                " import_error where filename = relative_fileloc), '')) as at from dag"
+                " order by at"
+            ).items()
+            if Path(name).exists()
+            and Path(name).stat().st_mtime > datetime.fromisoformat(f"{row['at']}Z").timestamp()
+        },
+        "file": {
+            path.name: {"digest": hashlib.sha256(path.read_bytes()).hexdigest()}
+            for path in HOME.glob("dags/*.py")
+        },
+    }
+    for row in state["run"].values():
+        row["conf"] = json.loads(row["conf"] or "null") or {}
+    for row in state["variable"].values():
+        reveal(row, "value", "is_encrypted")
+    for row in state["connection"].values():
+        reveal(row, "password", "is_encrypted")
+        reveal(row, "extra", "is_extra_encrypted")
+        row["extra"] = json.loads(row["extra"] or "{}")
+    # Saving a form turns an empty field from null into "".
+    for kind in ("pool", "variable", "connection"):
+        for row in state[kind].values():
+            row |= {column: None for column, value in row.items() if value == ""}
+    return state
+
+
+def definition(dag):
+    tasks = [task["__var"] for task in dag["tasks"]]
+    return {
+        "timetable": dag["timetable"]["__var"],
+        "pools": {task["task_id"]: task.get("pool", "default_pool") for task in tasks},
+        "tags": sorted(dag.get("tags", [])),
+    }
+
+
+try:
+    print(json.dumps(read()))
+except (sqlite3.Error, configparser.Error, InvalidToken, KeyError, OSError, ValueError) as error:
+    print(json.dumps({"unreadable": f"Airflow's state cannot be read: {error!r}"}))

@@ -1,0 +1,84 @@
+import json
+import re
+
+from deskwork.apps import airflow
+from deskwork.apps.answers import says_names
+from deskwork.core.desk import Desk
+from deskwork.core.outcome import Check
+from deskwork.core.steps import Find, Step, click, report, wait_for, write
+from deskwork.core.task import Mistake, Task
+
+USERS = ("abeck", "dmoreau", "fsilva", "hnovak", "jokafor", "lrossi", "mtanaka", "pberg", "swolf")
+# What each Dag went through, oldest first: the event, and its details.
+STORY = (
+    ("patch_dag", {"is_paused": True, "method": "PATCH"}),
+    ("patch_dag", {"is_paused": False, "method": "PATCH"}),
+    ("patch_dag", {"is_paused": True, "method": "PATCH"}),
+    ("favorite_dag", {"method": "POST"}),
+)
+
+
+class FindWhoPaused(Task):
+    """Tests reading an audit log, where the latest entry and the first pause both mislead."""
+
+    stage, interface, apps = "orchestration", "gui", ("airflow",)
+
+    def draw(self) -> None:
+        self.paused = self.random.sample(list(airflow.FEEDS), 3)
+        self.users = {dag: self.random.sample(USERS, len(STORY)) for dag in self.paused}
+        self.entries = [
+            {
+                "dttm": f"{airflow.date(day)} {self.random.randint(10, 17)}:{minute}:00.000000",
+                "dag_id": dag,
+                "event": event,
+                "owner": user,
+                "owner_display_name": user,
+                "extra": json.dumps(extra),
+            }
+            for dag, users in self.users.items()
+            for day, user, (event, extra) in zip(
+                sorted(self.random.sample(range(2, 13), len(STORY))), users, STORY, strict=True
+            )
+            for minute in [self.random.randint(10, 59)]
+        ]
+        self.dag = self.paused[0]
+        self.earlier, _, self.culprit, self.latest = self.users[self.dag]
+
+    def prepare(self, desk: Desk) -> None:
+        airflow.insert(desk, "log", self.entries)
+        airflow.set_paused(desk, *self.paused)
+        self.before = airflow.state(desk)
+        airflow.start(desk)
+        airflow.open_page(desk, "/dags", shows="contacts")
+
+    def goal(self) -> str:
+        return (
+            f"The Airflow Dag {self.dag} is paused, and nobody remembers why. Who paused it last? "
+            "Answer with that user's name alone, and change nothing."
+        )
+
+    def steps(self) -> list[Step]:
+        return [
+            write(
+                "Type {} into the search box.", self.dag, Find("textbox", re.compile("Search Dags"))
+            ),
+            click(f'Click the "{self.dag}" link.', Find("link", self.dag)),
+            click('Open the "Audit Log" tab.', Find("link", "Audit Log")),
+            wait_for("Pausing is logged as {}: find the newest such row.", "patch_dag"),
+            report('Answer with the name in its "User" column.', self.culprit),
+        ]
+
+    def check(self, desk: Desk) -> list[Check]:
+        return [
+            says_names("the answer is right", desk.answer, self.culprit, among=USERS),
+            airflow.nothing_else_changed(self.before, airflow.state(desk)),
+        ]
+
+    def mistakes(self) -> list[Mistake]:
+        return [
+            Mistake(name, [report("Answer.", user)], caught_by="the answer is right")
+            for name, user in (
+                ("names who made the latest entry", self.latest),
+                ("names who paused it first", self.earlier),
+            )
+        ]
