@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from deskwork.apps.superset.charts import Json
@@ -72,11 +73,43 @@ def chart_rows(dashboard: Item, below: str = "ROOT_ID") -> list[list[str]]:
     return rows(below)
 
 
-def charts_in_scope(dashboard: Item, native_filter: Json) -> set[str]:
-    scope = native_filter.get("scope") or {}
-    rows = [row for root in scope.get("rootPath", ()) for row in chart_rows(dashboard, root)]
+@dataclass(frozen=True)
+class ValueFilter:
+    name: str
+    # None for a filter of another type.
+    column: str | None
+    # The conditions that it puts on charts when the dashboard opens.
+    default: list[Json]
+    # The names of the filters that it depends on, and of the charts that it reaches.
+    parents: list[str]
+    charts: set[str]
+
+
+def value_filters(dashboard: Item) -> list[ValueFilter]:
+    """A dashboard's filters, in the order of their names."""
+    saved = [one for one in dashboard.details["filters"] if one.get("type") != "DIVIDER"]
+    names = {one.get("id"): one.get("name", "").strip() for one in saved}
     ids = dashboard.details["charts"]
-    return {name for row in rows for name in row if ids.get(name) not in scope.get("excluded", ())}
+
+    def read(one: Json) -> ValueFilter:
+        targets = one.get("targets") if one.get("filterType") == "filter_select" else None
+        default = (one.get("defaultDataMask") or {}).get("extraFormData") or {}
+        scope = one.get("scope") or {}
+        rows = [row for root in scope.get("rootPath", ()) for row in chart_rows(dashboard, root)]
+        return ValueFilter(
+            names[one.get("id")],
+            targets[0].get("column", {}).get("name") if targets else None,
+            default.get("filters") or [],
+            [names[parent] for parent in one.get("cascadeParentIds") or () if parent in names],
+            {
+                name
+                for row in rows
+                for name in row
+                if ids.get(name) not in scope.get("excluded", ())
+            },
+        )
+
+    return sorted(map(read, saved), key=lambda one: one.name)
 
 
 def _layout(rows: Sequence[Sequence[int]]) -> Json:

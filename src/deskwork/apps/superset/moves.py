@@ -11,7 +11,7 @@ CLOSE_LIST = press("Press {} to close the list.", "Escape")
 def edit_dataset(name: str) -> list[Step]:
     """From the list of datasets."""
     return [
-        hover(f'Move the pointer over the "{name}" link.', Find("link", name)),
+        hover(f'Move the pointer over the "{name}" link.', Find("link", name, within="Physical")),
         click(f'Click the pencil icon in the row for "{name}".', Find("button", "edit")),
     ]
 

@@ -2,11 +2,26 @@
 
 import logging
 
+from flask_appbuilder.models.sqla.filters import FilterContains, FilterIn
+from flask_appbuilder.security.sqla.apis import PermissionViewMenuApi
 from superset.security import SupersetSecurityManager
+
+
+class SearchablePermissions(PermissionViewMenuApi):
+    """Superset 6.1's role dialogs look permissions up in ways that its own API refuses."""
+
+    def _init_properties(self):
+        super()._init_properties()
+        ways = {"id": FilterIn, "permission.name": FilterContains, "view_menu.name": FilterContains}
+        for column, way in ways.items():
+            self._filters.search_columns.append(column)
+            self._filters.get_search_filters()[column] = [way(column, self.datamodel)]
 
 
 class SignedIn(SupersetSecurityManager):
     """Takes the user from a header, as behind a sign-on proxy. Without it, that is the admin."""
+
+    permission_view_menu_api = SearchablePermissions
 
     def request_loader(self, request):
         if request.path.startswith("/static/"):
@@ -28,6 +43,8 @@ UPLOAD_FOLDER = "/home/user/.superset/uploads/"
 TALISMAN_CONFIG = {
     "content_security_policy": {
         "default-src": ["'self'", "'unsafe-inline'", "'unsafe-eval'", "blob:", "data:"],
+        # Or the browser would offer to install the page.
+        "manifest-src": "'none'",
     },
     "force_https": False,
     "session_cookie_secure": False,
