@@ -1,0 +1,80 @@
+"""Snowflake SQL from Snowflake's own command line, against the emulator fakesnow."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from deskwork.apps.tables import Row
+from deskwork.core.desk import Desk
+from deskwork.core.errors import Fault
+from deskwork.core.outcome import Check
+from deskwork.core.steps import Step, shell, wait_for
+
+PORT = 8085
+# How each goal begins.
+SETTING = "`snow sql` in the terminal connects to a Snowflake emulator, at RETAIL.PUBLIC."
+# The name of the check that `Snapshot.unchanged` makes.
+UNCHANGED = "the other tables and views are unchanged"
+
+_EMULATOR = Path(__file__).parent / "scripts" / "emulator.py"
+_TABLES = "select table_name from information_schema.tables where table_schema = 'PUBLIC'"
+
+
+def start(desk: Desk) -> None:
+    command = ["/opt/snowflake/bin/python", "-I", "-c", _EMULATOR.read_text(), str(PORT)]
+    desk.serve("the Snowflake emulator", command, port=PORT)
+    desk.run("chmod 600 .snowflake/config.toml")  # The client refuses one that others can read.
+
+
+def sql(desk: Desk, *statements: str) -> None:
+    """Run statements that must work, for laying out a task or making a mistake."""
+    if error := desk.http(PORT, "/batch", statements)["error"]:
+        raise Fault("task", f"the Snowflake emulator refused a statement: {error}")
+
+
+def insert(table: str, new: Sequence[Row]) -> str:
+    """The statement that adds these rows. A dict or a list becomes a VARIANT."""
+    selects = (f"select {', '.join(map(_literal, row.values()))}" for row in new)
+    return f"insert into {table} ({', '.join(new[0])}) {' union all '.join(selects)}"
+
+
+def rows(desk: Desk, query: str, *, after: Sequence[str] = ()) -> list[dict[str, Any]] | None:
+    """A query's rows, or None if it fails. What the statements in `after` did is rolled back."""
+    reply = desk.http(PORT, "/batch", ["begin", *after, query, "rollback"])
+    return None if reply["error"] else list(reply["results"][-2])
+
+
+class Snapshot:
+    """The rows of the schema's tables and views, to tell later which have changed."""
+
+    def __init__(self, desk: Desk) -> None:
+        self.tables: dict[str, list[str]] = {}
+        for listed in rows(desk, _TABLES) or []:
+            [name] = listed.values()
+            quoted = name.replace('"', '""')
+            found = rows(desk, f'select * from "{quoted}"') or []
+            self.tables[name.lower()] = sorted(map(json.dumps, found))
+
+    def unchanged(self, desk: Desk, *, but: str = "") -> Check:
+        """Those that were there are as they were, `but` for one. New ones do not count."""
+        now = Snapshot(desk).tables
+        changed = [
+            name for name, old in self.tables.items() if name != but and now.get(name) != old
+        ]
+        return Check.equal(UNCHANGED, expected=[], found=changed)
+
+
+def open_shell() -> list[Step]:
+    return [
+        shell("In the terminal, run {} to start the SQL shell.", "snow sql"),
+        wait_for("Wait for its prompt, {}.", "RETAIL.PUBLIC>"),
+    ]
+
+
+def _literal(value: object) -> str:
+    if isinstance(value, dict | list):
+        return f"parse_json({_literal(json.dumps(value))})"
+    if isinstance(value, str):
+        return "'" + value.replace("\\", "\\\\").replace("'", "''") + "'"
+    return "null" if value is None else str(value)
