@@ -16,6 +16,9 @@ USER, DATABASE = "postgres", "warehouse"
 URL = f"postgresql://{USER}@localhost:{PORT}/{DATABASE}"
 MAX_ROWS = 100_000
 
+# The name of the check that `Snapshot.unchanged` makes.
+UNCHANGED = "nothing else in the database has changed"
+
 _CONNECTION = (f"--port={PORT}", f"--username={USER}", "--no-password")
 # A view can be made to run for ever, and an open transaction can hold a lock for ever.
 _LIMITS = "set local statement_timeout = '10s'; set local lock_timeout = '3s'"
@@ -63,6 +66,12 @@ def refusal(desk: Desk, statements: str) -> str | None:
     return _complaint(ran).rpartition(" ")[2] if ran.status else None
 
 
+def plan(desk: Desk, query: str) -> str | None:
+    """What EXPLAIN says of a query, or None if it fails."""
+    ran = _trial(desk, f"explain (costs off) {query}")
+    return None if ran.status else ran.stdout
+
+
 class Snapshot:
     """All that pg_dump knows of the database, and the roles, to tell later what has changed.
 
@@ -94,7 +103,7 @@ class Snapshot:
             if self.parts.get(name) != now.get(name)
             and not any(fnmatchcase(name, pattern) for pattern in but)
         ]
-        return Check.equal("nothing else in the database has changed", expected=[], found=changed)
+        return Check.equal(UNCHANGED, expected=[], found=changed)
 
 
 def _substance(body: str) -> list[str]:
