@@ -26,3 +26,8 @@ def from_menu(menu: str, item: str) -> list[Step]:
         click(f'Open the "{menu}" menu.', Find("menuitem", menu)),
         click(f'Choose "{item}".', Find(name=named)),
     ]
+
+
+def listed(name: str) -> Find:
+    """A file or folder in the file browser."""
+    return Find("listitem", re.compile(f"^{re.escape(name)} "))

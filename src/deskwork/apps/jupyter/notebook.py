@@ -1,7 +1,7 @@
 """Notebook files: making them, and reading what was saved."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError, field_validator
@@ -10,6 +10,7 @@ from deskwork.apps.jupyter import FOLDER
 from deskwork.core.actions import explain
 from deskwork.core.desk import Desk
 from deskwork.core.errors import UnreadableError
+from deskwork.core.outcome import Check
 
 
 class Cell(BaseModel):
@@ -79,6 +80,21 @@ def run_notebook(desk: Desk, name: str, cells: Sequence[Cell]) -> None:
     """Save these cells under `name`, and run them with a real kernel, errors and all."""
     write_notebook(desk, name, cells)
     desk.run(["jupyter-execute", "--inplace", "--allow-errors", name], cwd=FOLDER)
+
+
+def write_files(desk: Desk, files: Mapping[str, str]) -> None:
+    for name, text in files.items():
+        desk.write(f"{FOLDER}/{name}", text)
+
+
+def files_are_unchanged(desk: Desk, files: Mapping[str, str]) -> Check:
+    present = set(desk.files(FOLDER))
+    changed = [
+        name
+        for name, text in files.items()
+        if name not in present or desk.read(f"{FOLDER}/{name}") != text.encode()
+    ]
+    return Check.equal("the data is unchanged", expected=[], found=changed)
 
 
 def _text(lines: object) -> str:
