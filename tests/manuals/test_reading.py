@@ -76,6 +76,11 @@ def test_notes_stay_prose_and_code_stays_code():
     )
 
 
+def test_a_placeholder_in_angle_brackets_is_kept():
+    source = "Drop <object> as <your-name>,<br>then <b>wait</b>."
+    assert text_of("a.md", source) == "Drop <object> as <your-name>,\nthen wait."
+
+
 def test_a_page_cannot_include_a_file(tmp_path):
     (private := tmp_path / "private.txt").write_text("hunter2")
     uses = ["include:: {}", "raw:: html\n   :file: {}", "csv-table::\n   :file: {}"]
@@ -97,6 +102,7 @@ CONTENT = """<h1>Oven<a href="#oven">&para;</a></h1><p>It bakes <a href="b.html"
         f'<div class="navheader">JUNK</div><div class="has-sidebar">{CONTENT}</div>',
         f"<table><tr><td><ul>{LINKS}</ul></td><td>{CONTENT}</td></tr></table>",
         f'<div role="navigation">JUNK</div><script>JUNK</script>{CONTENT}<p id="x"><!-- JUNK -->',
+        f'{CONTENT}<div class="footer"><p>{"JUNK " * 30}</p></div>',
         f'{CONTENT}<div id="footer">JUNK</div><div class="cookie-banner">JUNK</div>',
     ],
 )

@@ -34,9 +34,13 @@ def test_meaning_finds_what_words_cannot_and_words_find_an_exact_name(kitchen):
 def test_a_rare_word_wins_wherever_it_stands(tmp_path):
     filler = "The oven has a door, a lamp and two shelves. " * 20
     pages = {f"{n}.md": f"# Error {n}\nWhat this error code means." for n in range(30)}
-    add(write(tmp_path / "docs", pages | {"oven.md": f"{filler} It may show ZX417."}), embed=True)
+    add(
+        write(tmp_path / "docs", pages | {"oven.md": f"{filler} It may show ZX417, or #DOOR/X."}),
+        embed=True,
+    )
     assert found("ZX417")[0] == "oven.md"
-    assert "oven.md" in found("what does error code ZX417 mean")
+    for name in ("ZX417", "#DOOR/X"):
+        assert found(f"what does the error code {name} mean")[0] == "oven.md"
 
 
 def test_a_row_deep_in_a_table_is_found_and_shown(tmp_path):

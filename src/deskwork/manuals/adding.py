@@ -48,7 +48,8 @@ def add(
     """Make the manual `name` hold just what `source` does."""
     origin, report = sources.settled(source), Report()
     with shelf.locked(name) as folder, shelf.damage_named(name):
-        is_new = not folder.exists()
+        # What this add makes. An earlier add's draft may hold hours of work.
+        own = next((path for path in (folder, folder / "draft") if not path.exists()), None)
         try:
             with closing(Draft(folder)) as draft:
                 scratch = _emptied(folder / "draft" / "scratch")
@@ -65,10 +66,10 @@ def add(
                         draft.publish_copy(origin)  # Words can be searched while the rest is done.
                     _embed(draft, report, tell)
                 draft.publish(origin)
-        except DeskworkError as error:
+        except (DeskworkError, OSError) as error:
             # There is nothing to resume from a source that is wrong or was never reached.
-            if isinstance(error, UsageError) or not report.read + report.unchanged:
-                shutil.rmtree(folder if is_new else folder / "draft", ignore_errors=True)
+            if own and (isinstance(error, UsageError) or not report.read + report.unchanged):
+                shutil.rmtree(own, ignore_errors=True)
             raise
         shutil.rmtree(folder / "draft")
     return report

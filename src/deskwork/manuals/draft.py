@@ -49,15 +49,19 @@ class Draft:
     def put(self, source: str, digest: bytes, title: str, sections: list[Section]) -> None:
         page = self._replace(source, digest, title, None)
         for section in sections:
-            row = page, json.dumps(section.headings), section.anchor, render(section.blocks, "html")
-            passage = self._insert("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)", *row)
             # A heading counts once, in its own column.
             body = section.blocks[1:] if section.blocks[0].level else section.blocks
-            for text in pieces(render(body, "text")):
+            texts = pieces(render(body, "text"))
+            passage = self._insert(
+                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)",
+                *(page, json.dumps(section.headings), section.anchor),
+                render(section.blocks, "html"),
+                render(section.blocks, "text") if len(texts) > 1 else None,
+            )
+            for text in texts:
                 gist = self._gist_id(_gist(title, section.headings, text))
-                piece = self._insert(
-                    "INSERT INTO pieces VALUES (NULL, ?, ?, ?)", passage, page, gist
-                )
+                place = passage, page, gist, len(text)
+                piece = self._insert("INSERT INTO pieces VALUES (NULL, ?, ?, ?, ?)", *place)
                 self._insert(
                     "INSERT INTO words (rowid, title, headings, text) VALUES (?, ?, ?, ?)",
                     *(piece, title, "\n".join(section.headings), text),

@@ -16,7 +16,8 @@ CREATE TABLE passages (
     page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE,
     headings TEXT NOT NULL, -- JSON
     anchor TEXT NOT NULL,
-    html TEXT NOT NULL
+    html TEXT NOT NULL,
+    text TEXT -- Only of a long passage, whose text is slow to make from its HTML.
 );
 CREATE INDEX passages_by_page ON passages (page);
 
@@ -25,7 +26,8 @@ CREATE TABLE pieces (
     id INTEGER PRIMARY KEY,
     passage INTEGER NOT NULL REFERENCES passages ON DELETE CASCADE,
     page INTEGER NOT NULL,
-    gist INTEGER NOT NULL
+    gist INTEGER NOT NULL,
+    length INTEGER NOT NULL -- Of its text, in characters.
 );
 CREATE INDEX pieces_by_passage ON pieces (passage);
 

@@ -14,7 +14,20 @@ WORDS_WEIGHT = 0.2
 # A text with a lower cosine than this is about something else.
 LEAST_COSINE = 0.12
 # How much each further passage of a page counts, compared with the one before.
-FURTHER = 0.5
+FURTHER = 0.4
+# A line or two matches a query easily and seldom answers it. Below this length in characters, a
+# piece loses up to this share of its score.
+SCANT, SCANT_LOSS = 300, 0.4
+# The opening of a page says what the page is for.
+OPENING_GAIN = 0.05
+
+
+def priors(pages: Ids, lengths: Ids) -> Scores:
+    """What each piece's score is multiplied by. A page's pieces are together and in order."""
+    opens = np.r_[True, pages[1:] != pages[:-1]]
+    is_whole_page = opens & np.r_[opens[1:], True]
+    scant = np.maximum(0, 1 - lengths / SCANT) * ~is_whole_page
+    return np.asarray((1 - SCANT_LOSS * scant) * (1 + OPENING_GAIN * opens), np.float32)
 
 
 def combined(words: Scores | None, meaning: Scores | None) -> Scores:

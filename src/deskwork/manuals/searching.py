@@ -24,6 +24,7 @@ from deskwork.manuals.words import Words
 from deskwork.models.embedding import Embedder, embedder
 
 MAX_QUERY = 4000
+MAX_SENTENCES = 10
 
 Method = Literal["both", "words", "meaning"]
 
@@ -61,9 +62,10 @@ class _Manual:
         self._db = shelf.open_index(index)
         self._turn = threading.Lock()
         self._words = Words(self._db)
-        rows = self._db.execute("SELECT id, passage, page FROM pieces ORDER BY id").fetchall()
+        rows = list(self._db.execute("SELECT id, passage, page, length FROM pieces ORDER BY id"))
         # Every array here has one entry for each piece.
-        self._ids, self._passages, self._pages = np.array(rows, np.int64).reshape(-1, 3).T.copy()
+        self._ids, self._passages, self._pages, lengths = np.array(rows, np.int64).T.copy()
+        self._priors = ranking.priors(self._pages, lengths)
 
     def search(self, query: str, top: int, form: Format, by: Method) -> list[tuple[float, Passage]]:
         with self._turn, shelf.damage_named(self._name):
@@ -73,7 +75,7 @@ class _Manual:
             meaning = None if by == "words" else self._by_meaning(query)
             if words is None and meaning is None:
                 raise UsageError(f"The manual {self._name} can only be searched by words.")
-            scores = ranking.combined(words, meaning)
+            scores = ranking.combined(words, meaning) * self._priors
             ranked = ranking.best(scores, self._passages, self._pages)
             return list(islice(self._distinct(ranked, form), top))
 
@@ -86,7 +88,11 @@ class _Manual:
     def _by_meaning(self, query: str) -> Scores | None:
         if not self._embedder:
             return None
-        return np.asarray(self._vectors @ self._embedder.embed([query])[0])
+        # In a task of several sentences, the one that needs the manual is drowned by the rest.
+        sentences = [s for s in re.split(r"(?<=[.?!])\s+", query) if len(s.split()) >= 6]
+        parts = sentences[:MAX_SENTENCES] if len(sentences) > 1 else []
+        whole, *each = self._embedder.embed([query, *parts]) @ self._vectors.T
+        return np.asarray((whole + np.max(each, axis=0)) / 2 if each else whole)
 
     @cached_property
     def _embedder(self) -> Embedder | None:
@@ -114,9 +120,10 @@ class _Manual:
         given = set()
         for place, score in ranked:
             row = self._db.execute(_PASSAGE, [int(self._ids[place])]).fetchone()
-            source, title, headings, anchor, html, excerpt = row
+            source, title, headings, anchor, html, plain, excerpt = row
             if html not in given:
                 given.add(html)
-                text = html if form == "html" else render(blocks_in(parse_html(html)), form)
+                kept = {"html": html, "text": plain}.get(form)
+                text = kept or render(blocks_in(parse_html(html)), form)
                 path = tuple(json.loads(headings))
                 yield score, Passage(source, title, text, path, anchor, self._name, excerpt)

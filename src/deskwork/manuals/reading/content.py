@@ -26,6 +26,8 @@ _NAVIGATION_NAMES = re.compile(
 )
 # Parts of a line that only a screen reader or the pointer brings out.
 _ORNAMENTS = {"headerlink", "hash-link", "sr-only", "visually-hidden", "skip-link", "linenos"}
+# Navigation has less prose than this, in characters.
+_SHORT = 500
 _ANCHOR_SIGNS = {"#", "\u00b6", "\u00a7", "\u200b", "\U0001f517"}
 
 
@@ -89,7 +91,8 @@ def _is_data_table(element: HtmlElement) -> bool:
 def _main(page: HtmlElement, sizes: dict[HtmlElement, _Size]) -> HtmlElement:
     """The innermost part that calls itself the content and holds nearly all that such parts do."""
     marked: list[HtmlElement] = [part for part in _MAIN(page) if sizes[part].prose]
-    outermost = [p for p in marked if {*marked}.isdisjoint(p.iterancestors())]
+    all_marked = set(marked)
+    outermost = [part for part in marked if all_marked.isdisjoint(part.iterancestors())]
     whole = sum(sizes[part].prose for part in outermost)
     holding = [part for part in marked if sizes[part].prose >= 0.8 * whole]
     # A lone <article> may be a card beside the content.
@@ -113,13 +116,19 @@ def _is_navigation(element: HtmlElement, size: _Size, whole: _Size) -> bool:
     if element.tag not in _CONTAINERS:
         return False
     # Wrappers have names such as "has-sidebar", and some pages are little but links.
-    if size.prose > whole.prose / 2 and next(element.iter("p", "pre", *HEADINGS), None) is not None:
+    if size.prose > whole.prose / 2 and _looks_like_content(element, size, whole):
         return element.tag in ("footer", "aside") and size.prose < whole.prose
     linked = size.linked / (size.linked + size.prose or 1)
     is_index = size.links >= 20 and linked > 0.4 and size.prose < 30 * size.links
     if is_index or (size.links >= 3 and linked > 0.8):
         return next(element.iter("h1", "pre"), None) is None
     return _is_named_as_navigation(element, size)
+
+
+def _looks_like_content(element: HtmlElement, size: _Size, whole: _Size) -> bool:
+    is_most = size.prose >= min(_SHORT, 0.9 * whole.prose)
+    signs = (*HEADINGS, "pre", "p") if is_most else (*HEADINGS, "pre")
+    return next(element.iter(*signs), None) is not None
 
 
 def _is_named_as_navigation(element: HtmlElement, size: _Size) -> bool:
@@ -133,4 +142,4 @@ def _is_named_as_navigation(element: HtmlElement, size: _Size) -> bool:
     # A section's id is made of its heading, which may well be "The File menu".
     is_section = element.tag == "section" or "sect" in classes
     names = classes if is_section else f"{classes} {element.get('id', '').lower()}"
-    return bool(_NAVIGATION_NAMES.search(names)) and size.prose < max(500, 2 * size.linked)
+    return bool(_NAVIGATION_NAMES.search(names)) and size.prose < max(_SHORT, 2 * size.linked)

@@ -14,14 +14,21 @@ _GIVEN_ID = re.compile(r"\\?\{(?:/\*)? ?#([\w-]+) ?(?:\*/)?\}$")
 # A component's name has a capital and then a small letter, which <YOUR_KEY> has not.
 _PROPERTIES = r"""(?:"[^"]*"|'[^']*'|\{(?:[^{}]|\{[^{}]*\})*+\}|[^<>"'{])*+"""
 _COMPONENT = rf"</?[A-Z][A-Z]?[a-z][\w.]*(?:\s{_PROPERTIES})?/?>"
-_CLOSES_COMPONENT = re.compile(r"^\s*</[A-Z][a-z]\w*>\s*$", re.MULTILINE)
+_SIGN_OF_MDX = re.compile(
+    r"""^[ \t]*</[A-Z][a-z]\w*>[ \t]*$|^import .*(@site|@theme|\.mdx?['"])""", re.MULTILINE
+)
 _STATEMENT = (
     r"""^(?:import\s[^\n]*['"{];?|export\s+(?:const|default|function)\s[^\n]*)$(?:\n[^\n]+)*"""
 )
-_TEMPLATE_TAG = r"\{/\*[^\n]*?\*/\}|^[ \t]*\{(?:%[^\n]*%|\{[<%][^\n]*[>%]\})\}[ \t]*$"
-_INLINE_CODE = r"(?P<code>(?<!`)(?P<ticks>`++)[^\n]+?(?P=ticks))"
+_TEMPLATE_TAG = r"\{/\*[^\n]{0,500}?\*/\}|^[ \t]*\{(?:%[^\n]*%|\{[<%][^\n]*[>%]\})\}[ \t]*$"
+_INLINE_CODE = r"(?P<code>(?<!`)(?P<ticks>`++)[^\n]{1,500}?(?P=ticks))"
 _NOT_PROSE = re.compile(f"{_INLINE_CODE}|{_TEMPLATE_TAG}", re.MULTILINE)
 _NOT_PROSE_IN_MDX = re.compile(f"{_NOT_PROSE.pattern}|{_COMPONENT}|{_STATEMENT}", re.MULTILINE)
+_INLINE_MARKUP = re.compile(
+    r"<!--|</?(a|b|i|u|s|p|em|strong|br|code|kbd|samp|tt|var|sub|sup|span|div|img|ul|ol|li|small"
+    r"|mark|abbr|font|details|summary)[\s/>]",
+    re.IGNORECASE,
+)
 _COLON_NOTE = re.compile(r"^([ \t]*):{3,}[ {]*(\w*)\}?(.*)", re.MULTILINE)
 _INDENTED_NOTE = re.compile(r'(?:!!!|\?\?\?\+?|===(?= ")) +(.+)')
 
@@ -32,9 +39,7 @@ def markdown_to_html(text: str, is_mdx: bool) -> str:
         text, named = text[front.end() :], _TITLE.search(front[2])
         title = named[1].strip("\"' ") if named else ""
     # Docusaurus reads .md files as MDX, in which indenting does not make code.
-    is_mdx = is_mdx or bool(
-        _CLOSES_COMPONENT.search(text) or re.search("import .*@(site|theme)", text)
-    )
+    is_mdx = is_mdx or bool(_SIGN_OF_MDX.search(text))
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     if is_mdx:
         parser.disable("code")
@@ -43,6 +48,10 @@ def markdown_to_html(text: str, is_mdx: bool) -> str:
         "\n".join((_code if is_code else _prose)(s, is_mdx) for is_code, s in stretches)
     )
     for opening, inline in pairwise(tokens):
+        for part in inline.children or ():
+            # In a sentence, <object> or <your-name> is a placeholder, and must not hide the rest.
+            if part.type == "html_inline" and not _INLINE_MARKUP.match(part.content):
+                part.type = "text"
         if opening.type == "heading_open" and inline.children:
             given = _GIVEN_ID.search(inline.content)
             inline.children[-1].content = _GIVEN_ID.sub("", inline.children[-1].content)

@@ -38,7 +38,8 @@ def read(path: Path, inside: str, scratch: Path) -> Iterator[Document | Skipped]
     try:
         with _opened(path) as listed:
             files = one_edition([file for file, _ in listed])
-            if len(files) != 1 or files[0].path.name not in _INNER or path.parent == scratch / "in":
+            is_outer = len(files) == 1 and files[0].path.name in _INNER and not files[0].flaw
+            if not is_outer or path.parent == scratch / "in":
                 _check_size(sum(size for _, size in listed), path)
                 yield from pages(within(files, inside))
                 return

@@ -60,7 +60,7 @@ class Fetcher:
         if not self._robots.can_fetch(str(url), ROBOT):
             raise UnreadablePageError("forbidden by robots.txt")
         last, stands = self._visits.last(str(url))
-        if last and stands:
+        if last and stands and last.status < 400:
             return last
         answer = self._ask(url, _if_changed(last))
         if answer is None or answer.status >= 500 or answer.status in _BUSY:
