@@ -4,13 +4,12 @@ import os
 from typing import Any
 
 from deskwork.core.env import Env
-from deskwork.core.errors import UsageError
 from deskwork.core.options import EnvOptions
 from deskwork.core.task import InstructionKind
 from deskwork.envs.safety.env import GuardedEnv
 from deskwork.envs.safety.policy import Policy
 from deskwork.envs.web import WebEnv
-from deskwork.suites.selection import select
+from deskwork.suites.selection import select_one
 
 
 def browser(url: str | None = None, *, policy: Policy | None = None, **options: Any) -> WebEnv:
@@ -35,9 +34,6 @@ def task(
     `size` is the desktop's, and `code` says whether `python` actions are allowed.
     """
     options = EnvOptions.checked(instruction=instruction, size=size, code=code)
-    entries = select([os.fspath(name)])
-    if len(entries) > 1:
-        ids = ", ".join(entry.id for entry in entries[:10])
-        raise UsageError(f"{os.fspath(name)!r} names {len(entries)} tasks. Choose one: {ids}.")
-    entries[0].install()
-    return entries[0].open(seed, options)
+    entry = select_one(os.fspath(name))
+    entry.install()
+    return entry.open(seed, options)

@@ -11,12 +11,14 @@ from deskwork.cli import (
     do,
     docs,
     doctor,
+    drive,
     export,
     look,
     prove,
     report,
     run,
     score,
+    serve,
     setup,
     tasks,
     verdict,
@@ -40,6 +42,8 @@ app.command()(verdict.verdict)
 app.command()(score.score)
 app.command()(export.export)
 app.add_typer(docs.app, name="docs")
+app.add_typer(drive.app, name="drive")
+app.command()(serve.serve)
 app.command()(setup.setup)
 app.command()(doctor.doctor)
 

@@ -17,7 +17,7 @@ from deskwork.core.actions import Action, ActionLike, action_json, explain, pars
 from deskwork.core.agent import Decision
 from deskwork.core.errors import ActionError, Fault, UsageError
 from deskwork.core.observation import Observation
-from deskwork.core.outcome import Judgement, Outcome
+from deskwork.core.outcome import Judgement, Outcome, Usage
 
 FORMAT = 1
 
@@ -47,6 +47,8 @@ class TakenStep:
     action: Action | None
     # What was seen after it.
     seen: Observation
+    thought: str
+    usage: Usage
 
 
 class EpisodeFolder:
@@ -107,7 +109,8 @@ class EpisodeFolder:
                 action = None
                 with suppress(ActionError):
                     action = parse_action(fields.get("action"))
-                yield TakenStep(number, action, seen)
+                usage = Usage(**fields.get("usage", {}))
+                yield TakenStep(number, action, seen, fields.get("thought", ""), usage)
 
     def _write(self, name: str, content: bytes) -> None:
         (self.path / name).parent.mkdir(parents=True, exist_ok=True)

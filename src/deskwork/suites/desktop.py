@@ -16,7 +16,7 @@ from deskwork.core.errors import Fault, UsageError, unknown_name
 from deskwork.core.loading import import_file
 from deskwork.core.options import EnvOptions
 from deskwork.core.task import INTERFACES, STAGES, Task
-from deskwork.envs.desktop.env import TaskEnv
+from deskwork.envs.desktop.env import SIZE, TaskEnv
 from deskwork.sandbox.machine import check_machine
 from deskwork.suites.entry import Entry
 
@@ -42,6 +42,9 @@ class DesktopEntry(Entry):
 
     def abilities(self, options: EnvOptions) -> frozenset[str]:
         return options.abilities
+
+    def screen_size(self, options: EnvOptions) -> tuple[int, int]:
+        return options.size or SIZE
 
     def open(self, seed: int, options: EnvOptions) -> TaskEnv:
         try:

@@ -37,6 +37,10 @@ class Entry(ABC):
     def check_options(self, options: EnvOptions) -> None:  # noqa: B027  (optional on purpose)
         """Raise `UsageError` if it cannot be run with these options."""
 
+    def screen_size(self, options: EnvOptions) -> tuple[int, int] | None:
+        """The size of its screenshots, if they all have one."""
+        return None
+
     def obstacle(self) -> str | None:
         """Why it cannot run on this machine, or None if it can."""
         try:

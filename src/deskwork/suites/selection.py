@@ -21,6 +21,14 @@ def select(names: Sequence[str]) -> list[Entry]:
     return [*chosen.values()]
 
 
+def select_one(name: str) -> Entry:
+    entries = select([name])
+    if len(entries) > 1:
+        ids = ", ".join(entry.id for entry in entries[:10])
+        raise UsageError(f"{name!r} names {len(entries)} tasks. Choose one: {ids}.")
+    return entries[0]
+
+
 def _named(name: str) -> Sequence[Entry]:
     if name.startswith(web.PREFIX):
         return web.web_tasks(name)

@@ -21,7 +21,7 @@ def install_conda(name: str, pins: Path) -> Path:
         return final
     # The installer is large and few applications need it, so it too comes on first use.
     python = install("conda-installer", _HERE / "requirements.txt") / "bin/python"
-    fetch = [python, "-I", _HERE / "fetch.py", pins.resolve(), f"/opt/{name}"]
+    fetch: list[str | Path] = [python, "-I", _HERE / "fetch.py", pins.resolve(), f"/opt/{name}"]
     return built(
         name, final, lambda to, tell: run_tool(name, tell, *fetch, to, cache_home() / "conda")
     )

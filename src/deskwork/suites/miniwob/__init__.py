@@ -8,7 +8,7 @@ from deskwork.core.chromium import chromium_version, find_chromium
 from deskwork.core.errors import UsageError, unknown_name
 from deskwork.core.options import EnvOptions
 from deskwork.suites.entry import Entry
-from deskwork.suites.miniwob.env import ABILITIES, MiniwobEnv
+from deskwork.suites.miniwob.env import ABILITIES, SCALE, SIZE, MiniwobEnv
 
 NAME = "miniwob"
 # Only its pages are used, so the package's own dependencies are left out.
@@ -27,6 +27,9 @@ class MiniwobEntry(Entry):
 
     def abilities(self, options: EnvOptions) -> frozenset[str]:
         return ABILITIES
+
+    def screen_size(self, options: EnvOptions) -> tuple[int, int]:
+        return SIZE[0] * SCALE, SIZE[1] * SCALE
 
     def open(self, seed: int, options: EnvOptions) -> MiniwobEnv:
         return MiniwobEnv(self.page, seed)

@@ -50,13 +50,16 @@ class WebEntry(Entry):
     def abilities(self, options: EnvOptions) -> frozenset[str]:
         return SCREEN_ACTIONS if options.web.upload_folder else SCREEN_ACTIONS - {"upload"}
 
+    def screen_size(self, options: EnvOptions) -> tuple[int, int]:
+        return options.size or SIZE
+
     def open(self, seed: int, options: EnvOptions) -> GuardedEnv:
         web = options.web
         env = _JobEnv(
             self.task.website,
             Policy(web.approve, web.allow_hosts, web.secrets),
             self.task.goal,
-            size=options.size or SIZE,
+            size=self.screen_size(options),
             headless=not web.visible,
             profile=web.profile,
             storage_state=web.storage_state,

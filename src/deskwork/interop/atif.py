@@ -1,0 +1,80 @@
+"""Episodes in Harbor's Agent Trajectory Interchange Format."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from deskwork.core.actions import action_json
+from deskwork.core.errors import UsageError
+from deskwork.core.outcome import Outcome
+from deskwork.store.run_folder import EpisodeFolder, RunFolder, TakenStep
+
+VERSION = "ATIF-v1.6"
+
+
+def export_atif(runs: Sequence[RunFolder], out: Path) -> list[Path]:
+    """Write a folder for each episode that began, with `trajectory.json` and its pictures."""
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise UsageError(f"{out} exists and is not an empty folder. Choose another.")
+    written: list[Path] = []
+    for run in runs:
+        for folder, outcome in run.outcomes():
+            if (folder / "steps.jsonl").exists():
+                place = out / f"{len(written) + 1:04}-{folder.name}"
+                place.mkdir(parents=True)
+                for picture in folder.glob("[0-9]*.jpg"):
+                    shutil.copyfile(picture, place / picture.name)
+                record = _trajectory(run, EpisodeFolder(folder), outcome)
+                (place / "trajectory.json").write_text(json.dumps(record, indent=1))
+                written.append(place / "trajectory.json")
+    return written
+
+
+def _trajectory(run: RunFolder, episode: EpisodeFolder, outcome: Outcome) -> dict[str, Any]:
+    config, usage = run.manifest.config, outcome.usage
+    steps = [_step(taken, episode) for taken in episode.steps()]
+    return {
+        "schema_version": VERSION,
+        "session_id": f"{run.path.name}/{episode.path.name}",
+        "agent": {
+            "name": str(config.get("agent")),
+            "version": run.manifest.versions.get("deskwork", ""),
+            "model_name": config.get("model"),
+        },
+        "steps": steps,
+        "final_metrics": {
+            "total_prompt_tokens": usage.input_tokens,
+            "total_completion_tokens": usage.output_tokens,
+            "total_cost_usd": usage.cost,
+            "total_steps": len(steps),
+        },
+        "extra": outcome.model_dump(mode="json"),
+    }
+
+
+def _step(taken: TakenStep, episode: EpisodeFolder) -> dict[str, Any]:
+    seen = taken.seen
+    text = "\n".join(filter(None, [seen.error or seen.effect, seen.output, seen.text]))
+    picture = {"media_type": "image/jpeg", "path": f"{taken.number:03}.jpg"}
+    content = [{"type": "text", "text": text}, {"type": "image", "source": picture}]
+    if not taken.number:
+        task = {"type": "text", "text": episode.instruction()}
+        return {"step_id": 1, "source": "user", "message": [task, *content]}
+    arguments = action_json(taken.action) if taken.action else {"type": "malformed"}
+    call, name = f"call-{taken.number}", arguments.pop("type")
+    step = {
+        "step_id": taken.number + 1,
+        "source": "agent",
+        "message": taken.thought,
+        "tool_calls": [{"tool_call_id": call, "function_name": name, "arguments": arguments}],
+        "observation": {"results": [{"source_call_id": call, "content": content}]},
+    }
+    if (usage := taken.usage).calls:
+        step["metrics"] = {
+            "prompt_tokens": usage.input_tokens,
+            "completion_tokens": usage.output_tokens,
+            "cost_usd": usage.cost,
+        }
+    return step

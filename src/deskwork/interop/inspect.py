@@ -1,0 +1,133 @@
+"""Deskwork's tasks for Inspect AI: `inspect eval deskwork/tasks -T tasks=demo --model ...`."""
+
+import base64
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from anyio import CancelScope, to_thread
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.model import (
+    ChatMessageSystem,
+    ChatMessageUser,
+    Content,
+    ContentImage,
+    ContentText,
+)
+from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.tool import Tool, ToolDef
+
+from deskwork.core.errors import DeskworkError
+from deskwork.core.task import InstructionKind
+
+
+@task
+def tasks(
+    tasks: str | list[str] = "demo",
+    seeds: int | list[int] = 0,
+    instruction: InstructionKind = "abstract",
+    code: bool = True,
+    max_steps: int = 100,
+    out: str | None = None,
+) -> Task:
+    """`tasks` is any TASKS value, or several. The episodes also go into a run folder at `out`."""
+    # Inspect imports this module whenever it starts, so the rest of Deskwork comes only now.
+    from deskwork.core.options import EnvOptions, Limits
+    from deskwork.interop.driven import Driven, new_run
+    from deskwork.suites.selection import select
+
+    entries = {entry.id: entry for entry in select([tasks] if isinstance(tasks, str) else tasks)}
+    options = EnvOptions.checked(instruction=instruction, code=code)
+    limits = Limits.checked(max_steps=max_steps)
+    run = new_run("inspect", [*entries.values()], options, limits, Path(out) if out else None)
+    samples = [
+        Sample(input=name, id=f"{name}@{seed}", metadata={"task": name, "seed": seed})
+        for name in entries
+        for seed in ([seeds] if isinstance(seeds, int) else seeds)
+    ]
+
+    def begin(name: str, seed: int) -> Driven:
+        return Driven(entries[name], seed, run, options, limits)
+
+    return Task(dataset=samples, solver=_work(begin), scorer=checked())
+
+
+def _work(begin: Callable[[str, int], Any]) -> Solver:
+    @solver(name="deskwork")
+    def make() -> Solver:
+        return partial(_solve, begin)
+
+    return make()
+
+
+async def _solve(
+    begin: Callable[[str, int], Any], state: TaskState, generate: Generate
+) -> TaskState:
+    from inspect_ai.util import concurrency
+
+    from deskwork.agents.conversation_data import DataMarker
+    from deskwork.interop.telling import ACTIONS, tell
+    from deskwork.runs.pool import default_jobs
+
+    marker = DataMarker()
+
+    def shown(turn: Any) -> list[Content]:
+        content: list[Content] = [ContentText(text=tell(turn, marker))]
+        if turn.seen:
+            picture = base64.b64encode(turn.seen.screenshot).decode()
+            content.append(ContentImage(image=f"data:image/jpeg;base64,{picture}"))
+        return content
+
+    async def act(action: str) -> Any:
+        return shown(await to_thread.run_sync(driven.act, action))
+
+    async def finish(answer: str = "", give_up: bool = False) -> Any:
+        return shown(await to_thread.run_sync(partial(driven.finish, answer, give_up=give_up)))
+
+    async with concurrency("deskwork", default_jobs()):
+        driven = await to_thread.run_sync(begin, state.metadata["task"], state.metadata["seed"])
+        try:
+            state.messages = [
+                ChatMessageSystem(content=marker.rule),
+                ChatMessageUser(content=shown(driven.turn)),
+            ]
+            state.tools = [
+                _tool(act, f"Take one action on the screen.\n\n{ACTIONS}", action="Its JSON."),
+                _tool(
+                    finish,
+                    "End the task.",
+                    answer="The answer, if one was asked for.",
+                    give_up="Whether the task cannot be done.",
+                ),
+            ]
+            while not driven.turn.outcome:
+                state = await generate(state, tool_calls="single")
+                if state.completed or not state.output.message.tool_calls:
+                    break
+        finally:
+            # Also at one of Inspect's own limits, the state is checked and the sandbox ends.
+            with CancelScope(shield=True):
+                last = await to_thread.run_sync(driven.finish, state.output.completion or None)
+            state.store.set("outcome", last.outcome.model_dump(mode="json"))
+    return state
+
+
+def _tool(function: Callable[..., Any], description: str, **parameters: str) -> Tool:
+    named = function.__name__
+    return ToolDef(function, named, description, parameters, parallel=False).as_tool()
+
+
+@scorer(metrics=[mean(), stderr()])
+def checked() -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        outcome = state.store.get("outcome")
+        if outcome["score"] is None:  # Inspect then counts an error, and not a zero.
+            raise DeskworkError(outcome["fault"] or f"{outcome['task']} has no checker.")
+        failed = [check["name"] for check in outcome["checks"] if not check["passed"]]
+        explanation = f"Not so: {'; '.join(failed)}" if failed else None
+        return Score(value=outcome["score"], answer=outcome["answer"], explanation=explanation)
+
+    return score

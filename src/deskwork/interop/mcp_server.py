@@ -1,0 +1,86 @@
+"""An MCP server over standard input and output, through which any client can be scored."""
+
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Image
+from mcp.server.mcpserver.exceptions import ToolError
+
+from deskwork.agents.conversation_data import DataMarker
+from deskwork.core.errors import DeskworkError, unknown_name
+from deskwork.core.options import EnvOptions, Limits
+from deskwork.interop.driven import Driven, Turn, new_run
+from deskwork.interop.telling import ACTIONS, tell
+from deskwork.suites.entry import Entry
+
+Reply = list[str | Image]
+
+
+class Tools:
+    """Only the tasks that the user named can be started, so a client names no file and no site."""
+
+    def __init__(
+        self, entries: Sequence[Entry], options: EnvOptions, limits: Limits, out: Path | None
+    ) -> None:
+        self._entries = {entry.id: entry for entry in entries}
+        self._options, self._limits = options, limits
+        self.run = new_run("mcp", entries, options, limits, out)
+        self.marker = DataMarker()
+        self._driven: Driven | None = None
+        self._starting = threading.Lock()
+
+    def tasks(self) -> str:
+        """List the tasks that can be started."""
+        return "\n".join(self._entries)
+
+    def start(self, task: str = "", seed: int = 0) -> Reply:
+        """Start a task and see its instruction and screen. A lone task needs no name."""
+        if not task and len(self._entries) == 1:
+            [task] = self._entries
+        if task not in self._entries:
+            raise ToolError(unknown_name("task", task, self._entries))
+        with self._starting:
+            self.close()
+            self._driven = Driven(self._entries[task], seed, self.run, self._options, self._limits)
+        return self._reply(lambda driven: driven.turn)
+
+    def look(self) -> Reply:
+        """See the screen again, as text and as a picture."""
+        return self._reply(Driven.look)
+
+    def act(self, action: dict[str, Any]) -> Reply:
+        return self._reply(lambda driven: driven.act(action))
+
+    def finish(self, answer: str | None = None, give_up: bool = False) -> Reply:
+        """End the task and get its score. Give the answer if one was asked for, or give up."""
+        return self._reply(lambda driven: driven.finish(answer, give_up=give_up))
+
+    def close(self) -> None:
+        """A task that is left is scored as it stands, so leaving is no way around a failure."""
+        if self._driven:
+            self._driven.finish()
+
+    def _reply(self, call: Callable[[Driven], Turn]) -> Reply:
+        if not self._driven:
+            raise ToolError("No task is under way. Call start first.")
+        try:
+            turn = call(self._driven)
+        except DeskworkError as error:
+            raise ToolError(str(error)) from None
+        picture = [Image(data=turn.seen.screenshot, format="jpeg")] if turn.seen else []
+        return [tell(turn, self.marker), *picture]
+
+
+def serve(tools: Tools) -> None:
+    server = MCPServer("deskwork", instructions=tools.marker.rule, log_level="WARNING")
+    for tool in (tools.tasks, tools.start, tools.look, tools.finish):
+        server.add_tool(tool, structured_output=False)
+    description = f"Take one action, and see the screen after it.\n\n{ACTIONS}"
+    server.add_tool(tools.act, description=description, structured_output=False)
+    try:
+        server.run()
+    finally:
+        tools.close()
