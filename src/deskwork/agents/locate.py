@@ -60,7 +60,9 @@ def rank(description: str, seen: Observation) -> list[Element]:
     description = description[:MAX_DESCRIPTION]
     quoted, _ = _phrases(description)
     score = _scorer(description, seen, strict=False)
-    return sorted(seen.elements, key=lambda e: (-sum(_holds(e, p) for p in quoted), -score(e)))
+    words = set(re.findall(r"\w+", description.upper()))
+    worth = [e for e in seen.elements if e.role != "sheetcell" or e.value or e.name in words]
+    return sorted(worth, key=lambda e: (-sum(_holds(e, p) for p in quoted), -score(e)))
 
 
 def _phrases(description: str) -> tuple[list[list[str]], list[str]]:

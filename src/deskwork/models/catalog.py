@@ -7,12 +7,14 @@ from deskwork.core.errors import UsageError
 from deskwork.models.endpoint import LOCAL, find_endpoint, split_model
 from deskwork.models.model import Model
 from deskwork.models.prices import Tariff
+from deskwork.models.ranker import check_ranker
 
 
 def check_model(options: AgentOptions) -> None:
     """Raise `UsageError` for whatever can be known to be wrong without asking the model."""
     provider, _ = split_model(options)
     Tariff.of(options)
+    check_ranker(options.ranker)
     if provider != LOCAL:
         find_endpoint(options)
     elif options.base_url:

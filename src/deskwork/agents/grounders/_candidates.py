@@ -1,26 +1,34 @@
 """Which elements are worth offering, and how each is put in words."""
 
 import json
-import re
 from collections.abc import Iterable
-from dataclasses import replace
 
 from deskwork.agents.conversation import one_line
 from deskwork.agents.grounders._protocol import Query
 from deskwork.agents.locate import rank
 from deskwork.core.observation import Element, Observation
+from deskwork.models.ranker import cross_scores
 
 # The most that one question lists.
 MAX_CANDIDATES = 250
 MAX_OPTIONS = 12
+MAX_CROSS_ENCODED = 2000
 
 
 def ranked(query: Query, seen: Observation) -> list[Element]:
-    """The likeliest first. A sheet has a thousand empty cells, so those count only if named."""
-    words = set(re.findall(r"\w+", query.description.upper()))
-    controls = [e for e in seen.elements if e.role != "sheetcell"]
-    cells = [e for e in seen.elements if e.role == "sheetcell" and (e.value or e.name in words)]
-    return rank(query.description, replace(seen, elements=controls + cells))[:MAX_CANDIDATES]
+    """The likeliest first."""
+    likeliest = rank(query.description, seen)
+    if query.ranker:
+        likeliest = likeliest[:MAX_CROSS_ENCODED]
+        asked = query.task or query.description
+        scores = cross_scores(query.ranker, asked, [*map(_as_mindact_reads_it, likeliest)])
+        likeliest = [likeliest[n] for n in sorted(range(len(scores)), key=lambda n: -scores[n])]
+    return likeliest[:MAX_CANDIDATES]
+
+
+def _as_mindact_reads_it(element: Element) -> str:
+    target = one_line(f"{element.role} {element.name} {element.value or ''}", 600)
+    return f"ancestors: {'/'.join(element.context.values())}\ntarget: ({target})"
 
 
 def in_reading_order(elements: Iterable[Element], seen: Observation) -> list[Element]:

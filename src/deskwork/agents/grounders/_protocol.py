@@ -17,6 +17,9 @@ class Query:
     reasoning: str = ""
     # The roles that suit the action, as fields suit typing. Empty when any would do.
     roles: frozenset[str] = frozenset()
+    # A cross-encoder that ranks candidates in place of `locate`, and the task that it is told.
+    ranker: str | None = None
+    task: str = ""
 
 
 @dataclass(frozen=True)

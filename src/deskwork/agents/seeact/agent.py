@@ -56,7 +56,7 @@ class SeeAct:
             return self._give_up("I kept repeating a step that changed nothing.")
         try:
             plan = self._plan(instruction, unnumbered)
-            queries = plan.queries()
+            queries = [self._for_ranker(query, instruction) for query in plan.queries()]
             found = [self._grounder.ground(query, seen, self._conversation) for query in queries]
         except UnusableReplyError as error:
             return self._stall("(no action)", f"The reply could not be used. {error}")
@@ -70,6 +70,11 @@ class SeeAct:
         screen = self._conversation.frame(seen).screen_size
         action = plan.action([each.aim() for each in found], screen)
         return self._conversation.decide(action, plan.summary, **details)
+
+    def _for_ranker(self, query: Query, instruction: str) -> Query:
+        earlier = "; ".join(self._history.steps.splitlines()[-3:])
+        task = f"task is: {instruction}\nPrevious actions: {earlier}"
+        return replace(query, ranker=self._options.ranker, task=task)
 
     def _plan(self, instruction: str, seen: Observation) -> Plan:
         docs, data = self._conversation.docs, self._conversation.data
