@@ -1,0 +1,39 @@
+"""pgAdmin in the browser, on the PostgreSQL database of a wholesaler."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from deskwork.apps import postgres
+from deskwork.apps.tables import Row
+from deskwork.core.desk import Desk
+
+PORT = 5050
+_PROJECT = Path(__file__).parent / "project"
+
+
+def start(desk: Desk) -> None:
+    """Start pgAdmin, and PostgreSQL with its empty database."""
+    desk.serve("pgadmin", ["pgadmin4"], port=PORT)
+    postgres.start(desk)
+
+
+def open_page(desk: Desk) -> None:
+    desk.open_page(f"http://localhost:{PORT}/browser/", shows="Servers")
+
+
+def open_wholesaler(
+    desk: Desk, tables: Mapping[str, Sequence[Row]], script: str = "", *, then: str = ""
+) -> postgres.Snapshot:
+    """Lay out the wholesaler's database, show pgAdmin, and return how things stand.
+
+    `script` names a file of project/ with more tables. The SQL in `then` runs once they are filled.
+    """
+    start(desk)
+    for name in filter(None, ("wholesaler", script)):
+        postgres.sql(desk, (_PROJECT / f"{name}.sql").read_text(encoding="utf-8"))
+    for name, rows in tables.items():
+        postgres.load(desk, name, rows)
+    postgres.sql(desk, f"{then}; analyze")
+    before = postgres.Snapshot(desk)
+    open_page(desk)
+    return before
