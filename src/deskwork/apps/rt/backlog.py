@@ -73,7 +73,8 @@ class Backlog:
             "owner": NOBODY if status == "new" else self._random.choice(COLLEAGUES),
             "priority": self._random.choice(list(PRIORITIES.values())),
         }
-        return self.new(queue, *self._unused[queue].pop(), **drawn | fields)
+        subject, body = self._unused[queue].pop()
+        return self.new(queue, subject, body, **drawn | fields)
 
     def mixed(self, each: int) -> list[Ticket]:
         """That many everyday tickets for each queue."""

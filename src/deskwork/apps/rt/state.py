@@ -13,6 +13,7 @@ from deskwork.core.desk import Desk
 from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
 
+Record = Ticket | Asset | Queue
 KEPT = "the rest of RT is unchanged"
 
 _SCRIPTS = Path(__file__).parent / "scripts"
@@ -59,12 +60,12 @@ class Helpdesk(BaseModel):
         tickets: Iterable[Ticket],
         assets: Iterable[Asset] = (),
         *,
-        but: Iterable[Ticket | Asset | Queue] = (),
+        but: Iterable[Record] = (),
     ) -> Check:
         """No ticket, asset or queue was added or changed, `but` for those named."""
         queues = [Queue(*queue) for queue in QUEUES.items()]
-        before = {*tickets, *assets, *queues}
-        after = {*self.tickets, *self.assets, *self.queues}
+        before: set[Record] = {*tickets, *assets, *queues}
+        after: set[Record] = {*self.tickets, *self.assets, *self.queues}
         changed = sorted({*map(_label, before ^ after)} - {*map(_label, but)})
         return Check.equal(KEPT, expected=[], found=changed)
 
@@ -75,7 +76,7 @@ def would_find(desk: Desk, query: str, further: Iterable[Ticket]) -> set[int]:
     return set(map(int, re.findall(r"\d+", _perl(desk, "try_search.pl", stdin=given))))
 
 
-def _label(record: Ticket | Asset | Queue) -> str:
+def _label(record: Record) -> str:
     key = record.name if isinstance(record, Queue) else record.id
     return f"{type(record).__name__.lower()} {key}"
 

@@ -1,4 +1,5 @@
 from functools import partial
+from typing import Any
 
 from deskwork.apps import rt
 from deskwork.apps.rt.backlog import Backlog
@@ -27,7 +28,7 @@ class ShareSavedSearch(Task):
         backlog = Backlog(self.random)
         fitting = {"status": "new", "owner": NOBODY, "priority": PRIORITIES["High"]}
         self.tickets = [*backlog.mixed(2), backlog.everyday(self.queue, **fitting)]
-        variations: list[dict[str, object]] = [
+        variations: list[dict[str, Any]] = [
             *({"status": status} for status in (*ACTIVE, "resolved", "rejected")),
             *({"priority": priority} for priority in PRIORITIES.values()),
             {"owner": self.random.choice(COLLEAGUES)},
