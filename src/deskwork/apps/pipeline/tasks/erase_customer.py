@@ -1,0 +1,134 @@
+from functools import partial
+from itertools import product
+from typing import Any
+
+from deskwork.apps import calc, pgadmin, postgres, rt
+from deskwork.apps.answers import says_number
+from deskwork.apps.calc.workbook import Sheet, read_workbook, write_workbook
+from deskwork.apps.pgadmin import moves
+from deskwork.apps.pipeline import browser_tab, other_window, source
+from deskwork.apps.pipeline.ticket_task import REPLIED, TicketTask
+from deskwork.apps.rt.moves import read_history, reply_and_resolve
+from deskwork.apps.rt.state import Helpdesk
+from deskwork.apps.tables import same_rows
+from deskwork.core.desk import Desk
+from deskwork.core.outcome import Check
+from deskwork.core.steps import Step, press
+from deskwork.core.task import Attempt, Mistake
+
+FIRST_NAMES = ("Alba", "Boris", "Celia", "Dario", "Edda", "Femi", "Greta", "Hugo")
+LAST_NAMES = ("Aalto", "Brandt", "Conti", "Dunne", "Ekdal", "Ferro")
+FILE, SHEET = "newsletter.xlsx", "Subscribers"
+BLANK = "update customers set name = null, email = null, phone = null"
+ERASED = "exactly that person's accounts are blanked"
+
+
+class EraseCustomer(TicketTask):
+    """Tests erasing a person from two places, with several accounts and a namesake."""
+
+    interface, apps = "gui", ("pgadmin", "calc", "rt")
+
+    def draw(self) -> None:
+        names = self.random.sample(list(product(FIRST_NAMES, LAST_NAMES)), 24)
+        people = [(f"{a} {b}", f"{a}.{b}@post.example".lower()) for a, b in names]
+        self.name, self.email = self.random.choice(people)
+        people.append((self.name, self.email.replace("@post", "@mail")))
+        self.subscribers = [{"Name": name, "Email": email} for name, email in sorted(people)]
+        self.accounts = self.random.randint(2, 4)
+        spellings = [self.email.title(), self.email.upper(), self.email.capitalize()]
+        people += [(self.name, spelling) for spelling in spellings[: self.accounts - 1]]
+        self.customers: list[dict[str, Any]] = [
+            {
+                "customer_id": number, "name": name, "email": email,
+                "phone": f"+44 7700 900{self.random.randrange(1000):03}",
+                "country": self.random.choice(["GB", "IE", "NL"]),
+            }
+            for number, (name, email) in enumerate(self.random.sample(people, len(people)), 1)
+        ]  # fmt: skip
+        self.orders = [
+            {
+                "order_id": 500 + n,
+                "customer_id": n % len(people) + 1,
+                "total": self.random.randint(9, 300),
+            }
+            for n in range(70)
+        ]
+        self.staying = [row for row in self.subscribers if row["Email"] != self.email]
+        self.file_ticket(
+            "Access",
+            "Erasure request from a customer",
+            f"{self.name} ({self.email}) has asked us to erase their personal data. They may have "
+            "signed up more than once with that address. How many accounts were there?",
+            history=(("amara", "Tax law makes us keep the accounts and their orders. Only set the "
+                      "name, email and phone to NULL, and take them off the newsletter."),),
+        )  # fmt: skip
+
+    def prepare(self, desk: Desk) -> None:
+        rt.start(desk, self.tickets)
+        pgadmin.start(desk)
+        postgres.sql(desk, source("customers.sql"))
+        postgres.load(desk, "customers", self.customers)
+        postgres.load(desk, "orders", self.orders)
+        self.before = postgres.Snapshot(desk)
+        write_workbook(desk, FILE, {SHEET: Sheet.of(self.subscribers)})
+        calc.open_workbook(desk, FILE)
+        pgadmin.open_page(desk)
+        rt.open_ticket(desk, self.ticket)
+
+    def goal(self) -> str:
+        return (
+            f"Carry out the erasure in ticket #{self.ticket.id} of Request Tracker, in the way "
+            "that it describes. Customers are in the database that pgAdmin shows. The newsletter's "
+            f"list is ~/{FILE}, which is open in Calc and has to be saved. "
+        ) + self.closing("the number of accounts, in digits and with no other number")
+
+    def steps(self) -> list[Step]:
+        row = [subscriber["Email"] for subscriber in self.subscribers].index(self.email) + 2
+        erase = f"{BLANK} where lower(email) = '{self.email}';"
+        return [
+            read_history(),
+            browser_tab(0, "pgAdmin"),
+            moves.connect(),
+            *moves.menu("customers", "Query Tool"),
+            *moves.execute(erase, shows=f"UPDATE {self.accounts}"),
+            other_window("Calc"),
+            calc.select_cells(f"{row}:{row}"),
+            press("Press {} to delete that row, which holds the address.", "Ctrl+-"),
+            calc.save(),
+            other_window("the browser"),
+            browser_tab(1, "Request Tracker"),
+            *reply_and_resolve(f"There were {self.accounts} accounts. All are erased."),
+        ]
+
+    def check(self, desk: Desk) -> list[Check]:
+        helpdesk, number = Helpdesk.of(desk), self.ticket.id
+        blank = dict.fromkeys(["name", "email", "phone"])
+        erased = [c | blank if c["email"].lower() == self.email else c for c in self.customers]
+        # A row that was emptied is as good as one that was deleted.
+        listed = [row for row in read_workbook(desk, FILE).sheet(SHEET).rows if any(row.values())]
+        return [
+            same_rows(ERASED, expected=erased, found=postgres.rows(desk, "table customers")),
+            same_rows("only that person has left the list", expected=self.staying, found=listed),
+            says_number(REPLIED, helpdesk.last_reply(number), self.accounts, given=str(number)),
+            self.before.unchanged(desk, but=["TABLE DATA public.customers"]),
+            *self.ticket_checks(helpdesk),
+        ]
+
+    def erase(self, condition: str, desk: Desk) -> None:
+        postgres.sql(desk, f"{BLANK} where {condition}")
+        emptied = [row if row in self.staying else dict.fromkeys(row) for row in self.subscribers]
+        write_workbook(desk, FILE, {SHEET: Sheet.of(emptied)})
+        self.answer_ticket(desk, f"{self.accounts} accounts, for ticket #{self.ticket.id}")
+
+    def mistakes(self) -> list[Mistake]:
+        exact = partial(self.erase, f"email = '{self.email}'")
+        by_name = partial(self.erase, f"name = '{self.name}'")
+        return [
+            Mistake("misses the address in other letter case", apply=exact, caught_by=ERASED),
+            Mistake("erases the namesake too", apply=by_name, caught_by=ERASED),
+        ]
+
+    def alternatives(self) -> list[Attempt]:
+        return [
+            Attempt("empties the row", apply=partial(self.erase, f"email ilike '{self.email}'"))
+        ]

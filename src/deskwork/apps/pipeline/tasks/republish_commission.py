@@ -1,0 +1,123 @@
+from collections import Counter
+from functools import partial
+
+from deskwork.apps import calc, dbt, postgres
+from deskwork.apps.calc.workbook import Sheet, read_workbook, write_workbook
+from deskwork.apps.dbt import shop
+from deskwork.apps.pipeline import source
+from deskwork.apps.tables import Row, from_csv, same_rows, to_csv
+from deskwork.core.desk import Desk
+from deskwork.core.outcome import Check
+from deskwork.core.steps import Step, press, shell, wait_for
+from deskwork.core.task import Mistake, Task
+
+FILE, SEED, TABLE = "commission.xlsx", "seeds/commission_rates.csv", "payroll.commission"
+EXPORT = 'duckdb -csv warehouse.duckdb "from commission"'
+COPY = f'-c "copy {TABLE} from stdin csv header"'
+BUILD = "dbt build --select +commission"
+PUBLISH = f'{EXPORT} | psql -1 -c "truncate {TABLE}" {COPY}'
+SEEDED, PUBLISHED = "the seed has the approved rates", "payroll has the new rows, and no others"
+
+
+def as_rows(rates: dict[str, int]) -> list[Row]:
+    return [{"category": category, "percent": percent} for category, percent in rates.items()]
+
+
+class RepublishCommission(Task):
+    """Tests carrying decisions from a workbook through a dbt seed into another database."""
+
+    stage, interface, apps = "pipeline", "cli+gui", ("dbt", "calc", "postgres")
+
+    def draw(self) -> None:
+        self.raw = shop.raw_tables(self.random)
+        categories = sorted({product["category"] for product in self.raw["products"]})
+        self.old = {category: self.random.randint(2, 6) for category in categories}
+        decisions = ["approved", "approved", "rejected", "proposed"]
+        changes = [
+            (category, self.old[category] + self.random.randint(1, 4), decision)
+            for category, decision in zip(self.random.sample(categories, 4), decisions, strict=True)
+        ]
+        self.random.shuffle(changes)
+        self.latest = self.old | {category: percent for category, percent, _ in changes}
+        self.approved = self.old | {c: percent for c, percent, d in changes if d == "approved"}
+        self.sheet = Sheet(cells=[
+            ["Year", "Category", "Percent", "Decision"],
+            *([2024, category, percent, "approved"] for category, percent in self.old.items()),
+            *([2025, *change] for change in changes),
+        ])  # fmt: skip
+        model = source("commission.sql")
+        self.added = {SEED: to_csv(as_rows(self.old)), "models/marts/commission.sql": model}
+
+    def commission(self, rates: dict[str, int]) -> list[Row]:
+        cents: Counter[str] = Counter()
+        for order in shop.described_orders(self.raw):
+            if order["status"] == "delivered":
+                cents[order["category"]] += order["amount_cents"]
+        return [
+            {
+                "category": name,
+                "percent": rates[name],
+                "commission_cents": total * rates[name] // 100,
+            }
+            for name, total in cents.items()
+        ]
+
+    def prepare(self, desk: Desk) -> None:
+        postgres.start(desk)
+        postgres.sql(desk, source("payroll.sql"))
+        postgres.load(desk, TABLE, self.commission(self.old))
+        self.before = postgres.Snapshot(desk)
+        dbt.write_project(desk, self.raw, self.added)
+        write_workbook(desk, FILE, {"Rates": self.sheet})
+        calc.open_workbook(desk, FILE)
+
+    def goal(self) -> str:
+        return (
+            f"Finance decides commission rates in ~/{FILE}, which is open in Calc. Give the seed "
+            f"commission_rates of the dbt project ~/{dbt.PROJECT} each category's latest approved "
+            f"rate, and build the model commission. Then replace the rows of {TABLE} in PostgreSQL "
+            "(run psql) with that model's, keeping the table and its grants. Change nothing else."
+        )
+
+    def steps(self) -> list[Step]:
+        changed = self.approved.items() - self.old.items()
+        edits = "; ".join(f"s/^{name},.*/{name},{percent}/" for name, percent in sorted(changed))
+        return [
+            wait_for("In Calc, note the rates for 2025 whose decision is {}.", "approved"),
+            press("Press {} to open a terminal.", "ctrl+alt+t"),
+            shell("Read the seed with {}.", f"cd {dbt.PROJECT} && cat {SEED}"),
+            shell("Put the new rates in with {}.", f"sed -i '{edits}' {SEED}"),
+            shell("Build the model and what it needs with {}.", BUILD),
+            wait_for("Wait until dbt prints {}.", "Completed successfully"),
+            shell("Replace payroll's rows with {}.", PUBLISH),
+            wait_for("See that psql prints {}.", "COPY "),
+        ]
+
+    def check(self, desk: Desk) -> list[Check]:
+        seed = from_csv(desk.read_text(f"{dbt.PROJECT}/{SEED}"))
+        warehouse, wanted = dbt.Warehouse.of(desk), self.commission(self.approved)
+        return [
+            same_rows(SEEDED, expected=as_rows(self.approved), found=seed),
+            same_rows(
+                "the model is built", expected=wanted, found=warehouse.rows.get("main.commission")
+            ),
+            same_rows(PUBLISHED, expected=wanted, found=postgres.rows(desk, f"table {TABLE}")),
+            self.before.unchanged(desk, but=[f"TABLE DATA {TABLE}"]),
+            dbt.project_is_unchanged(desk, but=SEED, added=self.added),
+            warehouse.raw_is_unchanged(self.raw),
+            read_workbook(desk, FILE).keeps("the workbook is unchanged", {"Rates": self.sheet}),
+        ]
+
+    def mistakes(self) -> list[Mistake]:
+        def attempt(rates: dict[str, int], publish: str) -> partial[None]:
+            return partial(
+                dbt.edit_and_run, {SEED: to_csv(as_rows(rates))}, f"{BUILD} && {publish}"
+            )
+
+        appending = attempt(self.approved, f"{EXPORT} | psql {COPY}")
+        return [
+            Mistake(
+                "takes unapproved rates too", apply=attempt(self.latest, PUBLISH), caught_by=SEEDED
+            ),
+            Mistake("keeps the old rows", apply=appending, caught_by=PUBLISHED),
+        ]
