@@ -71,8 +71,8 @@ def write(text: str) -> None:
 
 def _tap(button: int, count: int) -> None:
     for done in range(count):
-        # Chromium takes two presses in the same millisecond for one, not for a double click.
-        delay = 10 if done and button in BUTTONS.values() else 0
+        # As a hand would. Chromium and some pages miss a double click that has no gap.
+        delay = 100 if done and button in BUTTONS.values() else 0
         fake_input(display.connection(), X.ButtonPress, button, time=delay)
         fake_input(display.connection(), X.ButtonRelease, button)
     display.catch_up()
