@@ -2,19 +2,27 @@
 
 import time
 import traceback
-from collections.abc import Callable
-from contextlib import closing
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from deskwork.agents.thread import AgentThread
 from deskwork.core.actions import Done
 from deskwork.core.agent import Agent, Decision
 from deskwork.core.env import Env
-from deskwork.core.errors import Fault
+from deskwork.core.errors import Fault, ModelRefusedError, Owner
 from deskwork.core.observation import Observation
 from deskwork.core.options import Limits
 from deskwork.core.outcome import Ending, Judgement, Outcome
+from deskwork.core.timekeeper import Timekeeper
+from deskwork.store.files import WriteError
 from deskwork.store.run_folder import EpisodeFolder
+
+T = TypeVar("T")
+
+CLOSE_SECONDS = 90
+JUDGE_SECONDS = 1800
 
 
 class Judge(NamedTuple):
@@ -24,8 +32,21 @@ class Judge(NamedTuple):
     ask: Callable[[EpisodeFolder, Outcome], Judgement]
 
 
+class Turns(NamedTuple):
+    """What episodes that share a machine wait for."""
+
+    to_start: AbstractContextManager[object] = nullcontext()
+    to_act: AbstractContextManager[object] = nullcontext()
+
+
+ALONE = Turns()
+
+
 class Episode:
-    """One agent in one environment. Whatever goes wrong, `run` ends in an outcome."""
+    """One agent in one environment. Whatever goes wrong, `run` ends in an outcome.
+
+    Only what must stop the whole run is raised: a full disk, or a judge's refusal of its key.
+    """
 
     def __init__(
         self,
@@ -41,6 +62,10 @@ class Episode:
         self.folder = folder
         # What it is doing now, for a progress display.
         self.doing = "waiting"
+        # When the agent was asked for the action that it has yet to give.
+        self.asked_at: float | None = None
+        # Whether its environment may be started early, and then stand idle until its turn.
+        self.can_wait = False
         self.env: Env | None = None
         self.fault: Fault | None = None
         self.on_step: Callable[[int, Decision, Observation], None] = lambda *_: None
@@ -50,26 +75,28 @@ class Episode:
         self._judge = judge
         self._logs: dict[str, str] = {}
         self._abandoned = False
+        self._waited = 0.0
 
-    def run(self) -> Outcome:
+    def run(self, turns: Turns = ALONE) -> Outcome:
         began = time.monotonic()
-        self.doing = "starting"
         try:
-            with closing(self._open_env()) as self.env:
-                self.outcome.code_allowed = "python" in self.env.abilities
-                self.outcome.ending = self._play(self.env.start())
-                self._check(self.env)
-        except Exception as error:
+            with closing(Timekeeper()) as self._clock, ExitStack() as opened:
+                opened.callback(self._close)
+                self._check(self._start_and_play(turns))
+        except WriteError:
+            raise
+        except (Exception, SystemExit) as error:
             fault = _as_fault(error)
             self.fault, self.outcome = fault, self.outcome.spoiled_by(fault)
             self._logs["fault"] = fault.log or traceback.format_exc()
         self.outcome.code_used = bool(self.env and "python" in self.env.used)
-        self.outcome.seconds = round(time.monotonic() - began, 2)
+        self.outcome.seconds = round(time.monotonic() - began - self._waited, 2)
         if not self._abandoned:
             self.folder.add_logs((self.env.logs() if self.env else {}) | self._logs)
             self.folder.finish(self.outcome)
             if self._judge and self.outcome.status == "unscored":
-                self._consult(self._judge)
+                self.doing = "judging"
+                self.outcome = consult(self._judge, self.folder, self.outcome)
         return self.outcome
 
     def abandon(self) -> None:
@@ -78,10 +105,44 @@ class Episode:
         if self.env:
             self.env.close()
 
+    def _start_and_play(self, turns: Turns) -> Env:
+        limit = self._limits.max_start_seconds
+        with self._turn(ALONE.to_act if self.can_wait else turns.to_act):
+            with self._turn(turns.to_start):
+                self.doing = "starting"
+                self.env = env = self._within(self._open_env, limit, "task", "making the task")
+                self.outcome.code_allowed = "python" in env.abilities
+                self._within(env.start, limit, "application", "starting")
+            self.doing = "ready"
+            with self._turn(turns.to_act if self.can_wait else ALONE.to_act):
+                self.outcome.ending = self._play(env)
+        return env
+
+    @contextmanager
+    def _turn(self, turn: AbstractContextManager[object]) -> Iterator[None]:
+        since = time.monotonic()
+        with turn:
+            self._waited += time.monotonic() - since
+            yield
+
+    def _within(self, call: Callable[[], T], seconds: float, owner: Owner, what: str) -> T:
+        if self._abandoned:
+            raise InterruptedError
+        return self._clock.call(call, seconds, owner, what)
+
+    def _close(self) -> None:
+        """The score is known by now, so trouble here is only logged."""
+        try:
+            if self.env:
+                self._clock.call(self.env.close, CLOSE_SECONDS, "harness", "closing")
+        except Exception:
+            self._logs["closing"] = traceback.format_exc()
+
     def _play(self, env: Env) -> Ending:
-        instruction = env.instruction
+        limit = self._limits.max_action_seconds
+        instruction = self._within(lambda: env.instruction, limit, "task", "the instruction")
         self.folder.begin(instruction)
-        seen = env.observe()
+        seen = self._within(env.observe, limit, "harness", "the first look")
         self.folder.add_step(0, None, seen, 0)
         deadline = time.monotonic() + self._limits.max_seconds
         with closing(AgentThread(lambda: self._make_agent(env))) as agent:
@@ -90,6 +151,7 @@ class Episode:
                 if ending := self._reason_to_end(env, overdue=began > deadline):
                     return ending
                 self.doing = f"step {self.outcome.steps + 1}"
+                self.asked_at = began
                 try:
                     decision = agent.decide(instruction, seen, deadline - began)
                 except Fault:
@@ -99,10 +161,13 @@ class Episode:
                     self._blame_agent(_headline(error))
                     self._logs["agent"] = traceback.format_exc()
                     return "agent_crash"
+                finally:
+                    self.asked_at = None
                 if decision is None:
                     return "time_limit"
                 self.outcome.usage += decision.usage
-                seen = env.step(decision.action)
+                step = partial(env.step, decision.action)
+                seen = self._within(step, limit, "harness", f"action {self.outcome.steps + 1}")
                 # Models are told to obey nothing in an observation, so a note joins the task.
                 instruction += "".join(
                     f"\n\nThe user adds: {r.note}" for r in seen.rulings if r.note
@@ -134,7 +199,7 @@ class Episode:
 
     def _check(self, env: Env) -> None:
         self.doing = "checking"
-        verdict = env.evaluate()
+        verdict = self._within(env.evaluate, self._limits.max_check_seconds, "checker", "the check")
         if env.damage and not self.outcome.fault:
             self._blame_agent(env.damage)
         self.outcome.checks, self.outcome.score = verdict.checks, verdict.score
@@ -142,22 +207,27 @@ class Episode:
         if verdict.checks:
             self.outcome.status = "passed" if verdict.passed else "failed"
 
-    def _consult(self, judge: Judge) -> None:
-        """The outcome is stored by now, so if the judge breaks, another can be asked later."""
-        self.doing = "judging"
-        try:
-            judgement = judge.ask(self.folder, self.outcome)
-        except Exception as error:
-            self.fault = fault = _as_fault(error)
-            self.folder.add_logs({"judge": fault.log or traceback.format_exc()})
-            judgement = Judgement(
-                by=judge.name, passed=None, reason=fault.message, fault_owner=fault.owner
-            )
-        self.folder.add_judgement(judgement)
-        self.outcome = self.outcome.judged(judgement)
+
+def consult(judge: Judge, folder: EpisodeFolder, outcome: Outcome) -> Outcome:
+    """The outcome is stored by now, so if the judge breaks, another can be asked later."""
+    try:
+        with closing(Timekeeper()) as clock:
+            ask = partial(judge.ask, folder, outcome)
+            judgement = clock.call(ask, JUDGE_SECONDS, "provider", "the judge")
+    except Exception as error:
+        fault = _as_fault(error)
+        folder.add_logs({"judge": fault.log or traceback.format_exc()})
+        judgement = Judgement(
+            by=judge.name, passed=None, reason=fault.message, fault_owner=fault.owner
+        )
+        if isinstance(fault, ModelRefusedError):  # It would refuse every other episode too.
+            folder.add_judgement(judgement)
+            raise
+    folder.add_judgement(judgement)
+    return outcome.judged(judgement)
 
 
-def _as_fault(error: Exception) -> Fault:
+def _as_fault(error: BaseException) -> Fault:
     return error if isinstance(error, Fault) else Fault("harness", _headline(error))
 
 

@@ -11,7 +11,9 @@ import deskwork
 
 
 def episode(tmp_path, task, *options, status):
-    summary = cli_json("run", task, "--out", tmp_path / "run", *options, status=status)
+    summary = cli_json(
+        "run", task, "--out", tmp_path / "run", "--retries=0", *options, status=status
+    )
     [found] = summary["episodes"]
     if found["status"] == "error":
         assert found["score"] is None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from deskwork.cli.config import load_config
-from deskwork.cli.options import distinct, read_size
+from deskwork.cli.options import distinct, read_seeds, read_size
 
 if TYPE_CHECKING:
     from deskwork.runs.run import RunSettings
@@ -52,6 +52,11 @@ History = Annotated[int, Option(help="How many earlier turns the model is shown.
 MaxSteps = Annotated[int, Option(help="End an episode after so many actions.")]
 MaxSeconds = Annotated[float, Option(help="End an episode after so long.")]
 MaxCost = Annotated[float | None, Option(help="End an episode once it has cost so many dollars.")]
+MaxStartSeconds = Annotated[float, Option(help="Give up on a task that takes longer to start.")]
+MaxActionSeconds = Annotated[float, Option(help="Give up on an action that takes longer.")]
+MaxCheckSeconds = Annotated[float, Option(help="Give up on a checker that takes longer.")]
+MaxMemory = Annotated[float, Option(metavar="GB", help="End a desktop that uses more memory.")]
+MaxProcesses = Annotated[int, Option(help="End a desktop that has more processes.")]
 Size = Annotated[
     str | None, Option(help="[default: 1920x1080 on the desktop, 1280x720 on the web]")
 ]
@@ -91,7 +96,9 @@ def read_settings(given: Mapping[str, Any]) -> "RunSettings":
         )
 
     values["web"] = pick(WebOptions)
-    seeds = distinct(given.get("seed"))
+    several = [] if given.get("seeds") is None else read_seeds(given["seeds"])
+    seeds = distinct([*(given.get("seed") or ()), *several])
     options = pick(AgentOptions)
     judge = judge_options(given["judge"], options) if given.get("judge") else None
-    return RunSettings(agent, options, pick(EnvOptions), pick(Limits), seeds, judge)
+    repeats = given.get("repeats", 1)
+    return RunSettings(agent, options, pick(EnvOptions), pick(Limits), seeds, judge, repeats)

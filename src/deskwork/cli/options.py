@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from deskwork.core.errors import UsageError
 
+MAX_SEEDS = 1_000_000
 TASKS_HELP = (
     "demo, all, an application, a stage, a task id, a task file, miniwob[/NAME], mind2web:PATH "
     "or web:FILE."
@@ -20,7 +21,7 @@ Seeds = Annotated[
 ]
 Jobs = Annotated[
     int | None,
-    Option(min=1, max=256, help="Episodes at once. [default: one for each core, up to 8]"),
+    Option(min=1, max=4096, help="Episodes at once. [default: by the cores and free memory]"),
 ]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="The run folder. [default: a new one under ./runs]")
@@ -32,6 +33,19 @@ def read_size(text: str) -> tuple[int, int]:
     if not (size := re.fullmatch(r"(\d{1,5})\s*[x×X]\s*(\d{1,5})", text.strip())):  # noqa: RUF001
         raise UsageError(f"A size is written like 1920x1080, not {text!r}.")
     return int(size[1]), int(size[2])
+
+
+def read_seeds(text: str) -> list[int]:
+    """A count, such as 5 for the seeds 0 to 4, or a list with ranges, such as 0-9,20."""
+    spans = [re.fullmatch(r"\s*(\d{1,15})(?:-(\d{1,15}))?\s*", part) for part in text.split(",")]
+    ranges = [range(int(span[1]), int(span[2] or span[1]) + 1) for span in spans if span]
+    if len(ranges) == len(spans) == 1 and "-" not in text:
+        ranges = [range(ranges[0].start)]
+    if len(ranges) < len(spans) or not all(ranges):
+        raise UsageError(f"--seeds takes a count like 5, or seeds like 0-9,20, not {text[:80]!r}.")
+    if sum(map(len, ranges)) > MAX_SEEDS:
+        raise UsageError(f"--seeds takes at most {MAX_SEEDS:,} seeds.")
+    return [seed for span in ranges for seed in span]
 
 
 def distinct(seeds: list[int] | None) -> list[int]:

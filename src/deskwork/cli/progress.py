@@ -1,14 +1,20 @@
 """The live display of episodes under way."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from typing import Any
 
 from rich.console import Group
 from rich.live import Live
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from deskwork.cli.output import STYLES, notes, plain
+from deskwork.core.outcome import Outcome
+from deskwork.runs.pace import measured
 from deskwork.runs.pool import Pool
+from deskwork.store.run_folder import RunFolder
+
+MOST_LINES = 16
 
 
 @contextmanager
@@ -20,7 +26,8 @@ def live_progress(
     whole = bar.add_task("", total=total)
 
     def picture() -> Group:
-        lines = (plain(f"  {e.folder.path.name}: {e.doing}", "dim") for e in [*pool.running])
+        shown = pool.running[:MOST_LINES]
+        lines = (plain(f"  {e.folder.path.name}: {e.doing}", "dim") for e in shown)
         return Group(*lines, bar)
 
     def finished(word: str, status: str, subject: str) -> None:
@@ -29,3 +36,44 @@ def live_progress(
 
     with Live(console=notes, get_renderable=picture, transient=True) if animated else nullcontext():
         yield finished
+
+
+def play_owed(
+    run: RunFolder,
+    pool: Pool,
+    work: Sequence[Callable[[], Outcome]],
+    animated: bool,
+    here: bool = True,
+) -> None:
+    """Do what a run still lacks, and say how to go on if it is cut short."""
+    if done := len(run.planned()) - len(work):
+        _note(f"Resuming {run.path}: {done:,} finished, {len(work):,} to go.")
+    if not work:
+        return
+    try:
+        display = live_progress(pool, len(work), animated)
+        with display as finished, pool, measured(run, pool, here) as sitting:
+            for outcome in pool.each(work):
+                sitting.episodes += 1
+                repeat = f", repeat {outcome.repeat}" if outcome.repeat else ""
+                subject = f"{outcome.task}, seed {outcome.seed}{repeat}"
+                finished(outcome.status, outcome.status, subject)
+    except BaseException:
+        _note(f"Stopped. To go on, give the same command with --out {run.path}")
+        raise
+
+
+def progress_lines(summary: dict[str, Any]) -> Iterator[str]:
+    if count := summary["unfinished"]:
+        yield f"Not finished, and among the errors until they are: {count:,}"
+    if count := summary["earlier_attempts"]:
+        cost = summary["earlier_usage"]["cost"]
+        spent = f", which cost ${cost:.4f} more" if cost else ""
+        yield f"Earlier attempts, kept in attempts/ and not counted: {count:,}{spent}"
+    if pace := summary["episodes_per_hour"]:
+        memory = f", {size:,} MB for each" if (size := summary["megabytes_per_job"]) else ""
+        yield f"Pace: {pace:,.0f} episodes an hour; jobs: {summary['jobs']}{memory}"
+
+
+def _note(line: str) -> None:
+    notes.print(plain(line), soft_wrap=True)

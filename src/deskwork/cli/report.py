@@ -44,6 +44,7 @@ def show_report(runs: "list[RunFolder]", as_json: bool) -> dict[str, Any]:
 
 def _print_run(summary: dict[str, Any], agent: str) -> None:
     from deskwork.cli.output import STYLES, plain, print_table, say
+    from deskwork.cli.progress import progress_lines
 
     print_table(
         ("Task", "Seed", "Status", "Steps", "Seconds", "Notes"),
@@ -67,6 +68,8 @@ def _print_run(summary: dict[str, Any], agent: str) -> None:
         say(f"  without them: {rate_line(summary['without_code'])}")
     if usage := usage_line(summary["usage"]):
         say(usage)
+    for line in progress_lines(summary):
+        say(line)
     if agent in _WITHOUT_A_MODEL:
         say(
             f"No model was used{' to act' if summary['judged'] else ''}: {_WITHOUT_A_MODEL[agent]}."

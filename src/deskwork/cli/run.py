@@ -1,13 +1,14 @@
 """`deskwork run`."""
 
-from functools import partial
+from contextlib import closing
+from pathlib import Path
 from typing import Annotated
 
 from typer import Context, Exit, Option
 
 from deskwork.cli import agent_options as shared
 from deskwork.cli.docs import Docs, DocsFormat, DocsTokens
-from deskwork.cli.options import Jobs, Json, Out, Seeds, Tasks, Yes
+from deskwork.cli.options import Jobs, Json, Seeds, Tasks, Yes
 
 
 def run(
@@ -21,8 +22,19 @@ def run(
         Option(metavar="abstract|verbose", help="[default: verbose for follow, else abstract]"),
     ] = None,
     seed: Seeds = None,
+    seeds: Annotated[
+        str | None, Option(metavar="N|A-B,C", help="The first N seeds, or those listed.")
+    ] = None,
+    repeats: Annotated[int, Option(min=1, help="Plays of each task at each seed.")] = 1,
     jobs: Jobs = None,
-    out: Out = None,
+    warm: Annotated[bool, Option(help="Start the next desktop while the model thinks.")] = True,
+    retries: Annotated[
+        int, Option(min=0, max=20, help="More attempts after a harness or application fault.")
+    ] = 2,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The run folder, new or to resume. [default: under ./runs]"),
+    ] = None,
     code: Annotated[bool, Option(help="Allow python actions on the desktop.")] = True,
     size: shared.Size = None,
     grounding: shared.Grounding = "choices",
@@ -38,6 +50,11 @@ def run(
     max_steps: shared.MaxSteps = 100,
     max_seconds: shared.MaxSeconds = 1800,
     max_cost: shared.MaxCost = None,
+    max_start_seconds: shared.MaxStartSeconds = 600,
+    max_action_seconds: shared.MaxActionSeconds = 300,
+    max_check_seconds: shared.MaxCheckSeconds = 600,
+    max_memory: shared.MaxMemory = 8,
+    max_processes: shared.MaxProcesses = 1000,
     prices: shared.Prices = None,
     approve: shared.Approve = "risky",
     allow_host: shared.AllowHost = None,
@@ -53,23 +70,19 @@ def run(
 ) -> None:
     """Run an agent on tasks, and score it."""
     from deskwork.cli.output import stdout_kept_clear
-    from deskwork.cli.progress import live_progress
+    from deskwork.cli.progress import play_owed
     from deskwork.cli.report import show_report
     from deskwork.cli.setup import offer_packages_for
-    from deskwork.runs.pool import Pool, default_jobs
-    from deskwork.runs.run import plan_run
+    from deskwork.runs.attempts import Attempts, open_run
     from deskwork.suites.selection import select
 
     with stdout_kept_clear():
         entries, settings = select(tasks), shared.read_settings(context.params)
         settings.check(entries)
         offer_packages_for(entries, yes)
-        folder, episodes = plan_run(entries, settings, out)
-        asks = settings.needs_terminal(entries)
-        # A profile can be open in only one browser at a time.
-        pool = Pool(1 if asks or profile else jobs or default_jobs())
-        with live_progress(pool, len(episodes), animated=not asks) as finished, pool:
-            for outcome in pool.each([partial(pool.play, episode) for episode in episodes]):
-                finished(outcome.status, outcome.status, f"{outcome.task}, seed {outcome.seed}")
+        with closing(open_run(entries, settings, out)) as folder:
+            pool = settings.pool(entries, jobs, warm)
+            work = Attempts(folder, entries, settings, retries).owed(pool, settings.episode)
+            play_owed(folder, pool, work, animated=not settings.needs_terminal(entries))
     if show_report([folder], as_json)["errors"]:
         raise Exit(1)

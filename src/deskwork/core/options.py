@@ -48,6 +48,9 @@ class EnvOptions(Options):
     web: WebOptions = WebOptions()
     # Whether `python` actions are allowed.
     code: bool = True
+    # What one sandbox may hold: gigabytes, and processes.
+    max_memory: float = Field(default=8, ge=0.1, le=4096)
+    max_processes: int = Field(default=1000, ge=50, le=100_000)
 
     @property
     def abilities(self) -> frozenset[str]:
@@ -59,3 +62,7 @@ class Limits(Options):
     max_seconds: float = Field(default=1800, gt=0)
     # Dollars for one episode.
     max_cost: float | None = Field(default=None, gt=0)
+    # Passing one of these is a fault and gives no score, so they are no part of a run's identity.
+    max_start_seconds: float = Field(default=600, gt=0, exclude=True)
+    max_action_seconds: float = Field(default=300, gt=0, exclude=True)
+    max_check_seconds: float = Field(default=600, gt=0, exclude=True)

@@ -18,6 +18,7 @@ Ending = Literal[
     "step_limit",
     "time_limit",
     "cost_limit",
+    "sandbox_limit",
     "agent_crash",
     "fault",
 ]
@@ -140,6 +141,10 @@ class Outcome(BaseModel):
     # Whose opinion the score is, and their reason. None for a score that a checker gave.
     judged_by: str | None = None
     judgement: str | None = None
+    # Which play of this task and seed it is, from 0.
+    repeat: int = 0
+    # From 1. Earlier attempts were interrupted, or ended in a fault of the infrastructure.
+    attempt: int = 1
 
     def judged(self, judgement: Judgement) -> "Outcome":
         marked = self.model_copy(update={"judged_by": judgement.by})

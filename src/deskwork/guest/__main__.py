@@ -10,6 +10,7 @@ import sys
 import threading
 import traceback
 from contextlib import suppress
+from pathlib import Path
 
 from . import RefusedError, processes
 
@@ -37,6 +38,9 @@ def answer(line: socket.socket, passed: list[int]) -> None:
 
 
 def main() -> None:
+    # If the machine runs out of memory, the kernel should end a sandbox's program, not the harness.
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("500")
     # Process 1 gets only the signals that it handles, and an undumpable process cannot be traced,
     # so nothing that the agent runs can stop this program or read its calls.
     signal.signal(signal.SIGINT, signal.SIG_DFL)

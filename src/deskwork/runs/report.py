@@ -7,6 +7,7 @@ from typing import Any
 
 from deskwork.core.outcome import Outcome, Usage
 from deskwork.runs.metrics import offline_metrics
+from deskwork.runs.pace import progress
 from deskwork.store.run_folder import RunFolder
 
 
@@ -37,6 +38,7 @@ def summarize(runs: Sequence[RunFolder]) -> dict[str, Any]:
         "with_code": tally([outcome for outcome in outcomes if outcome.code_used]),
         "without_code": tally([outcome for outcome in outcomes if not outcome.code_used]),
         "offline": offline_metrics(marked) if marked else None,
+        **progress(runs, outcomes),
         "episodes": [
             outcome.model_dump()
             | {"agent": run.manifest.config.get("agent"), "folder": str(folder)}

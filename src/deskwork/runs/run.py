@@ -1,5 +1,6 @@
 """Planning a run: one agent on some tasks at some seeds."""
 
+import math
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,12 +15,15 @@ from deskwork.core.agent import Agent, AgentOptions
 from deskwork.core.env import Env
 from deskwork.core.errors import UsageError
 from deskwork.core.options import EnvOptions, Limits
+from deskwork.core.outcome import Outcome
 from deskwork.envs.desktop.env import TaskEnv, owned_by
 from deskwork.envs.replay import ReplayEnv
 from deskwork.episode import Episode, Judge
 from deskwork.models.catalog import check_model, price_is_known
+from deskwork.runs import capacity
 from deskwork.runs.judging import judge
-from deskwork.store.run_folder import RunFolder
+from deskwork.runs.pool import Pool
+from deskwork.store.run_folder import EpisodeFolder, RunFolder
 from deskwork.suites.desktop import DesktopEntry
 from deskwork.suites.entry import Entry
 from deskwork.suites.web import WebEntry
@@ -35,6 +39,7 @@ class RunSettings:
     seeds: Sequence[int] = (0,)
     # The model that judges episodes with no checker.
     judge: AgentOptions | None = None
+    repeats: int = 1
 
     @cached_property
     def agent_class(self) -> type[Agent]:
@@ -61,9 +66,30 @@ class RunSettings:
             return Afresh(make)
         return make()
 
+    def judging(self) -> Judge | None:
+        if not self.judge:
+            return None
+        return Judge(str(self.judge.model), partial(judge, options=self.judge))
+
+    def episode(self, entry: Entry, blank: Outcome, folder: EpisodeFolder) -> Episode:
+        """The episode that will fill in this outcome."""
+        options, limits = self.env_options, self.limits
+        if isinstance(entry, WebEntry) and options.web.approve != "never":
+            # An action may wait for a person's approval. The browser keeps its own limits.
+            limits = limits.model_copy(update={"max_action_seconds": math.inf})
+        web = options.web.model_copy(update={"download_folder": folder.path / "downloads"})
+        opening = partial(entry.open, blank.seed, options.model_copy(update={"web": web}))
+        agent = partial(self.new_agent, entry)
+        episode = Episode(entry.id, blank.seed, opening, agent, folder, limits, self.judging())
+        episode.outcome = blank
+        # A web page goes on without its agent: some of MiniWoB's show a thing only once.
+        episode.can_wait = isinstance(entry, DesktopEntry)
+        return episode
+
     def config(self) -> dict[str, Any]:
         """What a run folder keeps of these settings."""
         config: dict[str, Any] = {"agent": self.agent, "seeds": [*self.seeds]}
+        config["repeats"] = self.repeats
         config |= self.env_options.model_dump(mode="json") | self.limits.model_dump()
         if takes_options(self.agent_class):
             config |= self.agent_options.model_dump(mode="json")
@@ -75,6 +101,15 @@ class RunSettings:
         approves = on_web and self.env_options.web.approve != "never" and sys.stdin.isatty()
         asks = getattr(self.agent_class, "needs_terminal", None)
         return approves or bool(asks and asks(self.agent_options))
+
+    def pool(self, entries: Sequence[Entry], jobs: int | None, warm: bool) -> Pool:
+        # A profile can be open in only one browser at a time.
+        if self.needs_terminal(entries) or self.env_options.web.profile:
+            return Pool(1)
+        each_core = capacity.jobs_for_each_core(self.agent_options)
+        jobs = jobs or capacity.fitting_jobs(each_core, capacity.bytes_for_each(entries))
+        warms = warm and any(isinstance(entry, DesktopEntry) for entry in entries)
+        return Pool(jobs, capacity.fitting_spares(jobs) if warms else 0)
 
     def check(self, entries: Sequence[Entry]) -> None:
         """Refuse what cannot work before anything starts."""
@@ -102,11 +137,12 @@ class RunSettings:
             raise UsageError(f"A spend limit needs the price of {options.model}: give --prices.")
 
 
-def install_all(entries: Sequence[Entry]) -> dict[str, str]:
+def install_all(entries: Sequence[Entry], install: bool = True) -> dict[str, str]:
     """Install what the tasks need, and return its versions."""
     versions: dict[str, str] = {}
     for entry in {(type(entry), entry.apps): entry for entry in entries}.values():
-        entry.install()
+        if install:
+            entry.install()
         versions |= entry.versions()
     return versions
 
@@ -114,16 +150,10 @@ def install_all(entries: Sequence[Entry]) -> dict[str, str]:
 def plan_run(
     entries: Sequence[Entry], settings: RunSettings, out: Path | None
 ) -> tuple[RunFolder, list[Episode]]:
+    """A run that is played once, with no retries and no resuming."""
     run = RunFolder.create(out, settings.agent, settings.config(), install_all(entries))
-    judging = None
-    if settings.judge:
-        judging = Judge(str(settings.judge.model), partial(judge, options=settings.judge))
-
-    def episode(entry: Entry, seed: int) -> Episode:
-        folder, options = run.plan(entry.id, seed), settings.env_options
-        web = options.web.model_copy(update={"download_folder": folder.path / "downloads"})
-        opening = partial(entry.open, seed, options.model_copy(update={"web": web}))
-        agent = partial(settings.new_agent, entry)
-        return Episode(entry.id, seed, opening, agent, folder, settings.limits, judging)
-
-    return run, [episode(entry, seed) for entry in entries for seed in settings.seeds]
+    return run, [
+        settings.episode(entry, Outcome(task=entry.id, seed=seed), run.plan(entry.id, seed))
+        for entry in entries
+        for seed in settings.seeds
+    ]

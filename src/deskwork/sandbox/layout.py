@@ -48,6 +48,9 @@ class Layout:
     path: list[str] = field(default_factory=list)
     # Host paths that must stay out of sight even if they lie within a mount.
     hidden: list[Path] = field(default_factory=list)
+    # Past either of these, every program inside is ended.
+    memory_bytes: int = 8 << 30
+    processes: int = 1000
 
     def all_files(self) -> dict[str, bytes]:
         guest = Path(deskwork.guest.__file__).parent
@@ -62,6 +65,7 @@ class Layout:
         options = ["--proc", "/proc", "--dev", "/dev"]
         for folder, size in WRITABLE_BYTES.items():
             options += ["--perms", "0700", "--size", str(size), "--tmpfs", folder]
+        options += ["--remount-ro", "/dev"]  # Or it would be a writable folder of no fixed size.
         mounts = {"/usr": Path("/usr")}
         for top in map(Path, ("/bin", "/sbin", "/lib", "/lib64")):
             if top.is_symlink():
@@ -86,7 +90,9 @@ class Layout:
         for path in sorted(shown):
             if shown.isdisjoint(path.parents):
                 target = str(inside / path.relative_to(outside))
-                cover = ["--tmpfs"] if path.is_dir() else ["--ro-bind", os.devnull]
+                cover = (
+                    ["--size", "1048576", "--tmpfs"] if path.is_dir() else ["--ro-bind", os.devnull]
+                )
                 options += [*cover, target]
         return options
 

@@ -54,7 +54,9 @@ class Sandbox:
                 start_new_session=True,  # Ctrl-C is for the harness, which closes the sandbox.
             )
         try:
-            self.call("processes.ended")
+            self.call(
+                "limits.enforce", memory_bytes=layout.memory_bytes, processes=layout.processes
+            )
         except BaseException:
             self.close()
             check_machine()  # It names the cause, if the cause is this machine.

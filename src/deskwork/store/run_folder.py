@@ -1,16 +1,18 @@
 """A run folder: plain files that say what was run, each step taken, and each outcome."""
 
+import itertools
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
+from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from deskwork.core.actions import Action, ActionLike, action_json, explain, parse_action
@@ -18,8 +20,17 @@ from deskwork.core.agent import Decision
 from deskwork.core.errors import ActionError, Fault, UsageError
 from deskwork.core.observation import Observation
 from deskwork.core.outcome import Judgement, Outcome, Usage
+from deskwork.store.differences import changed_sources, changed_values
+from deskwork.store.files import append_line, whole_lines, write, write_whole, writing
 
 FORMAT = 1
+UNFINISHED = "the episode has not finished"
+
+_LOCK = "run.lock"
+# All that a run can have left if it was killed before it had a manifest.
+_BEGINNINGS = {_LOCK, "run.partial"}
+
+Line = TypeVar("Line", bound=BaseModel)
 
 
 class Planned(BaseModel, frozen=True):
@@ -29,6 +40,21 @@ class Planned(BaseModel, frozen=True):
     seed: int
     # Its folder's name, under episodes/.
     name: str = Field(pattern=r"^\w[\w.-]*$")
+    repeat: int = 0
+
+    def blank_outcome(self) -> Outcome:
+        return Outcome(task=self.task, seed=self.seed, repeat=self.repeat)
+
+
+class Sitting(BaseModel):
+    """One command's work on a run. A run that was resumed has several."""
+
+    began: datetime
+    jobs: int
+    seconds: float = 0
+    episodes: int = 0
+    # None if the episodes ran elsewhere, or too briefly to be measured.
+    megabytes_per_job: int | None = None
 
 
 class Manifest(BaseModel):
@@ -38,6 +64,8 @@ class Manifest(BaseModel):
     versions: dict[str, str]
     # The options that the run was started with.
     config: dict[str, Any]
+    # Digests of the tasks and the agent. Without them a run cannot be resumed.
+    sources: dict[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -74,7 +102,7 @@ class EpisodeFolder:
                 "details": dict(decision.details),
                 "usage": asdict(decision.usage),
             }
-        _append(self.path / "steps.jsonl", line | looked)
+        append_line(self.path / "steps.jsonl", line | looked)
 
     def add_logs(self, logs: Mapping[str, str]) -> None:
         for name, text in logs.items():
@@ -83,12 +111,11 @@ class EpisodeFolder:
 
     def finish(self, outcome: Outcome) -> None:
         """The outcome is written last and whole, so a folder that has one is complete."""
-        self._write("outcome.partial", json.dumps(outcome.model_dump(), indent=2).encode())
-        (self.path / "outcome.partial").replace(self.path / "outcome.json")
+        write_whole(self.path / "outcome.json", json.dumps(outcome.model_dump(), indent=2).encode())
 
     def add_judgement(self, judgement: Judgement) -> None:
         """Verdicts stand beside the outcome, which never changes. The last one counts."""
-        _append(self.path / "verdicts.jsonl", judgement.model_dump(mode="json"))
+        append_line(self.path / "verdicts.jsonl", judgement.model_dump(mode="json"))
 
     def instruction(self) -> str:
         return (self.path / "instruction.txt").read_bytes().decode()
@@ -113,35 +140,63 @@ class EpisodeFolder:
                 yield TakenStep(number, action, seen, fields.get("thought", ""), usage)
 
     def _write(self, name: str, content: bytes) -> None:
-        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.path / name).write_bytes(content)
+        write(self.path / name, content)
 
 
 class RunFolder:
-    def __init__(self, path: Path, manifest: Manifest) -> None:
+    def __init__(self, path: Path, manifest: Manifest, lock: FileLock | None = None) -> None:
         self.path = path
         self.manifest = manifest
+        # A writer holds it until it closes the folder, or ends.
+        self._lock = lock
 
     @classmethod
     def create(
-        cls, path: Path | None, label: str, config: dict[str, Any], versions: dict[str, str]
+        cls,
+        path: Path | None,
+        label: str,
+        config: dict[str, Any],
+        versions: dict[str, str],
+        sources: dict[str, str] | None = None,
     ) -> Self:
         """Start a run at `path`, or else in a new folder under ./runs. Nothing is overwritten."""
-        now = datetime.now(UTC)
-        versions = {"deskwork": version("deskwork"), **versions}
-        manifest = Manifest(created=now, versions=versions, config=config)
-        path = path or Path("runs", f"{now:%Y%m%d-%H%M%S}-{slug(label)}-{os.urandom(2).hex()}")
+        manifest = _manifest(config, versions, sources)
+        name = f"{manifest.created:%Y%m%d-%H%M%S}-{slug(label)}-{os.urandom(2).hex()}"
+        path = path or Path("runs", name)
         try:
             path.mkdir(parents=True, exist_ok=True)
-            if any(path.iterdir()):
+            if any(found.name not in _BEGINNINGS for found in path.iterdir()):
                 raise FileExistsError
-            with (path / "run.json").open("x", encoding="utf-8") as file:
-                file.write(manifest.model_dump_json(indent=2))
+            lock = _locked(path)
+            if (path / "run.json").exists():  # Another run came and went meanwhile.
+                raise FileExistsError
         except FileExistsError:
             raise UsageError(f"{path} exists and is not an empty folder. Choose another.") from None
         except OSError as error:
             raise UsageError(f"Cannot write a run to {path}: {error.strerror}.") from None
-        return cls(path.resolve(), manifest)
+        write_whole(path / "run.json", manifest.model_dump_json(indent=2).encode())
+        return cls(path.resolve(), manifest, lock)
+
+    @classmethod
+    def resume(
+        cls, path: Path, config: dict[str, Any], versions: dict[str, str], sources: dict[str, str]
+    ) -> Self:
+        """Become the writer of the run at `path`, if it is the very run that is described."""
+        before, now = cls.open(path).manifest, _manifest(config, versions, sources)
+        if before.sources is None:
+            raise UsageError(f"{path} holds a run that cannot be resumed. Choose another folder.")
+        changes = [
+            *changed_values(before.config, now.config),
+            *changed_sources(before.sources, sources),
+            *changed_values(before.versions, now.versions),
+        ]
+        if changes:
+            more = [f"and {len(changes) - 20:,} more"] if len(changes) > 20 else []
+            raise UsageError(
+                "\n  ".join([f"{path} holds a different run:", *changes[:20], *more])
+                + "\nUndo that to resume it, or choose another folder."
+            )
+        return cls(path.resolve(), before, _locked(path))
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -160,46 +215,121 @@ class RunFolder:
         except ValueError as error:
             raise UsageError(f"{path / 'run.json'} is damaged: {_cause(error)}.") from None
 
+    def close(self) -> None:
+        if self._lock:
+            self._lock.release()
+
     def plan(self, task: str, seed: int, variant: str = "") -> EpisodeFolder:
         """Announce an episode. From now on it counts, as an error if it never gets an outcome."""
-        stem = slug("--".join(filter(None, [task, f"seed{seed}", variant])))
-        (self.path / "episodes").mkdir(exist_ok=True)
-        name, copy = stem, 1
-        while (self.path / "episodes" / name).exists():  # Two ids can make the same name.
-            name = f"{stem}-{(copy := copy + 1)}"
-        (self.path / "episodes" / name).mkdir()
-        _append(self.path / "episodes.jsonl", Planned(task=task, seed=seed, name=name).model_dump())
-        return EpisodeFolder(self.path / "episodes" / name)
+        names = _names(task, seed, variant)
+        name = next(name for name in names if not (self.path / "episodes" / name).exists())
+        planned = Planned(task=task, seed=seed, name=name)
+        with writing(path := self.folder(planned).path):
+            path.mkdir()
+        append_line(self.path / "episodes.jsonl", planned.model_dump())
+        return EpisodeFolder(path)
+
+    def plan_all(self, episodes: Iterable[tuple[str, int, int]]) -> None:
+        """Announce each task, seed and repeat that is not yet announced, all at once."""
+        plan = {(each.task, each.seed, each.repeat): each for each in self.planned()}
+        taken = {each.name.lower() for each in plan.values()}  # Some disks ignore letter case.
+        for task, seed, repeat in episodes:
+            if (task, seed, repeat) not in plan:
+                names = _names(task, seed, f"repeat{repeat}" if repeat else "")
+                name = next(name for name in names if name.lower() not in taken)
+                taken.add(name.lower())
+                plan[task, seed, repeat] = Planned(task=task, seed=seed, name=name, repeat=repeat)
+        lines = "".join(f"{json.dumps(each.model_dump())}\n" for each in plan.values())
+        write_whole(self.path / "episodes.jsonl", lines.encode())
+
+    def planned(self) -> list[Planned]:
+        return _read_lines(self.path / "episodes.jsonl", Planned)
+
+    def folder(self, planned: Planned) -> EpisodeFolder:
+        return EpisodeFolder(self.path / "episodes" / planned.name)
+
+    def outcome(self, planned: Planned) -> Outcome:
+        """One that is missing or damaged comes back as a fault of the harness."""
+        return _read_outcome(self.folder(planned).path, planned)
 
     def outcomes(self) -> list[tuple[Path, Outcome]]:
         """Every planned episode's folder and outcome, in the order of planning."""
-        index = self.path / "episodes.jsonl"
-        # What follows the last line break is a line still being written, or cut short.
-        lines = index.read_bytes().split(b"\n")[:-1] if index.exists() else []
-        found = []
-        for number, line in enumerate(lines, 1):
-            try:
-                planned = Planned.model_validate_json(line)
-            except ValueError as error:
-                raise UsageError(f"{index}, line {number}, is damaged: {_cause(error)}.") from None
-            folder = self.path / "episodes" / planned.name
-            found.append((folder, _read_outcome(folder, planned)))
-        return found
+        return [(self.folder(each).path, self.outcome(each)) for each in self.planned()]
+
+    def set_aside(self, planned: Planned) -> int:
+        """Move any attempt at this episode out of the way of the next. Returns how many it had."""
+        last, kept = self.folder(planned).path, self.path / "attempts" / planned.name
+        count = max((int(old.name) for old in kept.glob("*") if old.name.isdecimal()), default=0)
+        if last.exists():
+            with writing(place := kept / str(count := count + 1)):
+                last.rename(place)
+        return count
+
+    def earlier_attempts(self) -> list[Outcome]:
+        """The outcomes of the attempts that were set aside, which count toward no rate."""
+        retried = {folder.name for folder in self.path.glob("attempts/*")}
+        return [
+            _read_outcome(folder, planned)
+            for planned in (self.planned() if retried else ())
+            if planned.name in retried
+            for folder in sorted((self.path / "attempts" / planned.name).glob("[0-9]*"))
+        ]
+
+    def add_sitting(self, sitting: Sitting) -> None:
+        append_line(self.path / "sittings.jsonl", sitting.model_dump(mode="json"))
+
+    def sittings(self) -> list[Sitting]:
+        return _read_lines(self.path / "sittings.jsonl", Sitting)
+
+
+def _manifest(
+    config: dict[str, Any], versions: dict[str, str], sources: dict[str, str] | None
+) -> Manifest:
+    versions = {"deskwork": version("deskwork"), **versions}
+    return Manifest(created=datetime.now(UTC), versions=versions, config=config, sources=sources)
+
+
+def _locked(path: Path) -> FileLock:
+    """The system lets go of it when its holder dies, so it is never stale."""
+    lock = FileLock(path / _LOCK, thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise UsageError(
+            f"Another run is writing to {path}. Wait for it to end, or choose another folder."
+        ) from None
+    return lock
+
+
+def _names(task: str, seed: int, variant: str) -> Iterator[str]:
+    """Two ids can make the same name, so there are others to fall back on."""
+    yield (stem := slug("--".join(filter(None, [task, f"seed{seed}", variant]))))
+    yield from (f"{stem}-{copy}" for copy in itertools.count(2))
+
+
+def _read_lines(path: Path, kind: type[Line]) -> list[Line]:
+    found = []
+    for number, line in enumerate(whole_lines(path), 1):
+        try:
+            found.append(kind.model_validate(json.loads(line)))
+        except ValueError as error:
+            raise UsageError(f"{path}, line {number}, is damaged: {_cause(error)}.") from None
+    return found
 
 
 def _read_outcome(folder: Path, planned: Planned) -> Outcome:
     reading = "outcome.json"
     try:
         outcome = Outcome.model_validate(json.loads((folder / reading).read_bytes()))
-        if outcome.status == "unscored" and (folder / (reading := "verdicts.jsonl")).exists():
-            for last in (folder / reading).read_bytes().split(b"\n")[-2:-1]:
+        if outcome.status == "unscored":
+            for last in whole_lines(folder / (reading := "verdicts.jsonl"))[-1:]:
                 return outcome.judged(Judgement.model_validate(json.loads(last)))
         return outcome
     except FileNotFoundError:
-        why = "the episode has not finished"
+        why = UNFINISHED
     except (OSError, ValueError) as error:
         why = f"{reading} is damaged: {_cause(error)}"
-    return Outcome(task=planned.task, seed=planned.seed).spoiled_by(Fault("harness", why))
+    return planned.blank_outcome().spoiled_by(Fault("harness", why))
 
 
 def _recordable(action: ActionLike) -> object:
@@ -207,11 +337,6 @@ def _recordable(action: ActionLike) -> object:
         return action_json(parse_action(action))
     except ActionError:
         return {"malformed": repr(action)[:2000]}
-
-
-def _append(path: Path, line: dict[str, Any]) -> None:
-    with path.open("a", encoding="utf-8") as file:
-        file.write(json.dumps(line, default=repr) + "\n")
 
 
 def _cause(error: Exception) -> str:

@@ -18,7 +18,11 @@ def agent_ended_it(status: int, used: set[str]) -> bool:
         return False
     if status < 0:  # Sending a signal takes a keyboard.
         return bool(used & {"type", "press"})
-    return bool(used - _PASSIVE) if status == 0 else bool(used & {"type", "press"})
+    return agent_has_acted(used) if status == 0 else bool(used & {"type", "press"})
+
+
+def agent_has_acted(used: set[str]) -> bool:
+    return bool(used - _PASSIVE)
 
 
 def describe(name: str, status: int) -> str:

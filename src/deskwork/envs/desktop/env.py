@@ -17,7 +17,7 @@ from deskwork.core.observation import Observation
 from deskwork.core.options import EnvOptions
 from deskwork.core.outcome import Check, Verdict
 from deskwork.core.task import Task
-from deskwork.envs.desktop.blame import agent_ended_it, describe
+from deskwork.envs.desktop.blame import agent_ended_it, agent_has_acted, describe
 from deskwork.envs.desktop.desk import SandboxDesk
 from deskwork.envs.desktop.session import BROWSER, BUS, DISPLAY, MANAGER, Session
 from deskwork.sandbox.layout import GUEST_FOLDER, HOME
@@ -73,7 +73,7 @@ class TaskEnv(Env):
         except UnreadableError as error:
             return Verdict([Check("the result can be read", False, found=str(error))])
         except Fault:
-            if not (damage := self._agents_damage(self._servers())):
+            if not (damage := self._agents_damage(self._servers()) or self._filled_folder()):
                 raise
             return Verdict([Check("the application is still running", False, found=damage)])
         return Verdict(checks)
@@ -87,13 +87,21 @@ class TaskEnv(Env):
     def _start(self) -> None:
         layout = layout_for(self._apps)
         layout.hidden += [self._source] if self._source else []
+        layout.memory_bytes = round(self._options.max_memory * 2**30)
+        layout.processes = self._options.max_processes
         self._session = Session(layout, self._size)
+        if self._closed:  # By another thread, which found no sandbox to end.
+            self._session.close()
         self.desk = SandboxDesk(self._session, lambda: self.conclusion, self.has_screen)
         self._actor = Actor(self._session.screen)
-        if self.has_screen:
-            self._session.start_desktop()
-        with owned_by("task"):
-            self.task.prepare(self.desk)
+        try:
+            if self.has_screen:
+                self._session.start_desktop()
+            with owned_by("task"):
+                self.task.prepare(self.desk)
+        except Fault:
+            self._runaway()  # It names the cause, if the cause is a limit.
+            raise
         if self.has_screen:
             self._actor.settle()
 
@@ -104,7 +112,7 @@ class TaskEnv(Env):
 
     def _look(self) -> Observation:
         if not self.has_screen:
-            return Observation(self._black(), [], "")
+            return Observation(self._black(), [], "", error=self._runaway())
         watched = [DISPLAY, MANAGER, BUS]
         self._agents_damage([*self._servers(), BROWSER])
         if not (damage := self._agents_damage(watched)):
@@ -165,6 +173,8 @@ class TaskEnv(Env):
     def _agents_damage(self, names: list[str]) -> str | None:
         """Say which of these programs the agent has ended. One that ended otherwise is a fault."""
         ended = {name: status for name, status in self.session.ended().items() if name in names}
+        if runaway := self._runaway():
+            return runaway
         for name, status in ended.items():
             if not agent_ended_it(status, self.used):
                 owner: Owner = "application" if name in self._servers() else "harness"
@@ -173,6 +183,21 @@ class TaskEnv(Env):
         if ended.keys() - {BROWSER}:  # Closing the browser is no damage: `goto` opens it again.
             self.damage = damage
         return damage
+
+    def _runaway(self) -> str | None:
+        """Say which limit the agent has passed. Passing one before it has acted is a fault."""
+        if not (passed := self.session.passed_limit()):
+            return None
+        if not agent_has_acted(self.used):
+            raise Fault("application", passed)
+        self.damage, self.ending, self._wrecked = passed, "sandbox_limit", True
+        return passed
+
+    def _filled_folder(self) -> str | None:
+        if agent_has_acted(self.used) and (full := self.session.full_folder()):
+            self.damage = full
+            return full
+        return None
 
 
 @contextmanager

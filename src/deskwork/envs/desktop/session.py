@@ -7,7 +7,7 @@ from deskwork.apps.layout import BROWSER_FOLDER
 from deskwork.core.chromium import QUIET_FEATURES, QUIET_FLAGS, find_chromium
 from deskwork.core.errors import Fault, Owner
 from deskwork.core.guest import RefusedError
-from deskwork.sandbox.layout import HOME, RUNTIME_FOLDER, Layout
+from deskwork.sandbox.layout import HOME, RUNTIME_FOLDER, WRITABLE_BYTES, Layout
 from deskwork.sandbox.sandbox import Sandbox
 from deskwork.screen.desktop.screen import Screen
 from deskwork.screen.web.browser import Browser
@@ -81,6 +81,15 @@ class Session:
     def ended(self) -> dict[str, int]:
         """The programs that no longer run, each with its exit status or minus its signal."""
         return dict(self.sandbox.call("processes.ended"))
+
+    def passed_limit(self) -> str | None:
+        """The limit for which every program was ended, in words."""
+        limit = self.sandbox.call("limits.passed")
+        return f"the sandbox went over its limit of {limit}" if limit else None
+
+    def full_folder(self) -> str | None:
+        full = self.sandbox.call("limits.full", folders=[*WRITABLE_BYTES])
+        return f"{full[0]} is full" if full else None
 
     def logs(self) -> dict[str, str]:
         return dict(self.sandbox.call("processes.logs"))

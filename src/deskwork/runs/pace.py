@@ -1,0 +1,71 @@
+"""Measuring a run as it goes: episodes an hour, and memory for each job."""
+
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+import psutil
+
+from deskwork.core.outcome import Outcome, Usage
+from deskwork.runs.pool import Pool
+from deskwork.store.files import WriteError
+from deskwork.store.run_folder import UNFINISHED, RunFolder, Sitting
+
+
+@contextmanager
+def measured(run: RunFolder, pool: Pool, here: bool) -> Iterator[Sitting]:
+    """Yield a record in which to count episodes, and store it at the end, even after Ctrl-C."""
+    sitting = Sitting(began=datetime.now(UTC), jobs=pool.jobs)
+    began, over = time.monotonic(), threading.Event()
+    if here:
+        threading.Thread(target=_sample, args=(sitting, pool, over), daemon=True).start()
+    try:
+        yield sitting
+    finally:
+        over.set()
+        sitting.seconds = round(time.monotonic() - began, 3)
+        with suppress(WriteError):  # It must not hide why the run stopped.
+            run.add_sitting(sitting)
+
+
+def progress(runs: Sequence[RunFolder], outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """How far and how fast the runs have come, and what their earlier attempts took."""
+    earlier = [outcome for run in runs for outcome in run.earlier_attempts()]
+    sittings = [sitting for run in runs for sitting in run.sittings()]
+    episodes, seconds = sum(s.episodes for s in sittings), sum(s.seconds for s in sittings)
+    memory = [s.megabytes_per_job for s in sittings if s.megabytes_per_job]
+    return {
+        "unfinished": sum(outcome.fault == f"harness: {UNFINISHED}" for outcome in outcomes),
+        "earlier_attempts": len(earlier),
+        "earlier_usage": asdict(sum((outcome.usage for outcome in earlier), Usage())),
+        "jobs": max((sitting.jobs for sitting in sittings), default=None),
+        "episodes_per_hour": round(3600 * episodes / seconds, 1) if episodes and seconds else None,
+        "megabytes_per_job": max(memory, default=None),
+    }
+
+
+def memory_in_use() -> int:
+    """The bytes of this program and all that it has started, with shared pages counted once."""
+    total, harness = 0, psutil.Process()
+    for process in (harness, *harness.children(recursive=True)):
+        with suppress(psutil.Error):
+            try:
+                sizes = process.memory_full_info()
+                total += getattr(sizes, "pss", sizes.uss)
+            except psutil.AccessDenied:
+                total += process.memory_info().rss
+    return total
+
+
+def _sample(sitting: Sitting, pool: Pool, over: threading.Event) -> None:
+    peak, most, pause = 0, 1, 0.5
+    while not over.wait(pause):
+        used = time.thread_time()
+        most = max(most, min(len(pool.running), pool.jobs))
+        peak = max(peak, memory_in_use())
+        sitting.megabytes_per_job = (peak // most) >> 20
+        pause = max(1, 50 * (time.thread_time() - used))  # At most 2% of a core.

@@ -1,0 +1,25 @@
+"""Agents that need no model. Files in the working folder make them stall or break."""
+
+import os
+import re
+import time
+from pathlib import Path
+
+from deskwork import Fault
+
+
+class Clicker:
+    """Clicks what the instruction quotes, or else the last thing on the screen."""
+
+    def act(self, instruction, seen):
+        for word in ("green tea", "banner"):
+            while word in instruction and Path(f"stall at {word}").exists():
+                Path("stalled").touch()
+                time.sleep(0.02)
+        for order in sorted(Path().glob("break-*")) if "Buy" in instruction else ():
+            order.unlink()
+            raise Fault(order.name.split("-")[1], "it broke")
+        time.sleep(float(os.environ.get("THINKING_SECONDS", 0)))
+        quoted = re.findall(r'"(.*?)"', instruction)
+        named = [e for e in seen.elements if e.name in quoted and e.role == "button"]
+        return {"type": "click", "element": (named or seen.elements)[-1].id}
