@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -75,8 +75,8 @@ class TakenStep:
     action: Action | None
     # What was seen after it.
     seen: Observation
-    thought: str
-    usage: Usage
+    thought: str = ""
+    usage: Usage = field(default_factory=Usage)
 
 
 class EpisodeFolder:
