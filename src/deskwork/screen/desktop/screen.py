@@ -12,6 +12,9 @@ from deskwork.screen.text import render
 from deskwork.screen.view import Ids, View
 from deskwork.screen.web.browser import Browser
 
+# There is no task bar, so nothing on the screen would say this.
+_KEYS = "Desktop keys: ctrl+alt+t opens a terminal, and alt+tab goes to the next window."
+
 
 @dataclass(frozen=True)
 class PagePlace:
@@ -91,7 +94,7 @@ class Screen:
         return Observation(
             screenshot=base64.b64decode(picture.result()),
             elements=elements,
-            text="\n\n".join(parts) or "No window is open. ctrl+alt+t opens a terminal.",
+            text="\n\n".join([*(parts or ["No window is open."]), _KEYS]),
             url=page.url if page else None,
             error=page.error if page else None,
             texts=[item for item in items if isinstance(item, Text) and item.text],
