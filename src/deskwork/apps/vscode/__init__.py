@@ -67,7 +67,7 @@ def go_to_line(path: str, line: int) -> list[Step]:
     return [
         click(f'Click in the text of "{posixpath.basename(path)}".', editor(path)),
         press('Press {} for "Go to Line".', "Ctrl+G"),
-        enter("Type {} and press Enter.", str(line), LINE_BOX),
+        enter("Make the box read {}, and press Enter.", f":{line}", LINE_BOX),
     ]
 
 
