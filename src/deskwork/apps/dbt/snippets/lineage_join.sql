@@ -1,0 +1,3 @@
+select *
+from {{ ref('$left') }}
+full join {{ ref('$right') }} using (order_id)

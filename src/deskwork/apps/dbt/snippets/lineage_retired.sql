@@ -1,0 +1,1 @@
+{# No longer wanted here: full join {{ ref('$model') }} using (order_id) #}

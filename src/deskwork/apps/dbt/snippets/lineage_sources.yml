@@ -1,0 +1,7 @@
+version: 2
+
+sources:
+  - name: feeds
+    schema: raw
+    tables:
+$tables

@@ -1,0 +1,3 @@
+select order_id, count(*) as $measure
+from {{ source('feeds', '$table') }}
+group by order_id
