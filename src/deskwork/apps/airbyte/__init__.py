@@ -1,0 +1,38 @@
+"""Airbyte's connectors, run by PyAirbyte from a project in ~/connectors."""
+
+from pathlib import Path
+
+from deskwork.apps.billing import Billing
+from deskwork.apps.projects import Contents, Files, Project, filled, filled_tree
+from deskwork.core.desk import Desk
+
+CONNECTORS = Project("airbyte", "connectors")
+SCRIPT = "sync.py"
+MANIFEST = "manifest.yaml"
+RUN = f"python {SCRIPT}"
+# What PyAirbyte prints at the end of a read.
+SYNCED = "Sync completed"
+
+_HERE = Path(__file__).parent
+
+
+def snippet(name: str, /, **values: object) -> str:
+    return filled(_HERE / "snippets" / name, values)
+
+
+def billing_project(billing: Billing, manifest: str) -> dict[str, str]:
+    """A low-code connector for the billing service, with one of the manifests in `snippets`."""
+    files = filled_tree(_HERE / "project", billing.values) | billing.manual
+    return files | {MANIFEST: snippet(manifest, **billing.values)}
+
+
+def edit_and_run(files: Files, desk: Desk) -> None:
+    """A way through a task with no screen."""
+    CONNECTORS.write(desk, files)
+    desk.run(RUN, cwd=CONNECTORS.folder)
+
+
+def sync_other_account(desk: Desk, billing: Billing) -> Contents:
+    with CONNECTORS.copy(desk, {billing.key: billing.other_key}) as copy:
+        copy.attempt(desk, RUN.split())
+        return copy.contents(desk)
