@@ -37,6 +37,8 @@ class Series(BaseModel):
     values: str
     categories: str = ""
     name: str = ""
+    # False if it is told to draw no line, as in Calc's "Points Only".
+    has_line: bool = True
 
 
 class Chart(BaseModel):

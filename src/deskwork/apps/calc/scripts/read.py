@@ -87,6 +87,7 @@ def describe_chart(chart):
                 "values": source(series.val or series.yVal),
                 "categories": source(series.cat or series.xVal),
                 "name": source(series.tx),
+                "has_line": not (series.spPr and series.spPr.ln and series.spPr.ln.noFill),
             }
             for part in chart._charts
             for series in part.series

@@ -61,6 +61,7 @@ def make_chart(spec):
                 val=NumDataSource(NumRef(series["values"])),
             )
         )
+        chart.series[-1].spPr.ln.noFill = not series["has_line"]
     return chart
 
 

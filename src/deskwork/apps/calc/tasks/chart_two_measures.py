@@ -12,6 +12,7 @@ BOOK, SHEET = "subscriptions.xlsx", "Monthly"
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 MEASURES = ("trials", "signups", "upgrades", "renewals", "cancellations")
 KIND, PLOTS = "there is one line chart", "it plots the two columns by month"
+JOINED = "its points are joined by lines"
 
 
 class ChartTwoMeasures(Task):
@@ -49,6 +50,7 @@ class ChartTwoMeasures(Task):
         return [
             *from_menu("Insert", "Chart..."),
             click('Click "Line" in the list of chart types.', Find("cell", "Line")),
+            click('Click the third picture, "Lines Only".', Find("option", "Lines Only")),
             click('Click "Next".', onward),
             write('Replace the "Data range" with {}.', ranges, Find("textbox", "Data range:")),
             click('Click "Next" to see the data series.', onward),
@@ -76,6 +78,7 @@ class ChartTwoMeasures(Task):
             Check.equal(
                 KIND, expected=[("line", False)], found=[(c.kind, c.stacked) for c in charts]
             ),
+            Check(JOINED, all(series.has_line for chart in charts for series in chart.series)),
             Check.equal(PLOTS, expected=sorted(wanted), found=sorted(lines, key=repr)),
             Check.equal(
                 "it has its two titles",
@@ -85,12 +88,13 @@ class ChartTwoMeasures(Task):
             book.keeps("the cells are unchanged", {SHEET: Sheet.of(self.rows)}),
         ]
 
-    def chart(self, kind: str, last_row: int, desk: Desk) -> None:
+    def chart(self, kind: str, last_row: int, desk: Desk, has_line: bool = True) -> None:
         series = [
             Series(
                 name=f"{SHEET}!{letter}1",
                 categories=f"{SHEET}!A2:A{last_row}",
                 values=f"{SHEET}!{letter}2:{letter}{last_row}",
+                has_line=has_line,
             )
             for letter in reversed(self.plotted)
         ]
@@ -98,11 +102,12 @@ class ChartTwoMeasures(Task):
         write_workbook(desk, BOOK, {SHEET: Sheet.of(self.rows), "Chart": Sheet(charts=[chart])})
 
     def mistakes(self) -> list[Mistake]:
+        totals, columns = partial(self.chart, "line", 14), partial(self.chart, "column", 13)
+        points = partial(self.chart, "line", 13, has_line=False)
         return [
-            Mistake("plots the totals too", apply=partial(self.chart, "line", 14), caught_by=PLOTS),
-            Mistake(
-                "keeps the default type", apply=partial(self.chart, "column", 13), caught_by=KIND
-            ),
+            Mistake("plots the totals too", apply=totals, caught_by=PLOTS),
+            Mistake("keeps the default type", apply=columns, caught_by=KIND),
+            Mistake("keeps the default of points only", apply=points, caught_by=JOINED),
         ]
 
     def alternatives(self) -> list[Attempt]:
