@@ -203,6 +203,8 @@ class Actor:
             self._await_rest(time.monotonic())
             self._hands.write(text.removesuffix("\n") + "\n")  # A cell keeps nothing until Enter.
         else:
+            # A field may select its text a moment after it gets the focus.
+            self._await_rest(time.monotonic())
             self._hands.press(["Control", "a" if action.replace else "End"])
             self._hands.write(line := text.removesuffix("\n"))
             self._hands.press(["Delete"])  # It removes a suggested ending, or else the old text.
