@@ -1,0 +1,100 @@
+from functools import partial
+
+from deskwork.apps import superset
+from deskwork.apps.superset import Chart, courier, moves
+from deskwork.apps.superset.courier_task import CourierTask
+from deskwork.core.desk import Desk
+from deskwork.core.outcome import Check
+from deskwork.core.steps import Find, Step, click, write
+from deskwork.core.task import Attempt, Mistake
+
+CHART = "Punctuality by depot"
+METRIC = "on_time_rate"
+RIGHT = "the chart shows the right rates"
+
+
+class MendMetric(CourierTask):
+    """Tests mending a saved metric that has two faults: whole-number division, and its base."""
+
+    def draw(self) -> None:
+        self.grace = self.random.randint(1, 3)
+        self.in_time = f"transit_days <= promised_days + {self.grace}"
+        self.hits = f"SUM(status = 'delivered' AND {self.in_time})"
+
+    def furnish(self, desk: Desk) -> tuple[str, str]:
+        self.define(desk, "SUM(transit_days <= promised_days) / COUNT(*)")
+        chart = Chart(CHART, "table", ["depot"], [METRIC])
+        self.chart = superset.add_chart(desk, self.dataset, chart)
+        return "/chart/list/", CHART
+
+    def goal(self) -> str:
+        return (
+            f'The Superset chart "{CHART}" shows 0 for every depot. Mend the saved metric that it '
+            "uses. The metric should be a share from 0 to 1, not rounded: of the shipments whose "
+            "status is delivered, those that took no longer than promised, with "
+            f"{self.grace * 24} hours of grace. Change nothing else, not even the chart."
+        )
+
+    def steps(self) -> list[Step]:
+        return [
+            click('Click "Datasets" in the top bar.', Find("button", "Datasets")),
+            *moves.edit_dataset("shipments"),
+            click('Open the "Metrics" tab.', Find("tab", "Metrics 2")),
+            click(
+                f'Expand the row for "{METRIC}" with the button at its left.',
+                Find("button", "Expand row", within="promised_days"),
+            ),
+            write(
+                'Replace the text in the editor under "SQL expression" with {}.',
+                f"1.0 * {self.hits} / SUM(status = 'delivered')",
+                moves.EDITOR,
+            ),
+            *moves.save_dataset(),
+        ]
+
+    def rates(self, data: courier.Warehouse, column: str) -> list[tuple[str, float]]:
+        delivered = courier.grouped(data.shipments, "status")["delivered"]
+        delays = {
+            key: [sent["transit_days"] - sent["promised_days"] for sent in group]
+            for key, group in courier.grouped(delivered, column).items()
+        }
+        return [
+            (key, sum(delay <= self.grace for delay in days) / len(days))
+            for key, days in delays.items()
+        ]
+
+    def check(self, desk: Desk) -> list[Check]:
+        now, other = superset.Contents.of(desk), self.other_data()
+        by_service = superset.query(desk, self.dataset, ["service"], [METRIC])
+        return [
+            superset.same_values(
+                RIGHT,
+                expected=self.rates(self.data, "depot"),
+                found=superset.chart_data(desk, self.chart),
+                places=6,
+            ),
+            superset.same_values(
+                "the metric is right by service, on other data",
+                expected=self.rates(other, "service"),
+                found=other.rerun(desk, by_service),
+                places=6,
+            ),
+            *self.rest_is_unchanged(desk, now, but=f"dataset shipments/metrics/{METRIC}"),
+        ]
+
+    def define(self, desk: Desk, expression: str) -> None:
+        superset.set_metrics(desk, self.dataset, {METRIC: expression})
+
+    def mistakes(self) -> list[Mistake]:
+        wrong = {
+            "still divides whole numbers": f"{self.hits} / SUM(status = 'delivered')",
+            "counts returned shipments too": f"AVG({self.in_time})",
+        }
+        return [
+            Mistake(name, apply=partial(self.define, expression=expression), caught_by=RIGHT)
+            for name, expression in wrong.items()
+        ]
+
+    def alternatives(self) -> list[Attempt]:
+        average = f"AVG(CASE WHEN status = 'delivered' THEN {self.in_time} END)"
+        return [Attempt("takes an average", apply=partial(self.define, expression=average))]

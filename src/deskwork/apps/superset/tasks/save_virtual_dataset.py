@@ -1,0 +1,99 @@
+from functools import partial
+from string import Template
+
+from deskwork.apps import superset
+from deskwork.apps.superset import courier, moves
+from deskwork.apps.superset.courier_task import CourierTask
+from deskwork.apps.superset.server import SCRIPTS
+from deskwork.apps.tables import Row, same_rows
+from deskwork.core.desk import Desk
+from deskwork.core.outcome import Check
+from deskwork.core.steps import Find, Step, click, wait_for, write
+from deskwork.core.task import Attempt, Mistake
+
+COLUMNS = ["customer", "shipments", "claimed"]
+RIGHT = "it has the right rows"
+
+
+class SaveVirtualDataset(CourierTask):
+    """Tests a query in SQL Lab whose join multiplies rows, and saving it as a dataset."""
+
+    def draw(self) -> None:
+        self.segment = self.random.choice(courier.SEGMENTS)
+        self.name = f"{self.segment.lower()}_{self.random.choice(['claims', 'accounts', 'risk'])}"
+
+    def furnish(self, desk: Desk) -> tuple[str, str]:
+        return f"/sqllab/?dbid={self.database}&schema=main&new=true", "Untitled Query"
+
+    def goal(self) -> str:
+        return (
+            f"In Superset, save a virtual dataset named {self.name} on the database Courier, from "
+            "its tables customers, shipments and claims. It has one row for every customer in the "
+            f"segment {self.segment}, and three columns: customer (the name), shipments (how many "
+            "they sent, whatever the status) and claimed (the total amount of the claims on those "
+            "shipments). Both numbers are 0 where there is nothing to count. Change nothing else."
+        )
+
+    def sql(self, count: str = "COUNT(DISTINCT s.shipment_id)") -> str:
+        text = (SCRIPTS / "claims_by_customer.sql").read_text().strip()
+        return Template(text).substitute(count=count, segment=self.segment)
+
+    def steps(self) -> list[Step]:
+        return [
+            write("Replace the text in the SQL editor with {}.", self.sql(), moves.EDITOR),
+            click('Click the "Run" button.', Find("button", "Run")),
+            wait_for("Wait until the results show {}.", "8 rows"),
+            click('Click the "Save dataset" button.', Find("button", "Save dataset")),
+            write("Type {} as the name.", self.name, Find("textbox", "Dataset name")),
+            click('Click "Save & Explore".', Find("button", "Save & Explore")),
+            wait_for("Wait until a new tab shows {}.", "Chart Source"),
+        ]
+
+    def rows(self, data: courier.Warehouse) -> list[Row]:
+        sent = courier.grouped(data.shipments, "customer_id")
+        rows: list[Row] = []
+        for customer in courier.grouped(data.customers, "segment")[self.segment]:
+            ids = {shipment["shipment_id"] for shipment in sent.get(customer["customer_id"], [])}
+            claimed = sum(claim["amount"] for claim in data.claims if claim["shipment_id"] in ids)
+            rows.append(dict(zip(COLUMNS, (customer["customer"], len(ids), claimed), strict=True)))
+        return rows
+
+    def check(self, desk: Desk) -> list[Check]:
+        now, other = superset.Contents.of(desk), self.other_data()
+        dataset = now.get("dataset", self.name)
+        found = superset.query(desk, dataset.id, list(dataset.details["columns"]))
+        return [
+            same_rows(RIGHT, expected=self.rows(self.data), found=found.rows, places=2),
+            same_rows(
+                "it is right on other data too",
+                expected=self.rows(other),
+                found=other.rerun(desk, found).rows,
+                places=2,
+            ),
+            *self.rest_is_unchanged(desk, now),
+        ]
+
+    def save(self, desk: Desk, sql: str) -> None:
+        superset.add_dataset(desk, self.database, self.name, sql=sql)
+
+    def mistakes(self) -> list[Mistake]:
+        rows = (list(row.values()) for row in self.rows(self.data))
+        by_hand = " UNION ALL ".join(
+            "SELECT '{}' AS customer, {} AS shipments, {} AS claimed".format(*row) for row in rows
+        )
+        return [
+            Mistake(
+                "counts a shipment once for each claim",
+                apply=partial(self.save, sql=self.sql(count="COUNT(s.shipment_id)")),
+                caught_by=RIGHT,
+            ),
+            Mistake(
+                "types the rows in",
+                apply=partial(self.save, sql=by_hand),
+                caught_by="it is right on other data too",
+            ),
+        ]
+
+    def alternatives(self) -> list[Attempt]:
+        count = "(SELECT COUNT(*) FROM shipments WHERE customer_id = c.customer_id)"
+        return [Attempt("counts in a subquery", apply=partial(self.save, sql=self.sql(count)))]
