@@ -23,3 +23,10 @@ class Clicker:
         quoted = re.findall(r'"(.*?)"', instruction)
         named = [e for e in seen.elements if e.name in quoted and e.role == "button"]
         return {"type": "click", "element": (named or seen.elements)[-1].id}
+
+
+class Watcher:
+    """Touches nothing, so that nothing can be its fault."""
+
+    def act(self, instruction, seen):
+        return {"type": "wait", "seconds": 0.3} if Path("watch").exists() else {"type": "done"}

@@ -31,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(run.run)
+app.command(cls=run.RunCommand)(run.run)
 app.command()(do.do)
 app.command()(tasks.tasks)
 app.command()(prove.prove)

@@ -1,14 +1,29 @@
 """`deskwork run`."""
 
-from contextlib import closing
+import re
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Context, Exit, Option
+from typer.core import TyperCommand
 
 from deskwork.cli import agent_options as shared
 from deskwork.cli.docs import Docs, DocsFormat, DocsTokens
 from deskwork.cli.options import Jobs, Json, Seeds, Tasks, Yes
+
+_ADDRESS = re.compile(r"auto|local|ray://.+|\S+:\d+")
+
+
+class RunCommand(TyperCommand):
+    """Lets `--ray` stand without its address, which Typer has no way to declare."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        followed = zip(args, [*args[1:], ""], strict=False)
+        spelled = [
+            "--ray=" if a == "--ray" and not _ADDRESS.fullmatch(b) else a for a, b in followed
+        ]
+        return super().parse_args(ctx, spelled)
 
 
 def run(
@@ -31,6 +46,10 @@ def run(
     retries: Annotated[
         int, Option(min=0, max=20, help="More attempts after a harness or application fault.")
     ] = 2,
+    ray: Annotated[
+        str | None,
+        Option(metavar="[ADDRESS]", help="Play on a Ray cluster; with no address, a local one."),
+    ] = None,
     out: Annotated[
         Path | None,
         Option(metavar="DIR", help="The run folder, new or to resume. [default: under ./runs]"),
@@ -73,16 +92,27 @@ def run(
     from deskwork.cli.progress import play_owed
     from deskwork.cli.report import show_report
     from deskwork.cli.setup import offer_packages_for
-    from deskwork.runs.attempts import Attempts, open_run
+    from deskwork.runs.attempts import Attempts, Install, MakeEpisode, open_run
+    from deskwork.runs.run import install_all
     from deskwork.suites.selection import select
 
-    with stdout_kept_clear():
+    with stdout_kept_clear(), ExitStack() as held:
         entries, settings = select(tasks), shared.read_settings(context.params)
         settings.check(entries)
-        offer_packages_for(entries, yes)
-        with closing(open_run(entries, settings, out)) as folder:
-            pool = settings.pool(entries, jobs, warm)
-            work = Attempts(folder, entries, settings, retries).owed(pool, settings.episode)
-            play_owed(folder, pool, work, animated=not settings.needs_terminal(entries))
+        make: MakeEpisode
+        install: Install
+        if ray is None:
+            offer_packages_for(entries, yes)
+            pool, make, install = settings.pool(entries, jobs, warm), settings.episode, install_all
+        else:
+            from deskwork.runs.cluster import Cluster, check_for_cluster, connected
+
+            check_for_cluster(entries, settings)
+            cluster = Cluster(held.enter_context(connected(ray)), entries, settings, yes)
+            pool, make, install = cluster.pool(jobs), cluster.episode, cluster.install
+        folder = held.enter_context(closing(open_run(entries, settings, out, install)))
+        work = Attempts(folder, entries, settings, retries).owed(pool, make)
+        animated = not settings.needs_terminal(entries)
+        play_owed(folder, pool, work, animated, here=ray is None)
     if show_report([folder], as_json)["errors"]:
         raise Exit(1)

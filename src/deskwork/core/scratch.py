@@ -3,6 +3,7 @@
 import secrets
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 _SWEEPER = Path(__file__).with_suffix(".sh")
@@ -15,11 +16,13 @@ class Scratch:
         self._sweeper = subprocess.Popen(
             ["/bin/sh", _SWEEPER, self.path],
             stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,  # It closes when the folder has gone.
             stderr=subprocess.DEVNULL,
             bufsize=0,
             start_new_session=True,
         )
+        self._sweeper.wait()
+        self._closed = False
         self.path.mkdir(mode=0o700)
 
     def used_by(self, group: int) -> None:
@@ -28,5 +31,7 @@ class Scratch:
         self._sweeper.stdin.write(f"{group}\n".encode())
 
     def close(self) -> None:
-        if self._sweeper.returncode is None:
-            self._sweeper.communicate(b"closed\n")
+        if not self._closed:
+            self._closed = True
+            with suppress(subprocess.TimeoutExpired):
+                self._sweeper.communicate(b"closed\n", timeout=60)

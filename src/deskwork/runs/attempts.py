@@ -17,18 +17,22 @@ from deskwork.suites.web import WebEntry
 
 MAX_EPISODES = 1_000_000
 
+Install = Callable[[Sequence[Entry]], dict[str, str]]
 MakeEpisode = Callable[[Entry, Outcome, EpisodeFolder], Playable]
 
 _log = logging.getLogger(__name__)
 
 
 def open_run(
-    entries: Sequence[Entry], settings: RunSettings, out: Path | None, install: bool = True
+    entries: Sequence[Entry],
+    settings: RunSettings,
+    out: Path | None,
+    install: Install = install_all,
 ) -> RunFolder:
     """Start a run, or take up the same one where it stopped. Either way all of it is planned."""
     if (count := len(entries) * len(settings.seeds) * settings.repeats) > MAX_EPISODES:
         raise UsageError(f"That is {count:,} episodes, and a run holds {MAX_EPISODES:,}. Split it.")
-    described = settings.config(), install_all(entries, install)
+    described = settings.config(), install(entries)
     sources = digests(entries, settings.agent_class)
     if out and (out / "run.json").exists():
         run = RunFolder.resume(out, *described, sources)

@@ -137,12 +137,16 @@ class RunSettings:
             raise UsageError(f"A spend limit needs the price of {options.model}: give --prices.")
 
 
-def install_all(entries: Sequence[Entry], install: bool = True) -> dict[str, str]:
+def one_of_each_kind(entries: Sequence[Entry]) -> list[Entry]:
+    """Enough of the tasks to need all that any of them needs."""
+    return [*{(type(entry), entry.apps): entry for entry in entries}.values()]
+
+
+def install_all(entries: Sequence[Entry]) -> dict[str, str]:
     """Install what the tasks need, and return its versions."""
     versions: dict[str, str] = {}
-    for entry in {(type(entry), entry.apps): entry for entry in entries}.values():
-        if install:
-            entry.install()
+    for entry in one_of_each_kind(entries):
+        entry.install()
         versions |= entry.versions()
     return versions
 

@@ -117,6 +117,21 @@ class EpisodeFolder:
         """Verdicts stand beside the outcome, which never changes. The last one counts."""
         append_line(self.path / "verdicts.jsonl", judgement.model_dump(mode="json"))
 
+    def contents(self) -> dict[str, bytes]:
+        files = (file for file in self.path.rglob("*") if file.is_file())
+        return {file.relative_to(self.path).as_posix(): file.read_bytes() for file in files}
+
+    def receive(self, contents: Mapping[str, bytes], outcome: Outcome) -> None:
+        """Store what was played elsewhere, with `outcome` if it brings none of its own."""
+        for name, content in contents.items():
+            inside = (self.path / name).resolve().is_relative_to(self.path.resolve())
+            if inside and name != "outcome.json":
+                self._write(name, content)
+        if own := contents.get("outcome.json"):
+            write_whole(self.path / "outcome.json", own)
+        else:
+            self.finish(outcome)
+
     def instruction(self) -> str:
         return (self.path / "instruction.txt").read_bytes().decode()
 

@@ -2,15 +2,14 @@
 
 import contextlib
 import os
-import shutil
 import signal
 import socket
 import subprocess
-import tempfile
 from pathlib import Path
 
 from deskwork.core.chromium import QUIET_FEATURES, QUIET_FLAGS, find_chromium
 from deskwork.core.errors import Fault, SetupError
+from deskwork.core.scratch import Scratch
 from deskwork.screen.web.cdp import Connection
 
 _FLAGS = (
@@ -48,7 +47,8 @@ class Chromium:
         self, *, headless: bool, size: tuple[int, int], profile: Path | None, timeout: float
     ) -> None:
         program = find_chromium()
-        self.scratch = Path(tempfile.mkdtemp(prefix="deskwork-browser-"))
+        self._scratch = Scratch("browser")
+        self.scratch = self._scratch.path
         command = [
             str(program),
             *QUIET_FLAGS,
@@ -71,6 +71,7 @@ class Chromium:
                 stderr=log,
                 start_new_session=True,
             )
+        self._scratch.used_by(self._process.pid)
         self.connection = Connection.over_socket(ours)
         try:
             self._await_greeting(timeout)
@@ -96,7 +97,7 @@ class Chromium:
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
         self.connection.close()
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        self._scratch.close()
 
     def _await_greeting(self, timeout: float) -> None:
         with contextlib.suppress(Fault):

@@ -34,8 +34,9 @@ class MiniwobEnv(WebEnv):
         if self._reward is None:
             try:
                 self._reward = self.run_script(_REWARD)
-            except ActionError:  # A dialog is open, so the page cannot have ended just now.
-                return False
+            except ActionError:
+                self._require_page()
+                return False  # A dialog is open, so the page cannot have ended just now.
         return self._reward is not None
 
     def evaluate(self) -> Verdict:
@@ -49,8 +50,13 @@ class MiniwobEnv(WebEnv):
         try:
             self._utterance = str(self.run_script(f"({_BEGIN})({self._seed})"))
         except ActionError as error:
+            self._require_page()
             raise Fault("task", f"the page did not start: {error}") from None
         self.browser.settle()
+
+    def _require_page(self) -> None:
+        if self.browser.tabs.current.crashed:
+            raise Fault("harness", "the page's process has crashed")
 
     def _perform(self, action: Action) -> str:
         # Its start button would deal a new problem, and so a second try.
