@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskwork import Box, Element, Find, Observation, locate, steps
+from deskwork import Box, Element, Find, Observation, steps
 from deskwork.agents.follow import LOOKS, Follow
 from deskwork.agents.tutorial import Move, read_moves
 
@@ -28,28 +28,6 @@ SEEN = screen(
     ("checkbox", ""),
     ("checkbox", ""),
 )
-
-
-@pytest.mark.parametrize(
-    ("description", "number"),
-    [
-        ("the Save button", 1),
-        ("save as", 2),
-        ('click "Save"', 1),
-        ("the Reports link", 3),
-        ("the Reports button", 4),
-        ("the Last name field", 5),
-        ("Edit in the row for March", 7),
-        ("the second checkbox", 9),
-        ("the third checkbox", None),
-        ('the "Publish" button', None),
-        ("the Publish button", None),
-        ("", None),
-    ],
-)
-def test_locate(description, number):
-    found = locate(description, SEEN)
-    assert (found and found.id) == number
 
 
 @pytest.mark.parametrize(

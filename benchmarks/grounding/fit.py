@@ -1,0 +1,135 @@
+"""Score `deskwork.locate` on each application with weights fitted on the others.
+
+    .venv/bin/python benchmarks/grounding/fit.py [--write] [--misses APP...]
+
+`--write` then fits on every application, and writes the weights that ship.
+"""
+
+import argparse
+import json
+import tomllib
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from data import HERE, Case, read_cases
+from drills import drills
+
+from deskwork.agents.locating import scoring
+from deskwork.agents.locating.features import measure
+from deskwork.agents.locating.meaning import by_meaning
+from deskwork.models.embedding import embedder
+
+PRIOR = tomllib.loads((HERE / "prior.toml").read_text())
+# How hard weights are pulled toward it.
+SHRINKAGE = 1.0
+# Reference steps and drills are easy, and there are many.
+WEIGHT = {"step": 0.5, "drill": 0.3}
+RIVALS = 50
+CLOSE = ("head in name", "name is said at all", "of the role", "suits the action", "related")
+
+
+@dataclass
+class Sample:
+    case: Case
+    found: object
+    features: dict
+    right: np.ndarray
+    # The elements that the fit looks at: the right ones, and those that come closest.
+    rivals: np.ndarray
+
+    @classmethod
+    def of(cls, case):
+        found = scoring.gather(case.description, case.seen)
+        features = measure(found)
+        right = np.array([element.id in case.right for element in found.elements])
+        rough = 9 * right + sum(features[name] for name in CLOSE) - features["words lacking"]
+        return cls(case, found, features, right, np.argsort(-rough, kind="stable")[:RIVALS])
+
+
+def fit(samples, names):
+    """Softmax over a screen's elements and "none", whose score is 0, by Newton's method."""
+    table = np.zeros((len(samples), RIVALS + 1, len(names)))
+    right, absent = np.zeros((2, len(samples), RIVALS + 1), bool)
+    for n, sample in enumerate(samples):
+        kept = sample.rivals
+        table[n, : len(kept)] = np.column_stack([sample.features[name][kept] for name in names])
+        right[n, : len(kept)], right[n, -1] = sample.right[kept], not sample.right.any()
+        absent[n, len(kept) : -1] = True
+    worth = np.array([WEIGHT.get(sample.case.kind, 1) for sample in samples])[:, None]
+    prior = np.array([PRIOR.get(name, 0) for name in names], float)
+    rows, weights = table.reshape(-1, len(names)), prior.copy()
+    for turn in range(9):
+        total = np.where(absent, -1e9, table @ weights)
+        chance, wanted = softmax(total), softmax(np.where(right, total, -1e9))
+        slope = (worth * (chance - wanted)).ravel() @ rows + SHRINKAGE * (weights - prior)
+        mean = np.einsum("nk,nkf->nf", chance, table)
+        bend = (rows.T * (worth * chance).ravel()) @ rows - (worth * mean).T @ mean
+        step = np.linalg.solve(bend + SHRINKAGE * np.eye(len(names)), slope)
+        weights -= step * min(1, 0.25 * (turn + 1))
+        # So few cases cannot show that a closer match is a worse one.
+        weights = np.where(weights * prior < 0, 0, weights)
+    return dict(zip(names, weights.round(3).tolist(), strict=True))
+
+
+def softmax(values):
+    raised = np.exp(values - values.max(axis=1, keepdims=True))
+    return raised / raised.sum(axis=1, keepdims=True)
+
+
+def train(samples, names):
+    return {"words": fit(samples, names), "meaning": fit(samples, [*samples[0].features])}
+
+
+def add_meaning(samples, by_words):
+    """The model reads the names that the weights for words alone put first."""
+    for sample in samples:
+        likelihood = scoring.weigh(sample.features, by_words)
+        sample.features |= by_meaning(sample.found, likelihood, embedder())
+
+
+def judge(sample, weights):
+    """Whether the choice is right, whether a right one is in the top 10, and the choice."""
+    features = sample.features
+    total = scoring.keep_promises(scoring.weigh(features, weights), sample.found, features)
+    order = np.argsort(-total, kind="stable")
+    chosen = order[0] if total[order[0]] > 0 else None
+    is_right = not sample.right.any() if chosen is None else sample.right[chosen]
+    return is_right, sample.right[order[:10]].any(), chosen
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--write", action="store_true")
+    parser.add_argument("--misses", nargs="*", default=[], metavar="APP")
+    options = parser.parse_args()
+    cases = read_cases()
+    samples = [Sample.of(case) for case in [*cases, *drills(cases)]]
+    names = [*samples[0].features]
+    add_meaning(samples, fit(samples, names))
+    results = defaultdict(list)
+    for app in dict.fromkeys(case.app for case in cases):
+        weights = train([sample for sample in samples if sample.case.app != app], names)
+        own = [s for s in samples if s.case.app == app and s.case.kind != "drill"]
+        add_meaning(own, weights["words"])
+        for sample in own:
+            case = sample.case
+            is_right, in_top, chosen = judge(sample, weights["meaning"])
+            row = is_right, judge(sample, weights["words"])[0], in_top if case.right else np.nan
+            for group in [case.kind] if case.kind == "step" else [f" {app}", case.kind, "~all"]:
+                results[group].append(row)
+            if not is_right and app in options.misses:
+                wanted = [str(e) for e in case.seen.elements if e.id in case.right]
+                got = chosen if chosen is None else sample.found.elements[chosen]
+                print(f"{case.screen}: {case.description[:120]!r}: {got}, not {wanted[:1]}")
+    print("| Cases | Number | Right | By words alone | In the top 10 |\n|---|---|---|---|---|")
+    for group, rows in sorted(results.items()):
+        columns = [column[~np.isnan(column)] for column in np.array(rows, float).T]
+        shares = [f"{column.mean():.1%}" if len(column) else "" for column in columns]
+        print(f"| {group.strip(' ~')} | {len(rows)} | {' | '.join(shares)} |")
+    if options.write:
+        scoring.WEIGHTS.write_text(json.dumps(train(samples, names), indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

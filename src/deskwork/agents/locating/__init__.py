@@ -1,0 +1,1 @@
+"""How `locate` works: read the description, measure each element against it, and weigh that."""

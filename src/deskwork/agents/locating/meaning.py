@@ -1,0 +1,55 @@
+"""How near each name is to a description in meaning, by the embedding model."""
+
+import functools
+import threading
+from collections import OrderedDict
+
+import numpy as np
+
+from deskwork.agents.locating.evidence import Evidence
+from deskwork.agents.locating.features import Features
+from deskwork.agents.locating.layout import Array
+from deskwork.models.embedding import Embedder
+
+# The model is what a call costs, so it reads only the start of the likeliest names.
+NAMES = 48
+NAME_WORDS = 6
+REMEMBERED = 5000
+
+_remembering = threading.Lock()
+
+
+def by_meaning(found: Evidence, likelihood: Array, model: Embedder) -> Features:
+    names = [" ".join(word.text for word in name.words[:NAME_WORDS]) for name in found.names]
+    likeliest = (names[n] for n in np.argsort(-likelihood, kind="stable") if names[n])
+    read = list(dict.fromkeys(likeliest))[:NAMES]
+    wish = found.wish
+    head = " ".join(word.text for word in wish.said("head").words)
+    whole = " ".join(
+        term.word.text for term in wish.terms if term.part not in ("anchor", "grammar")
+    )
+    vectors = _embed(model, [head, whole, *read])
+    features = {}
+    for part, text, query in zip(("head", "whole"), (head, whole), vectors, strict=False):
+        likeness = dict(zip(read, vectors[2:] @ query, strict=True))
+        near = np.array([likeness.get(name, 0.1) for name in names], float) * bool(text and head)
+        features[f"means the {part}"] = near
+        features[f"means the {part} less"] = near.max() - near
+    return features
+
+
+def _embed(model: Embedder, texts: list[str]) -> Array:
+    with _remembering:
+        known = _memory(model)
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        known.update(zip(new, model.embed(new).astype(float), strict=True))
+        for text in texts:
+            known.move_to_end(text)
+        while len(known) > REMEMBERED:
+            known.popitem(last=False)
+        return np.array([known[text] for text in texts])
+
+
+@functools.cache
+def _memory(model: Embedder) -> OrderedDict[str, Array]:
+    return OrderedDict()

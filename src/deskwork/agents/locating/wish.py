@@ -1,0 +1,177 @@
+"""Reading a description: what is wanted, of which kind, where, and which of several."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from deskwork.agents.locating import vocabulary as known
+from deskwork.agents.locating.typed import MARK, separate
+from deskwork.agents.locating.words import FILLER, Phrase, Word, join, phrase, split, words_of
+
+MAX_WORDS = 60
+_QUOTED = re.compile(r"\"([^\"]+)\"|“([^”]+)”|`([^`]+)`|(?<!\w)['‘]([^'’]+)['’](?!\w)")  # noqa: RUF001
+_FIRST_MARK = 0xF0000
+_OPENING = re.compile(r"\s*((?:in|on|at|under|from|within|inside|for|to)\b[^,]*),(.+)", re.I | re.S)
+
+
+@dataclass
+class Term:
+    word: Word
+    # Which quoted passage it is from, counting from 1.
+    quote: int = 0
+    # Whether it is part of a label, so that it is not read as grammar.
+    literal: bool = False
+    # Whether it is written as a name: with a capital, or as an identifier.
+    proper: bool = False
+    # "head" says what it is, "scope" and "anchor" say where, and "purpose" what for.
+    part: str = "head"
+    # Whether the description would mean as much without it.
+    weak: bool = False
+
+
+@dataclass
+class Wish:
+    terms: list[Term]
+    # What is to be typed or chosen.
+    value: Phrase
+    # "typing", "setting", "ticking", "choosing" or "".
+    kind: str
+    role_word: str | None = None
+    anchor_role_word: str | None = None
+    relation: str | None = None
+    ordinal: int | None = None
+    sides: set[str] = field(default_factory=set)
+    state: str | None = None
+    in_dialog: bool = False
+
+    def strong(self, *parts: str) -> list[Term]:
+        return [t for t in self.terms if not t.weak and (not parts or t.part in parts)]
+
+    def first_quote(self) -> list[Term]:
+        """The first quoted passage, if it says what the thing is."""
+        quoted = [term for term in self.strong() if term.quote]
+        return [term for term in quoted if term.quote == quoted[0].quote and term.part == "head"]
+
+    def said(self, *parts: str) -> Phrase:
+        return join(tuple(term.word for term in self.strong(*parts)))
+
+
+def read_wish(description: str, labels: Collection[str]) -> Wish:
+    """`labels` are the `run`s of the names on the screen. Inside one, "in" is only a word."""
+    quotes: list[str] = []
+
+    def hide(found: re.Match[str]) -> str:
+        quotes.append("".join(filter(None, found.groups())))
+        return chr(_FIRST_MARK + len(quotes) - 1)
+
+    hidden = _QUOTED.sub(hide, re.sub(MARK, "", description)).strip()
+    whole = _terms(hidden, quotes, labels)
+    parts = separate(hidden)
+    # A label such as "Set to default" is not an order to enter something.
+    is_label = len(whole) > 2 and all(term.literal and not term.quote for term in whole[:3])
+    target, kind = (hidden, "") if is_label else (parts.target, parts.kind)
+    if opening := _OPENING.match(target):
+        target = f"{opening[2]} {opening[1]}"
+    value = re.sub(MARK, lambda mark: quotes[ord(mark[0]) - _FIRST_MARK], parts.value)
+    terms = _terms(target, quotes, labels)
+    wish = Wish(terms, phrase(value), kind or _kind(terms))
+    _assign_parts(wish)
+    _read_grammar(wish)
+    return wish
+
+
+def _terms(text: str, quotes: list[str], labels: Collection[str]) -> list[Term]:
+    for two, one in known.COMPOUNDS.items():
+        if phrase(two).run not in labels:
+            text = re.sub(rf"\b{two.replace(' ', '[ -]')}\b", one, text, flags=re.IGNORECASE)
+    pieces = list(_pieces(text, quotes))[:MAX_WORDS]
+    words = words_of([piece[0] for piece in pieces])
+    terms = [Term(w, q, bool(q), proper) for w, (_, q, proper) in zip(words, pieces, strict=True)]
+    for start in range(len(terms)):
+        for end in range(start + 2, min(start + 12, len(terms)) + 1):
+            if f" {' '.join(word.stem for word in words[start:end])} " in labels:
+                for term in terms[start:end]:
+                    term.literal = True
+    return terms
+
+
+def _pieces(text: str, quotes: list[str]) -> Iterator[tuple[str, int, bool]]:
+    for place, chunk in enumerate(re.findall(rf"{MARK}|[^\s\U000F0000-\U000FFFFD]+", text)):
+        if re.match(MARK, chunk):
+            number = ord(chunk) - _FIRST_MARK
+            yield from ((word, number + 1, False) for word in split(quotes[number]))
+        elif chunk not in ("I", "-", "?"):
+            is_proper = (place > 0 and chunk[0].isupper()) or "_" in chunk or "@" in chunk
+            yield from ((word, 0, is_proper) for word in split(chunk))
+
+
+def _kind(terms: list[Term]) -> str:
+    first = terms[0].word.text if terms and not terms[0].literal else ""
+    if first in ("tick", "untick", "check", "uncheck", "toggle", "turn", "enable", "disable"):
+        return "ticking"
+    return "choosing" if first in ("select", "choose", "pick") else ""
+
+
+def _assign_parts(wish: Wish) -> None:
+    terms, part, begun, place = wish.terms, "head", False, 0
+    while place < len(terms):
+        term, length = terms[place], 1
+        text = "" if term.literal else term.word.text
+        relation = _relation_at(terms, place) if begun and not wish.relation else None
+        if relation:
+            wish.relation, part, length = known.RELATIONS[relation], "anchor", len(relation.split())
+            for said in terms[place : place + length]:
+                said.part, said.weak = "grammar", True
+        else:
+            if (part == "anchor" and text == "and") or (
+                begun and text in known.SCOPE_OPENERS and (part != "anchor" or text != "of")
+            ):  # As in "between Cut and Paste".
+                part = "scope"
+            elif begun and text in known.PURPOSE_OPENERS and part != "scope":
+                part = "purpose"
+            term.part = part
+            opens = not begun and text in known.POINTING and not _follows_article(terms, place)
+            term.weak = opens or (term.word.text in FILLER and not term.literal)
+            begun |= not term.weak
+        place += length
+
+
+def _follows_article(terms: list[Term], place: int) -> bool:
+    """In "the switch" and "the Open button" no order is given."""
+    return place > 0 and terms[place - 1].word.text in ("the", "a", "an")
+
+
+def _relation_at(terms: list[Term], place: int) -> str | None:
+    free = " ".join("|" if term.literal else term.word.text for term in terms[place : place + 5])
+    return next((words for words in known.RELATIONS if free.startswith(f"{words} ")), None)
+
+
+def _read_grammar(wish: Wish) -> None:
+    texts = [term.word.text for term in wish.terms]
+    for place, (term, text) in enumerate(zip(wish.terms, texts, strict=True)):
+        if term.quote or term.part == "grammar":
+            continue
+        if text in known.ROLES and term.part == "head" and not term.weak:
+            wish.role_word = text
+        elif text in known.ROLES and term.part == "anchor":
+            wish.anchor_role_word = text
+        if term.literal:
+            continue
+        following = texts[place + 1 : place + 4]
+        if text in known.ORDINALS and not term.proper and following:
+            counted = known.ORDINALS[text]
+            backwards = counted >= 0 and bool({"last", "bottom", "end"} & {*following})
+            if wish.ordinal is None:
+                wish.ordinal = -counted - 1 if backwards else counted
+        elif text in known.SIDES and not term.proper and "arrow" not in following[:1]:
+            wish.sides.add(known.SIDES[text])
+        elif text in known.STATES and term.part == "head" and not term.proper and place:
+            wish.state = known.STATES[text]
+        elif text in known.DIALOGS and term.part != "head":
+            wish.in_dialog = True
+        elif text not in known.ROLES and (text not in known.INCIDENTAL or term.proper):
+            continue
+        term.weak = True
+    if not wish.strong("head"):  # As in "the button that saves".
+        for term in wish.terms:
+            term.part = "head" if term.part == "purpose" else term.part
