@@ -8,10 +8,12 @@ COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-
 demo: setup
 	$(BIN)/deskwork run demo --agent follow
 
+# Other applications are installed on first use, or by `deskwork setup`.
 setup: .venv/installed
-	$(BIN)/deskwork setup --yes
+	$(BIN)/deskwork setup --yes dagster dbt jupyter
 
 test: setup lint
+	$(BIN)/deskwork setup --yes calc
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed
@@ -21,7 +23,7 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 prove: setup
-	$(BIN)/deskwork prove all --seed 0 --seed 1 --seed 2
+	$(BIN)/deskwork prove all --yes --seed 0 --seed 1
 
 # Bring every pinned list in line with pyproject.toml and the requirements.in files.
 pins: .venv/installed

@@ -1,8 +1,13 @@
 """The tasks that ship, on the real applications. `make prove` proves them all."""
 
+from pathlib import Path
+from random import Random
+
 import pytest
 from support import cli, cli_json
 
+import deskwork.apps
+from deskwork.apps.catalog import read_tree
 from deskwork.suites.selection import select
 
 ENTRIES = select(["all"])
@@ -14,11 +19,22 @@ def test_follow_passes_the_demo(tmp_path):
     assert "No model was used" in done.stdout
 
 
-@pytest.mark.parametrize(
-    "task", ["dagster/launch-with-config", "dbt/build-one-mart", "jupyter/tidy-for-sharing"]
-)
-def test_a_task_of_each_application_proves(tmp_path, task):
-    [proof] = cli_json("prove", task, "--seed=7", "--again", cwd=tmp_path)
+def this_commits_share(count=3):
+    """To prove a task of every application would take too long, so they take turns.
+
+    The draw follows their files, so it changes with a commit to any of them and with nothing else.
+    """
+    files = read_tree(Path(deskwork.apps.__file__).parent)
+    random = Random(b"".join(files.values()))
+    by_app = {}
+    for entry in ENTRIES:
+        by_app.setdefault(entry.id.partition("/")[0], []).append(entry.id)
+    return [random.choice(by_app[app]) for app in random.sample(sorted(by_app), count)]
+
+
+@pytest.mark.parametrize("task", this_commits_share())
+def test_a_task_proves(tmp_path, task):
+    [proof] = cli_json("prove", task, "--again", "--yes", cwd=tmp_path)
     assert proof["proved"]
 
 

@@ -138,12 +138,11 @@ def test_task_takes_only_a_name_for_one_task():
 def test_selections():
     everything = cli_json("tasks")
     assert everything[0].keys() == {"id", "apps", "stage", "interface", "runnable", "why"}
-    assert all(task["runnable"] for task in everything)
-    demo = [task["apps"] for task in cli_json("tasks", "demo")]
-    assert sorted(demo) == [["dagster"], ["dbt"], ["jupyter"]]
-    assert cli_json("tasks", "orchestration", "dagster") == [
-        task for task in everything if task["stage"] == "orchestration"
-    ]
+    demo = [(task["apps"], task["runnable"]) for task in cli_json("tasks", "demo")]
+    assert sorted(demo) == [(["dagster"], True), (["dbt"], True), (["jupyter"], True)]
+    assert sorted(task["id"] for task in cli_json("tasks", "orchestration", "dagster")) == sorted(
+        t["id"] for t in everything if t["stage"] == "orchestration" or "dagster" in t["apps"]
+    )
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

@@ -8,7 +8,7 @@ from functools import partial
 
 from deskwork.apps.catalog import DESKTOP, App, all_apps, apps_named
 from deskwork.apps.layout import is_installed, layout_for
-from deskwork.apps.system import require_packages
+from deskwork.apps.system import missing_packages, require_packages
 from deskwork.core.chromium import chromium_version, find_chromium
 from deskwork.core.errors import Fault, SetupError
 from deskwork.core.paths import cache_home
@@ -59,6 +59,8 @@ def _sandbox() -> str:
 
 
 def _application(app: App) -> str:
+    if app.name != DESKTOP and (missing := missing_packages([app])):
+        return f"not installed yet; it needs {', '.join(missing)}: deskwork setup {app.name}"
     require_packages([app])
     if not is_installed(app):
         return f"not installed yet; the first run does that, or: deskwork setup {app.name}"
