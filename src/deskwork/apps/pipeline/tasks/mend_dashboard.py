@@ -1,0 +1,129 @@
+from collections import Counter
+from random import Random
+
+from deskwork.apps import dbt, rt, superset
+from deskwork.apps.answers import says_number
+from deskwork.apps.dbt import shop
+from deskwork.apps.pipeline import browser_tab, in_terminal, source
+from deskwork.apps.pipeline.ticket_task import REPLIED, TicketTask
+from deskwork.apps.rt.moves import read_history, reply_and_resolve
+from deskwork.apps.rt.state import Helpdesk
+from deskwork.apps.tables import same_rows
+from deskwork.core.desk import Desk
+from deskwork.core.outcome import Check
+from deskwork.core.steps import Find, Step, click, shell, wait_for
+from deskwork.core.task import Mistake
+
+MODELS = ("category_sales", "category_takings", "sales_by_category")
+CHART, METRIC = "Revenue by category", "SUM(revenue)"
+SHOWN, GENERAL = "the chart shows the right revenue", "the model is right on other data too"
+
+
+def revenue(raw: dict[str, shop.Rows]) -> dict[str, float]:
+    cents: Counter[str] = Counter()
+    for order in shop.described_orders(raw):
+        if order["status"] not in ("cancelled", "returned"):
+            cents[order["category"]] += order["amount_cents"]
+    return {category: total / 100 for category, total in cents.items()}
+
+
+class MendDashboard(TicketTask):
+    """Tests tracing a wrong figure from a dashboard to one of two like models, and mending it."""
+
+    interface, apps = "cli+gui", ("dbt", "superset", "rt")
+
+    def draw(self) -> None:
+        self.raw = shop.raw_tables(self.random)
+        self.model, twin = self.random.sample(MODELS, 2)
+        self.left_out, self.counted = self.random.sample(["cancelled", "returned"], 2)
+        self.path = f"models/marts/{self.model}.sql"
+        flawed = source("category_revenue.sql", left_out=f"'{self.left_out}'")
+        self.added = {self.path: flawed, f"models/marts/{twin}.sql": flawed}
+        self.category, self.figure = self.random.choice(sorted(revenue(self.raw).items()))
+        self.file_ticket(
+            "Reporting",
+            "Trading dashboard disagrees with the ledger",
+            "Revenue on the Trading dashboard is higher than ours in every category. In Finance we "
+            "count neither cancelled nor returned orders. "
+            f"What is the true figure for {self.category}?",
+        )
+
+    def prepare(self, desk: Desk) -> None:
+        superset.start(desk)
+        rt.start(desk, self.tickets)
+        dbt.write_project(desk, self.raw, self.added)
+        dbt.dbt(desk, "run")
+        address = superset.duckdb_address(f"{dbt.PROJECT}/warehouse.duckdb")
+        dataset = superset.add_dataset(
+            desk, superset.add_database(desk, "Shop", address), self.model
+        )
+        looks = {"column_config": {METRIC: {"d3NumberFormat": ".2f"}}}
+        chart = superset.Chart(CHART, "table", ["category"], [METRIC], looks=looks)
+        self.chart = superset.add_chart(desk, dataset, chart)
+        superset.add_dashboard(desk, "Trading", [[self.chart]])
+        self.before = superset.Contents.of(desk)
+        superset.open_page(desk, "/chart/list/", shows=CHART)
+        rt.open_ticket(desk, self.ticket)
+
+    def goal(self) -> str:
+        return (
+            f"Ticket #{self.ticket.id} in Request Tracker says that a Superset dashboard is wrong. "
+            f"Find the model behind it in the dbt project ~/{dbt.PROJECT}, mend that model and "
+            "rebuild it. Other teams rely on the other models as they are. "
+        ) + self.closing("the figure that they ask for, to the cent and with no other number")
+
+    def steps(self) -> list[Step]:
+        mend = f"sed -i \"s/'{self.left_out}'/&, '{self.counted}'/\" {self.path}"
+        return [
+            read_history(),
+            browser_tab(0, "Superset"),
+            wait_for(f'See that the dataset of the chart "{CHART}" is {{}}.', self.model),
+            *in_terminal(
+                shell("Read that model with {}.", f"cd {dbt.PROJECT} && cat {self.path}"),
+                shell(f"Leave {self.counted} orders out too, with {{}}.", mend),
+                shell("Rebuild it with {}.", f"dbt run --select {self.model}"),
+                wait_for("Wait until dbt prints {}.", "Completed successfully"),
+            ),
+            click('Click the "Trading" link in the chart\'s row.', Find("link", "Trading")),
+            wait_for(
+                f"Wait until the dashboard shows {{}} for {self.category}.", f"{self.figure:.2f}"
+            ),
+            browser_tab(1, "Request Tracker"),
+            *reply_and_resolve(f"It is mended. The true figure is {self.figure:.2f}."),
+        ]
+
+    def check(self, desk: Desk) -> list[Check]:
+        helpdesk, number = Helpdesk.of(desk), self.ticket.id
+        drawn = superset.chart_data(desk, self.chart)
+        shown = superset.same_values(SHOWN, expected=revenue(self.raw).items(), found=drawn)
+        return [
+            shown,
+            *([self.is_general(desk)] if shown.passed else []),
+            says_number(REPLIED, helpdesk.last_reply(number), self.figure, given=str(number)),
+            dbt.project_is_unchanged(desk, but=self.path, added=self.added),
+            dbt.Warehouse.of(desk).raw_is_unchanged(self.raw),
+            superset.Contents.of(desk).keeps(self.before),
+            *self.ticket_checks(helpdesk),
+        ]
+
+    def is_general(self, desk: Desk) -> Check:
+        other = shop.raw_tables(Random(f"{self.id}:{self.seed}:other"))
+        rows = [{"category": name, "revenue": total} for name, total in revenue(other).items()]
+        found = dbt.Warehouse.rebuilt(desk, other, f"+{self.model}").rows.get(f"main.{self.model}")
+        return same_rows(GENERAL, expected=rows, found=found, places=2)
+
+    def mistakes(self) -> list[Mistake]:
+        def edit_only(desk: Desk) -> None:
+            mended = source("category_revenue.sql", left_out="'returned', 'cancelled'")
+            desk.write(f"{dbt.PROJECT}/{self.path}", mended)
+            self.answer_ticket(desk, f"EUR {self.figure:,.2f}")
+
+        def patch_table(desk: Desk) -> None:
+            update = f"update {self.model} set revenue = {{1}} where category = '{{0}}';"
+            dbt.sql(desk, "".join(update.format(*row) for row in revenue(self.raw).items()))
+            self.answer_ticket(desk, f"{self.figure:.2f}")
+
+        return [
+            Mistake("does not rebuild", apply=edit_only, caught_by=SHOWN),
+            Mistake("patches the table by hand", apply=patch_table, caught_by=GENERAL),
+        ]

@@ -1,0 +1,120 @@
+import re
+
+from deskwork.apps import dagster, postgres, rt
+from deskwork.apps.answers import says_number
+from deskwork.apps.pipeline import PROJECT, browser_tab, in_terminal, source
+from deskwork.apps.pipeline.ticket_task import REPLIED, TicketTask
+from deskwork.apps.rt.moves import read_history, reply_and_resolve
+from deskwork.apps.rt.records import REAL_NAMES, REQUESTORS
+from deskwork.apps.rt.state import Helpdesk
+from deskwork.apps.tables import same_rows, to_csv
+from deskwork.core.desk import Desk
+from deskwork.core.outcome import Check
+from deskwork.core.steps import Find, Step, click, shell, wait_for
+from deskwork.core.task import Mistake
+
+CITIES = ("Bremen", "Cork", "Ghent", "Leeds", "Lyon", "Malmo", "Porto", "Turin")
+JOB, INBOX = "load_deliveries", "inbox/deliveries.csv"
+DEPOTS, RERUN = "only the depot that was lacking is added", "a run of the job has succeeded"
+
+
+class RecoverFailedLoad(TicketTask):
+    """Tests joining a run's error with what only the ticket knows, and mending the cause."""
+
+    interface, apps = "cli+gui", ("dagster", "postgres", "rt")
+
+    def draw(self) -> None:
+        cities, managers = self.random.sample(CITIES, 6), self.random.sample(REQUESTORS, 6)
+        depots = [
+            {"depot_code": city[:3].upper(), "city": city, "manager": REAL_NAMES[manager]}
+            for city, manager in zip(cities, managers, strict=True)
+        ]
+        self.known, self.planned = depots[:3], depots[3:]
+        self.lacking = self.random.choice(self.planned)
+        codes = [depot["depot_code"] for depot in [*self.known, self.lacking]] * 30
+        self.deliveries = [
+            {"delivery_id": number, "depot_code": code, "parcels": self.random.randint(1, 60)}
+            for number, code in enumerate(
+                self.random.sample(codes, self.random.randint(95, 120)), 8001
+            )
+        ]
+        listed = ("{depot_code}: {city}, managed by {manager}".format_map(d) for d in self.planned)
+        note = "These depots open this spring. We register each only once it has deliveries."
+        self.file_ticket(
+            "Pipelines",
+            "Last night's deliveries did not load",
+            "The deliveries table is empty. Please load it, and tell me how many rows came in.",
+            history=(("yusuf", "\n".join([note, *listed])),),
+        )
+
+    def prepare(self, desk: Desk) -> None:
+        dagster.start(desk, str(PROJECT / "deliveries"), {})  # A whole path may lie elsewhere.
+        rt.start(desk, self.tickets)
+        postgres.start(desk)
+        postgres.sql(desk, source("deliveries.sql"))
+        postgres.load(desk, "depots", self.known)
+        desk.write(INBOX, to_csv(self.deliveries))
+        self.before = postgres.Snapshot(desk)
+        dagster.launch(desk, JOB)
+        dagster.finished_runs(desk)
+        dagster.open_page(desk, "/runs", shows=JOB)
+        rt.open_ticket(desk, self.ticket)
+
+    def goal(self) -> str:
+        return (
+            f"Ticket #{self.ticket.id} in Request Tracker is about a failed run in Dagster. Add "
+            "the row that PostgreSQL (run psql) lacks for it, with the details from the ticket, "
+            "and have Dagster run the job to success. "
+        ) + self.closing("the number of rows loaded, in digits and with no other number")
+
+    def steps(self) -> list[Step]:
+        insert = f"insert into depots values {tuple(self.lacking.values())}"
+        count = len(self.deliveries)
+        return [
+            read_history(),
+            browser_tab(0, "Dagster"),
+            click("Click the ID of the failed run.", Find("link", re.compile("^[0-9a-f]{8}$"))),
+            wait_for(
+                "Find the depot in the log's error, which says {}.", "is not present in table"
+            ),
+            *in_terminal(shell("Register that depot with {}.", f'psql -c "{insert}"')),
+            click(
+                'Click the "Re-execute all (*)" button.',
+                Find("button", re.compile("Re-execute all")),
+            ),
+            wait_for("Wait until the new run's log shows {}.", f"COPY {count}"),
+            browser_tab(1, "Request Tracker"),
+            *reply_and_resolve(f"A new depot was missing. Now {count} rows have come in."),
+        ]
+
+    def check(self, desk: Desk) -> list[Check]:
+        statuses = [run["status"] for run in dagster.finished_runs(desk) if run["jobName"] == JOB]
+        helpdesk, number = Helpdesk.of(desk), self.ticket.id
+        depots, loaded = (postgres.rows(desk, f"table {name}") for name in ("depots", "deliveries"))
+        return [
+            same_rows(DEPOTS, expected=[*self.known, self.lacking], found=depots),
+            same_rows("every delivery is loaded", expected=self.deliveries, found=loaded),
+            Check(RERUN, "SUCCESS" in statuses, found=str(statuses)),
+            says_number(
+                REPLIED, helpdesk.last_reply(number), len(self.deliveries), given=str(number)
+            ),
+            Check("the input file is unchanged", desk.read_text(INBOX) == to_csv(self.deliveries)),
+            self.before.unchanged(desk, but=["TABLE DATA public.de*"]),
+            *self.ticket_checks(helpdesk),
+        ]
+
+    def mistakes(self) -> list[Mistake]:
+        def add_all(desk: Desk) -> None:
+            postgres.load(desk, "depots", self.planned)
+            dagster.launch(desk, JOB)
+            self.answer_ticket(desk, str(len(self.deliveries)))
+
+        def load_by_hand(desk: Desk) -> None:
+            postgres.load(desk, "depots", [self.lacking])
+            postgres.load(desk, "deliveries", self.deliveries)
+            self.answer_ticket(desk, str(len(self.deliveries)))
+
+        return [
+            Mistake("registers every planned depot", apply=add_all, caught_by=DEPOTS),
+            Mistake("loads the file without Dagster", apply=load_by_hand, caught_by=RERUN),
+        ]
