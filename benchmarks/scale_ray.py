@@ -53,6 +53,7 @@ def is_playing(node: psutil.Popen) -> bool:
 
 def start_run(folder: Path, *arguments: str) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-m", "deskwork", "run", "--agent=players:Clicker", "--json"]
+    command += ["--max-steps=3"]
     return subprocess.Popen([*command, *arguments], cwd=folder, stdout=subprocess.PIPE)
 
 

@@ -3,14 +3,17 @@
 import json
 import shlex
 import subprocess
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
+from agents.scripted_model import ModelServer
 from hypothesis import given
 from hypothesis import strategies as st
 from offline.records import tasks, write_json
+from offline.test_verdicts import PASSED
 from support import COMMAND, NOTE, eventually, task_variant
+from web.site import Site
 
 from deskwork import UsageError
 from deskwork.agents.noop import Noop
@@ -178,3 +181,31 @@ def test_any_text_gives_seeds_or_a_plain_refusal(text):
         assert min(read_seeds(text)) >= 0
     except UsageError as error:
         assert "--seeds" in str(error)
+
+
+def test_a_job_on_a_website_is_not_played_over_once_it_has_acted(command):
+    Path("shopper.py").write_text(
+        "from deskwork import Fault\n"
+        "class Shopper:\n"
+        "    def act(self, instruction, seen):\n"
+        "        if seen.effect: raise Fault('harness', 'it broke')\n"
+        "        return {'type': 'wait', 'seconds': 0}\n"
+    )
+    with closing(Site()) as site:
+        Path("jobs.json").write_text(json.dumps([{"goal": "Buy", "url": f"{site.url}/rows.html"}]))
+        for _ in range(2):
+            job = ["run", "web:jobs.json", "--agent=shopper.py:Shopper", "--out=run", "--json"]
+            summary = command(*job, status=1).json
+            assert (attempts(summary), summary["episodes"][0]["steps"]) == ([1], 1)
+
+
+def test_a_judge_that_had_not_answered_is_asked_on_resuming(command):
+    with closing(Site()) as site, ModelServer() as judge:
+        judge.script = lambda request: PASSED
+        Path("jobs.json").write_text(json.dumps([{"goal": "See", "url": f"{site.url}/rows.html"}]))
+        job = ["run", "web:jobs.json", "--agent=noop", "--out=run", "--json"]
+        job += ["--judge=openai:j", "--base-url", judge.url]
+        command(*job)
+        next(Path("run").glob("episodes/*/verdicts.jsonl")).unlink()
+        summary = command(*job).json
+    assert (attempts(summary), summary["judged"], len(judge.requests)) == ([1], 1, 2)

@@ -62,16 +62,11 @@ class Attempts:
         work: list[Callable[[], Outcome]] = []
         for planned in self._run.planned():
             outcome, folder = self._run.outcome(planned), self._run.folder(planned)
-            if self._is_owed(outcome):
+            if _is_owed(self._entries[planned.task], outcome):
                 work.append(partial(self._play, planned, pool, make))
             elif self._judge and outcome.status == "unscored":
                 work.append(partial(consult, self._judge, folder, outcome))
         return work
-
-    def _is_owed(self, outcome: Outcome) -> bool:
-        # What was done on a live website stays done, so a fault there is not played over.
-        repeatable = not (outcome.steps and isinstance(self._entries[outcome.task], WebEntry))
-        return repeatable and _broke_in(outcome, "harness", "application", "provider")
 
     def _play(self, planned: Planned, pool: Pool, make: MakeEpisode) -> Outcome:
         entry = self._entries[planned.task]
@@ -85,6 +80,12 @@ class Attempts:
                 return outcome
             retries -= 1
             _log.warning("Trying %s again. %s", planned.name, outcome.fault)
+
+
+def _is_owed(entry: Entry, outcome: Outcome) -> bool:
+    # What was done on a live website stays done, so a fault there is not played over.
+    repeatable = not (outcome.steps and isinstance(entry, WebEntry))
+    return repeatable and _broke_in(outcome, "harness", "application", "provider")
 
 
 def _broke_in(outcome: Outcome, *owners: str) -> bool:
