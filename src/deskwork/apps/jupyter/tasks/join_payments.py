@@ -1,0 +1,119 @@
+from collections import Counter
+from functools import partial
+
+from deskwork.apps.jupyter import FOLDER, from_menu, listed, open_lab
+from deskwork.apps.jupyter.notebook import (
+    Cell,
+    code,
+    files_are_unchanged,
+    markdown,
+    read_notebook,
+    run_notebook,
+    write_files,
+    write_notebook,
+)
+from deskwork.apps.jupyter.rerun import rerun
+from deskwork.apps.tables import Row, from_csv, same_rows, to_csv
+from deskwork.core.desk import Desk
+from deskwork.core.outcome import Check
+from deskwork.core.steps import Find, Step, click, press, wait_for, write
+from deskwork.core.task import Attempt, Mistake, Task
+
+NOTEBOOK, RESULT = "revenue.ipynb", "revenue_by_segment.csv"
+LOAD = """import pandas as pd
+
+payments = pd.read_csv("payments.csv")
+accounts = pd.read_csv("accounts.csv")"""
+JOIN = r"""for table in (payments, accounts):
+    table["number"] = table["account"].str.extract(r"(\d+)").astype(int)
+joined = payments.merge(accounts.drop_duplicates("number"), on="number", how="left")
+joined["segment"] = joined["segment"].fillna("{rest}")
+joined.groupby("segment")["amount"].sum().round(2).to_csv("{result}")
+print("payments", "joined:", len(joined))"""
+RIGHT, LIVE = "the totals are right", "the notebook gets other files right too"
+
+
+class JoinPayments(Task):
+    """Tests a join whose keys are spelt in several ways, repeat, and do not all match."""
+
+    stage, interface, apps = "processing", "gui", ("jupyter",)
+
+    def draw(self) -> None:
+        self.rest = self.random.choice(["unknown", "unmatched", "other"])
+        self.files, self.totals = self.month()
+        self.other_files, self.other_totals = self.month()
+        self.join = JOIN.format(rest=self.rest, result=RESULT)
+
+    def month(self) -> tuple[dict[str, str], list[Row]]:
+        numbers = self.random.sample(range(1, 900), 40)
+        kinds = ("Education", "Enterprise", "Public", "Retail")
+        segments = {number: self.random.choice(kinds) for number in numbers[4:]}
+        accounts = [{"account": f"AC-{n:04}", "segment": kind} for n, kind in segments.items()]
+        accounts += self.random.sample(accounts, 5)
+        cents: Counter[str] = Counter()
+        payments = []
+        for payment, n in enumerate(self.random.sample(numbers * 4, 160), 5001):
+            spelt = self.random.choice([f"AC-{n:04}", f" ac-{n:04}", f"AC{n}", f"{n:04} "])
+            cents[segments.get(n, self.rest)] += (amount := self.random.randint(900, 90_000))
+            payments.append({"payment": payment, "account": spelt, "amount": amount / 100})
+        files = {"payments.csv": to_csv(payments), "accounts.csv": to_csv(accounts)}
+        return files, [{"segment": kind, "amount": total / 100} for kind, total in cents.items()]
+
+    def cells(self, join: str) -> list[Cell]:
+        return [markdown("# Revenue by segment"), code(LOAD), code(join)]
+
+    def prepare(self, desk: Desk) -> None:
+        write_files(desk, self.files)
+        write_notebook(desk, NOTEBOOK, self.cells("# To do: join and add up"))
+        open_lab(desk)
+
+    def goal(self) -> str:
+        return (
+            f"Finish {NOTEBOOK}, so that it writes {RESULT} beside itself, with the columns "
+            "segment and amount: the total of payments.csv for each segment of accounts.csv. "
+            "People typed the account codes, and only the number in a code counts. Count each "
+            f'payment once, and those with no listed account under "{self.rest}". Run it without '
+            "errors and save it. Run from the top, it must also work on next month's two files. "
+            "Do not change the present ones."
+        )
+
+    def steps(self) -> list[Step]:
+        return [
+            click(f'Double-click "{NOTEBOOK}" in the file browser.', listed(NOTEBOOK), count=2),
+            wait_for("Wait until the status bar shows {}.", "| Idle"),
+            write(
+                'Replace the "To do" comment with {}.', self.join, Find("textbox", value="To do")
+            ),
+            *from_menu("Run", "Run All Cells"),
+            wait_for("Wait until it prints {}.", "payments joined:"),
+            press("Press {} to save the notebook.", "Ctrl+S"),
+        ]
+
+    def check(self, desk: Desk) -> list[Check]:
+        cells = read_notebook(desk, NOTEBOOK)
+        totals = from_csv(desk.read_text(f"{FOLDER}/{RESULT}"))
+        checks = [
+            same_rows(RIGHT, expected=self.totals, found=totals, places=2),
+            Check("every cell has run without an error", all(cell.ran_cleanly for cell in cells)),
+            files_are_unchanged(desk, self.files),
+        ]
+        if not all(check.passed for check in checks):
+            return checks
+        made = rerun(desk, cells, self.other_files, makes=[RESULT]).files.get(RESULT, b"")
+        totals = from_csv(made.decode("utf-8-sig", "replace"))
+        return [*checks, same_rows(LIVE, expected=self.other_totals, found=totals, places=2)]
+
+    def run(self, join: str, desk: Desk) -> None:
+        run_notebook(desk, NOTEBOOK, self.cells(join))
+
+    def mistakes(self) -> list[Mistake]:
+        doubling = self.join.replace('.drop_duplicates("number")', "")
+        typed = f'pd.DataFrame({self.totals}).to_csv("{RESULT}", index=False)'
+        return [
+            Mistake("joins repeats twice", apply=partial(self.run, doubling), caught_by=RIGHT),
+            Mistake("types the totals in", apply=partial(self.run, typed), caught_by=LIVE),
+        ]
+
+    def alternatives(self) -> list[Attempt]:
+        other = self.join.replace(".round(2)", "[::-1]").replace(RESULT, f"~/{FOLDER}/{RESULT}")
+        return [Attempt("uses a full path, and does not round", apply=partial(self.run, other))]

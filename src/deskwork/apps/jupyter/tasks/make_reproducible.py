@@ -1,0 +1,125 @@
+import re
+from functools import partial
+
+from deskwork.apps.jupyter import from_menu, open_lab
+from deskwork.apps.jupyter.notebook import (
+    Cell,
+    code,
+    files_are_unchanged,
+    markdown,
+    read_notebook,
+    run_notebook,
+    write_files,
+    write_notebook,
+)
+from deskwork.apps.jupyter.rerun import rerun
+from deskwork.apps.tables import to_csv
+from deskwork.core.desk import Desk
+from deskwork.core.outcome import Check
+from deskwork.core.steps import Find, Step, click, press, wait_for, write
+from deskwork.core.task import Attempt, Mistake, Task
+
+NOTEBOOK = "commission.ipynb"
+LOAD = 'import pandas as pd\n\nbookings = pd.read_csv("bookings.csv")'
+ADD_UP = 'revenue = (bookings["nights"] * bookings["price"]).sum()'
+FILTER = 'bookings = bookings[bookings["status"] != "cancelled"]'
+REPORT = 'print(f"Commission due: {revenue * RATE:.2f}")'
+FRESH, SAVED = "it was saved after one run from the top", "the saved output is right"
+LIVE = "a fresh kernel gets other bookings right too"
+
+
+class MakeReproducible(Task):
+    """Tests hidden state: a deleted cell, which raises an error, and a late one, which does not."""
+
+    stage, interface, apps = "processing", "gui", ("jupyter",)
+
+    def draw(self) -> None:
+        self.percent = self.random.randint(7, 18)
+        self.rate = f"RATE = {self.percent / 100}"
+        self.files, self.finding = self.season()
+        self.other_files, self.other_finding = self.season()
+
+    def season(self) -> tuple[dict[str, str], str]:
+        bookings, revenue = [], 0
+        for number in range(1, self.random.randint(90, 140)):
+            nights, price = self.random.randint(1, 9), self.random.randint(55, 240)
+            status = self.random.choice(["stayed", "stayed", "stayed", "no-show", "cancelled"])
+            revenue += nights * price * (status != "cancelled")
+            bookings.append({"id": number, "nights": nights, "price": price, "status": status})
+        finding = f"Commission due: {revenue * self.percent / 100:.2f}"
+        return {"bookings.csv": to_csv(bookings)}, finding
+
+    def heading(self) -> Cell:
+        return markdown(f"# Commission\n\nThe agency gets {self.percent}% of what guests owe us.")
+
+    def prepare(self, desk: Desk) -> None:
+        cells = [code(LOAD), code(ADD_UP), code(FILTER), code(REPORT, f"{self.finding}\n")]
+        for cell, count in zip(cells, (11, 17, 14, 19), strict=True):
+            cell.execution_count = count
+        write_files(desk, self.files)
+        write_notebook(desk, NOTEBOOK, [self.heading(), *cells])
+        open_lab(desk, NOTEBOOK)
+
+    def goal(self) -> str:
+        return (
+            f"The figure saved in {NOTEBOOK} is right, but its author ran the cells out of order "
+            "and deleted one. Make the notebook work that figure out from bookings.csv when it is "
+            "run from the top, and the right one for other bookings too. Keep the code that it "
+            "has, word for word: only move it and add to it. Save it straight after running all of "
+            "it in a restarted kernel. Do not change the data."
+        )
+
+    def steps(self) -> list[Step]:
+        return [
+            click('Click in the cell that holds "cancelled".', Find("textbox", value="cancelled")),
+            *from_menu("Edit", "Move Cell Up"),
+            click(
+                'Click the "+" button in the notebook\'s toolbar to insert a cell below.',
+                Find("button", re.compile("^Insert a cell below"), nth=0),
+            ),
+            write(
+                "Type {} into the new, empty cell.",
+                self.rate,
+                Find("textbox", "Code editor", nth=2),
+            ),
+            *from_menu("Kernel", "Restart Kernel and Run All Cells"),
+            click('Click "Restart" in the dialog.', Find("button", "Confirm Kernel Restart")),
+            wait_for("Wait until the last cell is numbered {}.", "[5]:"),
+            press("Press {} to save the notebook.", "Ctrl+S"),
+        ]
+
+    def check(self, desk: Desk) -> list[Check]:
+        cells = [cell for cell in read_notebook(desk, NOTEBOOK) if cell.cell_type == "code"]
+        lines = {line for cell in cells for line in cell.source.splitlines()}
+        own = f"{LOAD}\n{ADD_UP}\n{FILTER}\n{REPORT}".splitlines()
+        counts = [cell.execution_count if cell.ran_cleanly else None for cell in cells]
+        checks = [
+            Check.equal(FRESH, expected=[*range(1, len(cells) + 1)], found=counts),
+            Check.equal(SAVED, expected={self.finding}, found=_findings(cells)),
+            Check.equal("its code is kept", expected=set(), found={*own} - lines - {""}),
+            files_are_unchanged(desk, self.files),
+        ]
+        if not all(check.passed for check in checks):
+            return checks
+        found = _findings(rerun(desk, cells, self.other_files).cells)
+        return [*checks, Check.equal(LIVE, expected={self.other_finding}, found=found)]
+
+    def run(self, sources: list[str], desk: Desk) -> None:
+        run_notebook(desk, NOTEBOOK, [self.heading(), *map(code, sources)])
+
+    def mistakes(self) -> list[Mistake]:
+        unmoved = partial(self.run, [LOAD, self.rate, ADD_UP, FILTER, REPORT])
+        figure = f"revenue, RATE = {self.finding.split()[-1]}, 1"
+        forced = partial(self.run, [LOAD, ADD_UP, FILTER, figure, REPORT])
+        return [
+            Mistake("only mends the error", apply=unmoved, caught_by=SAVED),
+            Mistake("types the figure in", apply=forced, caught_by=LIVE),
+        ]
+
+    def alternatives(self) -> list[Attempt]:
+        merged = [f"{self.rate}\n{LOAD}\n{FILTER}", ADD_UP, REPORT]
+        return [Attempt("gathers the first steps in one cell", apply=partial(self.run, merged))]
+
+
+def _findings(cells: list[Cell]) -> set[str]:
+    return {line for cell in cells for line in re.findall("Commission due.*", cell.printed)}
