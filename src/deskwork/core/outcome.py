@@ -63,6 +63,8 @@ class Mark:
     found: str | None
     # False if the right element was not on offer.
     answerable: bool = True
+    # The ids of the elements on that screen that would have been right.
+    right_ids: tuple[int, ...] = ()
 
     @property
     def success(self) -> bool:

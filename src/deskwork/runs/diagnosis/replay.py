@@ -40,6 +40,7 @@ class ReferenceReplay(ReplayEnv):
             operation_f1=float(step.has_operation_of(move)),
             expected=str(step.move),
             found=str(move) if action else None,
+            right_ids=tuple(element.id for element in step.move.elements),
         )
 
 

@@ -2,13 +2,14 @@
 
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 from PIL import Image
 
 from deskwork.core.actions import Action, Click, Hover, Select, Type
 from deskwork.core.errors import Fault
-from deskwork.core.observation import Observation, Point, innermost
+from deskwork.core.observation import Element, Observation, Point, innermost
 from deskwork.core.outcome import Mark
 from deskwork.envs.replay import ReplayEnv
 from deskwork.suites.mind2web.page import Page
@@ -46,6 +47,7 @@ class Mind2WebEnv(ReplayEnv):
 
     def _mark(self, index: int, action: Action | None) -> Mark:
         record, page = self._load(index)
+        right_ids = tuple(element.id for element in _right_elements(record, page))
         if isinstance(action, Click | Hover):
             operation = Operation(op="CLICK")
         elif isinstance(action, Type):
@@ -53,18 +55,22 @@ class Mind2WebEnv(ReplayEnv):
         elif isinstance(action, Select):
             operation = Operation(op="SELECT", value=action.option)
         else:
-            return mark(record, None)
+            return replace(mark(record, None), right_ids=right_ids)
         element = action.element
         if action.x is not None and action.y is not None:
             element = _element_at(Point(action.x, action.y), record, page)
-        return mark(record, Prediction(page.node_ids.get(element or 0), operation))
+        prediction = Prediction(page.node_ids.get(element or 0), operation)
+        return replace(mark(record, prediction), right_ids=right_ids)
+
+
+def _right_elements(record: Record, page: Page) -> list[Element]:
+    targets = {candidate.backend_node_id for candidate in record.pos_candidates}
+    return [element for element in page.elements if page.node_ids[element.id] in targets]
 
 
 def _element_at(point: Point, record: Record, page: Page) -> int | None:
     """A point in the target's box is right, even where it falls on something inside the target."""
-    targets = {candidate.backend_node_id for candidate in record.pos_candidates}
-    right = [element for element in page.elements if page.node_ids[element.id] in targets]
-    found = innermost(right, point) or innermost(page.elements, point)
+    found = innermost(_right_elements(record, page), point) or innermost(page.elements, point)
     return found.id if found else None
 
 
