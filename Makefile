@@ -6,7 +6,10 @@ COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-
 .PHONY: demo setup test lint prove pins
 
 demo: setup
-	$(BIN)/deskwork run demo --agent follow
+	run=runs/$$(date -u +%Y%m%d-%H%M%S)-demo; \
+	$(BIN)/deskwork run demo --agent follow --out $$run; status=$$?; \
+	echo "To watch each step: $(BIN)/deskwork view $$run"; \
+	$(BIN)/deskwork report $$run --quiet --html $$run/report.html && exit $$status
 
 # Other applications are installed on first use, or by `deskwork setup`.
 setup: .venv/installed

@@ -22,6 +22,7 @@ from deskwork.cli import (
     setup,
     tasks,
     verdict,
+    view,
 )
 from deskwork.core.errors import DeskworkError, UsageError
 
@@ -37,6 +38,7 @@ app.command()(tasks.tasks)
 app.command()(prove.prove)
 app.command()(look.look)
 app.command()(report.report)
+app.command()(view.view)
 app.command()(diagnose.diagnose)
 app.command()(verdict.verdict)
 app.command()(score.score)

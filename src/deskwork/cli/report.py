@@ -3,30 +3,64 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 from deskwork.cli.options import Json
+from deskwork.core.errors import UsageError
+from deskwork.runs import wording
+from deskwork.runs.wording import judged_line as judged_line
 
 if TYPE_CHECKING:
     from deskwork.store.run_folder import RunFolder
 
-_WITHOUT_A_MODEL = {
-    "follow": "follow reads the instruction's numbered steps and finds each target by its words",
-    "reference": "reference replays each task's own solution",
-    "noop": "noop does nothing",
-    "crawler": "crawler follows links at random",
-}
-
 
 def report(
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run folders.")],
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run folders. Two are compared.")],
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Write one page with charts and screenshots.")
+    ] = None,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a row for each episode.")
+    ] = None,
+    quiet: Annotated[bool, Option("--quiet", help="Name the files, and print no tables.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Show the results of runs."""
+    """Show the results of runs, as tables or as one HTML file."""
+    from deskwork.cli.output import notes, plain, print_json, say
+    from deskwork.runs.analysis import analyse
+    from deskwork.runs.comparison import compare
+    from deskwork.runs.spreadsheet import as_csv
+    from deskwork.store.files import write
     from deskwork.store.run_folder import RunFolder
 
-    folders = {folder.path: folder for folder in map(RunFolder.open, runs)}
-    show_report([*folders.values()], as_json)
+    folders = [*{folder.path: folder for folder in map(RunFolder.open, runs)}.values()]
+    for file in (html, csv):
+        if file and file.is_dir():
+            raise UsageError(f"{file} is a folder. Name a file to write.")
+    each = [analyse([folder]) for folder in folders]
+    comparison = compare(*each) if len(each) == 2 else None
+    if as_json:
+        print_json((each[0] if len(each) == 1 else analyse(folders)) | {"comparison": comparison})
+    elif not quiet:
+        for folder, analysis in zip(folders, each, strict=True):
+            _print_run(analysis, folder)
+            _print_analysis(analysis)
+        if comparison:
+            _print_comparison(comparison)
+    written = []
+    if csv:
+        write(csv, as_csv(episode for analysis in each for episode in analysis["episodes"]))
+        written.append(f"Episodes: {csv.resolve()}")
+    if html:
+        from deskwork.viewer.report_file import report_file
+
+        write(html, report_file([*zip(folders, each, strict=True)], comparison))
+        written.append(f"Report: {html.resolve()}")
+    for line in written:
+        if as_json:
+            notes.print(plain(line), soft_wrap=True)
+        else:
+            say(line)
 
 
 def show_report(runs: "list[RunFolder]", as_json: bool) -> dict[str, Any]:
@@ -38,11 +72,11 @@ def show_report(runs: "list[RunFolder]", as_json: bool) -> dict[str, Any]:
         print_json(summary)
     else:
         for run in runs:
-            _print_run(summarize([run]), str(run.manifest.config.get("agent")))
+            _print_run(summary if len(runs) == 1 else summarize([run]), run)
     return summary
 
 
-def _print_run(summary: dict[str, Any], agent: str) -> None:
+def _print_run(summary: dict[str, Any], run: "RunFolder") -> None:
     from deskwork.cli.output import STYLES, plain, print_table, say
     from deskwork.cli.progress import progress_lines
 
@@ -55,7 +89,7 @@ def _print_run(summary: dict[str, Any], agent: str) -> None:
                 plain(_status(episode), STYLES[episode["status"]]),
                 episode["steps"],
                 f"{episode['seconds']:.1f}",
-                _notes(episode),
+                wording.notes_on(episode),
             )
             for episode in summary["episodes"]
         ),
@@ -70,11 +104,58 @@ def _print_run(summary: dict[str, Any], agent: str) -> None:
         say(usage)
     for line in progress_lines(summary):
         say(line)
-    if agent in _WITHOUT_A_MODEL:
-        say(
-            f"No model was used{' to act' if summary['judged'] else ''}: {_WITHOUT_A_MODEL[agent]}."
-        )
+    if no_model := wording.no_model_line(run.manifest.config.get("agent"), summary):
+        say(no_model)
     say(f"Screenshots, steps and logs: {summary['run']}")
+
+
+def _print_analysis(analysis: dict[str, Any]) -> None:
+    from deskwork.cli.output import print_table
+
+    groups = [("all", analysis)] + [
+        (f"{facet}: {group['name']}", group)
+        for facet, named in analysis["by"].items()
+        if len(named) > 1
+        for group in named
+    ]
+    print_table(
+        ("Episodes", "Success", "95% interval", "Passed", "Failed", "Errors", "Unscored"),
+        (
+            (
+                label,
+                wording.percent(group["success_rate"]),
+                wording.interval_words(group),
+                *(group[name] for name in ("passed", "failed", "errors", "unscored")),
+            )
+            for label, group in groups
+        ),
+    )
+    if analysis["pass_at_k"]:
+        print_table(
+            ("Repeats", "Success", "Problems", "Left out for errors"),
+            (
+                (f"pass@{row['k']}", wording.percent(row["rate"]), row["problems"], row["left_out"])
+                for row in analysis["pass_at_k"]
+            ),
+        )
+    if rows := wording.effort_rows(analysis):
+        print_table(("An episode's", "Median", "Mean", "Most", "Total"), rows)
+
+
+def _print_comparison(comparison: dict[str, Any]) -> None:
+    from deskwork.cli.output import print_table, say
+
+    changes = [(way, each) for way in ("mended", "broke") for each in comparison[way]]
+    if changes:
+        print_table(
+            ("Task", "Seed", "In the second run"),
+            ((each["task"], each["seed"], way) for way, each in changes),
+        )
+    say(
+        f"Scored in both runs: {comparison['pairs']}, mended: {len(comparison['mended'])}, "
+        f"broke: {len(comparison['broke'])}, episodes left out: {comparison['left_out']}"
+    )
+    say(wording.comparison_line(comparison))
 
 
 def usage_line(usage: dict[str, Any]) -> str | None:
@@ -102,29 +183,8 @@ def print_offline(metrics: dict[str, Any]) -> None:
     )
 
 
-def judged_line(episode: dict[str, Any]) -> str | None:
-    if not episode["judged_by"] or episode["score"] is None:
-        return None
-    judge = "a person" if episode["judged_by"] == "person" else episode["judged_by"]
-    return f"Judged {episode['status']} by {judge}. {episode['judgement']}".strip()
-
-
 def _status(episode: dict[str, Any]) -> str:
     return f"{episode['status']} (judged)" if judged_line(episode) else str(episode["status"])
-
-
-def _notes(episode: dict[str, Any]) -> str:
-    notes = [note for note in (episode["fault"], judged_line(episode)) if note]
-    if episode["ending"] in ("step_limit", "time_limit", "cost_limit", "gave_up", "stopped"):
-        notes.append(episode["ending"].replace("_", " "))
-    if episode["status"] == "unscored" and episode["answer"]:
-        notes.append(episode["answer"])
-    unmet = [check for check in episode["checks"] if not check["passed"]][:2]
-    if episode["marks"]:
-        notes += [f"{check['found']} of {check['expected']} steps right" for check in unmet]
-    else:
-        notes += [f"not so: {check['name']}" for check in unmet]
-    return "; ".join(notes + ["used code"] * episode["code_used"])[:400]
 
 
 def rate_line(tally: dict[str, Any]) -> str:

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from deskwork.core.outcome import Outcome, Usage
 from deskwork.runs.metrics import offline_metrics
 from deskwork.runs.pace import progress
+from deskwork.runs.uncertainty import interval
 from deskwork.store.run_folder import RunFolder
 
 
@@ -15,8 +17,12 @@ def tally(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     """The success rate, with the count of every status beside it."""
     counts = Counter(outcome.status for outcome in outcomes)
     scored = counts["passed"] + counts["failed"]
+    plays = Counter(each.task for each in outcomes if each.status in ("passed", "failed"))
+    passes = Counter(each.task for each in outcomes if each.status == "passed")
+    ends = interval([(passes[task], count) for task, count in plays.items()])
     return {
         "success_rate": counts["passed"] / scored if scored else None,
+        "interval": ends and [*ends],
         "passed": counts["passed"],
         "failed": counts["failed"],
         "unscored": counts["unscored"],
@@ -29,6 +35,12 @@ def tally(outcomes: Sequence[Outcome]) -> dict[str, Any]:
 def summarize(runs: Sequence[RunFolder]) -> dict[str, Any]:
     """Every episode of the runs, and their rates. Those that used code are also tallied apart."""
     found = [(run, folder, outcome) for run in runs for folder, outcome in run.outcomes()]
+    return summarize_outcomes(runs, found)
+
+
+def summarize_outcomes(
+    runs: Sequence[RunFolder], found: Sequence[tuple[RunFolder, Path, Outcome]]
+) -> dict[str, Any]:
     outcomes = [outcome for _, _, outcome in found]
     marked = [outcome.marks for outcome in outcomes if outcome.marks]
     return {

@@ -1,0 +1,50 @@
+"""The kinds that a report sorts tasks into."""
+
+import logging
+from functools import cache
+from typing import TYPE_CHECKING
+
+from deskwork.apps.catalog import all_apps
+
+if TYPE_CHECKING:
+    from deskwork.suites.desktop import DesktopEntry
+
+OTHER = "other"
+# Spider2-V's easy, medium and hard, by the steps of the verbose instruction.
+LENGTHS = ("up to 5 steps", "6 to 15 steps", "over 15 steps")
+
+_log = logging.getLogger(__name__)
+
+
+@cache
+def facets_of(task: str) -> dict[str, str]:
+    """A run folder keeps only a task's id, so the rest comes from the installed task."""
+    group = task.partition("/")[0]
+    found = {"application": group, "stage": OTHER, "interface": OTHER, "length": OTHER}
+    if entry := _installed(group).get(task):
+        found |= {"stage": entry.stage or OTHER, "interface": entry.interface}
+        found["length"] = _length(entry)
+    return found
+
+
+@cache
+def _installed(group: str) -> "dict[str, DesktopEntry]":
+    """Only this application's tasks are loaded, since each takes a moment."""
+    try:
+        if not (app := all_apps().get(group)):
+            return {}
+        from deskwork.suites.desktop import tasks_in
+
+        files = app.folder.glob("tasks/[!_]*.py")
+        return {entry.id: entry for file in files for entry in tasks_in(file)}
+    except Exception as error:  # Results must still open when a plug-in is broken.
+        _log.warning("The tasks of %s are reported as '%s': %s", group, OTHER, error)
+        return {}
+
+
+def _length(entry: "DesktopEntry") -> str:
+    try:
+        steps = len(entry.task(0).steps())
+    except Exception:  # Some tasks know their steps only once a desktop is prepared.
+        return OTHER
+    return LENGTHS[(steps > 5) + (steps > 15)]

@@ -1,0 +1,88 @@
+"""Results in words, the same in the terminal and on a page."""
+
+from collections.abc import Callable
+from typing import Any
+
+_WITHOUT_A_MODEL = {
+    "follow": "follow reads the instruction's numbered steps and finds each target by its words",
+    "reference": "reference replays each task's own solution",
+    "noop": "noop does nothing",
+    "crawler": "crawler follows links at random",
+}
+
+
+def no_model_line(agent: object, summary: dict[str, Any]) -> str | None:
+    if not (how := _WITHOUT_A_MODEL.get(str(agent))):
+        return None
+    return f"No model was used{' to act' if summary['judged'] else ''}: {how}."
+
+
+def judged_line(episode: dict[str, Any]) -> str | None:
+    if not episode["judged_by"] or episode["score"] is None:
+        return None
+    judge = "a person" if episode["judged_by"] == "person" else episode["judged_by"]
+    return f"Judged {episode['status']} by {judge}. {episode['judgement']}".strip()
+
+
+def notes_on(episode: dict[str, Any]) -> str:
+    notes = [note for note in (episode["fault"], judged_line(episode)) if note]
+    if episode["ending"].endswith("_limit") or episode["ending"] in ("gave_up", "stopped"):
+        notes.append(episode["ending"].replace("_", " "))
+    if episode["status"] == "unscored" and episode["answer"]:
+        notes.append(episode["answer"])
+    unmet = [check for check in episode["checks"] if not check["passed"]][:2]
+    if episode["marks"]:
+        notes += [f"{check['found']} of {check['expected']} steps right" for check in unmet]
+    else:
+        notes += [f"not so: {check['name']}" for check in unmet]
+    return "; ".join(notes + ["used code"] * episode["code_used"])[:400]
+
+
+def percent(rate: float | None) -> str:
+    """Only all is 100%, and only none is 0%."""
+    if rate is None:
+        return "n/a"
+    return f"{rate:.0%}" if rate in (0, 1) else f"{min(max(rate, 0.01), 0.99):.0%}"
+
+
+def interval_words(tally: dict[str, Any]) -> str:
+    return " to ".join(f"{end:.0%}" for end in tally["interval"] or ())
+
+
+def dollars(cost: float | None) -> str:
+    if cost is None:
+        return "not known"
+    return f"${cost:.4f}" if 0 < cost < 1 else f"${cost:,.2f}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.1f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
+
+
+def comparison_line(comparison: dict[str, Any]) -> str:
+    if not comparison["pairs"]:
+        return "No episode was scored in both runs, so they cannot be compared."
+    if not comparison["mended"] and not comparison["broke"]:
+        return "Every episode that both runs scored came out the same."
+    chance = comparison["p_value"]
+    test = f"sign test, {'p < 0.001' if chance < 0.001 else f'p = {chance:.2g}'}"
+    if not comparison["beyond_noise"]:
+        return f"The difference could be noise ({test})."
+    way = "better" if comparison["better"] > comparison["worse"] else "worse"
+    return f"The second run does {way} on more tasks than noise would explain ({test})."
+
+
+def effort_rows(analysis: dict[str, Any]) -> list[tuple[str, ...]]:
+    """The median, mean, most and total of each thing that the episodes took."""
+    forms: dict[str, tuple[str, Callable[[float], str]]] = {
+        "steps": ("Steps", lambda steps: f"{steps:,.1f}".removesuffix(".0")),
+        "seconds": ("Time", duration),
+        **({"cost": ("Cost", dollars)} if analysis["usage"]["calls"] else {}),
+    }
+    return [
+        (label, *(form(spread[name]) for name in ("median", "mean", "most", "total")))
+        for key, (label, form) in forms.items()
+        if (spread := analysis["effort"][key])
+    ]

@@ -1,0 +1,1 @@
+"""Web pages about runs: the viewer, and the report in one file."""

@@ -1,0 +1,49 @@
+"""Filling in the templates. Every value is escaped."""
+
+import json
+import os
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from deskwork.runs import wording
+from deskwork.store.run_folder import UNFINISHED
+
+STATIC = Path(__file__).parent / "static"
+MAX_ROWS = 5000
+
+
+def state_of(episode: dict[str, Any]) -> str:
+    """Its status, with two kinds of error told apart from the rest."""
+    fault = episode["fault"] or ""
+    if fault == f"harness: {UNFINISHED}":
+        return "unfinished"
+    damaged = ("harness: outcome.json is damaged", "harness: verdicts.jsonl is damaged")
+    return "damaged" if fault.startswith(damaged) else str(episode["status"])
+
+
+def render(template: str, **values: Any) -> bytes:
+    # A page may have given half of a character, which UTF-8 cannot hold.
+    return _templates.get_template(template).render(values).encode(errors="replace")
+
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.globals |= {"wording": wording, "MAX_ROWS": MAX_ROWS}
+_templates.filters |= {
+    "state": state_of,
+    "basename": os.path.basename,
+    "percent": wording.percent,
+    "dollars": wording.dollars,
+    "duration": wording.duration,
+    "number": "{:,}".format,
+    "as_json": partial(json.dumps, indent=2, ensure_ascii=False),
+}

@@ -1,0 +1,62 @@
+"""The report as one HTML file that needs no other."""
+
+import base64
+import io
+from collections.abc import Sequence
+from itertools import chain, zip_longest
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from deskwork.store.run_folder import RunFolder
+from deskwork.viewer.library import Run, inside
+from deskwork.viewer.rendering import STATIC, render
+
+MAX_PICTURES = 12
+_WIDTH = 960
+
+
+def report_file(
+    analysed: Sequence[tuple[RunFolder, dict[str, Any]]], comparison: dict[str, Any] | None
+) -> bytes:
+    runs = [
+        Run(f"run-{number}", folder.path.name, folder, analysis)
+        for number, (folder, analysis) in enumerate(analysed, 1)
+    ]
+    return render(
+        "report.html",
+        root=None,
+        runs=runs,
+        comparison=comparison,
+        pictures={run.id: _key_pictures(run) for run in runs},
+        style=(STATIC / "style.css").read_text("utf-8"),
+        script=(STATIC / "page.js").read_text("utf-8"),
+    )
+
+
+def _key_pictures(run: Run) -> list[tuple[dict[str, Any], str]]:
+    """Last screens: each status in turn, and no task twice with the same one."""
+    kinds = [
+        {each["task"]: each for each in run.analysis["episodes"] if each["status"] == status}
+        for status in ("failed", "passed", "error", "unscored")
+    ]
+    found = []
+    for episode in filter(None, chain(*zip_longest(*(kind.values() for kind in kinds)))):
+        if picture := _embedded(run.folder, Path(episode["folder"], f"{episode['steps']:03}.jpg")):
+            found.append((episode, picture))
+        if len(found) == MAX_PICTURES:
+            break
+    return found
+
+
+def _embedded(run: RunFolder, path: Path) -> str | None:
+    try:
+        with Image.open(inside(run, path)) as whole:
+            # A recorded page can be many screens tall.
+            picture = whole.crop((0, 0, whole.width, min(whole.height, whole.width * 3 // 2)))
+        picture.thumbnail((_WIDTH, _WIDTH))
+        picture.convert("RGB").save(jpeg := io.BytesIO(), "JPEG", quality=72)
+    except (OSError, Image.DecompressionBombError):
+        return None
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"

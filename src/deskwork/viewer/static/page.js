@@ -1,0 +1,91 @@
+// What needs no server, and so also works in the report file: themes, sorting and filtering.
+
+const FIRST_ROWS = 200; // Laying out rows is what makes a long table slow.
+const collator = new Intl.Collator(undefined, { numeric: true });
+
+function stored(storage, key, value) {
+  try {
+    if (value !== undefined) window[storage].setItem(key, JSON.stringify(value));
+    return JSON.parse(window[storage].getItem(key));
+  } catch {
+    return value ?? null; // A browser may refuse storage, above all to a file.
+  }
+}
+
+function setUpTheme() {
+  const root = document.documentElement;
+  root.dataset.theme = stored("localStorage", "theme") ?? "";
+  document.getElementById("theme").addEventListener("click", () => {
+    const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+    const other = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+    root.dataset.theme = stored("localStorage", "theme", other);
+  });
+}
+
+function setUpTable(section) {
+  const body = section.querySelector("tbody");
+  const filters = [...section.querySelectorAll("[data-filter]")];
+  const headings = [...section.querySelector("thead tr").cells];
+  const more = section.querySelector("[data-more]");
+  // Kept, so that the table is as it was after a look at one of its rows.
+  const key = `${location.pathname} ${body.id}`;
+  const view = stored("sessionStorage", key) ?? { filters: {}, column: null, way: 1, all: false };
+
+  function fits(row) {
+    return Object.entries(view.filters).every(([name, wanted]) => {
+      if (name === "words") return row.textContent.toLowerCase().includes(wanted.toLowerCase());
+      return !wanted || row.dataset[name] === wanted;
+    });
+  }
+
+  function order(one, other) {
+    const [a, b] = [one, other].map((row) => row.cells[view.column]);
+    if (a?.dataset.value && b?.dataset.value) return a.dataset.value - b.dataset.value;
+    return collator.compare(a?.textContent.trim() ?? "", b?.textContent.trim() ?? "");
+  }
+
+  function show() {
+    const rows = [...body.querySelectorAll("tr:not([data-empty])")];
+    if (view.column !== null) body.append(...rows.sort((a, b) => view.way * order(a, b)));
+    headings.forEach((heading, column) => {
+      heading.ariaSort = column !== view.column ? null : view.way > 0 ? "ascending" : "descending";
+    });
+    const fitting = rows.filter(fits);
+    const shown = new Set(view.all ? fitting : fitting.slice(0, FIRST_ROWS));
+    for (const row of rows) row.hidden = !shown.has(row);
+    more.hidden = shown.size === fitting.length;
+    const some = fitting.length < rows.length ? `${fitting.length.toLocaleString()} of ` : "";
+    section.querySelector("[data-count]").textContent = some + rows.length.toLocaleString();
+    section.dataset.table = "ready";
+    stored("sessionStorage", key, view);
+  }
+
+  for (const filter of filters) {
+    filter.value = view.filters[filter.dataset.filter] ?? "";
+    filter.addEventListener("input", () => {
+      view.filters[filter.dataset.filter] = filter.value;
+      show();
+    });
+  }
+  headings.forEach((heading, column) => {
+    heading.querySelector("button")?.addEventListener("click", () => {
+      Object.assign(view, { way: view.column === column ? -view.way : 1, column });
+      show();
+    });
+  });
+  more.addEventListener("click", () => {
+    view.all = true;
+    show();
+  });
+  body.addEventListener("swapped", show);
+  show();
+}
+
+setUpTheme();
+document.querySelectorAll("[data-table]").forEach(setUpTable);
+for (const button of document.querySelectorAll("[data-enlarge]")) {
+  button.addEventListener("click", () => {
+    button.closest("figure").classList.toggle("large");
+    button.scrollIntoView({ block: "nearest" });
+  });
+}

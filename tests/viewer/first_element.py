@@ -1,0 +1,3 @@
+class FirstElement:
+    def act(self, instruction, seen):
+        return {"type": "click", "element": seen.elements[0].id}

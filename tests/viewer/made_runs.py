@@ -1,0 +1,50 @@
+"""Run folders with chosen contents, written through the store."""
+
+import json
+
+from agents.playing import element, screen
+
+from deskwork import Check
+from deskwork.core.agent import Decision
+from deskwork.core.outcome import Outcome
+from deskwork.store.run_folder import RunFolder
+
+HOSTILE = (
+    '=1+1"></title></textarea><script>window.hit=1</script><img src=x onerror=hit=1>\x1b[2J\ud800'
+)
+
+
+def made_run(path, results, agent="mine"):
+    """Each result is a task, a status and perhaps more of an outcome. A task's seeds count up."""
+    run = RunFolder.create(path, agent, {"agent": agent, "instruction": "abstract"}, {})
+    outcomes, seeds = [], {}
+    for task, status, *more in results:
+        seeds[task] = seeds.get(task, -1) + 1
+        fields = {"task": task, "seed": seeds[task], "ending": "done", **(more[0] if more else {})}
+        score = {"passed": 1, "failed": 0}.get(status)
+        outcomes.append(Outcome(status=status, score=score, **fields))
+    run.plan_all((o.task, o.seed, o.repeat) for o in outcomes)
+    for planned, outcome in zip(run.planned(), outcomes, strict=True):
+        (folder := run.folder(planned).path).mkdir(parents=True)
+        (folder / "outcome.json").write_text(json.dumps(outcome.model_dump()))
+    run.close()
+    return run
+
+
+def film(folder, steps=2, words="Save"):
+    seen = screen(element(11, words), text=words, effect=words, url=words)
+    folder.begin(words)
+    folder.add_step(0, None, seen, 0)
+    details = {"prompt": words, "reply": words, "plan": 7, "groundings": words, words: words}
+    for number in range(1, steps + 1):
+        click = Decision({"type": "click", "element": 11}, words, details)
+        folder.add_step(number, click, seen, 0.5)
+    folder.add_logs({"agent": words})
+    return seen
+
+
+def hostile_run(path):
+    fields = {"steps": 2, "answer": HOSTILE, "checks": [Check(HOSTILE, False, HOSTILE, HOSTILE)]}
+    run = made_run(path, [(HOSTILE[:-1], "failed", fields)], agent=HOSTILE[:-1])
+    film(run.folder(run.planned()[0]), words=HOSTILE)
+    return run

@@ -1,0 +1,194 @@
+"""The pages in a real browser."""
+
+import json
+import threading
+from functools import partial
+from http.server import ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from agents.conftest import PAGES, QuietHandler
+from agents.scripted_model import Do, Job, ModelServer
+from offline.records import write_parquet
+from playwright.sync_api import expect, sync_playwright
+from support import cli_json
+from viewer.made_runs import film, hostile_run, made_run
+
+from deskwork.core.agent import Decision
+from deskwork.core.chromium import find_chromium
+from deskwork.core.outcome import Outcome
+from deskwork.runs.analysis import analyse
+from deskwork.store.run_folder import RunFolder
+from deskwork.viewer.report_file import report_file
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_chromium())
+
+
+@pytest.fixture
+def page(chromium, viewer):
+    """Whatever a test does, no script may fail, and nothing may be asked of another place."""
+    page, problems = chromium.new_page(), []
+    own = (viewer.home, "data:", "file:")
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("request", lambda asked: asked.url.startswith(own) or problems.append(asked.url))
+    yield page
+    page.close()
+    assert not problems
+
+
+def follow(page, *links):
+    for name in links:
+        page.get_by_role("link", name=name).first.click()
+        page.wait_for_load_state()
+
+
+def tasks_shown(page):
+    return page.locator(".list tbody tr:visible .task")
+
+
+def test_a_models_episode_is_stepped_through_by_keyboard_and_judged(page, viewer, tmp_path):
+    job = Job(
+        Do("type", "Reason", "Torn", role="textbox"),
+        Do("click", "Refund", role="button", row="A-17"),
+        Do("accept", after="Refund A-17?"),
+        Do("done", value=r"Receipt (\w+)"),
+    )
+    site = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=PAGES))
+    with site, ModelServer(job) as model:
+        threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
+        url, out = f"http://127.0.0.1:{site.server_port}/orders.html", tmp_path / "runs/refund"
+        (jobs := tmp_path / "jobs.json").write_text(json.dumps([{"goal": "Refund", "url": url}]))
+        options = ["--agent=seeact", "--approve=never", "--out", out, *model.arguments]
+        cli_json("run", f"web:{jobs}", *options)
+        site.shutdown()
+    page.goto(viewer.home)
+    follow(page, "refund", "web/")
+    expect(page.locator("#step")).to_contain_text("Step 1 of 4")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#step")).to_contain_text('the "Refund" button in the row "A-17"')
+
+    # The action is drawn on the screen that it was chosen on, around the element that it names.
+    [(folder, _)] = RunFolder.open(out).outcomes()
+    lines = [*map(json.loads, (folder / "steps.jsonl").read_text().splitlines())]
+    [box] = [e["box"] for e in lines[1]["elements"] if e["id"] == lines[2]["action"]["element"]]
+    target = page.locator("#screen .target")
+    assert [int(target.get_attribute(name)) for name in ("x", "y", "width", "height")] == box
+    assert page.locator("#screen image").get_attribute("href").endswith("/001.jpg")
+
+    expect(page.locator("#candidates li", has_text="chosen")).to_contain_text("Refund")
+    page.locator("#call-1 summary").click()
+    assert page.locator("#call-1 pre").first.text_content() in [r.system for r in model.requests]
+    expect(page.locator("#call-1 .reply")).to_contain_text("I will click next.")
+    expect(page.locator(".marks")).to_be_hidden()
+    page.keyboard.press("m")
+    expect(page.locator(".marks")).to_be_visible()
+    page.keyboard.press("End")
+    expect(page.locator("#step")).to_contain_text("The last screen")
+
+    for word in ("Failed", "Passed"):
+        page.get_by_label("Reason", exact=True).press_sequentially("up, ok")
+        page.get_by_role("button", name=word).click()
+        expect(page.locator("h1 .badge")).to_have_text(word.lower())
+    [(_, outcome)] = RunFolder.open(out).outcomes()
+    assert (outcome.status, outcome.judged_by, outcome.judgement) == ("passed", "person", "up, ok")
+
+
+def test_an_offline_step_shows_the_predicted_and_the_right_element(page, viewer, tmp_path):
+    options = ["--agent=first_element:FirstElement", "--out", tmp_path / "runs/recorded"]
+    cli_json("run", write_parquet(tmp_path), *options, cwd=Path(__file__).parent)
+    page.goto(viewer.home)
+    follow(page, "recorded", "mind2web/buy")
+    expect(page.locator("#step dd")).to_contain_text(["node 110", "node 153", "wrong"])
+    expect(page.locator("#screen .wrong .target")).to_have_attribute("x", "0")
+    expect(page.locator("#screen .right")).to_have_attribute("x", "200")
+
+
+def test_a_thousand_episodes_are_sorted_and_filtered(page, viewer, tmp_path):
+    results = [
+        (f"app{n % 10}/task-{n}", "passed" if n % 500 else "failed", {"seconds": n})
+        for n in range(1000)
+    ]
+    made_run(tmp_path / "runs/large", results)
+    page.goto(viewer.home)
+    follow(page, "large")
+    for _ in range(2):
+        page.locator("thead").get_by_text("Time").press("Enter")
+    expect(tasks_shown(page).first).to_have_text("app9/task-999")
+    page.get_by_label("Status").select_option("failed")
+    expect(tasks_shown(page)).to_have_text(["app0/task-500", "app0/task-0"])
+    page.get_by_label("Application").select_option("app1")
+    expect(page.locator("[data-count]")).to_have_text("0 of 1,000")
+
+
+def test_an_episode_is_followed_while_it_goes(page, viewer, tmp_path):
+    run = RunFolder.create(tmp_path / "runs/going", "mine", {"agent": "mine"}, {})
+    seen = film(folder := run.plan("a/task", 0), steps=1)
+    page.goto(viewer.home)
+    expect(page.locator("#runs .badge")).to_have_text("live")
+    follow(page, "going", "a/task")
+    page.keyboard.press("End")
+    expect(page.locator("#step")).to_contain_text("The latest screen")
+    folder.add_step(2, Decision({"type": "done"}), seen, 1)
+    folder.finish(Outcome(task="a/task", seed=0, status="passed", steps=2))
+    expect(page.locator("h1 .badge")).to_have_text("passed")
+    expect(page.locator("#strip a")).to_have_text(["1 click", "2 done", "End"])
+    expect(page.locator("#strip [aria-current]")).to_have_text("End")
+
+
+def test_damage_is_shown_and_the_rest_still_opens(page, viewer, tmp_path):
+    run = made_run(tmp_path / "runs/hurt", [("a/hurt", "passed"), ("a/whole", "passed")])
+    film(folder := run.folder(run.planned()[0]), steps=3)
+    (folder.path / "outcome.json").write_text("{")
+    (folder.path / "000.jpg").write_text("no picture")
+    lines = (folder.path / "steps.jsonl").read_text().splitlines(keepends=True)
+    (folder.path / "steps.jsonl").write_text("".join([lines[0], "[]\n", *lines[2:], '{"cut']))
+    (made_run(tmp_path / "runs/lost", []).path / "run.json").write_text("no")
+    page.goto(viewer.home)
+    expect(page.locator("tr", has_text="lost")).to_contain_text("run.json is damaged")
+    follow(page, "hurt")
+    expect(page.locator(".list .badge")).to_have_text(["damaged", "passed"])
+    follow(page, "a/hurt")
+    expect(page.locator("#heading .notice")).to_contain_text(["outcome.json", "line 2"])
+    expect(page.locator("#screen")).to_contain_text("missing or damaged")
+    page.locator("#strip a").nth(2).click()
+    expect(page.locator("#screen .target")).to_be_visible()
+
+
+def test_two_runs_are_set_side_by_side(page, viewer, tmp_path):
+    made_run(tmp_path / "runs/old", [("a/one", "failed"), ("a/two", "passed")])
+    made_run(tmp_path / "runs/new", [("a/one", "passed"), ("a/two", "failed")])
+    page.goto(viewer.home)
+    for name in ("old", "new"):
+        page.get_by_label(f"Compare {name}").check()
+    page.get_by_role("button", name="Compare two").click()
+    expect(page.get_by_label("Mended")).to_contain_text("a/one")
+    expect(page.get_by_label("Broke")).to_contain_text("a/two")
+    expect(page.locator(".finding")).to_contain_text("could be noise")
+
+
+def test_markup_stays_text_and_the_report_stands_alone(page, viewer, tmp_path):
+    run = hostile_run(tmp_path / "runs/hostile")
+    (file := tmp_path / "report.html").write_bytes(report_file([(run, analyse([run]))], None))
+
+    def assert_inert():
+        expect(page.locator("main")).to_contain_text("<script>window.hit=1</script>")
+        assert page.locator("body script, img[onerror]").count() == 0
+
+    page.goto(viewer.home)
+    for link in ("hostile", "window.hit"):
+        assert_inert()
+        follow(page, link)
+    assert_inert()
+    page.goto(file.as_uri())
+    assert_inert()
+    assert page.locator(".gallery img").evaluate("picture => picture.naturalWidth") == 800
+    colour = "getComputedStyle(document.body).backgroundColor"
+    light = page.evaluate(colour)
+    page.get_by_role("button", name="Light or dark").click()
+    assert page.evaluate(colour) != light

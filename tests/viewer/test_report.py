@@ -1,0 +1,100 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import cli, cli_json
+from viewer.made_runs import HOSTILE, hostile_run, made_run
+
+from deskwork.core.outcome import Usage
+from deskwork.runs.analysis import analyse
+from deskwork.runs.comparison import compare
+from deskwork.runs.spreadsheet import as_csv
+from deskwork.runs.uncertainty import interval, pass_at, sign_test
+
+FAULT = {"fault": "application: it died", "fault_owner": "application"}
+
+
+def test_with_one_episode_a_task_the_interval_is_wilsons():
+    assert interval([(1, 1)] * 8 + [(0, 1)] * 2) == pytest.approx((0.4902, 0.9433), abs=1e-4)
+    assert interval([(0, 1)] * 10) == pytest.approx((0, 0.2775), abs=1e-4)
+    assert interval([]) is None
+
+
+def test_more_seeds_with_the_same_results_do_not_narrow_the_interval():
+    once = interval([(1, 1)] * 8 + [(0, 1)] * 2)
+    assert interval([(50, 50)] * 8 + [(0, 50)] * 2) == pytest.approx(once)
+    low, high = interval([(40, 50)] * 10)
+    assert high - low < 0.08
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)).filter(any), min_size=1))
+def test_the_interval_holds_the_rate(tasks):
+    low, high = interval([(passed, passed + failed) for passed, failed in tasks])
+    assert 0 <= low <= sum(passed for passed, _ in tasks) / sum(map(sum, tasks)) <= high <= 1
+
+
+def test_the_sign_test_and_pass_at_k_give_the_textbook_values():
+    assert [sign_test(0, 0), sign_test(5, 0), sign_test(2, 8)] == [1, 2 / 32, 112 / 1024]
+    assert [pass_at(k, 2, 5) for k in (1, 2, 4)] == pytest.approx([0.4, 0.7, 1])
+
+
+def test_rates_are_split_by_kind_of_task_with_errors_beside_them(tmp_path):
+    dbt = "dbt/build-one-mart"
+    paid = {"steps": 4, "usage": Usage(1, 1, 1, 0.5)}
+    results = [(dbt, "passed", paid), (dbt, "failed"), (dbt, "error", FAULT), ("my/own", "passed")]
+    found = analyse([made_run(tmp_path, results)])
+    stages = [(g["name"], g["success_rate"], g["errors"]) for g in found["by"]["stage"]]
+    assert stages == [("transformation", 0.5, 1), ("other", 1, 0)]
+    assert [group["name"] for group in found["by"]["application"]] == ["dbt", "my"]
+    assert found["by"]["length"][0]["name"].endswith("steps")
+    assert (found["effort"]["steps"]["most"], found["effort"]["cost"]["total"]) == (4, 0.5)
+
+
+def test_an_error_is_no_failed_try_in_pass_at_k(tmp_path):
+    plays = {"a": ("failed", "passed"), "b": ("failed", "error")}
+    results = [
+        (task, status, {"seed": 0, "repeat": repeat})
+        for task, statuses in plays.items()
+        for repeat, status in enumerate(statuses)
+    ]
+    assert analyse([made_run(tmp_path, results)])["pass_at_k"] == [
+        {"k": 1, "rate": 0.25, "problems": 2, "left_out": 0},
+        {"k": 2, "rate": 1, "problems": 1, "left_out": 1},
+    ]
+
+
+@pytest.mark.parametrize(("tasks", "beyond_noise"), [("abcdefgh", True), ("aaaabbbb", False)])
+def test_each_task_has_one_vote_in_a_comparison(tmp_path, tasks, beyond_noise):
+    before = made_run(tmp_path / "1", [(t, "failed") for t in tasks] + [("z", "passed")])
+    after = made_run(tmp_path / "2", [(t, "passed") for t in tasks] + [("z", "error", FAULT)])
+    found = compare(analyse([before]), analyse([after]))
+    assert (len(found["mended"]), found["broke"], found["left_out"]) == (8, [], 2)
+    assert found["beyond_noise"] is beyond_noise
+
+
+def test_the_command_compares_two_runs_and_writes_both_files(tmp_path):
+    made_run(tmp_path / "1", [("a", "passed"), ("b", "failed")])
+    made_run(tmp_path / "2", [("a", "failed"), ("b", "failed")])
+    found = cli_json("report", "1", "2", "--html=out/r.html", "--csv=r.csv", cwd=tmp_path)
+    assert (found["success_rate"], len(found["episodes"])) == (0.25, 4)
+    assert [each["task"] for each in found["comparison"]["broke"]] == ["a"]
+    assert "could be noise" in (tmp_path / "out/r.html").read_text()
+    assert len((tmp_path / "r.csv").read_text().splitlines()) == 5
+
+
+def test_the_terminal_gets_text_alone_and_ends_by_naming_the_file(tmp_path):
+    done = cli("report", hostile_run(tmp_path / "run").path, "--html", tmp_path / "r.html")
+    assert "<script>" in done.stdout
+    assert "\x1b" not in done.stdout
+    assert done.stdout.splitlines()[-1] == f"Report: {tmp_path / 'r.html'}"
+
+
+def test_no_cell_is_a_formula(tmp_path):
+    [episode] = analyse([hostile_run(tmp_path)])["episodes"]
+    answers = [HOSTILE[:-1], "+1", " -1", "@a", "\t=1", "\n=1"]
+    text = as_csv(episode | {"answer": answer} for answer in answers).decode("utf-8-sig")
+    rows = [*csv.DictReader(io.StringIO(text))]
+    assert [row["answer"] for row in rows] == [f"'{answer}" for answer in answers]
+    assert rows[0]["task"].startswith("'=")

@@ -1,0 +1,76 @@
+import re
+import subprocess
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+from support import COMMAND, cli
+from viewer.made_runs import film, made_run
+
+
+def ask(viewer_url, path=None, body=None, **headers):
+    """The status and the body. The path is sent exactly as it is given."""
+    address = urlsplit(viewer_url)
+    connection = HTTPConnection(address.netloc, timeout=60)
+    connection.request("POST" if body else "GET", path or address.path, body, headers)
+    with connection.getresponse() as response:
+        answer = response.status, response.read().decode(errors="replace")
+    connection.close()
+    return answer
+
+
+def first_run(viewer):
+    return re.search(r'href="([^"]+/runs/\w+)"', ask(viewer.home)[1])[1]
+
+
+def test_it_wants_the_token_and_a_local_host_name(viewer, tmp_path):
+    made_run(tmp_path / "runs/one", [("a", "passed")])
+    run = first_run(viewer)
+    assert ask(viewer.home, run)[0] == ask(viewer.home, run, Host="localhost:9")[0] == 200
+    assert ask(viewer.home, run, Host="localhost.example")[0] == 403
+    for path in ("/", "/static/style.css", "/x" + run[1:], run[run.index("/runs") :]):
+        assert ask(viewer.home, path)[0] == 403
+
+
+def test_nothing_outside_the_run_is_served(viewer, tmp_path):
+    (private := tmp_path / "private.txt").write_text("private words\n")
+    made = made_run(tmp_path / "runs/one", [("a", "unscored")])
+    film(folder := made.folder(made.planned()[0]))
+    for name in ("001.jpg", "instruction.txt", "logs/agent.log"):
+        (folder.path / name).unlink()
+        (folder.path / name).symlink_to(private)
+    run = first_run(viewer)
+    episode = f"{run}/episodes/a--seed0"
+    status, page = ask(viewer.home, episode)
+    assert (status, "private words" in page) == (200, False)
+    assert ask(viewer.home, f"{episode}/000.jpg")[0] == 200
+    for path in (
+        f"{episode}/001.jpg",
+        f"{run}/episodes/..%2F..%2F..%2Fprivate.txt",
+        f"{urlsplit(viewer.home).path}static/../server.py",
+    ):
+        assert ask(viewer.home, path)[0] == 404
+    (folder.path / "verdicts.jsonl").symlink_to(tmp_path / "elsewhere")
+    assert ask(viewer.home, f"{episode}/verdict", "verdict=passed")[0] == 404
+    assert not (tmp_path / "elsewhere").exists()
+
+
+def test_a_checker_cannot_be_overruled_and_a_bad_verdict_is_refused(viewer, tmp_path):
+    made = made_run(tmp_path / "runs/one", [("a", "failed"), ("b", "unscored")])
+    episodes = f"{first_run(viewer)}/episodes"
+    assert ask(viewer.home, f"{episodes}/a--seed0/verdict", "verdict=passed")[0] == 409
+    assert ask(viewer.home, f"{episodes}/b--seed0/verdict", "verdict=maybe")[0] == 400
+    assert not [*made.path.rglob("verdicts.jsonl")]
+
+
+def test_the_command_names_its_address_and_refuses_a_port_in_use(tmp_path):
+    made_run(tmp_path / "runs/one", [("a/task", "passed")])
+    command = [*COMMAND, "view", "--no-browser"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            url = process.stdout.readline().split()[-1]
+            assert urlsplit(url).hostname == "127.0.0.1"
+            assert "a/task" in ask(url)[1]
+            taken = cli("view", "--port", urlsplit(url).port, cwd=tmp_path)
+            assert (taken.returncode, "Choose another" in taken.stderr) == (2, True)
+        finally:
+            process.terminate()
