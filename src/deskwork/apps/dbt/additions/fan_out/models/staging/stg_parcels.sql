@@ -1,0 +1,2 @@
+select parcel_id, order_id, postage_cents
+from {{ source('depot', 'parcels') }}

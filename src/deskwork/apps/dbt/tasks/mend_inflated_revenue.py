@@ -1,0 +1,114 @@
+from collections import Counter
+from functools import partial
+
+from deskwork.apps import dbt, vscode
+from deskwork.apps.dbt import Warehouse, shop
+from deskwork.apps.tables import same_rows
+from deskwork.core.desk import Desk
+from deskwork.core.outcome import Check
+from deskwork.core.steps import Step, click
+from deskwork.core.task import Attempt, Mistake, Task
+
+COSTS = "models/intermediate/int_order_costs.sql"
+JOIN = "left join {{ ref('stg_parcels') }} as parcels using (order_id)\n"
+SPLITS = (("country", "stg_customers", "customer_id"), ("category", "stg_products", "product_id"))
+RIGHT = "the mart holds the right sums"
+
+
+class MendInflatedRevenue(Task):
+    """Tests tracing a wrong total to a join that repeats rows, one model upstream."""
+
+    stage, interface, apps = "transformation", "cli+gui", ("dbt", "vscode")
+
+    def draw(self) -> None:
+        self.raw, self.unseen = self.with_parcels(), self.with_parcels()
+        self.column, dimension, key = self.random.choice(SPLITS)
+        self.left_out = self.random.choice(["cancelled", "returned"])
+        names = {"column": self.column, "dimension": dimension, "key": key}
+        self.added = dbt.additions("fan_out", left_out=self.left_out, **names)
+        self.regrouped = dbt.snippet("margin_from_orders.sql", **names)
+        self.mart = f"margin_by_{self.column}"
+        self.file, self.build = f"models/marts/{self.mart}.sql", f"dbt run --select +{self.mart}"
+
+    def with_parcels(self) -> dict[str, shop.Rows]:
+        raw, choose = shop.raw_tables(self.random), self.random.choice
+        sent = [
+            order["order_id"] for order in raw["orders"] for _ in range(choose([0, 1, 1, 2, 3]))
+        ]
+        raw["parcels"] = [
+            {"parcel_id": number, "order_id": order, "postage_cents": choose([395, 549, 890])}
+            for number, order in enumerate(sent, 70001)
+        ]
+        return raw
+
+    def prepare(self, desk: Desk) -> None:
+        dbt.open_in_vscode(desk, self.raw, self.added)
+
+    def goal(self) -> str:
+        return (
+            f"Finance says that {self.mart}, in the dbt project in ~/shop, shows far too much "
+            f"revenue. It should count each order that is not {self.left_out} once, sent or not, "
+            "with all of its postage. Mend it and build it, with the columns that it has now. "
+            "Change no raw data, and no existing file but the mart and the intermediate model."
+        )
+
+    def steps(self) -> list[Step]:
+        return [
+            *vscode.open_file(self.file),
+            click(
+                'The mart only sums int_order_costs. Click the folder "intermediate".',
+                vscode.entry("intermediate"),
+            ),
+            click(
+                'Click "int_order_costs.sql". Its join repeats an order for each parcel.',
+                vscode.entry(COSTS),
+            ),
+            *vscode.replace_line(COSTS, 7, dbt.snippet("postage_by_order.sql")),
+            vscode.save(),
+            *dbt.run_in_vscode(self.build),
+        ]
+
+    def margins(self, raw: dict[str, shop.Rows]) -> shop.Rows:
+        orders = [o for o in shop.described_orders(raw) if o["status"] != self.left_out]
+        revenue: Counter[str] = Counter()
+        postage: Counter[str] = Counter()
+        for order in orders:
+            parcels = [p for p in raw["parcels"] if p["order_id"] == order["order_id"]]
+            revenue[order[self.column]] += order["amount_cents"]
+            postage[order[self.column]] += sum(parcel["postage_cents"] for parcel in parcels)
+        return [
+            {self.column: key, "revenue_cents": revenue[key], "postage_cents": postage[key]}
+            for key in revenue
+        ]
+
+    def check(self, desk: Desk) -> list[Check]:
+        warehouse, name = Warehouse.of(desk), f"main.{self.mart}"
+        checks = [
+            same_rows(RIGHT, expected=self.margins(self.raw), found=warehouse.rows.get(name)),
+            warehouse.raw_is_unchanged(self.raw),
+            dbt.project_is_unchanged(desk, [COSTS, self.file], self.added),
+        ]
+        if checks[0].passed:
+            found = Warehouse.rebuilt(desk, self.unseen, f"+{self.mart}").rows.get(name)
+            expected = self.margins(self.unseen)
+            checks += [same_rows("it is right on other data too", expected=expected, found=found)]
+        return checks
+
+    def mistakes(self) -> list[Mistake]:
+        inner = dbt.snippet("postage_by_order.sql").removeprefix("left ")
+        wrong = {
+            "drops orders that have no parcel": self.added[COSTS].replace(JOIN, inner),
+            "hides the repeats with distinct": self.added[COSTS].replace(
+                "select", "select distinct"
+            ),
+        }
+        return [
+            Mistake(
+                name, apply=partial(dbt.edit_and_run, {COSTS: sql}, self.build), caught_by=RIGHT
+            )
+            for name, sql in wrong.items()
+        ]
+
+    def alternatives(self) -> list[Attempt]:
+        apply = partial(dbt.edit_and_run, {self.file: self.regrouped}, self.build)
+        return [Attempt("regroups in the mart", apply=apply)]
