@@ -110,7 +110,7 @@ def main() -> None:
     parser.add_argument("tasks", nargs="*", default=[str(LIGHT_TASK)])
     parser.add_argument("--episodes", type=int, help="for each job")
     parser.add_argument("--no-screen", action="store_true")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     entries = select(options.tasks)
     if options.no_screen:
         entries = [Screenless(**vars(entry)) for entry in entries]
