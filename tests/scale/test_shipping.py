@@ -3,6 +3,7 @@
 import os
 import pickle
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -12,12 +13,13 @@ import typer
 from offline.records import write_json
 from support import FORM
 
-from deskwork import UsageError
+from deskwork import Fault, UsageError
 from deskwork.cli import app
 from deskwork.core.agent import AgentOptions
 from deskwork.core.options import EnvOptions, Limits
 from deskwork.core.outcome import Outcome
 from deskwork.runs import shipping
+from deskwork.runs.cluster import connected
 from deskwork.runs.run import RunSettings
 from deskwork.store.run_folder import EpisodeFolder
 from deskwork.suites.selection import select
@@ -84,3 +86,12 @@ def test_ray_takes_an_address_or_none(given, address):
     run = typer.main.get_command(app).commands["run"]
     read = run.make_context("run", given).params
     assert (read["ray"], [*read["tasks"]]) == (address, ["demo"])
+
+
+def test_an_address_where_no_cluster_listens_is_named_at_once(monkeypatch):
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(Fault, match=f"Cannot reach Ray at {address}"), connected(address):
+            pass

@@ -3,11 +3,13 @@
 import logging
 import os
 import secrets
+import socket
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from filelock import FileLock
 
@@ -29,6 +31,8 @@ from deskwork.suites.entry import Entry
 WAIT_SECONDS = 3600
 # Each is a thread here.
 MOST_JOBS = 4096
+# What a ray:// address means if it names no port.
+CLIENT_PORT = 10001
 
 
 class Order(NamedTuple):
@@ -68,6 +72,8 @@ def connected(address: str) -> Iterator[Any]:
         os.environ["RAY_AUTH_MODE"] = "token"
         os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
         own = {"include_dashboard": False, "num_cpus": capacity.cores()}
+    elif address != "auto":
+        _knock(address)
     import ray  # Only now, since it reads those settings as it loads.
 
     try:
@@ -78,6 +84,15 @@ def connected(address: str) -> Iterator[Any]:
         yield ray
     finally:
         ray.shutdown()
+
+
+def _knock(address: str) -> None:
+    """Ray itself goes on trying a wrong address for minutes."""
+    try:
+        place = urlsplit(address if "://" in address else f"//{address}")
+        socket.create_connection((place.hostname, place.port or CLIENT_PORT), timeout=10).close()
+    except (OSError, ValueError) as error:
+        raise SetupError(f"Cannot reach Ray at {address}: {error}") from None
 
 
 class Cluster:
