@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -28,6 +28,13 @@ def start(desk: Desk, project: str, values: Mapping[str, object]) -> None:
     place = {"relative_path": "definitions.py", "location_name": LOCATION}
     desk.write(f"{PROJECT}/workspace.yaml", json.dumps({"load_from": [{"python_file": place}]}))
     desk.serve("dagster", ["dagster-webserver", "--port", str(PORT)], port=PORT, cwd=PROJECT)
+
+
+def start_daemon(desk: Desk) -> None:
+    """Start what runs sensors and backfills. It doubles the cost of a start."""
+    desk.await_port(PORT)  # Or else both would set about making the same databases.
+    script = (_HERE / "scripts" / "daemon.py").read_text()
+    desk.serve("dagster-daemon", ["/opt/dagster/bin/python", "-c", script, "run"], cwd=PROJECT)
 
 
 def open_page(desk: Desk, path: str, shows: str) -> None:
@@ -57,10 +64,47 @@ def finished_runs(desk: Desk) -> list[dict[str, Any]]:
         time.sleep(0.5)
 
 
-def launch(desk: Desk, job: str, config: object = None, assets: list[str] | None = None) -> None:
+def wait_until(settled: Callable[[], bool]) -> None:
+    """Give the daemon time for what the agent set going. The checks say if it never happened."""
+    deadline = time.monotonic() + RUN_SECONDS
+    while not settled() and time.monotonic() < deadline:
+        time.sleep(1)
+
+
+def tags(run: Mapping[str, Any]) -> dict[str, str]:
+    return {tag["key"]: tag["value"] for tag in run["tags"]}
+
+
+def record(desk: Desk, asset: str, partitions: Sequence[str] = (), description: str = "") -> None:
+    """Enter materializations in an asset's history, without a run."""
+    event = {
+        "eventType": "ASSET_MATERIALIZATION",
+        "assetKey": {"path": [asset]},
+        "partitionKeys": [*partitions] or None,
+        "description": description,
+    }
+    call(desk, "Record", event=event)
+
+
+def materialized_by(runs: Iterable[Mapping[str, Any]]) -> set[tuple[str, str | None]]:
+    """Each asset and partition that these runs made."""
+    events = [event for run in runs for event in run["assetMaterializations"]]
+    return {(event["assetKey"]["path"][0], event["partition"]) for event in events}
+
+
+def launch(
+    desk: Desk,
+    job: str,
+    config: object = None,
+    assets: list[str] | None = None,
+    partition: str | None = None,
+) -> None:
     selector: dict[str, object] = {**REPOSITORY, "jobName": job}
     if assets:
         selector["assetSelection"] = [{"path": [asset]} for asset in assets]
-    launched = call(desk, "Launch", run={"selector": selector, "runConfigData": config or {}})
+    run: dict[str, object] = {"selector": selector, "runConfigData": config or {}}
+    if partition:
+        run["executionMetadata"] = {"tags": [{"key": "dagster/partition", "value": partition}]}
+    launched = call(desk, "Launch", run=run)
     if "run" not in launched:
         raise Fault("application", f"Dagster did not launch {job}: {launched['__typename']}")
