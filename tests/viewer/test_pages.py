@@ -17,7 +17,7 @@ from viewer.made_runs import film, hostile_run, made_run
 from deskwork.core.agent import Decision
 from deskwork.core.chromium import find_chromium
 from deskwork.core.outcome import Outcome
-from deskwork.runs.analysis import analyse
+from deskwork.runs.report import summarize
 from deskwork.store.run_folder import RunFolder
 from deskwork.viewer.report_file import report_file
 
@@ -158,6 +158,8 @@ def test_damage_is_shown_and_the_rest_still_opens(page, viewer, tmp_path):
     expect(page.locator("#screen")).to_contain_text("missing or damaged")
     page.locator("#strip a").nth(2).click()
     expect(page.locator("#screen .target")).to_be_visible()
+    page.keyboard.press("p")
+    expect(page.locator("#step")).to_contain_text("The last screen")
 
 
 def test_two_runs_are_set_side_by_side(page, viewer, tmp_path):
@@ -174,7 +176,7 @@ def test_two_runs_are_set_side_by_side(page, viewer, tmp_path):
 
 def test_markup_stays_text_and_the_report_stands_alone(page, viewer, tmp_path):
     run = hostile_run(tmp_path / "runs/hostile")
-    (file := tmp_path / "report.html").write_bytes(report_file([(run, analyse([run]))], None))
+    (file := tmp_path / "report.html").write_bytes(report_file([(run, summarize([run]))], None))
 
     def assert_inert():
         expect(page.locator("main")).to_contain_text("<script>window.hit=1</script>")

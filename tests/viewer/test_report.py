@@ -8,8 +8,8 @@ from support import cli, cli_json
 from viewer.made_runs import HOSTILE, hostile_run, made_run
 
 from deskwork.core.outcome import Usage
-from deskwork.runs.analysis import analyse
 from deskwork.runs.comparison import compare
+from deskwork.runs.report import summarize
 from deskwork.runs.spreadsheet import as_csv
 from deskwork.runs.uncertainty import interval, pass_at, sign_test
 
@@ -44,7 +44,7 @@ def test_rates_are_split_by_kind_of_task_with_errors_beside_them(tmp_path):
     dbt = "dbt/build-one-mart"
     paid = {"steps": 4, "usage": Usage(1, 1, 1, 0.5)}
     results = [(dbt, "passed", paid), (dbt, "failed"), (dbt, "error", FAULT), ("my/own", "passed")]
-    found = analyse([made_run(tmp_path, results)])
+    found = summarize([made_run(tmp_path, results)])
     stages = [(g["name"], g["success_rate"], g["errors"]) for g in found["by"]["stage"]]
     assert stages == [("transformation", 0.5, 1), ("other", 1, 0)]
     assert [group["name"] for group in found["by"]["application"]] == ["dbt", "my"]
@@ -59,7 +59,7 @@ def test_an_error_is_no_failed_try_in_pass_at_k(tmp_path):
         for task, statuses in plays.items()
         for repeat, status in enumerate(statuses)
     ]
-    assert analyse([made_run(tmp_path, results)])["pass_at_k"] == [
+    assert summarize([made_run(tmp_path, results)])["pass_at_k"] == [
         {"k": 1, "rate": 0.25, "problems": 2, "left_out": 0},
         {"k": 2, "rate": 1, "problems": 1, "left_out": 1},
     ]
@@ -69,7 +69,7 @@ def test_an_error_is_no_failed_try_in_pass_at_k(tmp_path):
 def test_each_task_has_one_vote_in_a_comparison(tmp_path, tasks, beyond_noise):
     before = made_run(tmp_path / "1", [(t, "failed") for t in tasks] + [("z", "passed")])
     after = made_run(tmp_path / "2", [(t, "passed") for t in tasks] + [("z", "error", FAULT)])
-    found = compare(analyse([before]), analyse([after]))
+    found = compare(summarize([before]), summarize([after]))
     assert (len(found["mended"]), found["broke"], found["left_out"]) == (8, [], 2)
     assert found["beyond_noise"] is beyond_noise
 
@@ -92,7 +92,7 @@ def test_the_terminal_gets_text_alone_and_ends_by_naming_the_file(tmp_path):
 
 
 def test_no_cell_is_a_formula(tmp_path):
-    [episode] = analyse([hostile_run(tmp_path)])["episodes"]
+    [episode] = summarize([hostile_run(tmp_path)])["episodes"]
     answers = [HOSTILE[:-1], "+1", " -1", "@a", "\t=1", "\n=1"]
     text = as_csv(episode | {"answer": answer} for answer in answers).decode("utf-8-sig")
     rows = [*csv.DictReader(io.StringIO(text))]

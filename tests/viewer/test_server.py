@@ -3,8 +3,13 @@ import subprocess
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
-from support import COMMAND, cli
+import pytest
+from support import COMMAND
 from viewer.made_runs import film, made_run
+
+from deskwork import UsageError
+from deskwork.viewer.library import Library
+from deskwork.viewer.server import Viewer
 
 
 def ask(viewer_url, path=None, body=None, **headers):
@@ -29,6 +34,15 @@ def test_it_wants_the_token_and_a_local_host_name(viewer, tmp_path):
     assert ask(viewer.home, run, Host="localhost.example")[0] == 403
     for path in ("/", "/static/style.css", "/x" + run[1:], run[run.index("/runs") :]):
         assert ask(viewer.home, path)[0] == 403
+
+
+def test_a_run_can_be_saved_as_a_report_or_as_csv(viewer, tmp_path):
+    made_run(tmp_path / "runs/one", [("a/task", "passed")])
+    run = first_run(viewer)
+    assert "a/task,0,0,mine," in ask(viewer.home, f"{run}/episodes.csv")[1]
+    report = ask(viewer.home, f"{run}/report.html")[1]
+    assert "a/task" in report
+    assert run.split("/")[1] not in report, "a report that is shared must not hold the token"
 
 
 def test_nothing_outside_the_run_is_served(viewer, tmp_path):
@@ -70,7 +84,7 @@ def test_the_command_names_its_address_and_refuses_a_port_in_use(tmp_path):
             url = process.stdout.readline().split()[-1]
             assert urlsplit(url).hostname == "127.0.0.1"
             assert "a/task" in ask(url)[1]
-            taken = cli("view", "--port", urlsplit(url).port, cwd=tmp_path)
-            assert (taken.returncode, "Choose another" in taken.stderr) == (2, True)
+            with pytest.raises(UsageError, match="Choose another"):
+                Viewer(Library([tmp_path]), urlsplit(url).port)
         finally:
             process.terminate()

@@ -27,8 +27,8 @@ def report(
 ) -> None:
     """Show the results of runs, as tables or as one HTML file."""
     from deskwork.cli.output import notes, plain, print_json, say
-    from deskwork.runs.analysis import analyse
     from deskwork.runs.comparison import compare
+    from deskwork.runs.report import summarize
     from deskwork.runs.spreadsheet import as_csv
     from deskwork.store.files import write
     from deskwork.store.run_folder import RunFolder
@@ -37,10 +37,11 @@ def report(
     for file in (html, csv):
         if file and file.is_dir():
             raise UsageError(f"{file} is a folder. Name a file to write.")
-    each = [analyse([folder]) for folder in folders]
+    each = [summarize([folder]) for folder in folders]
     comparison = compare(*each) if len(each) == 2 else None
     if as_json:
-        print_json((each[0] if len(each) == 1 else analyse(folders)) | {"comparison": comparison})
+        whole = each[0] if len(each) == 1 else summarize(folders)
+        print_json(whole | ({"comparison": comparison} if comparison else {}))
     elif not quiet:
         for folder, analysis in zip(folders, each, strict=True):
             _print_run(analysis, folder)
@@ -139,7 +140,7 @@ def _print_analysis(analysis: dict[str, Any]) -> None:
             ),
         )
     if rows := wording.effort_rows(analysis):
-        print_table(("An episode's", "Median", "Mean", "Most", "Total"), rows)
+        print_table(("Per episode", "Median", "Mean", "Most", "Total"), rows)
 
 
 def _print_comparison(comparison: dict[str, Any]) -> None:
@@ -148,8 +149,8 @@ def _print_comparison(comparison: dict[str, Any]) -> None:
     changes = [(way, each) for way in ("mended", "broke") for each in comparison[way]]
     if changes:
         print_table(
-            ("Task", "Seed", "In the second run"),
-            ((each["task"], each["seed"], way) for way, each in changes),
+            ("Task", "Seed", "Repeat", "In the second run"),
+            ((each["task"], each["seed"], each["repeat"], way) for way, each in changes),
         )
     say(
         f"Scored in both runs: {comparison['pairs']}, mended: {len(comparison['mended'])}, "

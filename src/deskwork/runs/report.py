@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from deskwork.core.outcome import Outcome, Usage
+from deskwork.runs.analysis import FACETS, effort, groups_by, pass_at_k, setbacks
+from deskwork.runs.facets import OTHER, facets_of
 from deskwork.runs.metrics import offline_metrics
 from deskwork.runs.pace import progress
 from deskwork.runs.uncertainty import interval
@@ -35,13 +36,12 @@ def tally(outcomes: Sequence[Outcome]) -> dict[str, Any]:
 def summarize(runs: Sequence[RunFolder]) -> dict[str, Any]:
     """Every episode of the runs, and their rates. Those that used code are also tallied apart."""
     found = [(run, folder, outcome) for run in runs for folder, outcome in run.outcomes()]
-    return summarize_outcomes(runs, found)
-
-
-def summarize_outcomes(
-    runs: Sequence[RunFolder], found: Sequence[tuple[RunFolder, Path, Outcome]]
-) -> dict[str, Any]:
     outcomes = [outcome for _, _, outcome in found]
+    facets = [
+        facets_of(outcome.task)
+        | {"instruction": str(run.manifest.config.get("instruction") or OTHER)}
+        for run, _, outcome in found
+    ]
     marked = [outcome.marks for outcome in outcomes if outcome.marks]
     return {
         "run": ", ".join(str(run.path) for run in runs),
@@ -50,10 +50,21 @@ def summarize_outcomes(
         "with_code": tally([outcome for outcome in outcomes if outcome.code_used]),
         "without_code": tally([outcome for outcome in outcomes if not outcome.code_used]),
         "offline": offline_metrics(marked) if marked else None,
+        "by": {
+            facet: [
+                {"name": name, **tally(group)} for name, group in groups_by(facet, outcomes, facets)
+            ]
+            for facet in FACETS
+        },
+        # Plays by different runs are not repeats of each other.
+        "pass_at_k": pass_at_k(outcomes) if len(runs) == 1 else [],
+        "effort": effort(outcomes),
+        **setbacks(outcomes),
         **progress(runs, outcomes),
         "episodes": [
             outcome.model_dump()
+            | kinds
             | {"agent": run.manifest.config.get("agent"), "folder": str(folder)}
-            for run, folder, outcome in found
+            for (run, folder, outcome), kinds in zip(found, facets, strict=True)
         ],
     }

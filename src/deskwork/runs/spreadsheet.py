@@ -15,7 +15,7 @@ COLUMNS = (
 
 
 def as_csv(episodes: Iterable[dict[str, Any]]) -> bytes:
-    """Takes the episodes of an analysis. Excel needs the byte-order mark to read UTF-8."""
+    """Takes the episodes of a summary. Excel needs the byte-order mark to read UTF-8."""
     writer = csv.writer(text := io.StringIO())
     writer.writerow(COLUMNS)
     for episode in episodes:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from deskwork.core.errors import UsageError
-from deskwork.runs.analysis import analyse
+from deskwork.runs.report import summarize
 from deskwork.store.run_folder import RunFolder
 
 MAX_DEPTH = 3
@@ -81,7 +81,7 @@ class Library:
         if (known := self._read.get(run_id)) and known[0] == stamps:
             return known[1]
         folder = RunFolder.open(path)
-        run = Run(run_id, name, folder, analyse([folder]), max(stamps, default=0) / 1e9)
+        run = Run(run_id, name, folder, summarize([folder]), max(stamps, default=0) / 1e9)
         self._read[run_id] = stamps, run
         return run
 

@@ -59,8 +59,9 @@ class Viewer:
             )
         )
         self.home = f"http://{_HOST}:{self._socket.getsockname()[1]}/{token}/"
-        runs = library.search()
-        self.url = f"{self.home}runs/{runs[0]}" if len(runs) == 1 else self.home
+        runs, damaged = library.everything()  # Read now, so that the first page is quick too.
+        is_alone = len(runs) == 1 and not damaged
+        self.url = f"{self.home}runs/{runs[0].id}" if is_alone else self.home
 
     def open_browser(self) -> None:
         # With no screen, Python would start a text browser in this terminal.
