@@ -17,7 +17,19 @@ def cells(seen):
 
 
 def name_box(seen):
-    return one(seen, "textbox", within="Formula Tool Bar", nth=0)
+    return one(seen, "textbox", "Name Box")
+
+
+def open_dialog(env, cells, menu, item, words):
+    seen = act(env, "type", name_box(env.observe()), text=f"{cells}\n")
+    seen = act(env, "click", one(seen, "menuitem", menu))
+    act(env, "click", one(seen, "menuitem", item))
+    return showing(env, words)
+
+
+def cancel(env):
+    act(env, "click", "Cancel")
+    showing(env, "Town 0")
 
 
 def test_just_the_visible_cells_are_listed_with_their_values(env):
@@ -58,6 +70,63 @@ def test_a_dialog_hides_the_window_that_waits_for_it(env):
     assert cells(showing(env, "Town 0"))
 
 
+def test_a_dropdown_is_named_and_its_options_can_be_selected_or_clicked(env):
+    seen = open_dialog(env, "A1", "Data", "Validity...", "Allow:")
+    allow = one(seen, "combobox", "Allow:")
+    refused = env.step({"type": "select", "element": allow.id, "option": "Colour"})
+    assert "There are: All values, Whole Numbers" in refused.error
+    assert one(refused, "combobox", "Allow:").value == "All values"
+    seen = act(env, "select", allow, option="cell range")
+    assert one(seen, "combobox", "Allow:").value == "Cell range"
+    assert one(seen, "textbox", "Source")
+    act(env, "click", allow)
+    seen = act(env, "click", one(showing(env, "Text length"), "cell", "Text length"))
+    assert one(seen, "combobox", "Allow:").value == "Text length"
+    cancel(env)
+
+
+def test_what_an_expander_unfolds_is_listed_and_does_not_take_its_click(env):
+    act(env, "press", keys="ctrl+h")
+    seen = showing(env, "Other options")
+    assert one(seen, "textbox", "Find:")
+    assert one(seen, "checkbox", "Regular expressions")
+    seen = act(env, "click", one(seen, "button", "Other options"))
+    assert not seen.shows("Regular expressions")
+    act(env, "click", one(seen, "button", "Close"))
+
+
+def test_a_row_can_be_dragged_into_an_empty_list(env):
+    seen = open_dialog(env, "A1", "Insert", "Pivot Table...", "Select Source")
+    act(env, "click", one(seen, "button", "OK"))
+    seen = showing(env, "Row Fields:")
+    source, target = one(seen, "cell", "month"), one(seen, "listbox", "Row Fields:")
+    seen = env.step({"type": "drag", "source": source.id, "target": target.id})
+    assert one(seen, "listbox", "Row Fields:").value == "month"
+    assert one(seen, "cell", "month", within="Row Fields:")
+    cancel(env)
+
+
+def test_the_preview_of_a_split_has_the_headers_of_the_present_separator(env):
+    seen = open_dialog(env, "A2:A9", "Data", "Text to Columns...", "Column type:")
+    seen = act(env, "click", one(seen, "checkbox", "Space"))
+    seen = act(env, "click", one(seen, "columnheader", nth=1))
+    seen = act(env, "select", one(seen, "combobox", "Column type:"), option="Text")
+    assert [e.name for e in seen.elements if e.role == "columnheader"] == ["Standard", "Text"]
+    cancel(env)
+
+
+def test_the_check_boxes_in_a_list_are_named_after_their_rows(env):
+    act(env, "click", "B1")
+    act(env, "press", keys="ctrl+shift+l")
+    act(env, "press", keys="alt+ArrowDown")
+    seen = act(env, "click", one(showing(env, "Filter by Color"), "checkbox", "M1"))
+    assert "checked" in one(seen, "checkbox", "M0").states
+    assert "checked" not in one(seen, "checkbox", "M1").states
+    assert all(element.name for element in seen.elements if element.role == "cell")
+    cancel(env)
+    act(env, "press", keys="ctrl+shift+l")
+
+
 def test_merged_cells_and_hidden_rows_keep_their_names(env):
     act(env, "type", "G5", text="Title")
     act(env, "type", name_box(env.observe()), text="G5:I6\n")
@@ -69,6 +138,16 @@ def test_merged_cells_and_hidden_rows_keep_their_names(env):
     assert found["G5"] == "Title"
     assert "A20" not in found
     assert (found["A9"], found["A31"]) == ("Town 7", "Town 29")
+
+
+def test_a_chart_is_listed_in_place_of_the_cells_under_it(env):
+    seen = open_dialog(env, "B1:C9", "Insert", "Chart...", "Finish")
+    act(env, "click", one(seen, "button", "Finish"))
+    act(env, "click", one(showing(env, "Town 0"), "sheetcell", "A2"))
+    seen = showing(env, "Merge and Center Cells")
+    assert one(seen, "image").box.width > 300
+    assert "C3" in cells(seen)
+    assert "F8" not in cells(seen)
 
 
 def test_scrolling_brings_other_cells(env):

@@ -16,8 +16,8 @@ NOTHING = "/org/a11y/atspi/null"
 SCREEN_COORDINATES = 0
 # Bit numbers of AtspiStateType.
 STATES = {
-    "checked": 4, "editable": 7, "expanded": 10, "focused": 12, "pressed": 20, "selected": 23,
-    "sensitive": 24, "showing": 25, "manages-descendants": 31,
+    "checked": 4, "editable": 7, "expandable": 9, "expanded": 10, "focused": 12, "pressed": 20,
+    "selected": 23, "sensitive": 24, "showing": 25, "manages-descendants": 31,
 }  # fmt: skip
 
 
@@ -78,6 +78,12 @@ class Accessible:
 
     async def children(self) -> list["Accessible"]:
         return [self.other(child) for child in await self.call("Accessible.GetChildren")]
+
+    async def cell(self, row: int, column: int) -> "Accessible":
+        return self.other(await self.call("Table.GetAccessibleAt", "ii", row, column))
+
+    async def role(self) -> str:
+        return str(await self.call("Accessible.GetRoleName"))
 
     async def states(self) -> set[str]:
         bits = (await self.call("Accessible.GetState"))[0]

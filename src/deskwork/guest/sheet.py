@@ -20,6 +20,8 @@ LEAST_ROWS = 1_000_000
 EDGE = 3
 MAX_TEXT = 1000
 ACROSS, DOWN = 0, 1
+# Calc tells what this tool bar's drop-down is called only in a tool tip.
+DROPDOWN_NAMES = {"Formula Tool Bar": "Name Box"}
 
 
 async def read(table: Accessible, sheet: str, box: list[int]) -> list[dict[str, Any]]:
@@ -84,7 +86,7 @@ async def _ask(table: Accessible, name: str, cell: list[int]) -> tuple[str, str]
     """The name and text of the cell that is drawn at this cell's place."""
     letters, row = _address(name)
     column = functools.reduce(lambda n, letter: n * 26 + ord(letter) - ord("A") + 1, letters, 0)
-    own = table.other(await table.call("Table.GetAccessibleAt", "ii", int(row) - 1, column - 1))
+    own = await table.cell(int(row) - 1, column - 1)
     if text := await own.text():
         return name, text[:MAX_TEXT]
     # The ink is a neighbour's: it may be a merged cell, which a hit test tells.

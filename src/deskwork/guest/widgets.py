@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Coroutine
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
-from . import RefusedError, sheet
+from . import RefusedError, dropdown, sheet
 from .atspi import Accessible, GoneError, Registry, run_in_loop
 
 READ_SECONDS = 8
@@ -27,9 +28,11 @@ WORDS = {"label", "static", "heading", "paragraph"}
 IGNORED = {"scroll bar", "separator", "tool tip"}
 # What has a text of its own besides its name. A password field is not asked.
 VALUED = {"entry", "text", "spin button", "terminal", "paragraph", "combo box"}
+DRAWINGS = {"embedded", "embedded component", "chart", "image"}
 LABELLED_BY = 2
 
 Node = dict[str, Any]
+T = TypeVar("T")
 
 _registry = Registry()
 
@@ -69,24 +72,31 @@ def choose(pid: int, owner: str, path: str, option: str) -> str:
     async def pick() -> str:
         [program] = [p for p in await _registry.programs(pid) if p.owner == owner]
         box = program.other([owner, path])
-        items = await (await box.children())[0].children()
-        names = await asyncio.gather(
-            *(item.get("Accessible.Name") for item in items[:MAX_CHILDREN])
-        )
-        wanted = [n for n in names if n == option] or [
-            n for n in names if n.strip().casefold() == option.strip().casefold()
-        ]
-        if not wanted:
+        if await box.role() == "combo box":
+            items = (await (await box.children())[0].children())[:MAX_CHILDREN]
+            names = await asyncio.gather(*(item.get("Accessible.Name") for item in items))
+            if (index := _index(option, names)) is not None:
+                await box.call("Selection.SelectChild", "i", index)
+        else:
+            names = await dropdown.open_options(box)
+            await dropdown.close(box, picking=(index := _index(option, names)))
+        if index is None:
             raise RefusedError(
                 f"There is no option {option!r}. There are: {', '.join(names[:50])}."
             )
-        await box.call("Selection.SelectChild", "i", names.index(wanted[0]))
-        return str(wanted[0])
+        return str(names[index])
 
     try:
         return run_in_loop(asyncio.wait_for(pick(), READ_SECONDS))
     except (TimeoutError, GoneError, LookupError, ValueError):
         raise RefusedError("It has no options to select. Click it, then the option.") from None
+
+
+def _index(option: str, names: list[str]) -> int | None:
+    if option in names:
+        return names.index(option)
+    plain, wanted = [name.strip().casefold() for name in names], option.strip().casefold()
+    return plain.index(wanted) if wanted in plain else None
 
 
 async def _read_window(window: dict[str, Any]) -> list[Node]:
@@ -114,11 +124,15 @@ async def _misfit(top: Accessible, window: dict[str, Any]) -> float:
     return apart + (0 if name.startswith(window["title"]) else 50)
 
 
-async def _read_children(parent: Accessible, place: Place) -> list[Node]:
+async def _read_children(
+    parent: Accessible, place: Place, may_be_dropdown: bool = False
+) -> list[Node]:
     if place.depth > MAX_DEPTH:
         return []
     inner = replace(place, depth=place.depth + 1)
     children = (await parent.children())[:MAX_CHILDREN]
+    if may_be_dropdown and await dropdown.is_one(children):
+        return await _read_dropdown(children, inner)
     return _joined(await asyncio.gather(*(_read(child, inner) for child in children)))
 
 
@@ -130,7 +144,7 @@ async def _read(widget: Accessible, place: Place) -> list[Node]:
         if widget.drop and "toolkit" in await widget.call("Accessible.GetAttributes"):
             widget = replace(widget, drop=0)  # A GTK widget among LibreOffice's knows its place.
         role, box, name = await asyncio.gather(
-            widget.call("Accessible.GetRoleName"), widget.box(), widget.get("Accessible.Name")
+            widget.role(), widget.box(), widget.get("Accessible.Name")
         )
         if role in IGNORED or (role == "menu bar" and box[3] < 1):
             return []
@@ -150,8 +164,12 @@ async def _read(widget: Accessible, place: Place) -> list[Node]:
                 else [_area(widget, "cover", box), *await _read_children(widget, place)]
             )
         visible = box if place.floating else _overlap(box, place.clip)
-        if role == "table" and "manages-descendants" in states:
+        if role in ("table", "tree table") and "manages-descendants" in states:
             return await _read_table(widget, name, visible, place) if visible else []
+        if role == "toggle button" and "expandable" in states:
+            return await _read_expander(widget, name, box, states, place)
+        if role == "document spreadsheet" and visible:
+            return await _read_document(widget, replace(place, clip=visible))
         own = []
         if visible and (role in CONTROLS or role in WORDS):
             own = [await _describe(widget, role, name, visible, states, place)]
@@ -167,31 +185,118 @@ async def _read(widget: Accessible, place: Place) -> list[Node]:
             return (own if name else []) + inside
         if own and role not in ("page tab", "combo box", "list item", "table cell"):
             return own
-        return own + await _read_children(widget, place)
+        return own + await _read_children(widget, place, may_be_dropdown=role == "filler")
     except GoneError:
         return []
 
 
+async def _read_dropdown(parts: list[Accessible], place: Place) -> list[Node]:
+    field, hidden, button = parts
+    fields, buttons, name = await asyncio.gather(
+        _read(field, place), _read(button, place), hidden.get("Accessible.Name")
+    )
+    name = name or await _labelled_by(hidden) or place.label
+    name = name or sheet.DROPDOWN_NAMES.get(place.section)
+    name = name or await hidden.get("Accessible.Description")
+    for node in buttons:
+        is_open = "checked" in node["states"]
+        states = ["expanded" if state == "checked" else state for state in node["states"]]
+        value = None if fields else await _optional(dropdown.chosen(button, is_open))
+        node.update(role="combobox", value=value, states=states)
+    return [node | {"name": name or node["name"]} for node in fields + buttons]
+
+
+async def _read_expander(
+    expander: Accessible, name: str, box: list[int], states: set[str], place: Place
+) -> list[Node]:
+    """Its box takes in all that it unfolds, but only its arrow and label can be clicked."""
+    inside = await _read_children(expander, place) if "expanded" in states else []
+    x, y, width, height = box
+    height = min([height, *(node["box"][1] - y for node in inside if node["box"][1] > y)])
+    if not (arrow := _overlap([x, y, min(width, height), height], place.clip)):
+        return inside
+    return [await _describe(expander, "button", name, arrow, states - {"checked"}, place), *inside]
+
+
+async def _read_document(document: Accessible, place: Place) -> list[Node]:
+    """A sheet's charts and pictures, and the cells that they leave free to be clicked."""
+    nodes, children = await asyncio.gather(_read_children(document, place), document.children())
+    for child in children[:MAX_CHILDREN]:
+        with suppress(GoneError):
+            role = await child.role()
+            if role in DRAWINGS and (box := _overlap(await child.box(), place.clip)):
+                nodes = [node for node in nodes if not _overlap(_middle(node["box"]), box)]
+                name = await child.get("Accessible.Name")
+                nodes.append(_area(child, "image", box) | {"name": name})
+    return nodes
+
+
 async def _read_table(table: Accessible, name: str, box: list[int], place: Place) -> list[Node]:
-    """A table may claim billions of children, so only what is under its visible part is read."""
-    if await table.get("Table.NRows") >= sheet.LEAST_ROWS:
+    rows = await table.get("Table.NRows")
+    if rows >= sheet.LEAST_ROWS:
         return await sheet.read(table, name, box)
+    label = await _labelled_by(table)
+    inside = replace(place, clip=box, depth=place.depth + 1, section=label or place.section)
+    if rows and (await _optional(_first_cell_box(table)) or box)[:2] == [0, 0] != box[:2]:
+        return await _read_preview(table, name, box)
+    cells = await _read_rows(table, box, replace(inside, label="")) if rows else []
+    if not label:
+        return cells
+    # Something can be dropped on a list, even an empty one.
+    whole = await _describe(table, "table", label, box, await table.states(), place)
+    return [whole | {"role": "listbox", "value": ", ".join(c["name"] for c in cells)}, *cells]
+
+
+async def _first_cell_box(table: Accessible) -> list[int]:
+    return await (await table.cell(0, 0)).box()
+
+
+async def _read_preview(table: Accessible, name: str, box: list[int]) -> list[Node]:
+    """The headers of Calc's preview of text that is being split, measured from its corner.
+
+    Once a cell has been asked for, it keeps its text and its number whatever the separator
+    becomes. So the rows are left to the picture, and the table is asked for the headers' names.
+    """
+
+    async def read_header(column: int) -> list[Node]:
+        x, y, width, height = await (await table.cell(0, column)).box()
+        if not (visible := _overlap([box[0] + x, box[1] + y, width, height], box)):
+            return []
+        text = await table.call("Table.GetColumnDescription", "i", column)
+        key = [table.owner, f"{table.path}#{column}"]
+        return [{"key": key, "role": "columnheader", "name": text, "box": visible, "section": name}]
+
+    columns = range(1, min(await table.get("Table.NColumns"), MAX_CHILDREN))
+    return _joined(await asyncio.gather(*map(read_header, columns)))
+
+
+async def _read_rows(table: Accessible, box: list[int], place: Place) -> list[Node]:
+    """A table may claim billions of children, so only what is under its visible part is read."""
     x, y, _, height = box
-    columns = min(await table.get("Table.NColumns"), 50)
+    columns = range(min(await table.get("Table.NColumns"), 50))
     probes = [table.at(x + 8, row_y) for row_y in range(y + 2, y + height, 8)]
     hits = {hit.path: hit for hit in await asyncio.gather(*probes) if hit}
     indexes = await asyncio.gather(*(h.call("Accessible.GetIndexInParent") for h in hits.values()))
     rows = await asyncio.gather(*(table.call("Table.GetRowAtIndex", "i", i) for i in indexes))
-    asked = [table.call("Table.GetColumnHeader", "i", column) for column in range(columns)]
-    asked += [
-        table.call("Table.GetAccessibleAt", "ii", row, column)
-        for row in sorted(set(rows))
-        for column in range(columns)
-    ]
-    inside = replace(place, clip=box, depth=place.depth + 1)
-    cells = [table.other(reference) for reference in await asyncio.gather(*asked)]
-    found = _joined(await asyncio.gather(*(_read(cell, inside) for cell in cells)))
-    return [node for node in found if node["name"]]
+    headers = await asyncio.gather(*(table.call("Table.GetColumnHeader", "i", c) for c in columns))
+    lines = [[*map(table.other, headers)]]
+    lines += await asyncio.gather(
+        *(asyncio.gather(*(table.cell(row, c) for c in columns)) for row in sorted(set(rows)))
+    )
+    return _joined(await asyncio.gather(*(_read_row(table, line, place) for line in lines)))
+
+
+async def _read_row(table: Accessible, cells: list[Accessible], place: Place) -> list[Node]:
+    """Its cells that have a text, and its check boxes, which take the first of those as a name."""
+    found = _joined(await asyncio.gather(*(_read(cell, place) for cell in cells)))
+    named = [node for node in found if node["name"]]
+    boxes = []
+    for node in found:
+        if named and not node["name"]:
+            actions = await _optional(table.other(node["key"]).call("Action.GetActions"))
+            if any(action[0].casefold() == "toggle" for action in actions or ()):
+                boxes.append(node | {"role": "checkbox", "name": named[0]["name"]})
+    return boxes + named
 
 
 async def _describe(
@@ -204,7 +309,7 @@ async def _describe(
         value = await _optional(_chosen(widget))
     kind = CONTROLS.get(role, "textbox" if "editable" in states else "")
     if kind and (not name or role == "combo box"):
-        name = await _optional(_label(widget)) or name or place.label
+        name = await _optional(_label(widget, kind)) or name or place.label
     return {
         "key": [widget.owner, widget.path],
         "role": kind,
@@ -222,11 +327,21 @@ def _area(widget: Accessible, kind: str, box: list[int]) -> Node:
     return {"key": [widget.owner, widget.path], "role": kind, "name": "", "box": box}
 
 
-async def _label(widget: Accessible) -> str:
-    for relation, targets in await widget.call("Accessible.GetRelationSet"):
+async def _label(widget: Accessible, kind: str) -> str:
+    label, around = await _labelled_by(widget), widget
+    # A field that has a button beside it leaves its label to one of the two grids around it.
+    for _ in range(2):
+        if kind == "textbox" and not label:
+            around = around.other(await around.get("Accessible.Parent"))
+            label = await _labelled_by(around)
+    return label or str(await widget.get("Accessible.Description"))
+
+
+async def _labelled_by(widget: Accessible) -> str:
+    for relation, targets in await _optional(widget.call("Accessible.GetRelationSet")) or ():
         if relation == LABELLED_BY and targets:
             return str(await widget.other(targets[0]).get("Accessible.Name"))
-    return str(await widget.get("Accessible.Description"))
+    return ""
 
 
 async def _chosen(box: Accessible) -> str:
@@ -234,7 +349,7 @@ async def _chosen(box: Accessible) -> str:
     return str(await item.get("Accessible.Name"))
 
 
-async def _optional(asking: Coroutine[Any, Any, str]) -> str | None:
+async def _optional(asking: Coroutine[Any, Any, T]) -> T | None:
     try:
         return await asking
     except GoneError:
@@ -243,6 +358,10 @@ async def _optional(asking: Coroutine[Any, Any, str]) -> str | None:
 
 def _joined(lists: list[list[Node]]) -> list[Node]:
     return [node for nodes in lists for node in nodes]
+
+
+def _middle(box: list[int]) -> list[int]:
+    return [box[0] + box[2] // 2, box[1] + box[3] // 2, 1, 1]
 
 
 def _overlap(box: list[int], clip: list[int]) -> list[int] | None:

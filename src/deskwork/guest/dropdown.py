@@ -1,0 +1,76 @@
+"""LibreOffice's drop-downs.
+
+Each is a box of three: a field that may be hidden, GTK's combo box, hidden and emptied, which still
+has the name, and a button with no name. The options are in a window of their own, which cannot be
+found until it has been opened once.
+"""
+
+import asyncio
+from contextlib import suppress
+
+from . import hands
+from .atspi import NOTHING, ROOT, Accessible, GoneError
+
+MAX_OPTIONS = 2000
+
+# The list of each button that has been seen open.
+_lists: dict[tuple[str, str], Accessible] = {}
+
+
+async def is_one(parts: list[Accessible]) -> bool:
+    return (
+        len(parts) == 3
+        and await parts[1].role() == "combo box"
+        and await parts[2].role() == "toggle button"
+        and "showing" not in await parts[1].states()
+    )
+
+
+async def chosen(button: Accessible, is_open: bool) -> str | None:
+    """The current option, if it can be known."""
+    table = await _open_list(button) if is_open else _lists.get((button.owner, button.path))
+    if table and (rows := await table.call("Table.GetSelectedRows")):
+        return await _text(await table.cell(rows[0], 0))
+    return None
+
+
+async def open_options(button: Accessible) -> list[str]:
+    if "checked" not in await button.states():
+        x, y, width, height = await button.box()
+        await asyncio.to_thread(hands.click, x + width // 2, y + height // 2, "left", 1)
+    while not (table := await _open_list(button)):
+        await asyncio.sleep(0.05)
+    rows = range(min(await table.get("Table.NRows"), MAX_OPTIONS))
+    cells = await asyncio.gather(*(table.cell(row, 0) for row in rows))
+    return await asyncio.gather(*map(_text, cells))
+
+
+async def close(button: Accessible, picking: int | None) -> None:
+    """With keys, since the program hears nothing of a row that is only selected."""
+    if picking is not None:
+        row = await _lists[button.owner, button.path].cell(picking, 0)
+        await row.call("Component.GrabFocus")
+    await asyncio.to_thread(hands.press, ["Escape" if picking is None else "Enter"])
+
+
+async def _open_list(button: Accessible) -> Accessible | None:
+    for top in reversed(await button.other([button.owner, ROOT]).children()):
+        with suppress(GoneError):
+            if await top.role() == "window" and (table := await _first_table(top)):
+                _lists[button.owner, button.path] = table
+                return table
+    return None
+
+
+async def _first_table(widget: Accessible) -> Accessible | None:
+    while widget.path != NOTHING and "showing" in await widget.states():
+        if (await widget.role()).endswith("table"):
+            return widget
+        widget = widget.other(await widget.call("Accessible.GetChildAtIndex", "i", 0))
+    return None
+
+
+async def _text(cell: Accessible) -> str:
+    """A row with an icon has its text in a child."""
+    name = await cell.get("Accessible.Name")
+    return name or "".join(await asyncio.gather(*map(_text, await cell.children())))

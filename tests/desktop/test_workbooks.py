@@ -1,0 +1,73 @@
+"""Making and reading workbooks, in a sandbox with no screen."""
+
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import SHEET
+
+from deskwork import UnreadableError
+from deskwork.apps.calc.workbook import (
+    Sheet,
+    covers,
+    parse_range,
+    read_workbook,
+    recalculated,
+    write_workbook,
+)
+from deskwork.core.options import EnvOptions
+from deskwork.suites.desktop import tasks_in
+
+
+@pytest.fixture(scope="module")
+def desk():
+    env = tasks_in(SHEET)[0].open(0, EnvOptions())
+    env.has_screen = False
+    with env:
+        env.start()
+        yield env.desk
+
+
+def test_values_come_back_with_their_types_and_text_is_no_formula(desk):
+    rows = [{"day": date(2024, 2, 29), "zip": "02104", "note": "=1+1", "units": 3, "cost": 0.1}]
+    write_workbook(desk, "new/types.xlsx", {"Ann's": Sheet.of(rows)})
+    sheet = read_workbook(desk, "new/types.xlsx").sheet("Ann's")
+    assert (sheet.rows, sheet.formulas) == (rows, {})
+    assert sheet.holds("same", rows).passed
+    assert not sheet.holds("text for a number", [rows[0] | {"units": "3"}]).passed
+    assert not sheet.holds("a row too few", rows * 2).passed
+
+
+def test_recalculating_changes_only_a_copy(desk):
+    sheet = Sheet.of([{"units": 2, "twice": None}], formulas={"B2": "=2*A2"})
+    write_workbook(desk, "live.xlsx", {"Data": sheet})
+    before = desk.read("live.xlsx")
+    book = recalculated(desk, "live.xlsx", {"Data": [{"units": 21}]})
+    assert book.values("Data!$A$2:$B$2") == [21, 42]
+    assert desk.read("live.xlsx") == before
+
+
+def test_a_missing_damaged_or_vast_workbook_is_unreadable(desk):
+    desk.write("damaged.xlsx", "a,b\n")
+    vast = Sheet(cells=[[None] * 999 + [1], *[[]] * 300, [1]])
+    write_workbook(desk, "vast.xlsx", {"Data": vast})
+    for name, why in [("missing", "No such file"), ("damaged", "zip"), ("vast", "200,000 cells")]:
+        with pytest.raises(UnreadableError, match=why):
+            read_workbook(desk, f"{name}.xlsx")
+
+
+def test_ranges():
+    assert parse_range("'My sheet'!$B$2:$AA$9") == ("My sheet", range(2, 10), range(2, 28))
+    assert parse_range("C4") == ("", range(4, 5), range(3, 4))
+    assert covers("A1 C:C", 90_000, 3)
+    assert not covers("A1 C:C", 2, 1)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text("AB0129$:!' ", max_size=12))
+def test_any_text_gives_just_the_cells_of_its_range(text):
+    places = [[(row, column) for column in (1, 2, 3)] for row in (1, 2, 3)]
+    _, rows, columns = parse_range(text)
+    expected = [(r, c) for line in places for r, c in line if r in rows and c in columns]
+    assert [place for line in Sheet(cells=places).within(text) for place in line] == expected
