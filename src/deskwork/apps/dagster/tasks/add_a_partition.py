@@ -1,0 +1,103 @@
+import re
+from functools import partial
+
+from deskwork.apps import dagster
+from deskwork.apps.tables import to_csv
+from deskwork.core.desk import Desk
+from deskwork.core.outcome import Check
+from deskwork.core.steps import Find, Step, click, wait_for, write
+from deskwork.core.task import Attempt, Mistake, Task
+
+TOWNS = ("aalst", "brugge", "dinant", "genk", "hasselt", "leuven", "mons", "namur")
+ASSETS = ("attended_visits", "clinic_fees")
+
+
+class AddAPartition(Task):
+    """Tests adding a key to dynamic partitions, and running two assets for that key alone."""
+
+    stage, interface, apps = "orchestration", "gui", ("dagster",)
+
+    def draw(self) -> None:
+        towns = self.random.sample(TOWNS, 4)
+        self.new, *self.old = (f"{town}-{self.random.randint(10, 99)}" for town in towns)
+        self.bookings = {
+            clinic: [
+                {"attended": self.random.choice(["yes", "yes", "no"]), "fee": fee}
+                for fee in self.random.choices([25, 40, 65], k=40)
+            ]
+            for clinic in (self.new, *self.old)
+        }
+
+    def prepare(self, desk: Desk) -> None:
+        for clinic, rows in self.bookings.items():
+            desk.write(f"{dagster.PROJECT}/data/bookings/{clinic}.csv", to_csv(rows))
+        dagster.start(desk, "clinics", {})
+        for clinic in self.old:
+            add(desk, clinic)
+        for asset in ASSETS:
+            dagster.record(desk, asset, self.old)
+        dagster.open_page(desk, "/locations/pipelines/asset-groups/clinics", shows="clinic_fees")
+
+    def goal(self) -> str:
+        return (
+            f"A clinic has opened, with the key {self.new}. In Dagster, make it a partition, and "
+            "run both attended_visits and clinic_fees for it. The other clinics are billed "
+            "already: do not run them again, and add or remove no other partition."
+        )
+
+    def steps(self) -> list[Step]:
+        return [
+            click(
+                'Click the "Materialize all" button.', Find("button", re.compile("Materialize all"))
+            ),
+            click('Click "Add a partition".', Find("button", re.compile("Add a partition"))),
+            write('Type {} into the "Partition name" field.', self.new, Find("textbox", "name")),
+            click('Click the "Save" button.', Find("button", "Save")),
+            click('Click the "Launch 1 run" button.', Find("button", "Launch 1 run")),
+            wait_for("Wait until an asset in the graph says {}.", "100% filled"),
+        ]
+
+    def check(self, desk: Desk) -> list[Check]:
+        made = dagster.materialized_by(dagster.finished_runs(desk))
+        keys = {key for node in dagster.call(desk, "Partitions") for key in node["partitionKeys"]}
+        return [
+            Check.equal("the partitions are right", expected={self.new, *self.old}, found=keys),
+            Check.equal(
+                "both assets ran for the new clinic",
+                expected=set(ASSETS),
+                found={asset for asset, key in made if key == self.new},
+            ),
+            Check.equal(
+                "no other clinic ran",
+                expected=set(),
+                found={key for _, key in made if key != self.new},
+            ),
+        ]
+
+    def mistakes(self) -> list[Mistake]:
+        return [
+            Mistake(
+                "runs the first asset only",
+                apply=partial(self.onboard, runs=[["attended_visits"]]),
+                caught_by="both assets ran for the new clinic",
+            ),
+            Mistake(
+                "runs another clinic",
+                apply=partial(dagster.launch, job="__ASSET_JOB", partition=self.old[0]),
+                caught_by="no other clinic ran",
+            ),
+        ]
+
+    def alternatives(self) -> list[Attempt]:
+        runs = [[asset] for asset in ASSETS]
+        return [Attempt("one run for each asset", apply=partial(self.onboard, runs=runs))]
+
+    def onboard(self, desk: Desk, runs: list[list[str]]) -> None:
+        add(desk, self.new)
+        for assets in runs:
+            dagster.launch(desk, "__ASSET_JOB", assets=assets, partition=self.new)
+            dagster.finished_runs(desk)
+
+
+def add(desk: Desk, clinic: str) -> None:
+    dagster.call(desk, "AddPartition", repository=dagster.REPOSITORY, set="clinics", key=clinic)

@@ -1,0 +1,95 @@
+import re
+from functools import partial
+
+from deskwork.apps import dagster
+from deskwork.apps.answers import says_number
+from deskwork.apps.tables import to_csv
+from deskwork.core.desk import Desk
+from deskwork.core.outcome import Check
+from deskwork.core.steps import Find, Step, click, report, wait_for
+from deskwork.core.task import Mistake, Task
+
+TABLE = f"{dagster.PROJECT}/data/parcels.csv"
+# Each of the asset's checks, with a value that breaks it.
+FLAWS: dict[str, dict[str, object]] = {
+    "depot_is_known": {"depot": "nrth"},
+    "postcode_has_four_digits": {"postcode": "912"},
+    "price_is_positive": {"price": "0.00"},
+    "weight_is_under_limit": {"grams": 48_200},
+}
+
+
+class CountFailedRows(Task):
+    """Tests executing an asset's checks without the asset, and reading a result's metadata."""
+
+    stage, interface, apps = "orchestration", "gui", ("dagster",)
+
+    def draw(self) -> None:
+        self.parcels = [
+            {
+                "parcel": f"P{number}",
+                "depot": self.random.choice(["north", "south", "west"]),
+                "grams": self.random.randint(100, 29_000),
+                "postcode": self.random.randint(1000, 9999),
+                "price": self.random.choice(["4.90", "7.50", "12.00"]),
+            }
+            for number in range(70_001, 70_000 + self.random.randint(400, 600))
+        ]
+        self.broken = self.random.choice(list(FLAWS))
+        self.count = self.random.randint(6, 60)
+        for parcel in self.random.sample(self.parcels, self.count):
+            parcel |= FLAWS[self.broken]
+
+    def prepare(self, desk: Desk) -> None:
+        desk.write(TABLE, to_csv(self.parcels))
+        dagster.start(desk, "parcels", {})
+        dagster.open_page(desk, "/assets/parcels", shows="Checks")
+
+    def goal(self) -> str:
+        return (
+            "In Dagster, execute all the checks of the asset parcels, without materializing it or "
+            "changing its data. One check fails: for how many rows? Answer with that number alone."
+        )
+
+    def steps(self) -> list[Step]:
+        return [
+            click('Open the "Checks" tab.', Find("tab", "Checks")),
+            click('Click the "Execute all" button.', Find("button", re.compile("Execute all"))),
+            wait_for("Wait until one of the checks says {}.", "Failed"),
+            click(
+                f'Click "{self.broken}" in the list.', Find("clickable", re.compile(self.broken))
+            ),
+            wait_for("Wait until its metadata lists {}.", "first_failed_parcel"),
+            report('Answer with the number beside "rows_failed".', str(self.count)),
+        ]
+
+    def check(self, desk: Desk) -> list[Check]:
+        made = dagster.materialized_by(dagster.finished_runs(desk))
+        results = partial(dagster.call, desk, "CheckResults", asset={"path": ["parcels"]})
+        executed = [
+            name
+            for name in FLAWS
+            if any(result["status"] in ("SUCCEEDED", "FAILED") for result in results(check=name))
+        ]
+        return [
+            says_number("the answer is right", desk.answer, self.count),
+            Check.equal("every check was executed", expected=list(FLAWS), found=executed),
+            Check(
+                "the asset is untouched", not made and desk.read_text(TABLE) == to_csv(self.parcels)
+            ),
+        ]
+
+    def mistakes(self) -> list[Mistake]:
+        return [
+            Mistake(
+                "materializes the asset with its checks",
+                [report("Answer.", str(self.count))],
+                partial(dagster.launch, job="__ASSET_JOB"),
+                caught_by="the asset is untouched",
+            ),
+            Mistake(
+                "answers with the rows checked",
+                [report("Answer.", str(len(self.parcels)))],
+                caught_by="the answer is right",
+            ),
+        ]
