@@ -4,6 +4,7 @@
 
 It needs the `ray` extra, and runs inside a network namespace that has only loopback. The nodes
 cannot see the folder that holds the agent and the results. It fails if any episode differs.
+It takes no desktop task, since a sandbox cannot mount /proc inside that namespace.
 """
 
 import argparse
