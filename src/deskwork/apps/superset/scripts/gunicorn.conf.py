@@ -1,4 +1,5 @@
 import gc
+import threading
 
 wsgi_app = "superset.app:create_app()"
 threads = 6
@@ -13,3 +14,17 @@ gc.disable()
 def when_ready(server):
     gc.freeze()
     gc.enable()
+    serialise_list_filters()
+
+
+def serialise_list_filters():
+    """Each API keeps a request's filters on itself, so two threads can get each other's."""
+    from flask_appbuilder.api import ModelRestApi
+
+    lock, read_filters = threading.Lock(), ModelRestApi._handle_filters_args
+
+    def one_at_a_time(api, arguments):
+        with lock:
+            return read_filters(api, arguments)
+
+    ModelRestApi._handle_filters_args = one_at_a_time
