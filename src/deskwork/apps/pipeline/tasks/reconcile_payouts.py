@@ -26,12 +26,12 @@ class ReconcilePayouts(TicketTask):
 
     def draw(self) -> None:
         self.providers = self.random.sample(PROVIDERS, 4)
-        self.month = date(2025, self.random.randint(1, 3), 1)
+        self.month = date(2025, self.random.randint(1, 2), 1)
         self.payments: list[dict[str, Any]] = [
             {
                 "payment_id": number,
                 "provider": self.random.choice(self.providers),
-                "paid_on": date(2024, 12, 20) + timedelta(self.random.randrange(115)),
+                "paid_on": date(2024, 12, 20) + timedelta(self.random.randrange(75)),
                 "status": self.random.choices(["settled", "failed", "pending"], [6, 2, 1])[0],
                 "amount": self.random.randrange(500, 25000) / 100,
             }
