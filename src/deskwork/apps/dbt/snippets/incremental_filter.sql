@@ -1,0 +1,3 @@
+{% if is_incremental() %}
+where $stamp > (select max($stamp) from {{ this }})
+{% endif %}
