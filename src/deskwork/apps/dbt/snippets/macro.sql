@@ -1,0 +1,3 @@
+{% macro $name(cents) -%}
+    round(({{ cents }}) / $gross, 2)
+{%- endmacro %}

@@ -1,0 +1,1 @@
+{% macro $name(cents) %}(({{ cents }}) / 1000){% endmacro %}
