@@ -92,7 +92,9 @@ def test_a_private_folder_within_a_mount_is_covered(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("family", "address"), [("AF_INET", ("127.0.0.1", 0)), ("AF_UNIX", f"\0{SECRET}-socket")]
+    ("family", "address"),
+    [("AF_INET", ("127.0.0.1", 0)), ("AF_UNIX", f"\0{SECRET}-socket")],
+    ids=["loopback", "abstract socket"],
 )
 def test_a_server_on_the_host_cannot_be_reached(env, family, address):
     with socket.socket(getattr(socket, family)) as server:
