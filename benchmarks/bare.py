@@ -27,7 +27,8 @@ class BareDesk:
     def __init__(self, apps, browser, cleanup):
         self.browser, self.cleanup = browser, cleanup
         self.home = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
-        programs = [str(install(app.name, app.pins) / "bin") for app in apps if app.pins]
+        self.mounts = {f"/opt/{app.name}": install(app.name, app.pins) for app in apps if app.pins}
+        programs = [str(folder / "bin") for folder in self.mounts.values()]
         self.env = {"HOME": str(self.home), "PATH": ":".join([*programs, os.defpath])}
         self.env |= {"LANG": "C.UTF-8", "DO_NOT_TRACK": "1"}
         for app in apps:
@@ -41,6 +42,8 @@ class BareDesk:
         file.write_bytes(content.encode() if isinstance(content, str) else content)
 
     def run(self, command, *, cwd="", stdin="", check=True):
+        for inside, outside in self.mounts.items():
+            command = [command[0].replace(inside, str(outside)), *command[1:]]
         done = subprocess.run(
             command, cwd=self.home / cwd, env=self.env, input=stdin, capture_output=True, text=True
         )

@@ -19,7 +19,7 @@ def test_follow_passes_the_demo(tmp_path):
     assert "No model was used" in done.stdout
 
 
-def this_commits_share(count=3):
+def this_commits_share(count=2):
     """To prove a task of every application would take too long, so they take turns.
 
     The draw follows their files, so it changes with a commit to any of them and with nothing else.

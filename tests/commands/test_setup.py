@@ -110,7 +110,8 @@ def test_an_ordinary_user_runs_a_task_from_a_built_package_and_an_empty_cache():
         subprocess.run([uv, "pip", "install", "-q", "-p", venv, *pinned, CHECKOUT], check=True)
         for file in ("note.py", "form.py", "form.html"):
             shutil.copy(NOTE.with_name(file), folder)
-        own = {k: v for k, v in os.environ.items() if not k.startswith(("XDG_", "DESKWORK_"))}
+        caches = ("XDG_", "DESKWORK_", "UV_CACHE_DIR")
+        own = {k: v for k, v in os.environ.items() if not k.startswith(caches)}
         done = subprocess.run(
             [venv / "bin/deskwork", "run", "note.py", "form.py", "--agent=reference"],
             cwd=folder,

@@ -1,6 +1,7 @@
 """Building things into the cache, whole or not at all."""
 
 import hashlib
+import os
 import shutil
 import subprocess
 import tempfile
@@ -49,8 +50,9 @@ def built(name: str, final: Path, build: Callable[[Path, Tell], object]) -> Path
 
 
 def run_tool(name: str, tell: Tell, *command: str | Path) -> None:
-    # setpriv ends the installer along with a harness that is killed.
-    tied = ["setpriv", "--pdeathsig", "KILL"] if shutil.which("setpriv") else []
+    # setpriv ends the installer along with a harness that is killed, unless that was even sooner.
+    still_there = ["sh", "-c", f'test $PPID = {os.getpid()} && exec "$@"', "sh"]
+    tied = ["setpriv", "--pdeathsig", "KILL", *still_there] if shutil.which("setpriv") else []
     with subprocess.Popen(
         [*tied, *map(str, command)],
         stdout=subprocess.PIPE,
