@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+# Spider2-V's applications get the packages of their day.
+COMPILE_2024 := $(subst --universal,--python-platform linux,$(COMPILE)) --exclude-newer 2024-06-01
 
 .PHONY: demo setup test lint prove pins
 
@@ -31,7 +33,10 @@ prove: setup
 # Bring every pinned list in line with pyproject.toml and the requirements.in files.
 pins: .venv/installed
 	$(COMPILE) --extra dev pyproject.toml -o requirements.txt
-	for list in $$(find src -name requirements.in); do \
+	for list in src/deskwork/apps/spider2v-*/requirements.in; do \
+	  $(COMPILE_2024) $$list -o $${list%.in}.txt || exit 1; \
+	done
+	for list in $$(find src -name requirements.in -not -path '*/spider2v-*'); do \
 	  excluded=$$(dirname $$list)/excluded.txt; \
 	  $(COMPILE) $$(test -f $$excluded && echo --excludes $$excluded) $$list -o $${list%.in}.txt || exit 1; \
 	done

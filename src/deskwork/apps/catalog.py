@@ -26,11 +26,15 @@ class App(BaseModel):
     needs: list[str] = []
     # The pinned package whose version is the application's.
     package: str | None = None
+    # The one version of Python that its packages work on, such as "3.11".
+    python: str | None = None
     # Debian packages, each with a file that shows it is there.
     system: dict[str, Path] = {}
     # Host paths outside /usr that it needs to read.
     mounts: list[Path] = []
     env: dict[str, str] = {}
+    # Symbolic links to make in the sandbox, each with its target.
+    links: dict[str, str] = {}
     # Where its official manual is, as `deskwork docs add` takes it.
     manual: str | None = None
     # The name of its task in the `demo` selection.

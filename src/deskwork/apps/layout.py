@@ -5,9 +5,10 @@ from pathlib import Path
 from deskwork.apps.catalog import DESKTOP, App, apps_named
 from deskwork.apps.conda import conda_location, install_conda
 from deskwork.apps.initial_state import initial_state, state_location
-from deskwork.apps.install import base_python, install, location
+from deskwork.apps.install import install, location, python_of
 from deskwork.apps.system import require_packages
 from deskwork.core.chromium import find_chromium
+from deskwork.core.errors import SetupError
 from deskwork.sandbox.layout import Layout
 
 BROWSER_FOLDER = "/opt/browser"
@@ -28,8 +29,11 @@ def layout_for(apps: list[App]) -> Layout:
 
 
 def is_installed(app: App) -> bool:
-    places = [location(name, pins) for name, pins in app.side_pins.items()]
-    places += [location(app.name, app.pins)] if app.pins else []
+    try:
+        places = [location(app.name, app.pins, app.python)] if app.pins else []
+    except SetupError:
+        return False
+    places += [location(name, pins) for name, pins in app.side_pins.items()]
     places += [conda_location(app.name, app.conda_pins)] if app.conda_pins else []
     places += [state_location(app)] if app.initialiser else []
     return all(place.exists() for place in places)
@@ -40,9 +44,10 @@ def _programs(apps: list[App]) -> Layout:
     for app in apps:
         layout.files |= app.files()
         layout.env |= app.env
+        layout.links |= app.links
         layout.mounts |= {str(path): path for path in app.mounts}
         if app.pins:
-            layout.mounts[f"/opt/{app.name}"] = install(app.name, app.pins)
+            layout.mounts[f"/opt/{app.name}"] = install(app.name, app.pins, app.python)
         if app.conda_pins:
             layout.mounts[f"/opt/{app.name}"] = install_conda(app.name, app.conda_pins)
         if app.pins or app.conda_pins:
@@ -52,10 +57,11 @@ def _programs(apps: list[App]) -> Layout:
     layout.path.sort(key=lambda folder: folder == f"/opt/{DESKTOP}/bin")  # `python` is the app's.
 
     # Virtual environments only point to their interpreter.
-    if (prefix := base_python().parents[1]) != Path("/usr"):
-        for part in (base_python(), prefix / "lib"):
-            layout.mounts[str(part)] = part
-        layout.hidden += prefix.glob("lib/python*/site-packages")
+    for python in {python_of(app.python) for app in apps}:
+        if (prefix := python.parents[1]) != Path("/usr"):
+            for part in (python, prefix / "lib"):
+                layout.mounts[str(part)] = part
+            layout.hidden += prefix.glob("lib/python*/site-packages")
 
     layout.mounts[BROWSER_FOLDER] = find_chromium().parent
     for path, content in [*layout.files.items()]:

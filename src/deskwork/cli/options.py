@@ -10,11 +10,17 @@ from deskwork.core.errors import UsageError
 
 MAX_SEEDS = 1_000_000
 TASKS_HELP = (
-    "demo, all, an application, a stage, a task id, a task file, miniwob[/NAME], mind2web:PATH "
-    "or web:FILE."
+    "demo, all, an application, a stage, a task id, a task file, miniwob[/NAME], spider2v:PATH, "
+    "mind2web:PATH or web:FILE."
 )
 
 Tasks = Annotated[list[str], Argument(metavar="TASKS...", help=TASKS_HELP)]
+Domains = Annotated[
+    list[str] | None, Option("--domain", help="Of Spider2-V's tasks, those of any domain given.")
+]
+Tags = Annotated[
+    list[str] | None, Option("--tag", help="Of Spider2-V's tasks, those with every tag given.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
 Seeds = Annotated[
     list[int] | None, Option("--seed", help="Varies the data; repeat it for several. [default: 0]")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from deskwork.cli.options import Jobs, Json, Out, Seeds, Tasks, Yes, distinct
+from deskwork.cli.options import Domains, Jobs, Json, Out, Seeds, Tags, Tasks, Yes, distinct
 
 
 def prove(
@@ -17,17 +17,22 @@ def prove(
     again: Annotated[bool, Option("--again", help="Also prove what is already proved.")] = False,
     yes: Yes = False,
     as_json: Json = False,
+    domain: Domains = None,
+    tag: Tags = None,
 ) -> None:
-    """Show that each task fails untouched, passes with its solution, and fails on its mistakes."""
+    """Show that each task fails untouched, passes with its solution, and fails on its mistakes.
+
+    A Spider2-V task has neither, so it must score 0 untouched, and 1 with its gold files.
+    """
     from deskwork.cli import output
     from deskwork.cli.progress import live_progress
     from deskwork.cli.setup import offer_packages_for
     from deskwork.runs.pool import Pool, default_jobs
     from deskwork.runs.proving import Proving, provable
-    from deskwork.suites.selection import select
+    from deskwork.suites.selection import narrowed, runnable, select
 
     with output.stdout_kept_clear():
-        entries = provable(select(tasks))
+        entries = provable(runnable(narrowed(select(tasks), domain or (), tag or ())))
         offer_packages_for(entries, yes)
         proving = Proving(entries, distinct(seed), out, again)
         pool = Pool(jobs or default_jobs())

@@ -107,6 +107,8 @@ def _print_run(summary: dict[str, Any], run: "RunFolder") -> None:
         say(line)
     if no_model := wording.no_model_line(run.manifest.config.get("agent"), summary):
         say(no_model)
+    if subset := wording.subset_line(summary):
+        say(subset)
     say(f"Screenshots, steps and logs: {summary['run']}")
 
 

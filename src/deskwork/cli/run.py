@@ -10,7 +10,7 @@ from typer.core import TyperCommand
 
 from deskwork.cli import agent_options as shared
 from deskwork.cli.docs import Docs, DocsFormat, DocsTokens
-from deskwork.cli.options import Jobs, Json, Seeds, Tasks, Yes
+from deskwork.cli.options import Domains, Jobs, Json, Seeds, Tags, Tasks, Yes
 
 _ADDRESS = re.compile(r"auto|local|ray://.+|\S+:\d+")
 
@@ -84,6 +84,8 @@ def run(
     upload_folder: shared.UploadFolder = None,
     judge: shared.Judge = None,
     config: shared.Config = None,
+    domain: Domains = None,
+    tag: Tags = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
@@ -94,10 +96,11 @@ def run(
     from deskwork.cli.setup import offer_packages_for
     from deskwork.runs.attempts import Attempts, Install, MakeEpisode, open_run
     from deskwork.runs.run import install_all
-    from deskwork.suites.selection import select
+    from deskwork.suites.selection import narrowed, runnable, select
 
     with stdout_kept_clear(), ExitStack() as held:
-        entries, settings = select(tasks), shared.read_settings(context.params)
+        entries = runnable(narrowed(select(tasks), domain or (), tag or ()))
+        settings = shared.read_settings(context.params)
         settings.check(entries)
         make: MakeEpisode
         install: Install

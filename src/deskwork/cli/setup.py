@@ -37,9 +37,9 @@ def setup(
 
 
 def offer_packages_for(entries: "Sequence[Entry]", yes: bool) -> None:
-    from deskwork.suites.desktop import DesktopEntry
+    from deskwork.suites.desktop import SandboxEntry
 
-    on_desktop = [entry for entry in entries if isinstance(entry, DesktopEntry)]
+    on_desktop = [entry for entry in entries if isinstance(entry, SandboxEntry)]
     _offer_packages([app for entry in on_desktop for app in entry.applications()], yes)
 
 

@@ -4,19 +4,22 @@ from typing import Annotated
 
 from typer import Argument
 
-from deskwork.cli.options import TASKS_HELP, Json
+from deskwork.cli.options import TASKS_HELP, Domains, Json, Tags
 
 
 def tasks(
     names: Annotated[list[str] | None, Argument(metavar="[TASKS]...", help=TASKS_HELP)] = None,
     as_json: Json = False,
+    domain: Domains = None,
+    tag: Tags = None,
 ) -> None:
     """List tasks, and whether this machine can run them."""
     from deskwork.cli.output import print_json, print_table, say, stdout_kept_clear
-    from deskwork.suites.selection import select
+    from deskwork.suites.selection import narrowed, select
 
     with stdout_kept_clear():
-        listed = [(entry, entry.obstacle()) for entry in select(names or ["all"])]
+        entries = narrowed(select(names or ["all"]), domain or (), tag or ())
+        listed = [(entry, entry.obstacle()) for entry in entries]
     if as_json:
         print_json([
             {
@@ -30,9 +33,13 @@ def tasks(
             for entry, why in listed
         ])  # fmt: skip
         return
+    reasons = [*dict.fromkeys(why for _, why in listed if why)]
+    verdicts = {None: "yes"} | {why: f"no ({number})" for number, why in enumerate(reasons, 1)}
     print_table(
         ("Task", "Stage", "Interface", "Runnable"),
-        ((e.id, e.stage or "", e.interface, "no" if why else "yes") for e, why in listed),
+        ((e.id, e.stage or "", e.interface, verdicts[why]) for e, why in listed),
     )
-    for why in dict.fromkeys(why for _, why in listed if why):
-        say(why)
+    for number, why in enumerate(reasons, 1):
+        say(f"({number}) {why}")
+    if reasons:
+        say(f"Runnable: {sum(why is None for _, why in listed)} of {len(listed)}")

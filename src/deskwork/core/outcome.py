@@ -147,6 +147,10 @@ class Outcome(BaseModel):
     repeat: int = 0
     # From 1. Earlier attempts were interrupted, or ended in a fault of the infrastructure.
     attempt: int = 1
+    # What kind of task it is, such as its stage, for reports to sort by.
+    facets: dict[str, str] = {}
+    # What is known to be wrong with the task's checker.
+    caveat: str | None = None
 
     def judged(self, judgement: Judgement) -> "Outcome":
         marked = self.model_copy(update={"judged_by": judgement.by})

@@ -16,7 +16,13 @@ STAGES = (
     "orchestration", "processing", "service", "pipeline",
 )  # fmt: skip
 INTERFACES = ("gui", "cli", "cli+gui")
+# Spider2-V's easy, medium and hard, by the steps of the verbose instruction.
+LENGTHS = ("up to 5 steps", "6 to 15 steps", "over 15 steps")
 InstructionKind = Literal["abstract", "verbose"]
+
+
+def length_of(steps: int) -> str:
+    return LENGTHS[(steps > 5) + (steps > 15)]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from typing import Any
 import mss
 import Xlib.threaded  # noqa: F401  (importing it makes connections safe across threads)
 from PIL import Image
-from Xlib import X
+from Xlib import X, Xatom
 from Xlib.display import Display
 from Xlib.error import XError
 from Xlib.ext import damage
@@ -103,11 +103,13 @@ def windows() -> list[dict[str, Any]]:
             if passing.intersection(_property(client, "_NET_WM_WINDOW_TYPE") or ()):
                 continue
             title = _property(client, "_NET_WM_NAME") or _property(client, "WM_NAME") or b""
+            instance, program = client.get_wm_class() or ("", "")
             found.append({
                 "id": client.id,
                 "pid": (_property(client, "_NET_WM_PID") or [0])[0],
                 "title": bytes(title).decode(errors="replace")[:300],
-                "program": (client.get_wm_class() or ("", ""))[-1][:100],
+                "program": program[:100],
+                "instance": instance[:100],
                 "box": _box(client),
                 "frame": _box(frame),
                 "active": client.id == front,
@@ -128,6 +130,28 @@ def activate(window: int) -> None:
     request = _message(window, "_NET_ACTIVE_WINDOW", [from_a_pager, X.CurrentTime, 0, 0, 0])
     root().send_event(request, X.SubstructureRedirectMask)
     _await(lambda: active() == window, 5, "No focused window")
+
+
+def maximize(window: int) -> None:
+    both = [connection().get_atom(f"_NET_WM_STATE_MAXIMIZED_{way}") for way in ("HORZ", "VERT")]
+    add = 1
+    request = _message(window, "_NET_WM_STATE", [add, *both, 0, 0])
+    root().send_event(request, X.SubstructureRedirectMask)
+    connection().sync()
+
+
+def reserve_left(title: str, seconds: float) -> None:
+    """Wait for a dock's window, and keep maximized windows clear of it."""
+
+    def docks() -> list[dict[str, Any]]:
+        return [window for window in windows() if window["title"] == title]
+
+    _await(docks, seconds, f"No window called {title}")
+    dock = docks()[0]
+    window = connection().create_resource_object("window", dock["id"])
+    strut = connection().get_atom("_NET_WM_STRUT")
+    window.change_property(strut, Xatom.CARDINAL, 32, [dock["box"][2], 0, 0, 0])
+    connection().sync()
 
 
 def catch_up(seconds: float = 2) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from deskwork.core.outcome import Outcome
-from deskwork.core.task import STAGES
-from deskwork.runs.facets import LENGTHS, OTHER
+from deskwork.core.task import LENGTHS, STAGES
+from deskwork.runs.facets import OTHER
 from deskwork.runs.uncertainty import pass_at
 
 FACETS = ("stage", "application", "instruction", "interface", "length")

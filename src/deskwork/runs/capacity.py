@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from deskwork.core.agent import AgentOptions
-from deskwork.suites.desktop import DesktopEntry
+from deskwork.suites.desktop import SandboxEntry
 from deskwork.suites.entry import Entry
 
 DESKTOP_BYTES = 2 << 30
@@ -38,7 +38,7 @@ def free_bytes(cgroup: Path = _CGROUP) -> int:
 
 
 def bytes_for_each(entries: Sequence[Entry]) -> int:
-    return DESKTOP_BYTES if any(isinstance(e, DesktopEntry) for e in entries) else BROWSER_BYTES
+    return DESKTOP_BYTES if any(isinstance(e, SandboxEntry) for e in entries) else BROWSER_BYTES
 
 
 def jobs_for_each_core(options: AgentOptions) -> int:

@@ -24,7 +24,7 @@ from deskwork.runs.pool import Pool
 from deskwork.runs.run import RunSettings, install_all, one_of_each_kind
 from deskwork.runs.shipping import pack_entry, pack_settings
 from deskwork.store.run_folder import EpisodeFolder
-from deskwork.suites.desktop import DesktopEntry
+from deskwork.suites.desktop import SandboxEntry
 from deskwork.suites.entry import Entry
 
 # How long an episode may wait for a worker and for its installs, beyond its own limits.
@@ -189,7 +189,7 @@ def _unpack(order: Order) -> tuple[RunSettings, Entry]:
     if (own := version("deskwork")) != order.deskwork:
         raise SetupError(f"it has Deskwork {own}, and the run is of {order.deskwork}")
     settings, entry = order.settings(), order.entry()
-    if order.may_install_packages and isinstance(entry, DesktopEntry):
+    if order.may_install_packages and isinstance(entry, SandboxEntry):
         cache_home().mkdir(parents=True, exist_ok=True)
         with FileLock(cache_home() / "packages.lock"):
             if missing := missing_packages(entry.applications()):

@@ -5,20 +5,19 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from deskwork.apps.catalog import all_apps
+from deskwork.core.task import length_of
 
 if TYPE_CHECKING:
     from deskwork.suites.desktop import DesktopEntry
 
 OTHER = "other"
-# Spider2-V's easy, medium and hard, by the steps of the verbose instruction.
-LENGTHS = ("up to 5 steps", "6 to 15 steps", "over 15 steps")
 
 _log = logging.getLogger(__name__)
 
 
 @cache
 def facets_of(task: str) -> dict[str, str]:
-    """A run folder keeps only a task's id, so the rest comes from the installed task."""
+    """From the installed task, for whatever an outcome does not say of itself."""
     group = task.partition("/")[0]
     found = {"application": group, "stage": OTHER, "interface": OTHER, "length": OTHER}
     if entry := _installed(group).get(task):
@@ -47,4 +46,4 @@ def _length(entry: "DesktopEntry") -> str:
         steps = len(entry.task(0).steps())
     except Exception:  # Some tasks know their steps only once a desktop is prepared.
         return OTHER
-    return LENGTHS[(steps > 5) + (steps > 15)]
+    return length_of(steps)

@@ -40,6 +40,7 @@ def summarize(runs: Sequence[RunFolder]) -> dict[str, Any]:
     facets = [
         facets_of(outcome.task)
         | {"instruction": str(run.manifest.config.get("instruction") or OTHER)}
+        | outcome.facets
         for run, _, outcome in found
     ]
     marked = [outcome.marks for outcome in outcomes if outcome.marks]

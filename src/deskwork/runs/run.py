@@ -24,7 +24,7 @@ from deskwork.runs import capacity
 from deskwork.runs.judging import judge
 from deskwork.runs.pool import Pool
 from deskwork.store.run_folder import EpisodeFolder, RunFolder
-from deskwork.suites.desktop import DesktopEntry
+from deskwork.suites.desktop import DesktopEntry, SandboxEntry
 from deskwork.suites.entry import Entry
 from deskwork.suites.web import WebEntry
 
@@ -81,9 +81,9 @@ class RunSettings:
         opening = partial(entry.open, blank.seed, options.model_copy(update={"web": web}))
         agent = partial(self.new_agent, entry)
         episode = Episode(entry.id, blank.seed, opening, agent, folder, limits, self.judging())
-        episode.outcome = blank
+        episode.outcome = blank.model_copy(update={"facets": entry.facets, "caveat": entry.caveat})
         # A web page goes on without its agent: some of MiniWoB's show a thing only once.
-        episode.can_wait = isinstance(entry, DesktopEntry)
+        episode.can_wait = isinstance(entry, SandboxEntry)
         return episode
 
     def config(self) -> dict[str, Any]:
@@ -108,7 +108,7 @@ class RunSettings:
             return Pool(1)
         each_core = capacity.jobs_for_each_core(self.agent_options)
         jobs = jobs or capacity.fitting_jobs(each_core, capacity.bytes_for_each(entries))
-        warms = warm and any(isinstance(entry, DesktopEntry) for entry in entries)
+        warms = warm and any(isinstance(entry, SandboxEntry) for entry in entries)
         return Pool(jobs, capacity.fitting_spares(jobs) if warms else 0)
 
     def check(self, entries: Sequence[Entry]) -> None:

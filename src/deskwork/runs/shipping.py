@@ -21,6 +21,7 @@ from deskwork.suites.mind2web.records import Record
 from deskwork.suites.mind2web.spool import Spool
 from deskwork.suites.miniwob import MiniwobEntry
 from deskwork.suites.selection import select
+from deskwork.suites.spider2v.entry import Spider2VEntry, read_entry
 
 MAX_PARCEL_BYTES = 50 << 20
 
@@ -83,6 +84,10 @@ def pack_entry(entry: Entry) -> Callable[[], Entry]:
             root, files = entry.source.parent, [*_code_in(entry.source.parent), *task_files(entry)]
         source = entry.source.relative_to(root).as_posix()
         return partial(_task_from, Parcel.of(root, files), source, entry.id)
+    if isinstance(entry, Spider2VEntry):
+        root = entry.task.root
+        parcel = Parcel.of(root, [*files_below(entry.file.parent), *entry.task.host_files()])
+        return partial(_spider2v_from, parcel, entry.file.relative_to(root).as_posix())
     if isinstance(entry, DesktopEntry | MiniwobEntry):
         return partial(_named, entry.id)
     if isinstance(entry, Mind2WebEntry):
@@ -111,6 +116,10 @@ def _settings_from(settings: RunSettings, parcel: Parcel, agent: str | None) -> 
 
 def _task_from(parcel: Parcel, source: str, task: str) -> Entry:
     return next(entry for entry in tasks_in(parcel.unpack() / source) if entry.id == task)
+
+
+def _spider2v_from(parcel: Parcel, file: str) -> Entry:
+    return read_entry(parcel.unpack() / file)
 
 
 @cache

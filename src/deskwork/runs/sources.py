@@ -8,9 +8,10 @@ from functools import cache
 from pathlib import Path
 
 from deskwork.core.agent import Agent
-from deskwork.suites.desktop import DesktopEntry
+from deskwork.suites.desktop import DesktopEntry, SandboxEntry
 from deskwork.suites.entry import Entry
 from deskwork.suites.mind2web.sources import PREFIX as MIND2WEB
+from deskwork.suites.spider2v.entry import Spider2VEntry
 from deskwork.suites.web import WebEntry
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -26,12 +27,15 @@ def digests(entries: Sequence[Entry], agent: type[Agent]) -> dict[str, str]:
         digest = ""
         if isinstance(entry, DesktopEntry):
             digest = _digest(task_files(entry))
+        elif isinstance(entry, Spider2VEntry):
+            told = f"{entry.task.substance} {entry.task.instruction!a}"
+            digest = hashlib.sha256(told.encode()).hexdigest()[:16]
         elif isinstance(entry, WebEntry):
             digest = hashlib.sha256(ascii(entry.task).encode()).hexdigest()[:16]
         elif str(source := getattr(entry, "source", "")).startswith(MIND2WEB):
             digest = data_digest(source)
         found[f"the task {entry.id}"] = digest
-    desktops = [entry for entry in entries if isinstance(entry, DesktopEntry)]
+    desktops = [entry for entry in entries if isinstance(entry, SandboxEntry)]
     for name, folder in {a.name: a.folder for e in desktops for a in e.applications()}.items():
         tasks = set(folder.glob("tasks/[!_]*.py"))
         found[f"the application {name}"] = _digest(set(files_below(folder)) - tasks)

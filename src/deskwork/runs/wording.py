@@ -35,7 +35,24 @@ def notes_on(episode: dict[str, Any]) -> str:
         notes += [f"{check['found']} of {check['expected']} steps right" for check in unmet]
     else:
         notes += [f"not so: {check['name']}" for check in unmet]
-    return "; ".join(notes + ["used code"] * episode["code_used"])[:400]
+    said = "; ".join(notes + ["used code"] * episode["code_used"])[:400]
+    return "; ".join(filter(None, [said, caveat_line(episode)]))
+
+
+def caveat_line(episode: dict[str, Any]) -> str | None:
+    return f"known fault of its checker: {episode['caveat']}" if episode["caveat"] else None
+
+
+def subset_line(summary: dict[str, Any]) -> str | None:
+    episodes = [each for each in summary["episodes"] if each["task"].startswith("spider2v/")]
+    if not episodes:
+        return None
+    tasks = {episode["task"] for episode in episodes}
+    doubted = {episode["task"] for episode in episodes if episode["caveat"]}
+    return (
+        f"Spider2-V tasks played: {len(tasks)} of the benchmark's 494, so this rate cannot be set "
+        f"against the paper's. Of those, with a checker that is known to be wrong: {len(doubted)}."
+    )
 
 
 def percent(rate: float | None) -> str:

@@ -41,6 +41,8 @@ class Layout:
     mounts: dict[str, Path] = field(default_factory=dict)
     # Files to create, by their path inside. Only those in a writable folder can be changed.
     files: dict[str, bytes] = field(default_factory=dict)
+    # Symbolic links, by their path inside.
+    links: dict[str, str] = field(default_factory=dict)
     # Tar files on the host that are unpacked into the home folder, over those files.
     archives: list[Path] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
@@ -76,6 +78,8 @@ class Layout:
         for inside, outside in (mounts | self.mounts).items():
             if outside.exists():
                 options += ["--ro-bind", str(outside), inside, *self._covers(inside, outside)]
+        for link, target in self.links.items():
+            options += ["--symlink", target, link]
         path = ":".join([*self.path, "/usr/bin", "/bin"])
         for name, value in (_ENV | {"PATH": path} | self.env).items():
             options += ["--setenv", name, value]

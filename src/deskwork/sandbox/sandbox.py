@@ -36,10 +36,11 @@ class Sandbox:
                 file.seek(0)
                 return file.fileno()
 
-            files = {hand_over(content): path for path, content in layout.all_files().items()}
-            options = layout.arguments()
-            for descriptor, path in files.items():
-                options += ["--perms", "0644", "--file", str(descriptor), path]
+            options, files = layout.arguments(), []
+            for path, content in layout.all_files().items():
+                files.append(hand_over(content))
+                mode = "0755" if content.startswith(b"#!") else "0644"
+                options += ["--perms", mode, "--file", str(files[-1]), path]
             options += ["--remount-ro", "/", "--chdir", GUEST_FOLDER]
             # Through a descriptor, so that other users of this machine cannot read them.
             listed = hand_over("".join(f"{option}\0" for option in options).encode())

@@ -4,6 +4,7 @@ import importlib
 import inspect
 import sys
 import traceback
+from abc import abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
@@ -24,13 +25,11 @@ _PACKAGE_ROOT = Path(__file__).parents[2]
 
 
 @dataclass(frozen=True)
-class DesktopEntry(Entry):
-    # A file that is named twice is loaded twice, and its classes are then not the same objects.
-    task: type[Task] = field(compare=False)
-    source: Path
+class SandboxEntry(Entry):
+    """A task that is worked on a desktop in a sandbox."""
 
-    def applications(self) -> list[App]:
-        return apps_named(self.apps, near=self.source)
+    @abstractmethod
+    def applications(self) -> list[App]: ...
 
     def install(self) -> None:
         self.check_machine()
@@ -46,6 +45,25 @@ class DesktopEntry(Entry):
     def screen_size(self, options: EnvOptions) -> tuple[int, int]:
         return options.size or SIZE
 
+    def check_machine(self) -> None:
+        if sys.platform == "linux":
+            require_packages(self.applications())
+        check_machine()
+
+
+@dataclass(frozen=True)
+class DesktopEntry(SandboxEntry):
+    # A file that is named twice is loaded twice, and its classes are then not the same objects.
+    task: type[Task] = field(compare=False)
+    source: Path
+
+    @property
+    def facets(self) -> dict[str, str]:
+        return {"stage": self.task.stage, "interface": self.interface}
+
+    def applications(self) -> list[App]:
+        return apps_named(self.apps, near=self.source)
+
     def open(self, seed: int, options: EnvOptions) -> TaskEnv:
         try:
             task = self.task(seed)
@@ -53,11 +71,6 @@ class DesktopEntry(Entry):
             message = f"{type(error).__name__}: {error}"
             raise Fault("task", message, traceback.format_exc()) from error
         return TaskEnv(task, self.applications(), options, self.source)
-
-    def check_machine(self) -> None:
-        if sys.platform == "linux":
-            require_packages(self.applications())
-        check_machine()
 
 
 def known_tasks() -> list[DesktopEntry]:

@@ -23,6 +23,21 @@ class Entry(ABC):
         return None
 
     @property
+    def refusal(self) -> str | None:
+        """Why it can run on no machine. A run leaves such a task out, and says so."""
+        return None
+
+    @property
+    def facets(self) -> dict[str, str]:
+        """What an outcome keeps for reports to sort by."""
+        return {}
+
+    @property
+    def caveat(self) -> str | None:
+        """What is known to be wrong with its checker."""
+        return None
+
+    @property
     def has_screenshots(self) -> bool:
         return True
 
@@ -43,6 +58,8 @@ class Entry(ABC):
 
     def obstacle(self) -> str | None:
         """Why it cannot run on this machine, or None if it can."""
+        if self.refusal:
+            return self.refusal
         try:
             self.check_machine()
         except SetupError as error:

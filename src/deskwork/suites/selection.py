@@ -1,5 +1,6 @@
 """From what a user writes for TASKS to the tasks that it means."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,9 @@ from deskwork.suites import miniwob, web
 from deskwork.suites.desktop import known_tasks, tasks_in
 from deskwork.suites.entry import Entry
 from deskwork.suites.mind2web.sources import PREFIX as MIND2WEB
+from deskwork.suites.spider2v import PREFIX as SPIDER2V
+
+_log = logging.getLogger(__name__)
 
 
 def select(names: Sequence[str]) -> list[Entry]:
@@ -21,12 +25,38 @@ def select(names: Sequence[str]) -> list[Entry]:
     return [*chosen.values()]
 
 
+def narrowed(entries: Sequence[Entry], domains: Sequence[str], tags: Sequence[str]) -> list[Entry]:
+    """Of Spider2-V's tasks, those in any of the domains that have all of the tags."""
+    if not domains and not tags:
+        return [*entries]
+    from deskwork.suites.spider2v.entry import matching
+
+    return [*matching(entries, domains, tags)]
+
+
+def runnable(entries: Sequence[Entry]) -> list[Entry]:
+    """Leave out the tasks that can run nowhere, and say which they are."""
+    refused: dict[str, list[str]] = {}
+    for entry in entries:
+        if why := entry.refusal:
+            refused.setdefault(why, []).append(entry.id)
+    lines = [
+        f"{ids[0]}{f' and {len(ids) - 1} more' * (len(ids) > 1)}: {why}"
+        for why, ids in refused.items()
+    ]
+    if not (kept := [entry for entry in entries if not entry.refusal]):
+        raise UsageError("\n".join(f"Cannot run {line}" for line in lines))
+    for line in lines:
+        _log.warning("Left out %s", line)
+    return kept
+
+
 def select_one(name: str) -> Entry:
     entries = select([name])
     if len(entries) > 1:
         ids = ", ".join(entry.id for entry in entries[:10])
         raise UsageError(f"{name!r} names {len(entries)} tasks. Choose one: {ids}.")
-    return entries[0]
+    return runnable(entries)[0]
 
 
 def _named(name: str) -> Sequence[Entry]:
@@ -36,6 +66,10 @@ def _named(name: str) -> Sequence[Entry]:
         from deskwork.suites.mind2web.entry import mind2web_tasks
 
         return mind2web_tasks(name)
+    if name.startswith(SPIDER2V):
+        from deskwork.suites.spider2v.entry import spider2v_tasks
+
+        return spider2v_tasks(name.removeprefix(SPIDER2V))
     if name.endswith(".py"):
         return tasks_in(Path(name).expanduser())
     if name.partition("/")[0] == miniwob.NAME:
@@ -51,6 +85,8 @@ def _named(name: str) -> Sequence[Entry]:
     }
     if name in groups:
         found = groups[name]
+    elif name.startswith("spider2v/"):
+        raise UsageError(f"Name {name} by its file, as in {SPIDER2V}CHECKOUT/…/ID/ID.json.")
     elif (folder := Path(name).expanduser()).joinpath(MANIFEST).is_file():
         found = [
             entry for file in sorted(folder.glob("tasks/[!_]*.py")) for entry in tasks_in(file)

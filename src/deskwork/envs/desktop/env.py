@@ -1,50 +1,24 @@
 """The environment in which an agent works one task."""
 
-import io
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from PIL import Image
-
 from deskwork.apps.catalog import App
-from deskwork.apps.layout import layout_for
-from deskwork.core.actions import Action, Goto, NewTab, Python
-from deskwork.core.env import Env
-from deskwork.core.errors import ActionError, Fault, Owner, UnreadableError
-from deskwork.core.observation import Observation
 from deskwork.core.options import EnvOptions
 from deskwork.core.outcome import Check, Verdict
 from deskwork.core.task import Task
-from deskwork.envs.desktop.blame import agent_ended_it, agent_has_acted, describe
-from deskwork.envs.desktop.desk import SandboxDesk
-from deskwork.envs.desktop.session import BROWSER, BUS, DISPLAY, MANAGER, Session
-from deskwork.sandbox.layout import GUEST_FOLDER, HOME
-from deskwork.screen.desktop.acting import Actor
-
-SIZE = (1920, 1080)
-CODE_SECONDS = 90
-MAX_OUTPUT_BYTES = 50_000
+from deskwork.envs.desktop.base import SIZE as SIZE
+from deskwork.envs.desktop.base import SandboxEnv
+from deskwork.envs.desktop.base import owned_by as owned_by
 
 
-class TaskEnv(Env):
+class TaskEnv(SandboxEnv):
     """One task at one seed, on a desktop of its own."""
 
     def __init__(
         self, task: Task, apps: list[App], options: EnvOptions, source: Path | None = None
     ) -> None:
-        super().__init__(options.abilities)
+        super().__init__(apps, options, source)
         self.task = task
-        self._apps = apps
-        self._options = options
-        self._size = options.size or SIZE
-        self._source = source
-        self._session: Session | None = None
-        self._last_logs: dict[str, str] = {}
-        self._wrecked = False
-        # Without a screen no window opens, which is all that a change straight to the state needs.
-        self.has_screen = True
 
     @property
     def instruction(self) -> str:
@@ -52,160 +26,11 @@ class TaskEnv(Env):
         with owned_by("task"):
             return self.task.instruction(self._options.instruction)
 
-    @property
-    def finished(self) -> bool:
-        return self._wrecked
+    def _prepare(self) -> None:
+        self.task.prepare(self.desk)
 
-    @property
-    def session(self) -> Session:
-        self.start()
-        assert self._session
-        return self._session
-
-    def evaluate(self) -> Verdict:
-        self.start()
-        self._agents_damage(self._servers())
-        try:
-            with owned_by("checker", passing=UnreadableError):
-                checks = list(self.task.check(self.desk))
-                if not checks or not all(isinstance(check, Check) for check in checks):
-                    raise TypeError("check() must return a list of one or more Check objects")
-        except UnreadableError as error:
-            return Verdict([Check("the result can be read", False, found=str(error))])
-        except Fault:
-            if not (damage := self._agents_damage(self._servers()) or self._filled_folder()):
-                raise
-            return Verdict([Check("the application is still running", False, found=damage)])
+    def _check(self) -> Verdict:
+        checks = list(self.task.check(self.desk))
+        if not checks or not all(isinstance(check, Check) for check in checks):
+            raise TypeError("check() must return a list of one or more Check objects")
         return Verdict(checks)
-
-    def logs(self) -> dict[str, str]:
-        if self._session:
-            with suppress(Fault):
-                self._last_logs = self._session.logs()
-        return self._last_logs
-
-    def _start(self) -> None:
-        layout = layout_for(self._apps)
-        layout.hidden += [self._source] if self._source else []
-        layout.memory_bytes = round(self._options.max_memory * 2**30)
-        layout.processes = self._options.max_processes
-        self._session = Session(layout, self._size)
-        if self._closed:  # By another thread, which found no sandbox to end.
-            self._session.close()
-        self.desk = SandboxDesk(self._session, lambda: self.conclusion, self.has_screen)
-        self._actor = Actor(self._session.screen)
-        try:
-            if self.has_screen:
-                self._session.start_desktop()
-            with owned_by("task"):
-                self.task.prepare(self.desk)
-        except Fault:
-            self._runaway()  # It names the cause, if the cause is a limit.
-            raise
-        if self.has_screen:
-            self._actor.settle()
-
-    def _close(self) -> None:
-        if self._session:
-            self.logs()
-            self._session.close()
-
-    def _look(self) -> Observation:
-        if not self.has_screen:
-            return Observation(self._black(), [], "", error=self._runaway())
-        watched = [DISPLAY, MANAGER, BUS]
-        self._agents_damage([*self._servers(), BROWSER])
-        if not (damage := self._agents_damage(watched)):
-            try:
-                return self.session.screen.look()
-            except Fault:
-                if not (damage := self._agents_damage(watched)):
-                    self._agents_damage([BROWSER])
-                    return self.session.screen.look()  # The browser was closing, and now has.
-        self._wrecked = True
-        return Observation(self._black(), [], "", error=f"The desktop is gone: {damage}.")
-
-    def _black(self) -> bytes:
-        picture = io.BytesIO()
-        Image.new("RGB", self._size).save(picture, "JPEG")
-        return picture.getvalue()
-
-    def _perform(self, action: Action) -> str:
-        if self._wrecked:
-            raise ActionError("The desktop is gone.")
-        try:
-            if isinstance(action, Python):
-                return self._run_code(action.code)
-            if isinstance(action, Goto | NewTab) and not self.session.screen.live_browser():
-                self.session.browser()
-                action = Goto(url=action.url or "about:blank")
-            effect = self._actor.perform(action)
-        except Fault:
-            if not (damage := self._agents_damage([DISPLAY, MANAGER, BUS, BROWSER])):
-                raise
-            return f"After this action, {damage}."
-        return effect
-
-    def _run_code(self, code: str) -> str:
-        self._actor.mark()
-        ran = self.session.sandbox.call(
-            "processes.run",
-            argv=["/opt/desktop/bin/python", f"{GUEST_FOLDER}/guest/run_code.py"],
-            cwd=HOME,
-            stdin=code,
-            seconds=CODE_SECONDS,
-            limit=MAX_OUTPUT_BYTES,
-            timeout=CODE_SECONDS + 30,
-        )
-        self._output = ("[earlier output was cut]\n" if ran["cut"] else "") + ran["stdout"]
-        if not self._agents_damage([DISPLAY]):
-            self._actor.settle()
-        if ran["status"] is None:
-            raise ActionError(f"The code was stopped after {CODE_SECONDS} s.")
-        if ran["status"]:
-            raise ActionError(f"{describe('The code', ran['status'])}.\n{ran['stderr']}".strip())
-        self._output += ran["stderr"]
-        return "Ran the code."
-
-    def _servers(self) -> list[str]:
-        return [*self.desk.servers]
-
-    def _agents_damage(self, names: list[str]) -> str | None:
-        """Say which of these programs the agent has ended. One that ended otherwise is a fault."""
-        ended = {name: status for name, status in self.session.ended().items() if name in names}
-        if runaway := self._runaway():
-            return runaway
-        for name, status in ended.items():
-            if not agent_ended_it(status, self.used):
-                owner: Owner = "application" if name in self._servers() else "harness"
-                raise self.session.fault(name, owner, describe(name, status))
-        damage = " and ".join(describe(name, status) for name, status in ended.items()) or None
-        if ended.keys() - {BROWSER}:  # Closing the browser is no damage: `goto` opens it again.
-            self.damage = damage
-        return damage
-
-    def _runaway(self) -> str | None:
-        """Say which limit the agent has passed. Passing one before it has acted is a fault."""
-        if not (passed := self.session.passed_limit()):
-            return None
-        if not agent_has_acted(self.used):
-            raise Fault("application", passed)
-        self.damage, self.ending, self._wrecked = passed, "sandbox_limit", True
-        return passed
-
-    def _filled_folder(self) -> str | None:
-        if agent_has_acted(self.used) and (full := self.session.full_folder()):
-            self.damage = full
-            return full
-        return None
-
-
-@contextmanager
-def owned_by(owner: Owner, passing: type[Exception] = Fault) -> Iterator[None]:
-    """Turn a crash in a task's own code into a fault that names its owner."""
-    try:
-        yield
-    except (Fault, passing):
-        raise
-    except Exception as error:
-        raise Fault(owner, f"{type(error).__name__}: {error}", traceback.format_exc()) from error

@@ -27,9 +27,9 @@ _BROWSER_FLAGS = (
     "--remote-debugging-pipe",
     "--start-maximized",
     f"--user-data-dir={HOME}/.config/chromium",
-    # An empty page. On about:blank the address bar would keep the keyboard's focus.
-    "data:text/html,",
 )
+# On about:blank the address bar would keep the keyboard's focus.
+EMPTY_PAGE = "data:text/html,"
 
 
 class Session:
@@ -69,14 +69,9 @@ class Session:
         """The browser, started if it is not running. It has a pipe to the host, and no port."""
         if running := self.screen.live_browser():
             return running
-        self._close_browser()
-        near, far = socket.socketpair()
-        with far:
-            command = [f"{BROWSER_FOLDER}/{find_chromium().name}", *_BROWSER_FLAGS]
-            self.screen.browser_pid = self.start(BROWSER, command, passed=[far.fileno()] * 2)
+        line = self._start_browser(after=[EMPTY_PAGE])
         self.await_window(BROWSER, "harness")
-        self.screen.browser = Browser(Connection.over_socket(near), ids=self.screen.ids)
-        return self.screen.browser
+        return self._attach_browser(line)
 
     def ended(self) -> dict[str, int]:
         """The programs that no longer run, each with its exit status or minus its signal."""
@@ -103,6 +98,21 @@ class Session:
     def close(self) -> None:
         self.sandbox.close()
         self._close_browser()
+
+    def _start_browser(
+        self, before: Sequence[str] = (), after: Sequence[str] = ()
+    ) -> socket.socket:
+        """Start it, with these words around its command, and return the host's end of its pipe."""
+        self._close_browser()
+        near, far = socket.socketpair()
+        with far:
+            command = [*before, f"{BROWSER_FOLDER}/{find_chromium().name}", *_BROWSER_FLAGS, *after]
+            self.screen.browser_pid = self.start(BROWSER, command, passed=[far.fileno()] * 2)
+        return near
+
+    def _attach_browser(self, line: socket.socket) -> Browser:
+        self.screen.browser = Browser(Connection.over_socket(line), ids=self.screen.ids)
+        return self.screen.browser
 
     def _close_browser(self) -> None:
         if self.screen.browser:

@@ -50,11 +50,16 @@ class Contents:
 _REPLY = TypeAdapter(list[list[Widget] | None])
 
 
-def read_windows(guest: Guest, stack: Stack, windows: list[Window], ids: Ids) -> list[Contents]:
+def read_widgets(guest: Guest, windows: list[Window]) -> list[list[Widget] | None]:
+    """Each window's, covered or not. None for a window whose program does not answer."""
     reply = guest.call("widgets.read", windows=[window.model_dump() for window in windows])
+    return _REPLY.validate_python(reply)
+
+
+def read_windows(guest: Guest, stack: Stack, windows: list[Window], ids: Ids) -> list[Contents]:
     listed: set[tuple[str, str]] = set()
     found = []
-    for window, widgets in zip(windows, _REPLY.validate_python(reply), strict=True):
+    for window, widgets in zip(windows, read_widgets(guest, windows), strict=True):
         contents = Contents([], [], [], [], answering=widgets is not None)
         for widget in _in_reading_order(_unused_marked(widgets or [])):
             if widget.role == "page":

@@ -16,6 +16,8 @@ class Window(BaseModel, frozen=True):
     pid: int
     title: str
     program: str
+    # The name that the program gives this kind of window.
+    instance: str = ""
     # Its content, and the same with the title bar and borders.
     box: Box
     frame: Box

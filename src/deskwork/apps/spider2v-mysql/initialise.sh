@@ -1,0 +1,2 @@
+mkdir -p ~/.local/share/mysql/files
+mysqld --initialize-insecure

@@ -1,0 +1,1 @@
+FROM quay.io/astronomer/astro-runtime:11.3.0

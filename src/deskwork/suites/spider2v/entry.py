@@ -1,0 +1,202 @@
+"""From `spider2v:PATH` to tasks: a checkout, a split file, or one task's file."""
+
+import json
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from deskwork.apps.catalog import App
+from deskwork.core.errors import UsageError, unknown_name
+from deskwork.core.loading import read_text
+from deskwork.core.options import EnvOptions
+from deskwork.core.task import INTERFACES, length_of
+from deskwork.suites.desktop import SandboxEntry
+from deskwork.suites.entry import Entry
+from deskwork.suites.spider2v import PREFIX, judge
+from deskwork.suites.spider2v.env import Spider2VEnv
+from deskwork.suites.spider2v.needs import Needs, needs_of
+from deskwork.suites.spider2v.task import EXAMPLES, Spider2VTask, root_of, tags_of
+
+MAX_TASKS = 100_000
+# The paper's categories.
+STAGES = {
+    "data_warehousing": "warehousing",
+    "data_ingestion_and_integration": "ingestion",
+    "data_transformation": "transformation",
+    "data_analysis_and_visualization": "visualization",
+    "data_orchestration": "orchestration",
+    "traditional_data_processing": "processing",
+    "it_service_management": "service",
+}
+
+
+@dataclass(frozen=True)
+class Spider2VEntry(SandboxEntry):
+    file: Path
+    tags: tuple[str, ...]
+    # None if the file could not be read.
+    loaded: Spider2VTask | None = field(compare=False)
+    needs: Needs
+    why_not: str | None
+
+    @property
+    def task(self) -> Spider2VTask:
+        if self.why_not or not self.loaded:
+            raise UsageError(f"Cannot run {self.id}: {self.why_not}")
+        return self.loaded
+
+    @property
+    def domain(self) -> str:
+        return self.id.split("/")[1]
+
+    @property
+    def refusal(self) -> str | None:
+        return self.why_not
+
+    @property
+    def task_passages(self) -> Path | None:
+        return self.file.parent if any(self.file.parent.glob("retrieved_chunk_*")) else None
+
+    @property
+    def facets(self) -> dict[str, str]:
+        steps = self.task.action_number
+        known = {
+            "application": self.domain,
+            "stage": self.stage,
+            "interface": self.interface,
+            "instruction": "verbose" if "verbose" in self.tags else "abstract",
+            "length": steps and length_of(steps),
+        }
+        return {facet: value for facet, value in known.items() if value}
+
+    @property
+    def caveat(self) -> str | None:
+        known, task = _caveats(), self.task
+        found = [known["tasks"].get((twin or "")[:8]) for twin in (task.id, task.counterpart)]
+        found += [known["metrics"].get(each.func) for each in task.evaluator.comparisons()]
+        return "; ".join(dict.fromkeys(filter(None, found))) or None
+
+    def applications(self) -> list[App]:
+        return _applications(self.needs)
+
+    def install(self) -> None:
+        super().install()
+        judge.install()
+
+    def open(self, seed: int, options: EnvOptions) -> Spider2VEnv:
+        return Spider2VEnv(self.task, self.applications(), options, self.needs.servers)
+
+
+def spider2v_tasks(place: str) -> list[Spider2VEntry]:
+    path = Path(place).expanduser().resolve()
+    if not place or not path.exists():
+        raise UsageError(
+            f"There is nothing at {place!r}. After {PREFIX} give a checkout of Spider2-V, "
+            "a split file, or a task's JSON file."
+        )
+    files = _files_in(path) if path.is_dir() else _files_of_split(path) or [path]
+    if not files:
+        raise UsageError(
+            f"{path} has no tasks, which are at {EXAMPLES}/examples/DOMAIN/ID/ID.json."
+        )
+    if len(files) > MAX_TASKS:
+        raise UsageError(f"{path} has over {MAX_TASKS:,} tasks.")
+    return [read_entry(file) for file in files]
+
+
+def read_entry(file: Path) -> Spider2VEntry:
+    """A task that is broken or cannot run is an entry too, which says why."""
+    fields, task, needs, why_not = None, None, Needs(), None
+    try:
+        fields = _read_json(file)
+        task = Spider2VTask.of(fields, root_of(file))
+        needs = needs_of(task, file.parent if file.parent.name == file.stem else None)
+    except UsageError as error:
+        why_not = str(error)
+    tags = tags_of(fields)
+    domain = file.parents[1].name if file.parent.name == file.stem else "other"
+    return Spider2VEntry(
+        id=f"spider2v/{domain}/{file.stem}",
+        apps=(domain, *needs.apps),
+        stage=next((STAGES[tag] for tag in tags if tag in STAGES), None),
+        interface=next((tag for tag in tags if tag in INTERFACES), "cli+gui"),
+        file=file,
+        tags=tags,
+        loaded=task,
+        needs=needs,
+        why_not=why_not,
+    )
+
+
+def matching(entries: Sequence[Entry], domains: Sequence[str], tags: Sequence[str]) -> list[Entry]:
+    """Tasks of other suites are kept, and so is one whose tags could not be read."""
+    own = [entry for entry in entries if isinstance(entry, Spider2VEntry)]
+    if not own:
+        raise UsageError(f"--domain and --tag choose among the tasks of {PREFIX}PATH.")
+    domains, tags = (re.findall(r"[^,\s]+", ",".join(given)) for given in (domains, tags))
+    all_tags = {tag for entry in own for tag in entry.tags}
+    for kind, asked, known in (
+        ("domain", domains, {e.domain for e in own}),
+        ("tag", tags, all_tags),
+    ):
+        if unknown := [name for name in asked if name not in known]:
+            raise UsageError(unknown_name(kind, unknown[0], known))
+    unwanted = {
+        entry
+        for entry in own
+        if (domains and entry.domain not in domains)
+        or (entry.tags and not {*tags} <= {*entry.tags})
+    }
+    if not (kept := [entry for entry in entries if entry not in unwanted]):
+        raise UsageError("No task is in one of those domains and has all of those tags.")
+    return kept
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """Of a checkout, or of any folder on the way down to a task's own."""
+    for below in (f"{EXAMPLES}/examples/*/*", "examples/*/*", "*/*", "*"):
+        files = [task / f"{task.name}.json" for task in sorted(folder.glob(below))]
+        if any(file.is_file() for file in files):
+            # A folder that has lost its JSON file is listed too, so that it is not overlooked.
+            return [file for file in files if file.parent.is_dir() and file.stem[0] not in "._"]
+    return [file] if (file := folder / f"{folder.name}.json").is_file() else []
+
+
+def _files_of_split(file: Path) -> list[Path] | None:
+    """None if it is no split file, which maps each domain to a list of ids."""
+    if file.parent.name == file.stem:
+        return None
+    split = _read_json(file)
+    if not isinstance(split, dict) or {"instruction", "evaluator"} & split.keys():
+        return None
+    examples = root_of(file) / EXAMPLES / "examples"
+    examples = examples if examples.is_dir() else file.parent / "examples"
+    if not examples.is_dir():
+        raise UsageError(f"{file} must lie in a checkout of Spider2-V, as its split files do.")
+    for domain, ids in split.items():
+        names = [domain, *ids] if isinstance(ids, list) else [None]
+        if not all(isinstance(name, str) and re.fullmatch(r"\w[\w.-]*", name) for name in names):
+            raise UsageError(f"{file}: {domain[:80]!r} must be a domain with a list of task ids.")
+    if not any(split.values()):
+        raise UsageError(f"{file} lists no tasks.")
+    return [examples / domain / id_ / f"{id_}.json" for domain, ids in split.items() for id_ in ids]
+
+
+def _read_json(file: Path) -> object:
+    try:
+        return json.loads(read_text(file))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise UsageError(f"{file.name} is not valid JSON: {error}.") from None
+
+
+@cache
+def _applications(needs: Needs) -> list[App]:
+    return needs.applications()
+
+
+@cache
+def _caveats() -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_name("caveats.toml").read_text(encoding="utf-8"))

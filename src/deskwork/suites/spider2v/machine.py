@@ -1,0 +1,122 @@
+"""The sandbox, made to act as Spider2-V's virtual machine."""
+
+import re
+import secrets
+import socket
+from collections.abc import Sequence
+from contextlib import suppress
+
+from deskwork.core.errors import Fault, Owner, UnreadableError
+from deskwork.envs.desktop.desk import SandboxDesk
+from deskwork.envs.desktop.session import BROWSER, EMPTY_PAGE, START_SECONDS, Session
+from deskwork.sandbox.layout import HOME, RUNTIME_FOLDER
+from deskwork.screen.web.browser import Browser
+from deskwork.suites.spider2v.task import Spider2VTask
+
+COMMAND_SECONDS = 300
+MAX_OUTPUT_BYTES = 16 << 20
+STANDINS = "/opt/spider2v"
+
+
+class OpenSession(Session):
+    """A desktop on which any program may start the browser, as JupyterLab does."""
+
+    _line: socket.socket | None = None
+
+    def start_desktop(self) -> None:
+        super().start_desktop()
+        self.start("dock", ["/usr/bin/python3", "-I", f"{STANDINS}/dock.py"])
+        self.attend_browser()
+        self._await("dock", "harness", "display.reserve_left", title="Dock")
+
+    def attend_browser(self) -> None:
+        """Take up a browser that has been started, or stand ready for the next."""
+        if self.screen.live_browser():
+            return
+        if self._line and BROWSER not in self.ended():
+            if any(w.pid == self.screen.browser_pid for w in self.screen.stack().windows):
+                line, self._line = self._line, None
+                self._attach_browser(line)
+            return
+        self._drop_line()
+        self._line = self._start_browser(before=[f"{STANDINS}/bin/await-browser"])
+
+    def browser(self) -> Browser:
+        self.attend_browser()
+        if not self.screen.live_browser():
+            opening = {"argv": ["google-chrome", EMPTY_PAGE], "cwd": HOME, "stdin": ""}
+            self.sandbox.call(
+                "processes.run",
+                timeout=START_SECONDS + 30,
+                seconds=START_SECONDS,
+                limit=1,
+                **opening,
+            )
+            self.attend_browser()
+        if not (browser := self.screen.live_browser()):
+            raise self.fault(BROWSER, "harness", "the browser did not start")
+        return browser
+
+    def close(self) -> None:
+        super().close()
+        self._drop_line()
+
+    def _drop_line(self) -> None:
+        if self._line:
+            self._line.close()
+            self._line = None
+
+
+class Machine:
+    """What set-up steps and getters work through."""
+
+    def __init__(self, task: Spider2VTask, session: OpenSession, desk: SandboxDesk) -> None:
+        self.task, self.session, self.desk = task, session, desk
+        # Whose fault it is if a command asks for what a stand-in cannot do.
+        self.caller: Owner = "task"
+        self.log: list[str] = []
+
+    def run(self, command: Sequence[str]) -> str | None:
+        """Its standard output, whatever its status, or None if it had to be abandoned."""
+        refusals = f"{RUNTIME_FOLDER}/refusals-{secrets.token_hex(8)}"
+        ran = self.session.sandbox.call(
+            "processes.run",
+            argv=["env", f"STANDIN_REFUSALS={refusals}", *command],
+            cwd=HOME,
+            stdin="",
+            seconds=COMMAND_SECONDS,
+            limit=MAX_OUTPUT_BYTES,
+            timeout=COMMAND_SECONDS + 30,
+        )
+        said = (ran["stdout"] + ran["stderr"])[-20_000:]
+        self.log.append(f"$ {' '.join(command)} (status {ran['status']})\n{said}")
+        with suppress(UnreadableError):
+            refused = self.desk.read_text(refusals).strip().partition("\n")[0]
+            raise Fault(self.caller, f"a stand-in could not do as asked. {refused}", said)
+        self.session.attend_browser()
+        return None if ran["status"] is None else str(ran["stdout"])
+
+    def expand(self, path: str) -> str:
+        """With `~` and the guest's variables filled in."""
+        path = re.sub(r"^~(?=/|$)", HOME, path)
+        return re.sub(r"\$(\w+)|\$\{(\w+)\}", lambda m: self.variable(m[1] or m[2]) or m[0], path)
+
+    def variable(self, name: str) -> str:
+        return self.desk.run(["printenv", name], check=False).stdout.removesuffix("\n")
+
+    def upload(self, source: str, target: str) -> bool:
+        """As upstream, a copy into a folder that is missing fails and nothing else happens."""
+        content, target = self.task.host_file(source).read_bytes(), self.expand(target)
+        # What the agent has left at that path must not turn its failure into a fault.
+        clearing = 'test -d "$(dirname "$1")" && rm -f "$1" && touch "$1"'
+        if self.desk.run(["sh", "-c", clearing, "sh", target], check=False).status:
+            self.log.append(f"Could not copy {source} to {target}.")
+            return False
+        self.desk.write(target, content)
+        return True
+
+    def run_script(self, source: str, target: str) -> str | None:
+        if not self.upload(source, target):
+            return None
+        self.desk.run(["chmod", "+x", self.expand(target)])
+        return self.run(["/bin/bash", self.expand(target)])

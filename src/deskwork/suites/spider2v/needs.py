@@ -1,0 +1,190 @@
+"""What a task needs, or why it cannot run, worked out from its steps, scripts and code."""
+
+import json
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from deskwork.apps.catalog import App, all_apps, apps_named
+from deskwork.core.errors import UsageError, unknown_name
+from deskwork.suites.spider2v import judge
+from deskwork.suites.spider2v.calls import call_for
+from deskwork.suites.spider2v.task import NEEDS_ACCOUNT, Spider2VTask
+
+GUEST = "spider2v"
+MAX_CODE_BYTES = 5 << 20
+EMPTY_ENVIRONMENTS = ("base", "metabase", "snowflake", "superset")
+
+# Each is sought in the types of a task's steps and getters and in its related applications, then
+# in its scripts, whose lines are indented so that `^` does not match there.
+_OUT_OF_REACH = {
+    NEEDS_ACCOUNT: r"^(bigquery|dbt_cloud|google(drive|sheet)|hasura|snowflake|workarena)_",
+    "It needs Metabase, which Deskwork does not have.": r"^metabase|metabase\.jar",
+    "It needs Airbyte's platform, which runs only in Docker.": r"^airbyte_|run-ab-platform",
+    "It needs Docker itself, or root to install system packages.": (
+        r"\bdocker (run|build|pull)\b|\bapt(-get)? +(install|purge|remove)|\bsystemctl\b"
+    ),
+    "It sets the clock, which a sandbox shares with its host.": r"timedatectl|\bdate +-s\b",
+    "It needs the internet, to fill a new conda environment.": r"\bconda (create|install)\b",
+}
+_APPS = {
+    "spider2v-airflow": r"\bastro\b|^astro_",
+    "spider2v-superset": r"superset",
+    "spider2v-gedit": r"\bgedit\b",
+    "spider2v-mysql": r"\bmysql\b",
+    # Not the psql of a container, which has a server of its own.
+    "postgres": r"^(?!.*\bdocker\b).*\b(psql|createdb|createuser)\b",
+}
+_SERVERS = {"postgres": "postgresql", "spider2v-mysql": "mysql"}
+_FETCHERS = re.compile(r"requests\.(get|post)|urlopen|urlretrieve|read_(csv|json|parquet)\(")
+_OUTSIDE = re.compile(r"""["']https?://(?!localhost|127\.0\.0\.1)([\w.-]+)""")
+_DOWNLOADERS = re.compile(r"(?<=datasets import )fetch_\w+|nltk\.download|\w*Http(Operator|Sensor)")
+
+
+@dataclass(frozen=True)
+class Needs:
+    apps: tuple[str, ...] = ()
+    servers: tuple[str, ...] = ()
+
+    def applications(self) -> list[App]:
+        # Last, so that its variables and files win.
+        return sorted(apps_named([GUEST, *self.apps]), key=lambda app: app.name == GUEST)
+
+
+def needs_of(task: Spider2VTask, folder: Path | None = None) -> Needs:
+    """Raises `UsageError` if it cannot run. Its `folder` may hold a solution, which shows more."""
+    types = "\n".join(part.type for _, part in (*task.steps(), *task.getters()))
+    _refuse_out_of_reach("\n".join([types, *task.related_apps]))
+    for field, path in task.host_paths():
+        try:
+            task.host_file(path)
+        except UsageError as error:
+            raise UsageError(f"{field}: {error}") from None
+    scripts = _scripts(task)
+    _refuse_out_of_reach(re.sub(r"^(?=\S)", " ", scripts, flags=re.MULTILINE))
+    beside = [*folder.glob("*.py")] if folder else []
+    code = dict(_code([*task.host_files(), *beside]))
+    _refuse_downloads(code, scripts)
+    _check_fields(task)
+
+    text = f"{types}\n{scripts}"
+    apps = {app for app, sign in _APPS.items() if re.search(sign, text, re.MULTILINE)}
+    servers = tuple(server for app, server in _SERVERS.items() if app in apps)
+    for name in re.findall(r"conda activate ([\w-]+)", scripts):
+        if _packages(app := f"spider2v-{name}"):
+            apps.add(app)
+        elif name not in EMPTY_ENVIRONMENTS:
+            raise UsageError(
+                f"It needs the conda environment {name}, which Deskwork does not have."
+            )
+    _refuse_installs(code, scripts, apps)
+    return Needs(tuple(sorted(apps)), servers)
+
+
+def _refuse_out_of_reach(text: str) -> None:
+    for why, sign in _OUT_OF_REACH.items():
+        if re.search(sign, text, re.MULTILINE):
+            raise UsageError(why)
+
+
+def _check_fields(task: Spider2VTask) -> None:
+    for field, part in (*task.steps(), *task.getters()):
+        try:
+            call_for(part)
+        except UsageError as error:
+            raise UsageError(f"{field}: {error}") from None
+    if task.evaluator.func == "infeasible":
+        return
+    for func, result, _, options in task.evaluator.comparisons():
+        if func not in judge.METRICS:
+            raise UsageError(f"evaluator.func: {unknown_name('metric', func, judge.METRICS)}")
+        if not result:
+            raise UsageError(f"evaluator.result: {func} needs one.")
+        if lacking := judge.unsupported(func, options):
+            raise UsageError(f"evaluator.options: {lacking}")
+
+
+def _refuse_downloads(code: dict[str, str], scripts: str) -> None:
+    dags = set(re.findall(r"\b[A-Z_]+=\"?(\w{4,})", scripts))
+    is_astro = re.search(r"\bastro dev\b", scripts)
+    for name, text in code.items():
+        # A DAG's download matters only if the checker wants a run of that DAG to succeed.
+        if is_astro and not (
+            re.search(r"astro run|\"success\"", scripts) and any(dag in text for dag in dags)
+        ):
+            continue
+        if not name.endswith((".py", ".ipynb")):
+            continue
+        if found := _DOWNLOADERS.search(text):
+            raise UsageError(f"It needs the internet: its code calls {found[0]}.")
+        if _FETCHERS.search(text) and (found := _OUTSIDE.search(text)):
+            raise UsageError(f"It needs the internet: its code reads from {found[1]}.")
+
+
+def _refuse_installs(code: dict[str, str], scripts: str, apps: set[str]) -> None:
+    installed = {package for app in apps for package in _packages(app)}
+    asked = " ".join(re.findall(r"\bpip3? install ([^>|&;\n]*)", scripts)).split()
+    if "spider2v-airflow" in apps:
+        lists = [text for name, text in code.items() if name.endswith("requirements.txt")]
+        asked += " ".join(lists).split()
+    asked += [
+        "dagster-airflow"
+        for text in code.values()
+        if "spider2v-dagster" in apps
+        and re.search(r"^(from|import) (dagster_)?airflow", text, re.M)
+    ]
+    for package in asked:
+        name = re.split(r"[=<>~!\[]", package)[0].lower().replace("_", "-")
+        if name[:1].isalpha() and name not in installed:
+            raise UsageError(f"It needs the package {name}, which its environment here lacks.")
+
+
+@cache
+def _packages(app: str) -> frozenset[str]:
+    pins = (found := all_apps().get(app)) and found.pins
+    return frozenset(re.findall(r"^[\w.-]+", pins.read_text("utf-8") if pins else "", re.MULTILINE))
+
+
+def _scripts(task: Spider2VTask) -> str:
+    """All the shell that set-up and the checker run."""
+    texts = []
+    for _, part in (*task.steps(), *task.getters()):
+        if command := part.parameters.get("command"):
+            texts.append(" ".join(map(str, command)) if isinstance(command, list) else str(command))
+        elif "src" in part.parameters and part.type != "copyfile_from_host_to_guest":
+            texts.append(task.host_file(str(part.parameters["src"])).read_text("utf-8", "replace"))
+    return _without_comments("\n".join(texts))
+
+
+def _code(files: list[Path]) -> Iterator[tuple[str, str]]:
+    """The Python and the package lists among these files, also in zip files."""
+    kinds = (".py", ".ipynb", "requirements.txt")
+    for file in files:
+        if file.suffix == ".zip":
+            # What the task's own `unzip` makes of a broken one is its own affair.
+            with suppress(zipfile.BadZipFile, RuntimeError), zipfile.ZipFile(file) as archive:
+                for member in archive.infolist():
+                    if member.filename.endswith(kinds) and member.file_size < MAX_CODE_BYTES:
+                        name = f"{file}/{member.filename}"
+                        yield name, _source(name, archive.read(member))
+        elif file.name.endswith(kinds) and file.stat().st_size < MAX_CODE_BYTES:
+            yield str(file), _source(file.name, file.read_bytes())
+
+
+def _source(name: str, content: bytes) -> str:
+    text = content.decode(errors="replace")
+    if name.endswith(".ipynb"):
+        try:
+            cells = [cell for cell in json.loads(text)["cells"] if cell["cell_type"] == "code"]
+            text = "\n".join("".join(cell["source"]) for cell in cells)
+        except (ValueError, LookupError, TypeError):
+            return ""
+    return _without_comments(text)
+
+
+def _without_comments(text: str) -> str:
+    return re.sub(r"(^|\s)#.*", "", text, flags=re.MULTILINE)

@@ -1,0 +1,40 @@
+{
+  visible(element) {
+    return element.checkVisibility({ visibilityProperty: true }) && element.offsetWidth !== 0;
+  },
+
+  has(selector) {
+    return document.querySelector(selector) !== null;
+  },
+
+  shows(selector) {
+    return [...document.querySelectorAll(selector)].some(this.visible);
+  },
+
+  showsOne(selector) {
+    const found = document.querySelectorAll(selector);
+    return found.length === 1 && this.visible(found[0]);
+  },
+
+  title() {
+    return document.title;
+  },
+
+  press(label) {
+    const buttons = [...document.querySelectorAll("button")].filter(this.visible);
+    const button = buttons.find((each) => each.innerText.trim() === label);
+    button?.click();
+    return button !== undefined;
+  },
+
+  signIn(username, password) {
+    document.querySelector("#username").value = username;
+    const field = document.querySelector("#password");
+    field.value = password;
+    field.form.requestSubmit();
+  },
+
+  jupyterIsReady() {
+    return this.shows("#jp-main-dock-panel .jp-MainAreaWidget") && !this.has("#jupyterlab-splash");
+  },
+}
