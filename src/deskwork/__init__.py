@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from deskwork.core.task import Task as Task
     from deskwork.envs.safety.person import Answer as Answer
     from deskwork.envs.safety.policy import Policy as Policy
+    from deskwork.interop.desktop_env import DesktopEnv as DesktopEnv
     from deskwork.screen.marks import draw_marks as draw_marks
 
 # Each name is imported on first use, so that `deskwork --help` does not pay for them all.
@@ -48,6 +49,7 @@ _NAMES = {
     "core.task": ["Attempt", "Mistake", "Task"],
     "envs.safety.person": ["Answer"],
     "envs.safety.policy": ["Policy"],
+    "interop.desktop_env": ["DesktopEnv"],
     "screen.marks": ["draw_marks"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

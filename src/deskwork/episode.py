@@ -16,6 +16,8 @@ from deskwork.core.observation import Observation
 from deskwork.core.options import Limits
 from deskwork.core.outcome import Ending, Judgement, Outcome
 from deskwork.core.timekeeper import Timekeeper
+from deskwork.envs.desktop.base import SandboxEnv
+from deskwork.envs.desktop.recording import Recording
 from deskwork.store.files import WriteError
 from deskwork.store.run_folder import EpisodeFolder
 
@@ -66,6 +68,8 @@ class Episode:
         self.asked_at: float | None = None
         # Whether its environment may be started early, and then stand idle until its turn.
         self.can_wait = False
+        # Whether to record the screen, if its environment is a desktop.
+        self.video = False
         self.env: Env | None = None
         self.fault: Fault | None = None
         self.on_step: Callable[[int, Decision, Observation], None] = lambda *_: None
@@ -114,7 +118,7 @@ class Episode:
                 self.outcome.code_allowed = "python" in env.abilities
                 self._within(env.start, limit, "application", "starting")
             self.doing = "ready"
-            with self._turn(turns.to_act if self.can_wait else ALONE.to_act):
+            with self._turn(turns.to_act if self.can_wait else ALONE.to_act), self._recorded(env):
                 self.outcome.ending = self._play(env)
         return env
 
@@ -123,6 +127,13 @@ class Episode:
         since = time.monotonic()
         with turn:
             self._waited += time.monotonic() - since
+            yield
+
+    @contextmanager
+    def _recorded(self, env: Env) -> Iterator[None]:
+        with ExitStack() as afterwards:
+            if self.video and isinstance(env, SandboxEnv):
+                afterwards.callback(Recording(env.session).save, self.folder.video)
             yield
 
     def _within(self, call: Callable[[], T], seconds: float, owner: Owner, what: str) -> T:

@@ -100,5 +100,5 @@ def read_settings(given: Mapping[str, Any]) -> "RunSettings":
     seeds = distinct([*(given.get("seed") or ()), *several])
     options = pick(AgentOptions)
     judge = judge_options(given["judge"], options) if given.get("judge") else None
-    repeats = given.get("repeats", 1)
-    return RunSettings(agent, options, pick(EnvOptions), pick(Limits), seeds, judge, repeats)
+    repeats, video = given.get("repeats", 1), given.get("video", False)
+    return RunSettings(agent, options, pick(EnvOptions), pick(Limits), seeds, judge, repeats, video)

@@ -55,6 +55,9 @@ def run(
         Option(metavar="DIR", help="The run folder, new or to resume. [default: under ./runs]"),
     ] = None,
     code: Annotated[bool, Option(help="Allow python actions on the desktop.")] = True,
+    video: Annotated[
+        bool, Option("--video", help="Record each desktop episode as an MP4. It needs ffmpeg.")
+    ] = False,
     size: shared.Size = None,
     grounding: shared.Grounding = "choices",
     ranker: shared.Ranker = None,
@@ -94,18 +97,22 @@ def run(
     from deskwork.cli.progress import play_owed
     from deskwork.cli.report import show_report
     from deskwork.cli.setup import offer_packages_for
+    from deskwork.core.errors import UsageError
     from deskwork.runs.attempts import Attempts, Install, MakeEpisode, open_run
     from deskwork.runs.run import install_all
+    from deskwork.suites.desktop import SandboxEntry
     from deskwork.suites.selection import narrowed, runnable, select
 
     with stdout_kept_clear(), ExitStack() as held:
         entries = runnable(narrowed(select(tasks), domain or (), tag or ()))
         settings = shared.read_settings(context.params)
         settings.check(entries)
+        if video and not any(isinstance(entry, SandboxEntry) for entry in entries):
+            raise UsageError("--video records desktops, and none of these tasks has one.")
         make: MakeEpisode
         install: Install
         if ray is None:
-            offer_packages_for(entries, yes)
+            offer_packages_for(entries, yes, settings.applications)
             pool, make, install = settings.pool(entries, jobs, warm), settings.episode, install_all
         else:
             from deskwork.runs.cluster import Cluster, check_for_cluster, connected

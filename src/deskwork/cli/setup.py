@@ -36,11 +36,15 @@ def setup(
         say(f"Ready: {', '.join(app.title for app in chosen)}.")
 
 
-def offer_packages_for(entries: "Sequence[Entry]", yes: bool) -> None:
+def offer_packages_for(
+    entries: "Sequence[Entry]", yes: bool, besides: "Sequence[App]" = ()
+) -> None:
+    from deskwork.apps.system import require_packages
     from deskwork.suites.desktop import SandboxEntry
 
     on_desktop = [entry for entry in entries if isinstance(entry, SandboxEntry)]
-    _offer_packages([app for entry in on_desktop for app in entry.applications()], yes)
+    _offer_packages([*(app for entry in on_desktop for app in entry.applications()), *besides], yes)
+    require_packages([*besides])  # No task's install would notice that these are missing.
 
 
 def _offer_packages(apps: "list[App]", yes: bool) -> None:

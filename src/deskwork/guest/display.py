@@ -69,8 +69,8 @@ def _await(ready: Callable[[], object], seconds: float, missing: str) -> None:
         time.sleep(0.02)
 
 
-def grab() -> Image.Image:
-    with mss.MSS() as camera:
+def grab(with_cursor: bool = False) -> Image.Image:
+    with mss.MSS(with_cursor=with_cursor) as camera:
         shot = camera.grab(camera.monitors[0])
         return Image.frombytes("RGB", shot.size, shot.raw, "raw", "BGRX")
 
@@ -79,6 +79,12 @@ def screenshot() -> str:
     # JPEG encodes ten times faster than PNG; without chroma subsampling coloured text stays sharp.
     picture = io.BytesIO()
     grab().save(picture, "JPEG", quality=85, subsampling=0)
+    return base64.b64encode(picture.getbuffer()).decode()
+
+
+def png_with_cursor() -> str:
+    picture = io.BytesIO()
+    grab(with_cursor=True).save(picture, "PNG", compress_level=1)
     return base64.b64encode(picture.getbuffer()).decode()
 
 

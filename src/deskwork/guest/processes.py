@@ -120,6 +120,12 @@ def start(name: str, argv: list[str], cwd: str, passed: Sequence[int] = ()) -> i
     return _services[name].pid
 
 
+def interrupt(pid: int) -> None:
+    """Ask a program to finish, as Ctrl-C would."""
+    with suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGINT)
+
+
 def ended() -> dict[str, int]:
     return {name: p.status for name, p in list(_services.items()) if p.status is not None}
 

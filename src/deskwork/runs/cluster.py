@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock
 
-from deskwork.apps.system import install_packages, missing_packages
+from deskwork.apps.system import install_packages, missing_packages, require_packages
 from deskwork.core.errors import Fault, ModelRefusedError, SetupError, UsageError
 from deskwork.core.outcome import Outcome
 from deskwork.core.paths import cache_home
@@ -192,7 +192,7 @@ def _unpack(order: Order) -> tuple[RunSettings, Entry]:
     if order.may_install_packages and isinstance(entry, SandboxEntry):
         cache_home().mkdir(parents=True, exist_ok=True)
         with FileLock(cache_home() / "packages.lock"):
-            if missing := missing_packages(entry.applications()):
+            if missing := missing_packages([*entry.applications(), *settings.applications]):
                 install_packages(missing)
     return settings, entry
 
@@ -200,6 +200,8 @@ def _unpack(order: Order) -> tuple[RunSettings, Entry]:
 def _install(order: Order) -> dict[str, str]:
     settings, entry = _unpack(order)
     settings.check([entry])
+    if isinstance(entry, SandboxEntry):
+        require_packages(settings.applications)
     return install_all([entry])
 
 

@@ -11,12 +11,14 @@ from typing import Any
 from deskwork.agents.afresh import Afresh
 from deskwork.agents.catalog import agent_class, make_agent, takes_options
 from deskwork.agents.reference import Reference
+from deskwork.apps.catalog import App
 from deskwork.core.agent import Agent, AgentOptions
 from deskwork.core.env import Env
 from deskwork.core.errors import UsageError
 from deskwork.core.options import EnvOptions, Limits
 from deskwork.core.outcome import Outcome
 from deskwork.envs.desktop.env import TaskEnv, owned_by
+from deskwork.envs.desktop.recording import recorder
 from deskwork.envs.replay import ReplayEnv
 from deskwork.episode import Episode, Judge
 from deskwork.models.catalog import check_model, price_is_known
@@ -40,10 +42,17 @@ class RunSettings:
     # The model that judges episodes with no checker.
     judge: AgentOptions | None = None
     repeats: int = 1
+    # Whether desktops are recorded. It changes no score, so it is no part of a run's identity.
+    video: bool = False
 
     @cached_property
     def agent_class(self) -> type[Agent]:
         return agent_class(self.agent)
+
+    @property
+    def applications(self) -> list[App]:
+        """What these settings need on a desktop, whatever its task."""
+        return [recorder()] if self.video else []
 
     def for_agent(self, entry: Entry) -> AgentOptions:
         of_task = {
@@ -84,6 +93,7 @@ class RunSettings:
         episode.outcome = blank.model_copy(update={"facets": entry.facets, "caveat": entry.caveat})
         # A web page goes on without its agent: some of MiniWoB's show a thing only once.
         episode.can_wait = isinstance(entry, SandboxEntry)
+        episode.video = self.video
         return episode
 
     def config(self) -> dict[str, Any]:

@@ -83,6 +83,10 @@ class EpisodeFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
+    @property
+    def video(self) -> Path:
+        return self.path / "recording.mp4"
+
     def begin(self, instruction: str) -> None:
         self._write("instruction.txt", instruction.encode(errors="replace"))
 

@@ -12,6 +12,7 @@ from PIL import Image
 from deskwork.apps.catalog import App
 from deskwork.apps.layout import layout_for
 from deskwork.core.actions import Action, Goto, NewTab, Python
+from deskwork.core.desk import Ran
 from deskwork.core.env import Env
 from deskwork.core.errors import ActionError, Fault, Owner, UnreadableError
 from deskwork.core.observation import Observation
@@ -42,6 +43,8 @@ class SandboxEnv(Env):
         self._wrecked = False
         # Without a screen no window opens, which is all that a change straight to the state needs.
         self.has_screen = True
+        # The last code action that came to an end of its own, with its two outputs apart.
+        self.last_code: Ran | None = None
 
     @property
     def finished(self) -> bool:
@@ -155,6 +158,8 @@ class SandboxEnv(Env):
             timeout=CODE_SECONDS + 30,
         )
         self._output = ("[earlier output was cut]\n" if ran["cut"] else "") + ran["stdout"]
+        if ran["status"] is not None:
+            self.last_code = Ran(ran["status"], self._output, ran["stderr"])
         if not self._agents_damage([DISPLAY]):
             self._actor.settle()
         if ran["status"] is None:

@@ -1,0 +1,65 @@
+"""The desktop behind a `DesktopEnv`."""
+
+import base64
+import io
+import sys
+from pathlib import Path
+from typing import Self
+
+from PIL import Image
+
+from deskwork.apps.system import require_packages
+from deskwork.core.actions import parse_action
+from deskwork.core.desk import Ran
+from deskwork.core.errors import ActionError, UsageError
+from deskwork.core.options import EnvOptions
+from deskwork.sandbox.machine import check_machine
+from deskwork.suites.spider2v import judge
+from deskwork.suites.spider2v.env import Spider2VEnv
+from deskwork.suites.spider2v.needs import needs_of
+from deskwork.suites.spider2v.task import EXAMPLES, Spider2VTask
+
+NO_TASK = {"instruction": "", "evaluator": {"func": "infeasible"}}
+
+
+class Desktop(Spider2VEnv):
+    """Acting is apart from looking here, since the caller's pause comes between them."""
+
+    @classmethod
+    def of(cls, fields: object, root: Path, options: EnvOptions) -> Self:
+        try:
+            task = Spider2VTask.of(fields, root)
+            folders = root.glob(f"{EXAMPLES}/examples/*/*")
+            needs = needs_of(task, next((f for f in folders if f.name == task.id), None))
+        except UsageError as error:
+            name = fields.get("id") if isinstance(fields, dict) else None
+            raise UsageError(f"Cannot run {name or 'the task'} from {root}: {error}") from None
+        return cls(task, needs.applications(), options, needs.servers)
+
+    def run(self, code: str, amounts_to: str) -> Ran:
+        """Raises `ActionError` only if the code did not come to an end of its own."""
+        action = parse_action({"type": "python", "code": code})
+        self.start().used.add(amounts_to)
+        self.last_code = None
+        try:
+            effect = self._perform(action)
+        except ActionError as error:
+            effect = str(error)
+        if self.last_code is None:
+            raise ActionError(effect)
+        return self.last_code
+
+    def png(self) -> bytes:
+        if not self.finished:
+            return base64.b64decode(self.session.sandbox.call("display.png_with_cursor"))
+        black = io.BytesIO()
+        Image.new("RGB", self._size).save(black, "PNG")
+        return black.getvalue()
+
+    def _start(self) -> None:
+        if sys.platform == "linux":
+            require_packages(self._apps)
+        check_machine()
+        if self.task.evaluator.func != "infeasible":
+            judge.install()  # Now, and not after the agent's work has been paid for.
+        super()._start()
