@@ -340,7 +340,11 @@ def test_charts(xl, sales):
         every = ["type", "title", "legend"]
         return compared(result, charted(xl.chart.BarChart), "chart", chart_props=every, **more)
 
-    assert check(charted(xl.chart.BarChart, direction="bar")) == PASSED
+    bars = charted(xl.chart.BarChart, direction="bar")
+    cached = xl.chart.data_source.NumVal(0)
+    vars(cached)["v"] = "12/6/14 17:46"  # As Calc writes a date.
+    bars._charts[0].series[0].cat.numRef.numCache = xl.chart.data_source.NumData(pt=[cached])
+    assert check(bars) == PASSED
     assert check(charted(xl.chart.LineChart)).found.endswith("type is 'lineChart'")
     assert check(charted(xl.chart.BarChart, title=None)).found.endswith("title is None")
     assert check(charted(xl.chart.BarChart, last_row=3)).found.endswith("is missing")

@@ -6,7 +6,13 @@ As upstream, two that draw on the same cells count as one: the later.
 from collections.abc import Sequence
 from typing import Any
 
+from openpyxl.chart.data_source import NumVal
+from openpyxl.descriptors.nested import NestedText
 from openpyxl.utils import get_column_letter, range_boundaries
+
+# Calc writes dates as text among a chart's cached numbers, for which openpyxl would drop the
+# whole chart. No rule looks at those numbers.
+NumVal.v = NestedText(name="v", allow_none=True, expected_type=str)
 
 
 def charts(sheet: Any, properties: Sequence[str]) -> dict[str, dict[str, Any]]:
