@@ -23,7 +23,7 @@ import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from bare import BareDesk
+from on_host import HostDesk
 from uv import find_uv_bin
 
 import deskwork
@@ -173,7 +173,7 @@ def main() -> None:
         for entry in select_tasks(options.tasks):
             with contextlib.ExitStack() as running:
                 with deskwork.browser(size=(1920, 976)) as browser:
-                    desk = BareDesk(entry.applications()[1:], browser, running)
+                    desk = HostDesk(entry.applications()[1:], browser, running)
                     entry.task(0).prepare(desk)
                 measure(entry.id, desk.url, ["look"])
 

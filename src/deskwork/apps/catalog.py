@@ -1,8 +1,10 @@
 """Applications are folders with an `app.toml`. This finds and reads them."""
 
 import re
+import sys
 import tomllib
 from collections.abc import Iterable
+from functools import cache, lru_cache
 from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
@@ -35,6 +37,8 @@ class App(BaseModel):
     env: dict[str, str] = {}
     # Symbolic links to make in the sandbox, each with its target.
     links: dict[str, str] = {}
+    # Whether its tasks open a page. The browser then starts while they prepare.
+    browser: bool = False
     # Where its official manual is, as `deskwork docs add` takes it.
     manual: str | None = None
     # The name of its task in the `demo` selection.
@@ -44,10 +48,10 @@ class App(BaseModel):
     def load(cls, folder: Path) -> "App":
         manifest = folder / MANIFEST
         try:
-            fields = tomllib.loads(manifest.read_text(encoding="utf-8-sig"))
+            text = manifest.read_text(encoding="utf-8-sig")
             if (folder / "conda.txt").exists() and (folder / "requirements.txt").exists():
                 raise ValueError("it has conda.txt and requirements.txt; make two applications")
-            return cls.model_validate(fields | {"folder": folder})
+            return _parsed(folder, text)
         except ValidationError as error:
             raise UsageError(f"{manifest}: {explain(error)}.") from None
         except (OSError, ValueError) as error:
@@ -92,6 +96,12 @@ class App(BaseModel):
         return {f"/{name}": content for name, content in read_tree(self.folder / "files").items()}
 
 
+@lru_cache(maxsize=256)
+def _parsed(folder: Path, manifest: str) -> App:
+    """Each task asks for every application, several times."""
+    return App.model_validate(tomllib.loads(manifest) | {"folder": folder})
+
+
 def read_tree(folder: Path) -> dict[str, bytes]:
     """Every file below a folder, by relative path."""
     return {
@@ -104,12 +114,19 @@ def read_tree(folder: Path) -> dict[str, bytes]:
 def all_apps(near: Path | None = None) -> dict[str, App]:
     """Built-in applications, those of the `deskwork.apps` entry points, and one around `near`."""
     folders = [manifest.parent for manifest in sorted(Path(__file__).parent.glob(f"*/{MANIFEST}"))]
-    for entry in entry_points(group="deskwork.apps"):
-        if spec := find_spec(entry.module):
-            folders += map(Path, spec.submodule_search_locations or ())
+    folders += _registered_folders(tuple(sys.path))
     if near:
         folders += [folder for folder in near.parents[:2] if (folder / MANIFEST).exists()]
     return {folder.name: App.load(folder) for folder in folders}
+
+
+@cache
+def _registered_folders(_search_path: tuple[str, ...]) -> list[Path]:
+    """Reading every installed package's entry points is slow, so it is done once for a path."""
+    specs = [find_spec(entry.module) for entry in entry_points(group="deskwork.apps")]
+    return [
+        Path(place) for spec in specs if spec for place in spec.submodule_search_locations or ()
+    ]
 
 
 def apps_named(names: Iterable[str], near: Path | None = None) -> list[App]:

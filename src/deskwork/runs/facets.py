@@ -32,10 +32,9 @@ def _installed(group: str) -> "dict[str, DesktopEntry]":
     try:
         if not (app := all_apps().get(group)):
             return {}
-        from deskwork.suites.desktop import tasks_in
+        from deskwork.suites.desktop import tasks_of
 
-        files = app.folder.glob("tasks/[!_]*.py")
-        return {entry.id: entry for file in files for entry in tasks_in(file)}
+        return {entry.id: entry for entry in tasks_of(app)}
     except Exception as error:  # Results must still open when a plug-in is broken.
         _log.warning("The tasks of %s are reported as '%s': %s", group, OTHER, error)
         return {}

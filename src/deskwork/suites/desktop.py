@@ -74,8 +74,11 @@ class DesktopEntry(SandboxEntry):
 
 
 def known_tasks() -> list[DesktopEntry]:
-    files = [file for app in all_apps().values() for file in sorted(app.folder.glob("tasks/*.py"))]
-    return [entry for file in files if file.stem[0] != "_" for entry in tasks_in(file)]
+    return [entry for app in all_apps().values() for entry in tasks_of(app)]
+
+
+def tasks_of(app: App) -> list[DesktopEntry]:
+    return [entry for file in sorted(app.folder.glob("tasks/[!_]*.py")) for entry in tasks_in(file)]
 
 
 def tasks_in(file: Path) -> list[DesktopEntry]:

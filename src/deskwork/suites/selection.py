@@ -4,11 +4,11 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from deskwork.apps.catalog import MANIFEST, all_apps
+from deskwork.apps.catalog import MANIFEST, App, all_apps
 from deskwork.core.errors import UsageError, unknown_name
 from deskwork.core.task import STAGES
 from deskwork.suites import miniwob, web
-from deskwork.suites.desktop import known_tasks, tasks_in
+from deskwork.suites.desktop import known_tasks, tasks_in, tasks_of
 from deskwork.suites.entry import Entry
 from deskwork.suites.mind2web.sources import PREFIX as MIND2WEB
 from deskwork.suites.spider2v import PREFIX as SPIDER2V
@@ -74,7 +74,12 @@ def _named(name: str) -> Sequence[Entry]:
         return tasks_in(Path(name).expanduser())
     if name.partition("/")[0] == miniwob.NAME:
         return miniwob.miniwob_tasks(name)
-    apps, tasks = all_apps(), known_tasks()
+    apps = all_apps()
+    # Loading every application's tasks takes seconds, so an id is first sought in its own.
+    app = apps.get(name.partition("/")[0])
+    if found := [task for task in (tasks_of(app) if app else ()) if task.id == name]:
+        return found
+    tasks = known_tasks()
     demo = {f"{app.name}/{app.demo}" for app in apps.values()}
     groups = {
         "all": tasks,
@@ -88,9 +93,7 @@ def _named(name: str) -> Sequence[Entry]:
     elif name.startswith("spider2v/"):
         raise UsageError(f"Name {name} by its file, as in {SPIDER2V}CHECKOUT/…/ID/ID.json.")
     elif (folder := Path(name).expanduser()).joinpath(MANIFEST).is_file():
-        found = [
-            entry for file in sorted(folder.glob("tasks/[!_]*.py")) for entry in tasks_in(file)
-        ]
+        found = tasks_of(App.load(folder))
     else:
         known = [miniwob.NAME, *(group for group, members in groups.items() if members)]
         raise UsageError(f"{unknown_name('task', name, known)} `deskwork tasks` lists them all.")

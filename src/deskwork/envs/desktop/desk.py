@@ -139,7 +139,7 @@ class SandboxDesk:
         except ActionError as error:
             raise self._session.fault(name, "application", f"{url} did not open: {error}") from None
         self._pages += 1
-        self._await_text(name, shows)
+        self._await_text(name, shows, self._session.screen.page_shows)
 
     def open_terminal(self, cwd: str = "") -> None:
         self.open_window("terminal", ["lxterminal", "--no-remote"], cwd=cwd, shows="user@desk")
@@ -149,24 +149,25 @@ class SandboxDesk:
     ) -> None:
         if not self._has_screen:
             return
+        self._session.await_early_browser()
         self._session.start(name, command, _inside(cwd))
         self._session.await_window(name, "application")
-        self._await_text(name, shows)
+        self._await_text(name, shows, lambda words: self._session.screen.look().shows(words))
 
     def await_port(self, port: int) -> str:
         if name := {used: name for name, used in self.servers.items()}.get(port):
             self._session.await_listener(name, port, "application")
         return name or f"port {port}"
 
-    def _await_text(self, name: str, shows: str) -> None:
+    def _await_text(self, name: str, shows: str, is_shown: Callable[[str], bool]) -> None:
         deadline = time.monotonic() + START_SECONDS
-        while not self._session.screen.look().shows(shows):
+        while not is_shown(shows):
             if name in self._session.ended():
                 raise self._session.fault(name, "application", f"{name} exited while starting")
             if time.monotonic() > deadline:
                 message = f"{name} did not show {shows!r} within {START_SECONDS} s"
                 raise self._session.fault(name, "application", message)
-            time.sleep(0.25)  # Looking costs the processor time that the application needs.
+            time.sleep(0.15)  # Looking costs the processor time that the application needs.
 
     def _reading(self, call: str, **arguments: Any) -> Any:
         try:

@@ -27,7 +27,11 @@ class TaskEnv(SandboxEnv):
             return self.task.instruction(self._options.instruction)
 
     def _prepare(self) -> None:
+        has_page = self.task.interface != "cli" and any(app.browser for app in self._apps)
+        if self.has_screen and has_page:
+            self.session.start_browser_early()
         self.task.prepare(self.desk)
+        self.session.await_early_browser()
 
     def _check(self) -> Verdict:
         checks = list(self.task.check(self.desk))

@@ -36,6 +36,8 @@ class Session:
     def __init__(self, layout: Layout, size: tuple[int, int]) -> None:
         self.sandbox = Sandbox(layout)
         self.screen = Screen(self.sandbox, size)
+        # The host's end of the pipe of a browser that has been started, and not yet taken up.
+        self._line: socket.socket | None = None
 
     def start_desktop(self) -> None:
         screen = f"{self.screen.box.width}x{self.screen.box.height}x24"
@@ -65,13 +67,23 @@ class Session:
     def await_window(self, name: str, owner: Owner) -> None:
         self._await(name, owner, "display.await_window", name=name)
 
+    def start_browser_early(self) -> None:
+        """Let it start while other things do. `browser` waits for it."""
+        self._start_browser(after=[EMPTY_PAGE])
+
+    def await_early_browser(self) -> None:
+        """Call before opening a window, or the browser's might come up over it."""
+        if self._line:
+            self.browser()
+
     def browser(self) -> Browser:
         """The browser, started if it is not running. It has a pipe to the host, and no port."""
         if running := self.screen.live_browser():
             return running
-        line = self._start_browser(after=[EMPTY_PAGE])
+        if not self._line:
+            self.start_browser_early()
         self.await_window(BROWSER, "harness")
-        return self._attach_browser(line)
+        return self._attach_browser()
 
     def ended(self) -> dict[str, int]:
         """The programs that no longer run, each with its exit status or minus its signal."""
@@ -99,24 +111,25 @@ class Session:
         self.sandbox.close()
         self._close_browser()
 
-    def _start_browser(
-        self, before: Sequence[str] = (), after: Sequence[str] = ()
-    ) -> socket.socket:
-        """Start it, with these words around its command, and return the host's end of its pipe."""
+    def _start_browser(self, before: Sequence[str] = (), after: Sequence[str] = ()) -> None:
+        """Start it, with these words around its command."""
         self._close_browser()
-        near, far = socket.socketpair()
+        self._line, far = socket.socketpair()
         with far:
             command = [*before, f"{BROWSER_FOLDER}/{find_chromium().name}", *_BROWSER_FLAGS, *after]
             self.screen.browser_pid = self.start(BROWSER, command, passed=[far.fileno()] * 2)
-        return near
 
-    def _attach_browser(self, line: socket.socket) -> Browser:
+    def _attach_browser(self) -> Browser:
+        line, self._line = self._line, None
+        assert line
         self.screen.browser = Browser(Connection.over_socket(line), ids=self.screen.ids)
         return self.screen.browser
 
     def _close_browser(self) -> None:
         if self.screen.browser:
             self.screen.browser.close()
+        if line := self._line:
+            line.close()
 
     def _await(self, program: str, owner: Owner, call: str, **arguments: object) -> None:
         try:

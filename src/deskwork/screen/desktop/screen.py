@@ -100,6 +100,15 @@ class Screen:
             texts=[item for item in items if isinstance(item, Text) and item.text],
         )
 
+    def page_shows(self, words: str) -> bool:
+        """Cheaper than a look: it takes no picture, and reads no native window."""
+        if not (browser := self.live_browser()):
+            return False
+        view = browser.look().view
+        elements = [item for item in view.items if isinstance(item, Element)]
+        texts = [item for item in view.items if isinstance(item, Text)]
+        return Observation(b"", elements, render(view), texts=texts).shows(words)
+
     def _view(self, window: Window, contents: Contents) -> View:
         name = "Menu" if window.popup else f"Window {window.title!r}"
         view = View([*contents.items], [f"{name}, in front" if window.active else name])

@@ -15,7 +15,7 @@ from deskwork.suites.spider2v.machine import Machine
 
 SCRIPT = f"{HOME}/eval.sh"
 # Upstream allows 5 s, on a machine that runs nothing else.
-ELEMENT_SECONDS = 15
+ELEMENT_SECONDS = 10
 
 
 def rule(machine: Machine, rules: Any) -> Any:

@@ -2,7 +2,6 @@
 
 import re
 import secrets
-import socket
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -21,8 +20,6 @@ STANDINS = "/opt/spider2v"
 class OpenSession(Session):
     """A desktop on which any program may start the browser, as JupyterLab does."""
 
-    _line: socket.socket | None = None
-
     def start_desktop(self) -> None:
         super().start_desktop()
         self.start("dock", ["/usr/bin/python3", "-I", f"{STANDINS}/dock.py"])
@@ -35,11 +32,9 @@ class OpenSession(Session):
             return
         if self._line and BROWSER not in self.ended():
             if any(w.pid == self.screen.browser_pid for w in self.screen.stack().windows):
-                line, self._line = self._line, None
-                self._attach_browser(line)
+                self._attach_browser()
             return
-        self._drop_line()
-        self._line = self._start_browser(before=[f"{STANDINS}/bin/await-browser"])
+        self._start_browser(before=[f"{STANDINS}/bin/await-browser"])
 
     def browser(self) -> Browser:
         self.attend_browser()
@@ -56,15 +51,6 @@ class OpenSession(Session):
         if not (browser := self.screen.live_browser()):
             raise self.fault(BROWSER, "harness", "the browser did not start")
         return browser
-
-    def close(self) -> None:
-        super().close()
-        self._drop_line()
-
-    def _drop_line(self) -> None:
-        if self._line:
-            self._line.close()
-            self._line = None
 
 
 class Machine:

@@ -34,7 +34,20 @@
     field.form.requestSubmit();
   },
 
+  airflowIsReady() {
+    return this.has("#dag_query") && document.readyState === "complete";
+  },
+
+  supersetIsReady() {
+    return this.has(".ant-collapse") && !this.has(".ant-skeleton");
+  },
+
   jupyterIsReady() {
-    return this.shows("#jp-main-dock-panel .jp-MainAreaWidget") && !this.has("#jupyterlab-splash");
+    const status = document.querySelector("#jp-main-statusbar")?.innerText ?? "";
+    return (
+      this.shows("#jp-main-dock-panel .jp-MainAreaWidget") &&
+      !this.has("#jupyterlab-splash") &&
+      (this.has(".jp-Dialog") || !/Initializing|Connecting|Starting/.test(status))
+    );
   },
 }

@@ -59,7 +59,7 @@ def astro_webui_init(
     _open(machine, url)
     _await(machine, url, "shows", "#username")
     for login in actions or ():
-        _sign_in(machine, url, login, 'a[href*="/logout"]')
+        _sign_in(machine, url, login, "airflowIsReady")
     first, *others = tabs_at(machine, "")
     if others:
         tabs = machine.session.browser().tabs
@@ -79,7 +79,7 @@ def superset_webui_init(
     if not tabs_at(machine, url):
         _open(machine, url)
         _await(machine, url, "shows", "#username")
-        _sign_in(machine, url, Login(type="login"), ".ant-collapse, .ant-tabs")
+        _sign_in(machine, url, Login(type="login"), "supersetIsReady")
 
 
 def await_jupyter(machine: Machine) -> None:
@@ -144,9 +144,9 @@ def _open(machine: Machine, url: str) -> None:
     act(machine, NewTab(url=url))
 
 
-def _sign_in(machine: Machine, url: str, login: Login, sign_of_success: str) -> None:
+def _sign_in(machine: Machine, url: str, login: Login, is_ready: str) -> None:
     ask(machine, "signIn", login.username, login.password)
-    _await(machine, url, "has", sign_of_success)
+    _await(machine, url, is_ready)
     Actor(machine.session.screen).settle()
 
 

@@ -1,0 +1,98 @@
+"""Preparing a task on the host, with no sandbox: the same files and the same installed application.
+
+It needs the application's usual port to be free.
+"""
+
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psutil
+
+import deskwork
+from deskwork.apps.install import install
+from deskwork.core.desk import Ran
+from deskwork.sandbox.layout import HOME
+
+
+class HostDesk:
+    """As much of a `Desk` as preparing a task needs, with no sandbox and no desktop."""
+
+    def __init__(self, apps, browser, cleanup):
+        self.browser, self.cleanup = browser, cleanup
+        self.home = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        self.mounts = {f"/opt/{app.name}": install(app.name, app.pins) for app in apps if app.pins}
+        programs = [str(folder / "bin") for folder in self.mounts.values()]
+        self.env = {"HOME": str(self.home), "PATH": ":".join([*programs, os.defpath])}
+        self.env |= {"LANG": "C.UTF-8", "DO_NOT_TRACK": "1"}
+        for app in apps:
+            self.env |= {k: v.replace(HOME, str(self.home)) for k, v in app.env.items()}
+            for path, content in app.files().items():
+                self.write(path.removeprefix(f"{HOME}/"), content)
+
+    def write(self, path, content):
+        file = self.home / path.lstrip("/")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def run(self, command, *, cwd="", stdin="", check=True):
+        for inside, outside in self.mounts.items():
+            command = [command[0].replace(inside, str(outside)), *command[1:]]
+        done = subprocess.run(
+            command, cwd=self.home / cwd, env=self.env, input=stdin, capture_output=True, text=True
+        )
+        return Ran(done.returncode, done.stdout, done.stderr)
+
+    def serve(self, name, command, *, port, cwd=""):
+        if is_listening(port):
+            raise SystemExit(f"Port {port} is in use.")
+        as_root = ["--allow-root"] * (name == "jupyter")
+        server = subprocess.Popen(
+            [*command, *as_root],
+            cwd=self.home / cwd,
+            env=self.env,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        self.cleanup.callback(end_with_children, server.pid)
+
+    def open_page(self, url, *, shows):
+        wait_until(lambda: is_listening(urlsplit(url).port))
+        self.url = url
+        self.browser.run_script(f"void (location = {url!r})")
+
+        def rendered():
+            with suppress(deskwork.DeskworkError):  # The script may meet the navigation.
+                return shows in self.browser.run_script("document.body?.innerText ?? ''")
+
+        wait_until(rendered)
+
+    def open_terminal(self, cwd=""):
+        """A terminal on the host is taken to be open already."""
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def wait_until(ready):
+    deadline = time.monotonic() + 120
+    while not ready():
+        if time.monotonic() > deadline:
+            raise SystemExit("The application did not start.")
+        time.sleep(0.05)
+
+
+def end_with_children(pid):
+    family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+    for process in family:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(signal.SIGKILL)
+    psutil.wait_procs(family[:1], 10)
