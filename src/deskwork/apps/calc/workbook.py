@@ -84,6 +84,8 @@ class Sheet(BaseModel):
     # By address, as in {"C2": "=A2*B2"}.
     formulas: dict[str, str] = {}
     hidden_rows: list[int] = []
+    # Whether a filter is on, as against rows that were hidden by hand.
+    filtered: bool = False
     charts: list[Chart] = []
     pivots: list[Pivot] = []
     validations: list[Validation] = []

@@ -20,4 +20,5 @@ export AIRFLOW__DATABASE__SQL_ALCHEMY_CONN=postgresql:///blank_airflow
 airflow db migrate
 airflow users create --role Admin --username admin --password admin \
   --firstname admin --lastname user --email admin@example.com
+airflow sync-perm
 pg_ctl stop --wait --silent

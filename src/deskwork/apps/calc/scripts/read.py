@@ -49,6 +49,7 @@ def describe_sheet(sheet, computed):
             if cell.data_type == "f"
         },
         "hidden_rows": [n for n, row in sheet.row_dimensions.items() if row.hidden and n <= height],
+        "filtered": bool(sheet.sheet_properties.filterMode),
         "charts": [describe_chart(chart) for chart in sheet._charts],
         "pivots": [describe_pivot(pivot, computed) for pivot in sheet._pivots],
         "validations": [

@@ -33,6 +33,7 @@ def fill(sheet, spec):
         sheet[address] = formula
     for row in spec["hidden_rows"]:
         sheet.row_dimensions[row].hidden = True
+    sheet.sheet_properties.filterMode = spec["filtered"]
     for rule in spec["validations"]:
         alert = {"showErrorMessage": rule["refuses"], "error": rule["message"]}
         sheet.add_data_validation(

@@ -12,6 +12,7 @@ BOOK, SHEET = "invoices.xlsx", "Invoices"
 CUSTOMERS = ("Alder Foods", "Brix Tools", "Calloway", "Dunmore", "Eastgate", "Fenwick", "Galt")
 STATUSES = ("Open", "Disputed", "Paid")
 ORDER, SHOWN = "all invoices are there, whole and in order", "just the overdue ones are shown"
+FILTERED = "a filter is on"
 Rows = list[dict[str, Any]]
 
 
@@ -91,11 +92,12 @@ class ListOverdueInvoices(Task):
                 expected={row["invoice"] for row in self.overdue(self.days)},
                 found={row.get("invoice") for row in shown},
             ),
+            Check(FILTERED, sheet.filtered),
         ]
 
-    def store(self, rows: Rows, shown: Rows, desk: Desk) -> None:
+    def store(self, rows: Rows, shown: Rows, desk: Desk, filtered: bool = True) -> None:
         hidden = [number for number, row in enumerate(rows, 2) if row not in shown]
-        write_workbook(desk, BOOK, {SHEET: Sheet.of(rows, hidden_rows=hidden)})
+        write_workbook(desk, BOOK, {SHEET: Sheet.of(rows, hidden_rows=hidden, filtered=filtered)})
 
     def mistakes(self) -> list[Mistake]:
         right, too_many = self.overdue(self.days), self.overdue(self.days - 1)
@@ -111,5 +113,10 @@ class ListOverdueInvoices(Task):
                 "filters with >=",
                 apply=partial(self.store, self.ordered, too_many),
                 caught_by=SHOWN,
+            ),
+            Mistake(
+                "hides the rows by hand",
+                apply=partial(self.store, self.ordered, right, filtered=False),
+                caught_by=FILTERED,
             ),
         ]
