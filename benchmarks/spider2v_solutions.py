@@ -160,11 +160,11 @@ SOLUTIONS = {
             "models/dim_customers.sql",
             24,
             "coalesce(regexp_full_match(email, '[\\w.%+-]+@[\\w.-]+\\.[A-Za-z]{2,}') and "
-            "email_top_level_domain in (select lower(tld) from accepted_email_domains), false) "
-            "as is_valid_email_address from customers\n",
+            "tld is not null, false) as is_valid_email_address from customers "
+            "left join accepted_email_domains on email_top_level_domain = lower(tld)\n",
         ),
         TERMINAL,
-        *run("dbt build", "TOTAL="),
+        *run("clear; dbt build", "TOTAL="),
     ],
     "dagster/0dff0011": run("dagster dev -p 8004", "Serving dagster-webserver"),
     "dagster/3d0a78fd": [

@@ -3,9 +3,9 @@
 import html
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from deskwork.core.actions import NewTab
 from deskwork.core.errors import UnreadableError
 from deskwork.sandbox.layout import HOME
 from deskwork.screen.desktop.native import read_widgets
@@ -14,8 +14,7 @@ from deskwork.suites.spider2v.judge import File
 from deskwork.suites.spider2v.machine import Machine
 
 SCRIPT = f"{HOME}/eval.sh"
-# Upstream allows 5 s, on a machine that runs nothing else.
-ELEMENT_SECONDS = 10
+HOME_LINK = 'a[href="/superset/welcome/"]'
 
 
 def rule(machine: Machine, rules: Any) -> Any:
@@ -83,8 +82,8 @@ def html_check(machine: Machine, src: str, css_paths: list[str], dest: str = SCR
         return all(pages.ask(machine, "showsOne", selector) for selector in css_paths)
 
     url = (machine.run_script(src, dest) or "").strip()
-    opened = pages.is_local(url) and pages.act(machine, NewTab(url=url))
-    return f"Checking elements {_word(opened and pages.until(all_shown, ELEMENT_SECONDS))}"
+    opened = pages.is_local(url) and pages.open_tab(machine, url)
+    return f"Checking elements {_word(opened and pages.once_loaded(machine, all_shown))}"
 
 
 def superset_localhost_page(
@@ -92,9 +91,8 @@ def superset_localhost_page(
 ) -> str:
     for tab in pages.tabs_at(machine, url):
         machine.session.browser().tabs.switch(tab)
-        if title.lower() in (pages.ask(machine, "title") or "").lower() and pages.until(
-            lambda: pages.ask(machine, "shows", 'a[href="/superset/welcome/"]'), ELEMENT_SECONDS
-        ):
+        titled = title.lower() in (pages.ask(machine, "title") or "").lower()
+        if titled and pages.once_loaded(machine, partial(pages.ask, machine, "shows", HOME_LINK)):
             return "Finding Superset's page succeed"
     return "Finding Superset's page failed"
 

@@ -16,6 +16,12 @@
     return found.length === 1 && this.visible(found[0]);
   },
 
+  // How much has loaded. A request that is made again and again counts once.
+  size() {
+    const paths = performance.getEntriesByType("resource").map((each) => each.name.split("?")[0]);
+    return document.querySelectorAll("*").length + new Set(paths).size;
+  },
+
   title() {
     return document.title;
   },

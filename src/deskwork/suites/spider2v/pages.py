@@ -17,6 +17,7 @@ from deskwork.screen.web.tab import Tab
 from deskwork.suites.spider2v.machine import Machine
 
 PAGE_SECONDS = 120
+STILL_SECONDS = 8
 EDITOR = "http://localhost:8443/"
 
 _SCRIPT = Path(__file__).with_name("pages.js").read_text(encoding="utf-8")
@@ -127,10 +128,31 @@ def act(machine: Machine, action: Action) -> bool:
     return True
 
 
+def open_tab(machine: Machine, url: str) -> bool:
+    """Make it the current tab, even if it is too busy to say that it is in front."""
+    opened = act(machine, NewTab(url=url))
+    tabs = machine.session.browser().tabs
+    tabs.switch(tabs.all[-1])
+    return opened
+
+
 def until(ready: Callable[[], object], seconds: float) -> bool:
     deadline = time.monotonic() + seconds
     while not ready():
         if time.monotonic() > deadline:
+            return False
+        time.sleep(0.25)
+    return True
+
+
+def once_loaded(machine: Machine, ready: Callable[[], object]) -> bool:
+    """Upstream gives a page 5 s. On a busy machine they must count from when it last grew."""
+    began = grew = time.monotonic()
+    most = 0
+    while not ready():
+        if (size := ask(machine, "size") or 0) > most:
+            most, grew = size, time.monotonic()
+        if time.monotonic() > min(grew + STILL_SECONDS, began + PAGE_SECONDS / 2):
             return False
         time.sleep(0.25)
     return True
@@ -141,7 +163,7 @@ def _open(machine: Machine, url: str) -> None:
     if not until(lambda: not machine.desk.run(probe, check=False).status, PAGE_SECONDS):
         # Upstream would go on, and score the agent on a desktop that it could not use.
         raise Fault("application", f"nothing answered at {url}", "\n".join(machine.log))
-    act(machine, NewTab(url=url))
+    open_tab(machine, url)
 
 
 def _sign_in(machine: Machine, url: str, login: Login, is_ready: str) -> None:

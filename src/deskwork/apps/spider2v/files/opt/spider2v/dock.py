@@ -1,11 +1,9 @@
 """The dock at the left edge. It is made of GTK buttons, so that it is in the list of elements."""
 
-import subprocess
-
 import gi
 
 gi.require_version("Gtk", "3.0")
-from gi.repository import Gdk, GdkPixbuf, Gtk  # noqa: E402
+from gi.repository import Gdk, GdkPixbuf, Gio, Gtk  # noqa: E402
 
 WIDTH, ICON = 72, 44
 EDITOR_ICON = "/opt/vscode/share/code-server/src/browser/media/pwa-icon-192.png"
@@ -24,6 +22,15 @@ def picture(icon: str) -> Gtk.Image:
     return Gtk.Image(icon_name=icon if known else "web-browser", pixel_size=ICON)
 
 
+def open_program(_: Gtk.Button, kind: str) -> None:
+    # While something moves on the screen, the harness takes the click to be still at work.
+    spinner.start()
+    opening = Gio.Subprocess.new(["standin", "from-dock", kind], Gio.SubprocessFlags.NONE)
+    opening.wait_async(None, lambda *_: spinner.stop())
+
+
+Gtk.Settings.get_default().props.gtk_enable_animations = True
+spinner = Gtk.Spinner(height_request=24)
 column = Gtk.Box(orientation=Gtk.Orientation.VERTICAL, spacing=4)
 for kind, (name, caption, icon) in PROGRAMS.items():
     face = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
@@ -31,10 +38,10 @@ for kind, (name, caption, icon) in PROGRAMS.items():
     face.add(Gtk.Label(label=f"<small>{caption}</small>", use_markup=True))
     button = Gtk.Button(child=face, relief=Gtk.ReliefStyle.NONE)
     button.get_accessible().set_name(name)
-    button.connect(
-        "clicked", lambda _, kind: subprocess.Popen(["standin", "from-dock", kind]), kind
-    )
+    button.connect("clicked", open_program, kind)
     column.add(button)
+
+column.add(spinner)
 
 window = Gtk.Window(title="Dock", type_hint=Gdk.WindowTypeHint.DOCK, accept_focus=False)
 window.set_default_size(WIDTH, Gdk.Display.get_default().get_monitor(0).get_geometry().height)
