@@ -9,6 +9,8 @@ from deskwork.core.observation import Observation
 from deskwork.core.steps import Step
 
 PATIENCE_SECONDS = 90
+# By then a fleeting message has come and gone. The checker says whether the work was done.
+FLEETING_SECONDS = 20
 # A page may redraw between the look and the click. The click is then refused, and aimed again.
 AIMS = 3
 
@@ -31,8 +33,9 @@ class Reference:
                 self._advance()
         while self._next < len(self._steps):
             step = self._steps[self._next]
-            if lacking := _lacking(step, seen):
-                waited = time.monotonic() - self._since
+            waited = time.monotonic() - self._since
+            missed = step.fleeting and not step.action and waited > FLEETING_SECONDS
+            if not missed and (lacking := _lacking(step, seen)):
                 if waited > PATIENCE_SECONDS:
                     raise self._stuck(lacking, seen)
                 return {"type": "wait", "seconds": round(min(0.5 + waited / 3, 5), 1)}

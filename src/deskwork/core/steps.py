@@ -53,6 +53,8 @@ class Step:
     destination: Find | None = None
     # Text that the screen must show before the step is taken.
     after: str | None = None
+    # Whether that text shows for only a moment, so that a slow look can miss it.
+    fleeting: bool = False
 
 
 def click(sentence: str, target: Find, *, button: str = "left", count: int = 1) -> Step:
@@ -90,8 +92,8 @@ def drag(sentence: str, source: Find, destination: Find) -> Step:
     return Step(sentence, {"type": "drag"}, source, destination)
 
 
-def wait_for(sentence: str, text: str) -> Step:
-    return Step(_fill(sentence, text), None, after=text)
+def wait_for(sentence: str, text: str, *, fleeting: bool = False) -> Step:
+    return Step(_fill(sentence, text), None, after=text, fleeting=fleeting)
 
 
 def report(sentence: str, answer: str) -> Step:

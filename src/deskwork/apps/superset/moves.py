@@ -20,7 +20,7 @@ def save_dataset() -> list[Step]:
     return [
         click('Click the "Save" button.', Find("button", "Save")),
         click('Click "OK" to confirm.', Find("button", "OK")),
-        wait_for("Wait for the message {}.", "The dataset has been saved"),
+        wait_for("Wait for the message {}.", "The dataset has been saved", fleeting=True),
     ]
 
 
@@ -48,5 +48,5 @@ def name_chart(name: str) -> list[Step]:
     return [
         write('Type {} under "Chart name".', name, Find("textbox", "Name")),
         click('Click "Save" in the dialog.', Find("button", "Save")),
-        wait_for("Wait for a message that ends in {}.", "has been saved"),
+        wait_for("Wait for a message that ends in {}.", "has been saved", fleeting=True),
     ]

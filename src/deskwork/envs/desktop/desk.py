@@ -16,6 +16,7 @@ from deskwork.core.guest import RefusedError
 from deskwork.envs.desktop.session import START_SECONDS, Session
 from deskwork.sandbox.layout import HOME
 from deskwork.screen.desktop.acting import Actor
+from deskwork.screen.web.tab import UnresponsiveError
 
 MAX_BYTES = 64 << 20
 MAX_FILES = 50_000
@@ -136,6 +137,8 @@ class SandboxDesk:
         name = self.await_port(urlsplit(url).port or 80)
         try:
             Actor(self._session.screen).perform(NewTab(url=url) if self._pages else Goto(url=url))
+        except UnresponsiveError:
+            pass  # On a busy machine a large page can outlast an action's limit. It gets a start's.
         except ActionError as error:
             raise self._session.fault(name, "application", f"{url} did not open: {error}") from None
         self._pages += 1

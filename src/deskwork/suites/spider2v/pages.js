@@ -3,23 +3,30 @@
     return element.checkVisibility({ visibilityProperty: true }) && element.offsetWidth !== 0;
   },
 
+  // Also in shadow roots, as upstream's Playwright looks. Airflow's grid is in one.
+  all(selector, root = document) {
+    const hosts = [...root.querySelectorAll("*")].filter((each) => each.shadowRoot);
+    const inside = hosts.flatMap((host) => this.all(selector, host.shadowRoot));
+    return [...root.querySelectorAll(selector), ...inside];
+  },
+
   has(selector) {
-    return document.querySelector(selector) !== null;
+    return this.all(selector).length > 0;
   },
 
   shows(selector) {
-    return [...document.querySelectorAll(selector)].some(this.visible);
+    return this.all(selector).some(this.visible);
   },
 
   showsOne(selector) {
-    const found = document.querySelectorAll(selector);
+    const found = this.all(selector);
     return found.length === 1 && this.visible(found[0]);
   },
 
   // How much has loaded. A request that is made again and again counts once.
   size() {
     const paths = performance.getEntriesByType("resource").map((each) => each.name.split("?")[0]);
-    return document.querySelectorAll("*").length + new Set(paths).size;
+    return this.all("*").length + new Set(paths).size;
   },
 
   title() {

@@ -111,7 +111,7 @@ def tabs_at(machine: Machine, prefix: str) -> list[Tab]:
 
 
 def ask(machine: Machine, function: str, *arguments: object) -> Any:
-    """Call a function of pages.js in the current tab. None if the page is between documents."""
+    """Call a function of pages.js in the current tab. None if the page gives no answer."""
     with suppress(ActionError):
         call = f"({_SCRIPT}).{function}(...{json.dumps(arguments)})"
         return machine.session.browser().run_script(call)
@@ -150,8 +150,9 @@ def once_loaded(machine: Machine, ready: Callable[[], object]) -> bool:
     began = grew = time.monotonic()
     most = 0
     while not ready():
-        if (size := ask(machine, "size") or 0) > most:
-            most, grew = size, time.monotonic()
+        size = ask(machine, "size")
+        if size is None or size > most:  # A page that is too busy to answer is still loading.
+            most, grew = size or most, time.monotonic()
         if time.monotonic() > min(grew + STILL_SECONDS, began + PAGE_SECONDS / 2):
             return False
         time.sleep(0.25)

@@ -67,7 +67,7 @@ class AssembleDashboard(CourierTask):
             ),
             click('Click the "Save" button.', Find("button", "Save")),
             click('Click the "Draft" label to publish it.', Find("button", "Draft")),
-            wait_for("Wait for the message {}.", "This dashboard is now published"),
+            wait_for("Wait for the message {}.", "This dashboard is now published", fleeting=True),
         ]
 
     def check(self, desk: Desk) -> list[Check]:

@@ -50,7 +50,7 @@ class GrantOneDataset(CourierTask):
             ),
             moves.CLOSE_LIST,
             click('Click the "Save" button.', Find("button", "Save")),
-            wait_for("Wait for a message that ends in {}.", "created successfully"),
+            wait_for("Wait for a message that ends in {}.", "created successfully", fleeting=True),
             hover(
                 'Move the pointer over "Settings" at the top right.', Find("menuitem", "Settings")
             ),
@@ -63,7 +63,7 @@ class GrantOneDataset(CourierTask):
             select('Add {} under "Roles".', self.role, Find("combobox", "roles")),
             moves.CLOSE_LIST,
             click('Click the "Save" button.', Find("button", "Save")),
-            wait_for("Wait for a message that ends in {}.", "updated successfully"),
+            wait_for("Wait for a message that ends in {}.", "updated successfully", fleeting=True),
         ]
 
     def check(self, desk: Desk) -> list[Check]:

@@ -47,7 +47,7 @@ class RestrictRows(CourierTask):
             moves.CLOSE_LIST,
             write('Type {} under "Clause".', self.clause, Find("textbox", "clause")),
             click('Click the "Add" button.', Find("button", "Add")),
-            wait_for("Wait for the message {}.", "Rule added"),
+            wait_for("Wait for the message {}.", "Rule added", fleeting=True),
         ]
 
     def check(self, desk: Desk) -> list[Check]:

@@ -76,7 +76,7 @@ class UploadFuelPrices(CourierTask):
             ),
             click('Turn on the switch for "DD/MM format dates".', Find("switch", "day first")),
             click('Click the "Upload" button.', Find("button", "Upload")),
-            wait_for("Wait for the message {}.", "Data imported"),
+            wait_for("Wait for the message {}.", "Data imported", fleeting=True),
         ]
 
     def check(self, desk: Desk) -> list[Check]:
