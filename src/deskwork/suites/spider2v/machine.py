@@ -39,13 +39,14 @@ class OpenSession(Session):
     def browser(self) -> Browser:
         self.attend_browser()
         if not self.screen.live_browser():
-            opening = {"argv": ["google-chrome", EMPTY_PAGE], "cwd": HOME, "stdin": ""}
             self.sandbox.call(
                 "processes.run",
-                timeout=START_SECONDS + 30,
+                argv=["google-chrome", EMPTY_PAGE],
+                cwd=HOME,
+                stdin="",
                 seconds=START_SECONDS,
                 limit=1,
-                **opening,
+                timeout=START_SECONDS + 30,
             )
             self.attend_browser()
         if not (browser := self.screen.live_browser()):

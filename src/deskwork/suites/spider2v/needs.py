@@ -57,7 +57,7 @@ class Needs:
 
 def needs_of(task: Spider2VTask, folder: Path | None = None) -> Needs:
     """Raises `UsageError` if it cannot run. Its `folder` may hold a solution, which shows more."""
-    types = "\n".join(part.type for _, part in (*task.steps(), *task.getters()))
+    types = "\n".join(part.type for _, part in task.parts())
     _refuse_out_of_reach("\n".join([types, *task.related_apps]))
     for field, path in task.host_paths():
         try:
@@ -92,7 +92,7 @@ def _refuse_out_of_reach(text: str) -> None:
 
 
 def _check_fields(task: Spider2VTask) -> None:
-    for field, part in (*task.steps(), *task.getters()):
+    for field, part in task.parts():
         try:
             call_for(part)
         except UsageError as error:
@@ -152,7 +152,7 @@ def _packages(app: str) -> frozenset[str]:
 def _scripts(task: Spider2VTask) -> str:
     """All the shell that set-up and the checker run."""
     texts = []
-    for _, part in (*task.steps(), *task.getters()):
+    for _, part in task.parts():
         if command := part.parameters.get("command"):
             texts.append(" ".join(map(str, command)) if isinstance(command, list) else str(command))
         elif "src" in part.parameters and part.type != "copyfile_from_host_to_guest":

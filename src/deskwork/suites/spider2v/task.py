@@ -88,13 +88,11 @@ class Spider2VTask(BaseModel):
         task.evaluator.comparisons()
         return task
 
-    def steps(self) -> Iterator[tuple[str, Step]]:
-        """Each with the name of its field."""
+    def parts(self) -> Iterator[tuple[str, Step | Getter]]:
+        """Its steps and getters, each with the name of its field."""
         yield from ((f"config[{index}]", step) for index, step in enumerate(self.config))
         for index, step in enumerate(self.evaluator.postconfig):
             yield f"evaluator.postconfig[{index}]", step
-
-    def getters(self) -> Iterator[tuple[str, Getter]]:
         for index, comparison in enumerate(self.evaluator.comparisons()):
             place = f"[{index}]" * isinstance(self.evaluator.func, list)
             for side in ("result", "expected"):
@@ -103,7 +101,7 @@ class Spider2VTask(BaseModel):
 
     def host_paths(self) -> Iterator[tuple[str, str]]:
         """Each field that names a file of the checkout, and its value."""
-        for field, part in (*self.steps(), *self.getters()):
+        for field, part in self.parts():
             name = "path" if part.type == "local_file" else "src"
             if name in part.parameters:
                 yield f"{field}.{name}", str(part.parameters[name])

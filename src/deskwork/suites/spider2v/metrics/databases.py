@@ -60,7 +60,7 @@ class _Database:
 
     def describe(self, name: str, depth: int, most_rows: int | None = None) -> dict[str, Any]:
         """Its columns and then its rows in stored order, as far as the depth goes."""
-        description = {}
+        description: dict[str, Any] = {}
         if depth >= _SCHEMA:
             description |= numbered("column", self.columns(name))
         if depth >= _CONTENT:
