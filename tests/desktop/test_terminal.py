@@ -96,7 +96,7 @@ def test_failing_code_gives_its_output_and_its_traceback(env):
 
 
 def test_endless_code_is_stopped_and_its_output_cut(env, monkeypatch):
-    monkeypatch.setattr("deskwork.envs.desktop.env.CODE_SECONDS", 3)
+    monkeypatch.setattr("deskwork.envs.desktop.base.CODE_SECONDS", 3)
     seen = env.step({"type": "python", "code": "while True: print('y' * 100)"})
     assert "stopped after" in seen.error
     assert seen.output.startswith("[earlier output was cut]")
