@@ -7,7 +7,7 @@ from agents.playing import element, screen
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskwork.agents.conversation_data import DataMarker
+from deskwork.agents.conversation.data import DataMarker
 from deskwork.agents.direct import Direct
 from deskwork.agents.seeact import SeeAct
 

@@ -10,7 +10,7 @@ from models.server import Provider
 from models.wire import ANTHROPIC, claude, tool_use
 from support import cli_json
 
-from deskwork.agents.conversation_docs import Docs
+from deskwork.agents.conversation.docs import Docs
 from deskwork.agents.direct import Direct
 from deskwork.agents.native import Native
 from deskwork.agents.seeact import SeeAct

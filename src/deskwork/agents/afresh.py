@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from deskwork.agents.conversation_prompts import prompt
+from deskwork.agents.conversation.prompts import prompt
 from deskwork.core.actions import ActionLike
 from deskwork.core.agent import Agent, Decision
 from deskwork.core.observation import Observation

@@ -68,7 +68,7 @@ async def _solve(
 ) -> TaskState:
     from inspect_ai.util import concurrency
 
-    from deskwork.agents.conversation_data import DataMarker
+    from deskwork.agents.conversation.data import DataMarker
     from deskwork.interop.telling import ACTIONS, tell
     from deskwork.runs.pool import default_jobs
 

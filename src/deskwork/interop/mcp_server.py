@@ -9,7 +9,7 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver import Image
 from mcp.server.mcpserver.exceptions import ToolError
 
-from deskwork.agents.conversation_data import DataMarker
+from deskwork.agents.conversation.data import DataMarker
 from deskwork.core.errors import DeskworkError, unknown_name
 from deskwork.core.options import EnvOptions, Limits
 from deskwork.interop.driven import Driven, Turn, new_run

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from deskwork.agents.conversation_data import DataMarker
+from deskwork.agents.conversation.data import DataMarker
 from deskwork.core.outcome import Outcome
 from deskwork.interop.driven import Turn
 

@@ -9,10 +9,10 @@ from PIL import Image, ImageChops, ImageStat
 from pydantic import BaseModel, ValidationError
 
 from deskwork.agents.conversation import Conversation, one_line
-from deskwork.agents.conversation_prompts import prompt
-from deskwork.agents.conversation_screen import result_of_action
+from deskwork.agents.conversation.prompts import prompt
+from deskwork.agents.conversation.screen import result_of_action
 from deskwork.agents.replies import UnusableReplyError
-from deskwork.agents.replies_json import json_objects
+from deskwork.agents.replies.objects import json_objects
 from deskwork.core.actions import Done, action_json, explain
 from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import Fault

@@ -4,9 +4,9 @@ import re
 from collections import deque
 
 from deskwork.agents.conversation import Conversation, correction, echo
-from deskwork.agents.conversation_docs import Docs, SearchDocs
-from deskwork.agents.conversation_prompts import conduct, prompt
-from deskwork.agents.conversation_screen import about_points, result_of_action, senses, show_screen
+from deskwork.agents.conversation.docs import Docs, SearchDocs
+from deskwork.agents.conversation.prompts import conduct, prompt
+from deskwork.agents.conversation.screen import about_points, result_of_action, senses, show_screen
 from deskwork.agents.direct import code_actions, json_actions
 from deskwork.agents.replies import UnusableReplyError, lines_and_blocks, usable_text
 from deskwork.core.actions import Action, Fail, Wait

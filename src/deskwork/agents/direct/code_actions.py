@@ -3,9 +3,9 @@
 import re
 import textwrap
 
-from deskwork.agents.conversation_docs import SEARCH, SearchDocs
-from deskwork.agents.conversation_prompts import prompt
-from deskwork.agents.conversation_screen import pixels_per_unit, senses
+from deskwork.agents.conversation.docs import SEARCH, SearchDocs
+from deskwork.agents.conversation.prompts import prompt
+from deskwork.agents.conversation.screen import pixels_per_unit, senses
 from deskwork.agents.coordinates import Frame
 from deskwork.agents.direct.words import read_word
 from deskwork.agents.replies import Block, UnusableReplyError, lines_and_blocks

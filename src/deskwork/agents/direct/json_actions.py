@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from deskwork.agents.conversation_docs import SEARCH, SearchDocs
-from deskwork.agents.conversation_screen import pixels_per_unit
+from deskwork.agents.conversation.docs import SEARCH, SearchDocs
+from deskwork.agents.conversation.screen import pixels_per_unit
 from deskwork.agents.coordinates import Frame
 from deskwork.agents.direct.words import read_word
 from deskwork.agents.replies import UnusableReplyError
-from deskwork.agents.replies_json import json_objects
+from deskwork.agents.replies.objects import json_objects
 from deskwork.core.actions import Action, Aimed, Drag, Scroll, explain, parse_action
 from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import ActionError

@@ -2,7 +2,7 @@
 
 import re
 
-from deskwork.agents.conversation_docs import SearchDocs
+from deskwork.agents.conversation.docs import SearchDocs
 from deskwork.core.actions import MAX_TEXT, MAX_WAIT_SECONDS, Done, Fail, Wait
 
 WAIT_SECONDS = 2

@@ -8,12 +8,12 @@ from itertools import product
 from string import ascii_uppercase
 
 from deskwork.agents.conversation import Conversation
-from deskwork.agents.conversation_prompts import prompt
-from deskwork.agents.conversation_screen import about_points, senses
+from deskwork.agents.conversation.prompts import prompt
+from deskwork.agents.conversation.screen import about_points, senses
 from deskwork.agents.grounders._candidates import describe, in_reading_order
 from deskwork.agents.grounders._protocol import Query
 from deskwork.agents.replies import UnusableReplyError
-from deskwork.agents.replies_fields import read_fields
+from deskwork.agents.replies.fields import read_fields
 from deskwork.core.observation import Element, Observation
 from deskwork.screen.marks import draw_marks
 

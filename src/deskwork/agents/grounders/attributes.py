@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from deskwork.agents.conversation import Conversation
-from deskwork.agents.conversation_prompts import prompt
+from deskwork.agents.conversation.prompts import prompt
 from deskwork.agents.grounders._candidates import ranked
 from deskwork.agents.grounders._protocol import Grounding, Query
 from deskwork.agents.grounders._questions import (
@@ -16,7 +16,7 @@ from deskwork.agents.grounders._questions import (
     the_plan,
 )
 from deskwork.agents.replies import UnusableReplyError
-from deskwork.agents.replies_fields import read_fields
+from deskwork.agents.replies.fields import read_fields
 from deskwork.core.observation import Element, Observation
 
 _LABELS = {

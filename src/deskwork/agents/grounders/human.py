@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from deskwork.agents.conversation import Conversation, one_line
-from deskwork.agents.conversation_prompts import prompt
+from deskwork.agents.conversation.prompts import prompt
 from deskwork.agents.grounders._candidates import describe, ranked
 from deskwork.agents.grounders._protocol import Grounding, Query
 from deskwork.core.errors import Fault

@@ -1,8 +1,8 @@
 """Set-of-mark: one question, with each candidate both numbered in the picture and listed."""
 
 from deskwork.agents.conversation import Conversation
-from deskwork.agents.conversation_prompts import prompt
-from deskwork.agents.conversation_screen import about_points
+from deskwork.agents.conversation.prompts import prompt
+from deskwork.agents.conversation.screen import about_points
 from deskwork.agents.grounders._candidates import ranked
 from deskwork.agents.grounders._protocol import Grounding, Query
 from deskwork.agents.grounders._questions import ask_for_one, listed, marked_picture

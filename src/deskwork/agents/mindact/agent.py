@@ -7,12 +7,12 @@ from random import Random
 from typing import NamedTuple
 
 from deskwork.agents.conversation import Conversation, one_line
-from deskwork.agents.conversation_prompts import prompt
+from deskwork.agents.conversation.prompts import prompt
 from deskwork.agents.grounders import Query
 from deskwork.agents.grounders._candidates import describe, ranked
 from deskwork.agents.grounders._questions import TOP, read_choice
 from deskwork.agents.replies import UnusableReplyError
-from deskwork.agents.replies_fields import read_fields
+from deskwork.agents.replies.fields import read_fields
 from deskwork.core.actions import MAX_TEXT, Click, Fail, Select, Type
 from deskwork.core.agent import AgentOptions, Decision
 from deskwork.core.errors import UsageError

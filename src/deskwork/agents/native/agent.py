@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from deskwork.agents.conversation_docs import SEARCH, Docs
+from deskwork.agents.conversation.docs import SEARCH, Docs
 from deskwork.agents.coordinates import Frame
 from deskwork.agents.native.call import Call
 from deskwork.agents.native.hands import Hands

@@ -27,7 +27,7 @@ from pydantic_ai.computer_use import (
 )
 from pydantic_ai.models import ModelRequestParameters
 
-from deskwork.agents.conversation_docs import SEARCH, SearchDocs
+from deskwork.agents.conversation.docs import SEARCH, SearchDocs
 from deskwork.agents.coordinates import Frame
 from deskwork.agents.native.call import Call
 from deskwork.core.actions import ACTIONS

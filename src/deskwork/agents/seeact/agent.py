@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 from deskwork.agents.conversation import Conversation
-from deskwork.agents.conversation_docs import Docs
-from deskwork.agents.conversation_prompts import conduct, prompt
-from deskwork.agents.conversation_screen import senses, show_screen
+from deskwork.agents.conversation.docs import Docs
+from deskwork.agents.conversation.prompts import conduct, prompt
+from deskwork.agents.conversation.screen import senses, show_screen
 from deskwork.agents.grounders import Query, grounder_named, nearest
 from deskwork.agents.replies import UnusableReplyError
 from deskwork.agents.seeact.history import History

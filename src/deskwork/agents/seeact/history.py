@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from deskwork.agents.conversation_screen import result_of_action
+from deskwork.agents.conversation.screen import result_of_action
 from deskwork.agents.seeact.plan import Plan
 from deskwork.core.observation import Element, Observation, Point
 

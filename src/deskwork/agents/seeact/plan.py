@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from deskwork.agents.conversation import one_line
 from deskwork.agents.grounders import Query
 from deskwork.agents.replies import UnusableReplyError
-from deskwork.agents.replies_fields import Field, read_fields
+from deskwork.agents.replies.fields import Field, read_fields
 from deskwork.agents.seeact.verbs import SYNONYMS, VERBS, Verb
 from deskwork.core.actions import Action, parse_action
 from deskwork.core.errors import ActionError

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from deskwork.agents.conversation_docs import SEARCH
+from deskwork.agents.conversation.docs import SEARCH
 from deskwork.agents.replies import UnusableReplyError
 from deskwork.core.actions import MAX_WAIT_SECONDS
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from deskwork.agents.conversation_prompts import prompt
+from deskwork.agents.conversation.prompts import prompt
 from deskwork.core.actions import Action, ActionLike
 from deskwork.core.agent import Agent, Decision
 from deskwork.core.observation import Observation

@@ -3,7 +3,7 @@
 import re
 import secrets
 
-from deskwork.agents.conversation_prompts import prompt
+from deskwork.agents.conversation.prompts import prompt
 
 _LIKE_A_TAG = re.compile(r"<(?=[\s/]{0,9}untrusted)", re.IGNORECASE)
 
@@ -14,7 +14,7 @@ class DataMarker:
     def __init__(self) -> None:
         self._key = secrets.token_hex(4)
         self._tag = f"untrusted-{self._key}"
-        self.rule = prompt(__file__, "conversation_data", tag=self._tag)
+        self.rule = prompt(__file__, "data", tag=self._tag)
 
     def wrap(self, text: str) -> str:
         # A model can be talked into typing the key into the page, so the key alone is no defence.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from deskwork.agents.replies import Block, UnusableReplyError, lines_and_blocks
-from deskwork.agents.replies_json import json_objects
+from deskwork.agents.replies.objects import json_objects
 
 _LABELLED = re.compile(
     r"(?P<indent> *)(?:[-+>#]+ *|\* +|\d+[.)] *)?"

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from PIL import Image
 
-from deskwork.agents.conversation_data import DataMarker
-from deskwork.agents.conversation_docs import Docs
-from deskwork.agents.conversation_prompts import prompt
+from deskwork.agents.conversation.data import DataMarker
+from deskwork.agents.conversation.docs import Docs
+from deskwork.agents.conversation.prompts import prompt
 from deskwork.agents.coordinates import Frame
 from deskwork.agents.replies import UnusableReplyError, usable_text
 from deskwork.core.actions import Action
@@ -85,7 +85,7 @@ def echo(reply: Reply) -> Turn:
 
 
 def correction(reason: str) -> str:
-    return prompt(__file__, "conversation_correction", reason=reason)
+    return prompt(__file__, "correction", reason=reason)
 
 
 def one_line(text: str, limit: int) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from deskwork.agents.conversation_prompts import prompt
+from deskwork.agents.conversation.prompts import prompt
 from deskwork.apps.catalog import all_apps
 from deskwork.core.actions import Words
 from deskwork.core.agent import AgentOptions
@@ -54,7 +54,7 @@ class Docs:
         if not self._passages:
             return []
         passages = as_data("\n\n".join(map(written, self._passages)))
-        return [prompt(__file__, "conversation_docs", passages=passages)]
+        return [prompt(__file__, "docs", passages=passages)]
 
     def search(self, query: str) -> str:
         """Replace the passages, and say how it went."""

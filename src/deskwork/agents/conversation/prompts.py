@@ -25,4 +25,4 @@ def prompt(beside: str, name: str, tags: Collection[str] = (), **values: object)
 
 def conduct() -> str:
     """The rules that every agent's system prompt shares."""
-    return prompt(__file__, "conversation_conduct")
+    return prompt(__file__, "conduct")
