@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from deskwork.agents.conversation import Conversation
 from deskwork.agents.grounders import Query, grounder_named, grounder_names
-from deskwork.agents.grounders._questions import read_choice
 from deskwork.agents.grounders.attributes import read_attributes
 from deskwork.agents.locate import rank
 from deskwork.agents.replies import UnusableReplyError
+from deskwork.agents.replies.choice import read_choice
 from deskwork.agents.seeact import SeeAct
 from deskwork.core.errors import Fault, UsageError
 from deskwork.core.observation import Box, Element, Point

@@ -58,10 +58,11 @@ def test_a_wrong_variable_is_named_but_not_quoted(monkeypatch, variable, value):
     assert "hunter2" not in str(raised.value)
 
 
-def test_a_missing_extra_gives_the_install_command(monkeypatch):
+@pytest.mark.parametrize("given", [{"model": "local:x"}, {"model": "ollama:x", "ranker": "y"}])
+def test_a_missing_extra_gives_the_install_command(monkeypatch, given):
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(UsageError, match=r"pip install .*\[local\]"):
-        check_model(AgentOptions(model="local:x"))
+        check_model(AgentOptions(**given))
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,12 @@ class Frame:
         # Where the model puts the screen's bottom right corner.
         self._extent = (THOUSAND, THOUSAND) if options.coordinates == "thousandths" else self.size
 
+    @property
+    def pixels_per_unit(self) -> tuple[float, float]:
+        """How many pixels of the screen one of the model's units is, across and down."""
+        (width, height), (across, down) = self.screen_size, self._extent
+        return width / across, height / down
+
     def shrink(self, picture: bytes) -> bytes:
         """A picture of the same screen, such as a marked copy, at the size that is sent."""
         image = Image.open(io.BytesIO(picture))

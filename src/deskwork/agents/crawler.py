@@ -25,15 +25,12 @@ class Crawler:
     needs = frozenset({"click", "scroll", "back", "goto", "close_tab", "dialog"})
 
     def __init__(self, options: AgentOptions | None = None) -> None:
+        # It uses no option. Taking them lets it stand in for a model agent in any command.
         self._walk: Walk | None = None
         self._random = random.Random()
         self._pages: set[str] = set()
         # For each link's name, the pages that it has led from and to.
         self._trips: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
-
-    @classmethod
-    def check_options(cls, options: AgentOptions) -> None:
-        """It uses none of them."""
 
     def act(self, instruction: str, seen: Observation) -> Decision:
         try:

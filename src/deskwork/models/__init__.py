@@ -1,1 +1,1 @@
-"""Language models behind one small interface."""
+"""Language models behind one small interface, and the local models that embed and rank."""

@@ -7,23 +7,20 @@ from deskwork.core.errors import UsageError
 from deskwork.models.endpoint import LOCAL, find_endpoint, split_model
 from deskwork.models.model import Model
 from deskwork.models.prices import Tariff
-from deskwork.models.ranker import check_ranker
 
 
 def check_model(options: AgentOptions) -> None:
     """Raise `UsageError` for whatever can be known to be wrong without asking the model."""
     provider, _ = split_model(options)
     Tariff.of(options)
-    check_ranker(options.ranker)
+    if options.ranker:
+        _check_local_extra("--ranker")
     if provider != LOCAL:
         find_endpoint(options)
     elif options.base_url:
         raise UsageError("A local: model runs in this process, so --base-url does not apply.")
-    elif not (find_spec("torch") and find_spec("transformers")):
-        raise UsageError(
-            "A local: model needs PyTorch and Transformers. In Deskwork's checkout, install them "
-            "with: pip install -e '.[local]'"
-        )
+    else:
+        _check_local_extra("A local: model")
 
 
 def open_model(options: AgentOptions) -> Model:
@@ -42,3 +39,11 @@ def open_model(options: AgentOptions) -> Model:
 def price_is_known(options: AgentOptions) -> bool:
     """Whether calls will have a cost, without which a limit on spending cannot be kept."""
     return Tariff.of(options).known
+
+
+def _check_local_extra(needer: str) -> None:
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise UsageError(
+            f"{needer} needs PyTorch and Transformers. In Deskwork's checkout, install them "
+            "with: pip install -e '.[local]'"
+        )

@@ -68,7 +68,7 @@ class Embedder:
 
 
 def embedder() -> Embedder | None:
-    """The model that DESKWORK_EMBEDDER names, or the default. None if it cannot be had."""
+    """The model that DESKWORK_EMBEDDER names, or the default. None for "none", or on failure."""
     with _loading:
         return _load(os.environ.get("DESKWORK_EMBEDDER") or DEFAULT)
 

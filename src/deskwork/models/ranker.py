@@ -3,23 +3,14 @@
 import functools
 import threading
 from collections.abc import Sequence
-from importlib.util import find_spec
 from typing import Any
 
-from deskwork.core.errors import ModelRefusedError, UsageError
+from deskwork.core.errors import ModelRefusedError
 
 MAX_TOKENS = 512
 BATCH = 32
 
 _busy = threading.Lock()
-
-
-def check_ranker(name: str | None) -> None:
-    if name and not (find_spec("torch") and find_spec("transformers")):
-        raise UsageError(
-            "--ranker needs PyTorch and Transformers. In Deskwork's checkout, install them with: "
-            "pip install -e '.[local]'"
-        )
 
 
 def cross_scores(name: str, query: str, candidates: Sequence[str]) -> list[float]:

@@ -80,6 +80,11 @@ class Docs:
         return self._passages
 
 
+def check_docs(options: AgentOptions) -> None:
+    """Raise `UsageError` if `--docs` names something that cannot be used."""
+    _resolve(options)
+
+
 def _resolve(options: AgentOptions) -> tuple[list[str], list[Passage]]:
     """The manuals to search, and the passages to show in place of a first search."""
     manuals: list[str] = []

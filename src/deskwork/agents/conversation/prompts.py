@@ -24,5 +24,5 @@ def prompt(beside: str, name: str, tags: Collection[str] = (), **values: object)
 
 
 def conduct() -> str:
-    """The rules that every agent's system prompt shares."""
+    """The rules that the system prompts of `seeact` and `direct` share."""
     return prompt(__file__, "conduct")

@@ -9,7 +9,7 @@ from deskwork.screen.marks import draw_marks
 MAX_RESULT = 8000
 
 # A picture of a page shows neither its address, nor its tabs, nor a dialog that halts it.
-_UNSEEN = ("Page: ", "Tabs: ", "Dialog (")
+UNSEEN_LINES = ("Page: ", "Tabs: ", "Dialog (")
 _SENSES = {
     "screenshot": {"picture", "no_text"},
     "a11y": {"text"},
@@ -28,7 +28,7 @@ def show_screen(seen: Observation, conversation: Conversation) -> list[str | byt
     parts: list[str | bytes] = []
     if "text" in shown:
         parts.append(f"The screen now, as text:\n{conversation.data(seen.text)}")
-    elif unseen := [line for line in seen.text.split("\n") if line.startswith(_UNSEEN)]:
+    elif unseen := [line for line in seen.text.split("\n") if line.startswith(UNSEEN_LINES)]:
         parts.append("The browser now:\n" + conversation.data("\n".join(unseen)))
     if "picture" in shown:
         picture = frame.shrink(draw_marks(seen)) if "marks" in shown else frame.picture
@@ -41,13 +41,6 @@ def about_points(frame: Frame, options: AgentOptions) -> str:
         return "A point is (x, y), from (0, 0) at the top left to (1000, 1000) at the bottom right."
     width, height = frame.size
     return f"A point is (x, y) in pixels from the top left of the {width}x{height} picture."
-
-
-def pixels_per_unit(frame: Frame) -> tuple[float, float]:
-    """How many pixels of the screen one of the model's units is, across and down."""
-    far = 100_000  # So that rounding does not matter.
-    x, y = frame.to_screen(far, far)
-    return x / far, y / far
 
 
 def result_of_action(seen: Observation, limit: int = MAX_RESULT) -> str:

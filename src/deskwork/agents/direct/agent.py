@@ -4,7 +4,7 @@ import re
 from collections import deque
 
 from deskwork.agents.conversation import Conversation, correction, echo
-from deskwork.agents.conversation.docs import Docs, SearchDocs
+from deskwork.agents.conversation.docs import SearchDocs, check_docs
 from deskwork.agents.conversation.prompts import conduct, prompt
 from deskwork.agents.conversation.screen import about_points, result_of_action, senses, show_screen
 from deskwork.agents.direct import code_actions, json_actions
@@ -51,7 +51,7 @@ class Direct:
                 "pyautogui actions run only on a sandboxed desktop that allows code. "
                 "Use --actions json."
             )
-        Docs(options)
+        check_docs(options)
         check_model(options)
 
     def act(self, instruction: str, seen: Observation) -> Decision:

@@ -5,7 +5,7 @@ import textwrap
 
 from deskwork.agents.conversation.docs import SEARCH, SearchDocs
 from deskwork.agents.conversation.prompts import prompt
-from deskwork.agents.conversation.screen import pixels_per_unit, senses
+from deskwork.agents.conversation.screen import senses
 from deskwork.agents.coordinates import Frame
 from deskwork.agents.direct.words import read_word
 from deskwork.agents.replies import Block, UnusableReplyError, lines_and_blocks
@@ -68,7 +68,7 @@ def _element_points(code: str, seen: Observation, frame: Frame) -> list[str]:
 
 def _scaling(frame: Frame) -> list[str]:
     """Code may work its points out as it runs, so they are converted then."""
-    across, down = pixels_per_unit(frame)
+    across, down = frame.pixels_per_unit
     if (across, down) == (1, 1):
         return []
     return [prompt(__file__, "scale_points.py", across=across, down=down)]

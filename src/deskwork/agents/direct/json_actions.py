@@ -6,7 +6,6 @@ from typing import Any
 from pydantic import ValidationError
 
 from deskwork.agents.conversation.docs import SEARCH, SearchDocs
-from deskwork.agents.conversation.screen import pixels_per_unit
 from deskwork.agents.coordinates import Frame
 from deskwork.agents.direct.words import read_word
 from deskwork.agents.replies import UnusableReplyError
@@ -79,7 +78,7 @@ def _on_screen(action: Action, frame: Frame) -> Action:
     elif isinstance(action, Aimed):
         changes = _point(action, frame)
     if isinstance(action, Scroll):
-        across, down = pixels_per_unit(frame)
+        across, down = frame.pixels_per_unit
         changes |= {"dx": round(action.dx * across), "dy": round(action.dy * down)}
     return action.model_copy(update=changes)
 

@@ -1,7 +1,7 @@
 """Which elements are worth offering, and how each is put in words."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from deskwork.agents.conversation import one_line
 from deskwork.agents.grounders._protocol import Query
@@ -13,6 +13,8 @@ from deskwork.models.ranker import cross_scores
 MAX_CANDIDATES = 250
 MAX_OPTIONS = 12
 MAX_CROSS_ENCODED = 2000
+# How many earlier actions a cross-encoder is told of.
+RANKER_HISTORY = 3
 
 
 def ranked(query: Query, seen: Observation) -> list[Element]:
@@ -24,6 +26,11 @@ def ranked(query: Query, seen: Observation) -> list[Element]:
         scores = cross_scores(query.ranker, asked, [*map(_as_mindact_reads_it, likeliest)])
         likeliest = [likeliest[n] for n in sorted(range(len(scores)), key=lambda n: -scores[n])]
     return likeliest[:MAX_CANDIDATES]
+
+
+def task_for_ranker(instruction: str, earlier: Sequence[str]) -> str:
+    """A `Query.task`, in the words that MindAct's ranker was trained on."""
+    return f"task is: {instruction}\nPrevious actions: {'; '.join(earlier[-RANKER_HISTORY:])}"
 
 
 def _as_mindact_reads_it(element: Element) -> str:

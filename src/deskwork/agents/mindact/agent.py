@@ -9,9 +9,10 @@ from typing import NamedTuple
 from deskwork.agents.conversation import Conversation, one_line
 from deskwork.agents.conversation.prompts import prompt
 from deskwork.agents.grounders import Query
-from deskwork.agents.grounders._candidates import describe, ranked
-from deskwork.agents.grounders._questions import TOP, read_choice
+from deskwork.agents.grounders._candidates import describe, ranked, task_for_ranker
+from deskwork.agents.grounders._questions import TOP
 from deskwork.agents.replies import UnusableReplyError
+from deskwork.agents.replies.choice import read_choice
 from deskwork.agents.replies.fields import read_fields
 from deskwork.core.actions import MAX_TEXT, Click, Fail, Select, Type
 from deskwork.core.agent import AgentOptions, Decision
@@ -20,8 +21,6 @@ from deskwork.core.observation import Element, Observation
 from deskwork.models.catalog import check_model
 
 NONE, LETTERS = "A", "BCDEF"
-# How many earlier actions the ranker is told of.
-RANKER_HISTORY = 3
 
 _LABELS = {"element": "element", "answer": "element", "action": "action", "value": "value"}
 
@@ -62,12 +61,11 @@ class MindAct:
             self._done = [*seen.history]
         elif seen.error and self._done:
             self._done[-1] += f" (FAILED: {seen.error})"
-        recent = "; ".join(self._done[-RANKER_HISTORY:])
-        query = f"task is: {instruction}\nPrevious actions: {recent}"
-        candidates = ranked(Query(instruction, ranker=self._ranker, task=query), seen)[:TOP]
+        task = task_for_ranker(instruction, self._done)
+        candidates = ranked(Query(instruction, ranker=self._ranker, task=task), seen)[:TOP]
         offered = [*map(str, candidates)]
         # So that a candidate's place says nothing of its rank. Seeded, so that a run repeats.
-        Random(query.encode(errors="replace")).shuffle(candidates)
+        Random(task.encode(errors="replace")).shuffle(candidates)
         if not (pick := self._play_rounds(instruction, candidates)):
             reason = "No element on the screen suits a next action."
             return self._conversation.decide(Fail(reason=reason), reason, candidates=offered)

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from deskwork.agents.conversation.docs import SEARCH, Docs
+from deskwork.agents.conversation.docs import SEARCH, Docs, check_docs
+from deskwork.agents.conversation.screen import UNSEEN_LINES
 from deskwork.agents.coordinates import Frame
 from deskwork.agents.native.call import Call
 from deskwork.agents.native.hands import Hands
@@ -23,8 +24,6 @@ ANTHROPIC_MAX_EDGE = 1568
 ANTHROPIC_MAX_PIXELS = 1_150_000
 # How many replies in a row may be empty or cut off.
 MAX_UNUSABLE = 3
-# The lines of an observation's text that say what a screenshot cannot show.
-_UNSEEN = ("Page: ", "Tabs: ", "Dialog (")
 
 
 class Native:
@@ -49,7 +48,7 @@ class Native:
 
     @classmethod
     def check_options(cls, options: AgentOptions) -> None:
-        Docs(options)
+        check_docs(options)
         _converse(options)
 
     def act(self, instruction: str, seen: Observation) -> Decision:
@@ -130,7 +129,8 @@ class Native:
 
     def _news(self) -> str:
         """The address, the tabs and any dialog, if they differ from what the model was told."""
-        lines = [line for line in self._seen.text.splitlines()[:5] if line.startswith(_UNSEEN)]
+        header = self._seen.text.splitlines()[:5]
+        lines = [line for line in header if line.startswith(UNSEEN_LINES)]
         before, self._told = self._told, "\n".join(lines)
         return _as_data(self._told) if self._told not in ("", before) else ""
 

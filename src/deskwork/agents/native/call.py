@@ -1,4 +1,4 @@
-"""One tool call of the model, and what came of it."""
+"""One tool call of the model, and what came of it. It imports no pydantic-ai, which is slow."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,4 +1,4 @@
-"""Finding the JSON in a reply, with or without fences and prose around it."""
+"""Finding the JSON objects in a reply, with or without fences and prose around it."""
 
 import json
 import re

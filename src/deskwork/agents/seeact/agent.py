@@ -7,10 +7,11 @@ from functools import partial
 from typing import Any
 
 from deskwork.agents.conversation import Conversation
-from deskwork.agents.conversation.docs import Docs
+from deskwork.agents.conversation.docs import check_docs
 from deskwork.agents.conversation.prompts import conduct, prompt
 from deskwork.agents.conversation.screen import senses, show_screen
 from deskwork.agents.grounders import Query, grounder_named, nearest
+from deskwork.agents.grounders._candidates import task_for_ranker
 from deskwork.agents.replies import UnusableReplyError
 from deskwork.agents.seeact.history import History
 from deskwork.agents.seeact.plan import Plan, read_plan
@@ -40,7 +41,7 @@ class SeeAct:
     def check_options(cls, options: AgentOptions) -> None:
         if cls.needs_terminal(options) and not (sys.stdin and sys.stdin.isatty()):
             raise UsageError(f"The {options.grounding} grounding asks you, so it needs a terminal.")
-        Docs(options)
+        check_docs(options)
         check_model(options)
 
     @classmethod
@@ -72,8 +73,7 @@ class SeeAct:
         return self._conversation.decide(action, plan.summary, **details)
 
     def _for_ranker(self, query: Query, instruction: str) -> Query:
-        earlier = "; ".join(self._history.steps.splitlines()[-3:])
-        task = f"task is: {instruction}\nPrevious actions: {earlier}"
+        task = task_for_ranker(instruction, self._history.steps.splitlines())
         return replace(query, ranker=self._options.ranker, task=task)
 
     def _plan(self, instruction: str, seen: Observation) -> Plan:
