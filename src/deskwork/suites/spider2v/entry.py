@@ -1,6 +1,5 @@
-"""From `spider2v:PATH` to tasks: a checkout, a split file, or one task's file."""
+"""Spider2-V's tasks, as a run sees them."""
 
-import json
 import re
 import tomllib
 from collections.abc import Sequence
@@ -10,17 +9,16 @@ from pathlib import Path
 
 from deskwork.apps.catalog import App
 from deskwork.core.errors import UsageError, unknown_name
-from deskwork.core.loading import read_text
 from deskwork.core.options import EnvOptions
 from deskwork.core.task import INTERFACES, length_of
 from deskwork.suites.desktop import SandboxEntry
 from deskwork.suites.entry import Entry
 from deskwork.suites.spider2v import PREFIX, judge
+from deskwork.suites.spider2v.checkout import read_json, task_files_at
 from deskwork.suites.spider2v.env import Spider2VEnv
 from deskwork.suites.spider2v.needs import Needs, needs_of
-from deskwork.suites.spider2v.task import EXAMPLES, Spider2VTask, root_of, tags_of
+from deskwork.suites.spider2v.task import Spider2VTask, root_of, tags_of
 
-MAX_TASKS = 100_000
 # The paper's categories.
 STAGES = {
     "data_warehousing": "warehousing",
@@ -91,27 +89,14 @@ class Spider2VEntry(SandboxEntry):
 
 
 def spider2v_tasks(place: str) -> list[Spider2VEntry]:
-    path = Path(place).expanduser().resolve()
-    if not place or not path.exists():
-        raise UsageError(
-            f"There is nothing at {place!r}. After {PREFIX} give a checkout of Spider2-V, "
-            "a split file, or a task's JSON file."
-        )
-    files = _files_in(path) if path.is_dir() else _files_of_split(path) or [path]
-    if not files:
-        raise UsageError(
-            f"{path} has no tasks, which are at {EXAMPLES}/examples/DOMAIN/ID/ID.json."
-        )
-    if len(files) > MAX_TASKS:
-        raise UsageError(f"{path} has over {MAX_TASKS:,} tasks.")
-    return [read_entry(file) for file in files]
+    return [read_entry(file) for file in task_files_at(place)]
 
 
 def read_entry(file: Path) -> Spider2VEntry:
     """A task that is broken or cannot run is an entry too, which says why."""
     fields, task, needs, why_not = None, None, Needs(), None
     try:
-        fields = _read_json(file)
+        fields = read_json(file)
         task = Spider2VTask.of(fields, root_of(file))
         needs = needs_of(task, file.parent if file.parent.name == file.stem else None)
     except UsageError as error:
@@ -153,43 +138,6 @@ def matching(entries: Sequence[Entry], domains: Sequence[str], tags: Sequence[st
     if not (kept := [entry for entry in entries if entry not in unwanted]):
         raise UsageError("No task is in one of those domains and has all of those tags.")
     return kept
-
-
-def _files_in(folder: Path) -> list[Path]:
-    """Of a checkout, or of any folder on the way down to a task's own."""
-    for below in (f"{EXAMPLES}/examples/*/*", "examples/*/*", "*/*", "*"):
-        files = [task / f"{task.name}.json" for task in sorted(folder.glob(below))]
-        if any(file.is_file() for file in files):
-            # A folder that has lost its JSON file is listed too, so that it is not overlooked.
-            return [file for file in files if file.parent.is_dir() and file.stem[0] not in "._"]
-    return [file] if (file := folder / f"{folder.name}.json").is_file() else []
-
-
-def _files_of_split(file: Path) -> list[Path] | None:
-    """None if it is no split file, which maps each domain to a list of ids."""
-    if file.parent.name == file.stem:
-        return None
-    split = _read_json(file)
-    if not isinstance(split, dict) or {"instruction", "evaluator"} & split.keys():
-        return None
-    examples = root_of(file) / EXAMPLES / "examples"
-    examples = examples if examples.is_dir() else file.parent / "examples"
-    if not examples.is_dir():
-        raise UsageError(f"{file} must lie in a checkout of Spider2-V, as its split files do.")
-    for domain, ids in split.items():
-        names = [domain, *ids] if isinstance(ids, list) else [None]
-        if not all(isinstance(name, str) and re.fullmatch(r"\w[\w.-]*", name) for name in names):
-            raise UsageError(f"{file}: {domain[:80]!r} must be a domain with a list of task ids.")
-    if not any(split.values()):
-        raise UsageError(f"{file} lists no tasks.")
-    return [examples / domain / id_ / f"{id_}.json" for domain, ids in split.items() for id_ in ids]
-
-
-def _read_json(file: Path) -> object:
-    try:
-        return json.loads(read_text(file))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise UsageError(f"{file.name} is not valid JSON: {error}.") from None
 
 
 @cache

@@ -13,7 +13,8 @@ from deskwork.envs.desktop.session import BROWSER, DISPLAY
 from deskwork.sandbox.layout import HOME, Layout
 from deskwork.suites.spider2v import judge
 from deskwork.suites.spider2v.calls import call_for
-from deskwork.suites.spider2v.machine import Machine, OpenSession
+from deskwork.suites.spider2v.machine import Machine
+from deskwork.suites.spider2v.session import OpenSession
 from deskwork.suites.spider2v.task import Comparison, Spider2VTask, Step
 
 FOLDERS = ("Desktop", "Downloads", "projects")

@@ -1,10 +1,6 @@
 """What a task needs, or why it cannot run, worked out from its steps, scripts and code."""
 
-import json
 import re
-import zipfile
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,9 +10,9 @@ from deskwork.core.errors import UsageError, unknown_name
 from deskwork.suites.spider2v import judge
 from deskwork.suites.spider2v.calls import call_for
 from deskwork.suites.spider2v.task import NEEDS_ACCOUNT, Spider2VTask
+from deskwork.suites.spider2v.task_code import code_in, scripts_of
 
 GUEST = "spider2v"
-MAX_CODE_BYTES = 5 << 20
 EMPTY_ENVIRONMENTS = ("base", "metabase", "snowflake", "superset")
 
 # Each is sought in the types of a task's steps and getters and in its related applications, then
@@ -64,10 +60,10 @@ def needs_of(task: Spider2VTask, folder: Path | None = None) -> Needs:
             task.host_file(path)
         except UsageError as error:
             raise UsageError(f"{field}: {error}") from None
-    scripts = _scripts(task)
+    scripts = scripts_of(task)
     _refuse_out_of_reach(re.sub(r"^(?=\S)", " ", scripts, flags=re.MULTILINE))
     beside = [*folder.glob("*.py")] if folder else []
-    code = dict(_code([*task.host_files(), *beside]))
+    code = dict(code_in([*task.host_files(), *beside]))
     _refuse_downloads(code, scripts)
     _check_fields(task)
 
@@ -147,44 +143,3 @@ def _refuse_installs(code: dict[str, str], scripts: str, apps: set[str]) -> None
 def _packages(app: str) -> frozenset[str]:
     pins = (found := all_apps().get(app)) and found.pins
     return frozenset(re.findall(r"^[\w.-]+", pins.read_text("utf-8") if pins else "", re.MULTILINE))
-
-
-def _scripts(task: Spider2VTask) -> str:
-    """All the shell that set-up and the checker run."""
-    texts = []
-    for _, part in task.parts():
-        if command := part.parameters.get("command"):
-            texts.append(" ".join(map(str, command)) if isinstance(command, list) else str(command))
-        elif "src" in part.parameters and part.type != "copyfile_from_host_to_guest":
-            texts.append(task.host_file(str(part.parameters["src"])).read_text("utf-8", "replace"))
-    return _without_comments("\n".join(texts))
-
-
-def _code(files: list[Path]) -> Iterator[tuple[str, str]]:
-    """The Python and the package lists among these files, also in zip files."""
-    kinds = (".py", ".ipynb", "requirements.txt")
-    for file in files:
-        if file.suffix == ".zip":
-            # What the task's own `unzip` makes of a broken one is its own affair.
-            with suppress(zipfile.BadZipFile, RuntimeError), zipfile.ZipFile(file) as archive:
-                for member in archive.infolist():
-                    if member.filename.endswith(kinds) and member.file_size < MAX_CODE_BYTES:
-                        name = f"{file}/{member.filename}"
-                        yield name, _source(name, archive.read(member))
-        elif file.name.endswith(kinds) and file.stat().st_size < MAX_CODE_BYTES:
-            yield str(file), _source(file.name, file.read_bytes())
-
-
-def _source(name: str, content: bytes) -> str:
-    text = content.decode(errors="replace")
-    if name.endswith(".ipynb"):
-        try:
-            cells = [cell for cell in json.loads(text)["cells"] if cell["cell_type"] == "code"]
-            text = "\n".join("".join(cell["source"]) for cell in cells)
-        except (ValueError, LookupError, TypeError):
-            return ""
-    return _without_comments(text)
-
-
-def _without_comments(text: str) -> str:
-    return re.sub(r"(^|\s)#.*", "", text, flags=re.MULTILINE)

@@ -12,7 +12,7 @@ from deskwork.core.observation import Observation
 from deskwork.envs.desktop.session import EMPTY_PAGE
 from deskwork.sandbox.layout import HOME
 from deskwork.screen.desktop.acting import Actor
-from deskwork.suites.spider2v import pages
+from deskwork.suites.spider2v import page_steps, pages
 from deskwork.suites.spider2v.machine import COMMAND_SECONDS, Machine
 
 # How long a program that was launched may take to show something.
@@ -43,7 +43,7 @@ def launch(machine: Machine, command: list[str]) -> None:
     deadline = time.monotonic() + LAUNCH_SECONDS
     while time.monotonic() < deadline and name not in machine.session.ended():
         if _on_screen(machine) - before:
-            pages.await_jupyter(machine)
+            page_steps.await_jupyter(machine)
             return
         time.sleep(0.2)
 
@@ -103,9 +103,9 @@ _PLAINLY_NAMED: tuple[Callable[..., None], ...] = (
     activate_window,
     sleep,
     google_chrome_browser,
-    pages.astro_refresh_page,
-    pages.astro_webui_init,
-    pages.dagster_webui_init,
-    pages.superset_webui_init,
+    page_steps.astro_refresh_page,
+    page_steps.astro_webui_init,
+    page_steps.dagster_webui_init,
+    page_steps.superset_webui_init,
 )
 STEPS = {step.__name__: step for step in _PLAINLY_NAMED} | {"open": open_file}
