@@ -43,6 +43,14 @@ class GoneError(Exception):
     """The object has gone, or lacks what was asked of it."""
 
 
+async def optional(asking: Coroutine[Any, Any, T]) -> T | None:
+    """The answer, or None if the object cannot give it."""
+    try:
+        return await asking
+    except GoneError:
+        return None
+
+
 @dataclass(frozen=True)
 class Accessible:
     bus: MessageBus
