@@ -10,7 +10,7 @@ from PIL import Image
 from deskwork.core.actions import Action, Goto, NewTab, Upload
 from deskwork.core.env import Env
 from deskwork.core.errors import ActionError, UsageError
-from deskwork.core.observation import Element, Observation, Text
+from deskwork.core.observation import Observation
 from deskwork.screen.text import render
 from deskwork.screen.view import Ids
 from deskwork.screen.web import state
@@ -138,8 +138,8 @@ class WebEnv(Env):
             self._screenshot = page.screenshot
         return Observation(
             screenshot=self._screenshot or self._blank(page.size),
-            elements=[item for item in page.view.items if isinstance(item, Element)],
-            texts=[item for item in page.view.items if isinstance(item, Text) and item.text],
+            elements=page.view.elements,
+            texts=page.view.texts,
             text=render(page.view),
             url=page.url,
             error=page.error,

@@ -10,7 +10,7 @@ import re
 from collections import defaultdict
 
 from deskwork.core.observation import Box, Element, Text
-from deskwork.screen.view import View
+from deskwork.screen.view import Item, View
 
 # The most characters that `render` returns.
 MAX_CHARACTERS = 24_000
@@ -31,7 +31,6 @@ _UNPRINTABLE = re.compile(
 
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
-Item = Element | Text
 _Looks = tuple[str, str, str]
 
 

@@ -5,14 +5,25 @@ from dataclasses import dataclass, field
 
 from deskwork.core.observation import Element, Text
 
+Item = Element | Text
+
 
 @dataclass
 class View:
     # What is visible, in reading order.
-    items: list[Element | Text] = field(default_factory=list)
+    items: list[Item] = field(default_factory=list)
     # Lines to show before the items (title, tabs, an open dialog) and after (what lies beyond).
     header: list[str] = field(default_factory=list)
     footer: list[str] = field(default_factory=list)
+
+    @property
+    def elements(self) -> list[Element]:
+        return [item for item in self.items if isinstance(item, Element)]
+
+    @property
+    def texts(self) -> list[Text]:
+        """Without the empty ones, which only hold a cell's place in its row."""
+        return [item for item in self.items if isinstance(item, Text) and item.text]
 
 
 class Ids:

@@ -221,9 +221,8 @@ class Actor:
         first, *rest = text.split("\t")
         self._hands.write(first)
         for part in rest:
-            self._hands.press(
-                ["Control", "v"]
-            )  # Or the shell would take the tab to mean "complete".
+            # Or the shell would take the tab to mean "complete".
+            self._hands.press(["Control", "v"])
             self._hands.write("\t" + part)
 
     def _select(self, action: a.Select, stack: Stack) -> str:

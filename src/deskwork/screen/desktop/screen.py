@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 from deskwork.core.guest import Guest
-from deskwork.core.observation import Box, Element, Observation, Point, Text
+from deskwork.core.observation import Box, Observation, Point
 from deskwork.screen.desktop.native import Contents, Placed, read_windows
 from deskwork.screen.desktop.windows import Stack, Window
 from deskwork.screen.text import render
@@ -80,8 +80,7 @@ class Screen:
                 if box := stack.visible(item.box.moved(area.x, area.y), window, covers):
                     view.items.append(replace(item, box=box))
             view.footer += page.view.footer
-        items = [item for view in views.values() for item in view.items]
-        elements = [item for item in items if isinstance(item, Element)]
+        elements = [element for view in views.values() for element in view.elements]
         elements += [p.element for p in sight.native.values() if p.widget.unused]
         sight.boxes = {element.id: element.box for element in elements}
         self.sight = sight
@@ -97,7 +96,7 @@ class Screen:
             text="\n\n".join([*(parts or ["No window is open."]), _KEYS]),
             url=page.url if page else None,
             error=page.error if page else None,
-            texts=[item for item in items if isinstance(item, Text) and item.text],
+            texts=[text for view in views.values() for text in view.texts],
         )
 
     def page_shows(self, words: str) -> bool:
@@ -105,9 +104,7 @@ class Screen:
         if not (browser := self.live_browser()):
             return False
         view = browser.look().view
-        elements = [item for item in view.items if isinstance(item, Element)]
-        texts = [item for item in view.items if isinstance(item, Text)]
-        return Observation(b"", elements, render(view), texts=texts).shows(words)
+        return Observation(b"", view.elements, render(view), texts=view.texts).shows(words)
 
     def _view(self, window: Window, contents: Contents) -> View:
         name = "Menu" if window.popup else f"Window {window.title!r}"

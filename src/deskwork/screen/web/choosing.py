@@ -1,17 +1,18 @@
 """Choosing an option from a list, and a file for an input."""
 
 from deskwork.core.errors import ActionError
-from deskwork.core.observation import Element, Text
+from deskwork.core.observation import Element
+from deskwork.screen.view import Item
 from deskwork.screen.web import quiet
 from deskwork.screen.web.document import Refusal
 from deskwork.screen.web.pointer import Pointer, Target
 from deskwork.screen.web.writing import Field, type_text
 
 _OPTION_ROLES = ("option", "menuitem", "menuitemradio", "menuitemcheckbox", "treeitem", "radio")
+# A list itself, or a part of one.
+_LIST_ROLES = ("listbox", "region", *_OPTION_ROLES)
 _MAX_SCREENFULS = 40
 _CHOOSER_SECONDS = 3.0
-
-Item = Element | Text
 
 
 def select(pointer: Pointer, target: Target, option: str) -> str:
@@ -68,7 +69,7 @@ class _CustomList:
     def choose(self, wanted: str) -> str:
         own = self._pointer.sight.element_for(self._field.node)
         # A second click would close a list that is open already.
-        if own and ("expanded" in own.states or own.role in ("listbox", "region", *_OPTION_ROLES)):
+        if own and ("expanded" in own.states or own.role in _LIST_ROLES):
             self._before = [item for item in self._before if not _may_be_in_list(item, own)]
         else:
             self._pointer.click(self._target)
@@ -117,9 +118,9 @@ class _CustomList:
 
 
 def _may_be_in_list(item: Item, own: Element) -> bool:
-    if own.role in ("listbox", "region", *_OPTION_ROLES):
+    if own.role in _LIST_ROLES:
         return own.box.contains(item.box.center)
-    return isinstance(item, Element) and item.role in (*_OPTION_ROLES, "listbox", "region")
+    return isinstance(item, Element) and item.role in _LIST_ROLES
 
 
 def _label(item: Item) -> str:

@@ -13,10 +13,10 @@ from deskwork.screen.web.tab import WORLD, Tab, script
 
 # These files share one scope in an isolated world, where the page cannot reach or alter them.
 _BUNDLE = (
-    *("tree", "names", "editors", "roles", "context", "survey", "words", "walk", "look"),
-    *("aim", "fields", "motion", "entry"),
+    *("tree", "boxes", "hits", "names", "editors", "roles", "context", "survey", "words", "walk"),
+    *("look", "aim", "scrolling", "fields", "motion", "entry"),
 )
-_FRAME_SECONDS = 0.03
+_DRAWING_SECONDS = 0.03
 
 # A place in a frame, in fractions of its viewport's width and height.
 Spot = tuple[float, float]
@@ -125,7 +125,7 @@ class Document:
     def await_frame(self) -> None:
         """Let the page draw its next frame, unless it is hidden and draws none."""
         drawn = self._invoke("nextFrame", [], awaitPromise=True)
-        self.session.connection.until(drawn.done, _FRAME_SECONDS)
+        self.session.connection.until(drawn.done, _DRAWING_SECONDS)
 
     def release_handles(self) -> None:
         self.session.send("Runtime.releaseObjectGroup", objectGroup=self.key)

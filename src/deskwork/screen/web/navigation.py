@@ -6,6 +6,8 @@ from deskwork.core.errors import ActionError
 from deskwork.screen.web.tab import Tab
 from deskwork.screen.web.tabs import Tabs
 
+MAX_URL_SHOWN = 300
+
 _LOCAL_HOST = re.compile(r"(localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?([/?#]|$)", re.IGNORECASE)
 _SCHEME = re.compile(r"([a-z][a-z\d+.-]*):(?!\d+([/?#]|$))", re.IGNORECASE)
 _SCHEMES = ("http", "https", "file", "about", "data", "chrome")

@@ -166,17 +166,17 @@ def _look_into_frame(parent: Document, frame: Json, depth: int) -> tuple[list[Js
     for item, point in zip(items, points, strict=True):
         item["point"] = point
         item["box"] = [o + edge * e for edge, o, e in zip(item["box"], origin, extent, strict=True)]
-    name = f"The frame {_quoted(seen['title'])}" if seen["title"] else "A frame"
+    name = f"The frame {quoted(seen['title'])}" if seen["title"] else "A frame"
     notes = [_beyond(name, way, seen["scale"]) for way in seen["beyond"]]
     return [item for item in items if item["point"]], notes + seen["notes"]
 
 
 def _beyond(what: str, way: Json, scale: float) -> str:
     direction = way["way"] if way["way"] in ("above", "below") else f"to the {way['way']}"
-    headings = ", ".join(map(_quoted, way["headings"]))
+    headings = ", ".join(map(quoted, way["headings"]))
     distance = round(way["distance"] * scale)
     return f"{what} has {distance} px more {direction}{f', with {headings}' if headings else ''}."
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)

@@ -1,4 +1,4 @@
-// Finding where to point: at an element that is still what the agent saw, or at what scrolls.
+// Finding where to point at an element that is still what the agent saw, and what lies at a point.
 
 /** Why an action cannot be done, in words for the agent. */
 class Refusal extends Error {}
@@ -63,7 +63,7 @@ function pointsOn(el) {
   return (direct.length ? direct : own).map(({ point }) => point);
 }
 
-/** The part of an element that its scrolling ancestors leave in sight. */
+/** Points that hit the part of an element that its scrolling ancestors leave in sight. */
 function pointsInSight(el) {
   let clip = viewport();
   for (let at = parentOf(el); at && !isRoot(at); at = parentOf(at)) {
@@ -86,7 +86,7 @@ function aim(number, { mustBeEnabled, reveal, isHovered }) {
   const piece = piecesOf(el, viewport())[0];
   const cover = piece && hitAt(pointIn(piece, [0.5, 0.5]));
   const isCovered = cover && !holds(cover, el);
-  if (isCovered && isInSight(el)) throw new Refusal(`is covered by ${mention(cover)}`);
+  if (isCovered && isCoveredForGood(el)) throw new Refusal(`is covered by ${mention(cover)}`);
   return {
     points: [],
     obstacle: isCovered ? `is covered by ${mention(cover)}` : "is out of the pointer's reach",
@@ -94,7 +94,7 @@ function aim(number, { mustBeEnabled, reveal, isHovered }) {
 }
 
 /** Whether nothing but a cover, which scrolling would not remove, keeps the pointer off `el`. */
-function isInSight(el) {
+function isCoveredForGood(el) {
   const point = pointIn(piecesOf(el, viewport())[0], [0.5, 0.5]);
   const cover = closest(hitAt(point), (at) => /fixed|sticky/.test(styleOf(at).position));
   const isBar = cover && cover.getBoundingClientRect().height < innerHeight / 3;
@@ -138,46 +138,4 @@ function pick(point) {
     frame: remembered(hit),
     point: [(x - whole.left) / widthOf(whole), (y - whole.top) / heightOf(whole)],
   };
-}
-
-/** The container that a turn of the wheel over `el` would move. */
-function scrollerOf(el, ways) {
-  const canMove = (at) => moreIn(at).some((way) => ways.includes(way));
-  const found = closest(el, (at) => isFrame(at) || canMove(at) || styleOf(at).position === "fixed");
-  // The page behind a fixed layer, such as a dialog's backdrop, is not what the agent means.
-  return found && (isFrame(found) || canMove(found)) ? found : null;
-}
-
-/**
- * The containers that can scroll, with a point on each at which the wheel reaches it.
- * The one that fills most of the view comes first. With a number, only that element is tried.
- */
-function scrollers(ways, number) {
-  const within = number === null ? null : elementOf(number);
-  const box = within ? overlap(within.getBoundingClientRect(), viewport()) : viewport();
-  const steps = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9, 0.02, 0.97];
-  const found = new Map();
-  for (const point of steps.flatMap((u) => steps.map((v) => pointIn(box, [u, v])))) {
-    const hit = hitAt(point);
-    const scroller = hit && (!within || holds(within, hit)) && scrollerOf(hit, ways);
-    if (!scroller) continue;
-    if (!found.has(scroller)) found.set(scroller, { point, share: 0 });
-    found.get(scroller).share += scroller === within ? 1000 : 1;
-  }
-  return [...found]
-    .sort(([, a], [, b]) => b.share - a.share)
-    .map(([el, { point }]) => ({
-      node: remembered(el),
-      isFrame: isFrame(el),
-      point: exportPoint(point),
-    }));
-}
-
-/** Shows the next screenful of a list, or its first. */
-function leaf(number, toStart) {
-  const list = elementOf(number);
-  list?.scrollTo({
-    top: toStart ? 0 : list.scrollTop + 0.8 * list.clientHeight,
-    behavior: "instant",
-  });
 }

@@ -2,6 +2,8 @@
 
 const records = new WeakMap();
 const numbered = new Map();
+// By number: the records of elements that the page has since handed to another row.
+const retired = new Map();
 let lastNumber = 0;
 let rowsLastSeen = new Set();
 
@@ -17,7 +19,6 @@ function remember({ el, subject, role, identity }) {
   if (number !== old?.number) numbered.set(number, new WeakRef(el));
   return number;
 }
-const retired = new Map();
 
 /** What must not change between a look and a click. The content of a holder may. */
 function identityOf(subject, role) {
@@ -136,5 +137,4 @@ const presence = () => ({
   height: innerHeight,
   scale: devicePixelRatio,
   focused: document.hasFocus(),
-  visible: document.visibilityState === "visible",
 });
