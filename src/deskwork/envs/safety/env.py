@@ -115,7 +115,7 @@ class GuardedEnv(WebEnv):
     def _perform(self, action: a.Action) -> str:
         if self._stopped:
             raise ActionError("The person has stopped this run.")
-        self._turned_back()  # What the page tried on its own is not this action's doing.
+        self._record_refusals()  # What the page tried on its own is not this action's doing.
         described = self._vet(action)
         if isinstance(action, a.Type) and PLACEHOLDER.search(action.text):
             return self._watching(lambda: self._type_secret(action, described))
@@ -129,14 +129,13 @@ class GuardedEnv(WebEnv):
         """Raise unless the action may go ahead. Returns its description."""
         stakes = stakes_of(action, self._pointer())
         described = self._secrets.hidden(_describe(action, stakes))
-        if why := self._forbidden(action, stakes) or misuse_of_secrets(
-            action, stakes, self._secrets
-        ):
+        why = self._forbidden(action, stakes) or misuse_of_secrets(action, stakes, self._secrets)
+        if why:
             raise self._refuse(described, why)
-        has_secret = (
-            isinstance(action, a.Type) and self._secrets.filled_in(action.text) != action.text
-        )
-        self._seek_approval(described, risk_of(action, stakes) or "it types a secret" * has_secret)
+        risk = risk_of(action, stakes)
+        if isinstance(action, a.Type) and self._secrets.filled_in(action.text) != action.text:
+            risk = risk or "it types a secret"
+        self._seek_approval(described, risk)
         if stakes != stakes_of(action, self._pointer()):
             raise ActionError("The target changed while the action was being approved. Look again.")
         return described
@@ -196,18 +195,18 @@ class GuardedEnv(WebEnv):
         self._stopped = answer.word == "stop"
         verdict = {"take over": "taken over", "stop": "stopped"}.get(answer.word, "rejected")
         self._rule(described, verdict, why, note)
-        raise ActionError(
-            f"Not done: {verdict} by the person." + f" Their note: {note}" * bool(note)
-        )
+        their_note = f" Their note: {note}" if note else ""
+        raise ActionError(f"Not done: {verdict} by the person.{their_note}")
 
     def _type_secret(self, action: a.Type, described: str) -> str:
         """Focus first, then check before each key, since a frame can take the keyboard at will."""
 
         def require_own_field() -> None:
             stake = focused_stake(self._pointer())
-            if why := self._gate.refusal(stake.address) or (
-                "it is no text field" * (stake.kind not in ("line", "box"))
-            ):
+            why = self._gate.refusal(stake.address)
+            if not why and stake.kind not in ("line", "box"):
+                why = "it is no text field"
+            if why:
                 raise self._refuse("type a secret", f"the keyboard is elsewhere ({why})")
 
         if action.has_target:
@@ -226,13 +225,13 @@ class GuardedEnv(WebEnv):
         try:
             effect = work()
         except ActionError as error:
-            raise ActionError(self._turned_back() or str(error)) from None
-        if refusal := self._turned_back():
+            raise ActionError(self._record_refusals() or str(error)) from None
+        if refusal := self._record_refusals():
             raise ActionError(f"{effect} That was done, but it led away. {refusal}")
         return effect
 
-    def _turned_back(self) -> str | None:
-        """Record the gate's refusals, and close any pop-up that they left empty."""
+    def _record_refusals(self) -> str | None:
+        """Record the gate's refusals, close any pop-up that they left empty, and word the last."""
         tabs, refused = self.browser.tabs, dict(self._gate.take_refusals())
         for tab in [tab for tab in tabs.all if tab.id in refused]:
             if tab.url in ("", "about:blank") and len(tabs.all) > 1:
@@ -249,13 +248,14 @@ class GuardedEnv(WebEnv):
 
     def _rule(self, action: str, verdict: str, why: str, note: str = "") -> None:
         ruling = Ruling(*map(self._secrets.hidden, (action, verdict, why, note)))
-        self._rulings += [ruling] * (ruling not in self._rulings)
+        if ruling not in self._rulings:
+            self._rulings.append(ruling)
 
 
 def _describe(action: a.Action, stakes: list[Stake]) -> str:
     fields = a.action_json(action)
-    hidden = {"type", "element", "x", "y", "source", "target"}
-    values = [f"{k}={v!r}"[:300] for k, v in fields.items() if k not in hidden]
+    said_otherwise = {"type", "element", "x", "y", "source", "target"}
+    values = [f"{k}={v!r}"[:300] for k, v in fields.items() if k not in said_otherwise]
     return (
         " ".join([action.type, " to ".join(map(str, stakes)), *values]).replace("  ", " ").strip()
     )

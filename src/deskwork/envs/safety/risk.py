@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from deskwork.core import actions as a
 from deskwork.core.observation import Element
-from deskwork.screen.keys import parse_chord
+from deskwork.screen.keys import MODIFIERS, parse_chord
 
 _WORDS = {
     "pay": r"pay|buy|purchase|check ?out|(place|submit|confirm|complete) (\w+ )?(order|payment)"
@@ -122,7 +122,7 @@ def _form_risk(stake: Stake) -> str | None:
 
 def _key_risk(chord: list[str], stake: Stake) -> str | None:
     *held, key = chord
-    if len(held) > sum(each in ("Control", "Alt", "Shift", "Meta") for each in held):
+    if len(held) > sum(each in MODIFIERS for each in held):
         return "it presses several keys at once"
     if key == "Enter" and (stake.kind == "box" or {"Control", "Meta"} & {*held}):
         return "it may send"

@@ -12,7 +12,7 @@ from deskwork.screen.web.pointer import Pointer
 from deskwork.screen.web.tab import WORLD, Tab
 from deskwork.screen.web.writing import Field
 
-_SCRIPT = Path(__file__).with_name("stakes.js").read_text(encoding="utf-8")
+_STAKES = Path(__file__).with_name("stakes.js").read_text(encoding="utf-8")
 _DRAWN = Path(__file__).with_name("drawn.js").read_text(encoding="utf-8")
 
 
@@ -48,7 +48,7 @@ def _stake(node: Node, pointer: Pointer) -> Stake:
         reply = document.command(
             "Runtime.callFunctionOn",
             objectId=document.handle("elementOf", node.number),
-            functionDeclaration=_SCRIPT,
+            functionDeclaration=_STAKES,
             returnByValue=True,
         )
     except ActionError as error:
