@@ -37,6 +37,7 @@ def read(space, text, **given):
         f"```JSON {CLICK}```",
         f"Saving: ```\n[{CLICK}]```",
         f"My action is {CLICK}, which saves.",
+        "The field now holds {{secret:PASSWORD}}.\n" + CLICK,
         f'Since {{"type": "back"}} failed:\n{CLICK}',
         f'```python\nd = {{1: 2}}\n```\nNot {{"type": "back"}} but\n```json\n{CLICK}\n```',
         f'{{"thought": "Save it.", "action": {CLICK}}}',
@@ -69,6 +70,7 @@ def test_json_actions(text, actions):
     [
         ("I cannot help with that.", "no action"),
         ("{'type': 'back'}", "not valid"),
+        ('{type: "back"}\n' + CLICK, "not valid"),
         (f'```json\n[{{"type": "type", "text": "a"b"}}, {CLICK}]\n```', "not valid"),
         (f'Either {CLICK} or {{"type": "back"}}.', "several objects"),
         ('{"type": "clik"}', "Nearest: click"),
@@ -89,6 +91,11 @@ def test_points_and_distances_come_back_to_the_screen():
         Scroll(dy=300),
         Drag(source=1, target=[200, 60]),
     ]
+
+
+def test_a_scroll_to_the_very_end_is_still_an_action_once_it_is_scaled():
+    text = '{"type": "scroll", "dx": -999999, "dy": 999999}'
+    assert read(json_actions, text, image_edge=400) == [Scroll(dx=-1e6, dy=1e6)]
 
 
 @pytest.mark.parametrize(

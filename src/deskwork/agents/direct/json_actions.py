@@ -15,6 +15,9 @@ from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Observation
 
+# The furthest that an action may scroll. Models ask for 999999 to reach the end of a page.
+MAX_SCROLL = 1_000_000
+
 _NAMES_OF_TYPE = ("type", "action", "action_type")
 _ASIDES = ("thought", "reasoning", "explanation", "comment")
 
@@ -79,8 +82,12 @@ def _on_screen(action: Action, frame: Frame) -> Action:
         changes = _point(action, frame)
     if isinstance(action, Scroll):
         across, down = frame.pixels_per_unit
-        changes |= {"dx": round(action.dx * across), "dy": round(action.dy * down)}
+        changes |= {"dx": _distance(action.dx * across), "dy": _distance(action.dy * down)}
     return action.model_copy(update=changes)
+
+
+def _distance(pixels: float) -> int:
+    return max(-MAX_SCROLL, min(round(pixels), MAX_SCROLL))
 
 
 def _point(aimed: Aimed, frame: Frame) -> dict[str, float]:

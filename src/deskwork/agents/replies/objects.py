@@ -6,7 +6,8 @@ from typing import Any
 
 from deskwork.agents.replies import Block, UnusableReplyError, lines_and_blocks
 
-_START = re.compile(r"""(?:\[\s*)?\{\s*(?:["']|\w+\s*:)""")
+# A key without quotes is broken JSON, but a placeholder such as {{secret:NAME}} is only prose.
+_START = re.compile(r"""(?:\[\s*)?(?:\{\s*["']|(?<!\{)\{\s*\w+\s*:)""")
 # Not strict, because models put real line breaks into strings.
 _DECODER = json.JSONDecoder(strict=False)
 
