@@ -34,7 +34,8 @@ class AgentThread:
         try:
             agent = None
             while turn := self._turns.get():
-                agent = agent or make_agent()
+                if agent is None:
+                    agent = make_agent()
                 chosen = agent.act(*turn)
                 self._results.put(chosen if isinstance(chosen, Decision) else Decision(chosen))
         except BaseException as error:
