@@ -130,6 +130,14 @@ def test_a_repository_at_a_tag_or_at_its_newest(tmp_path):
         add(f"{work.as_uri()}@v9")
 
 
+def test_a_tilde_is_the_home_folder_and_a_slip_with_one_is_explained(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write(tmp_path / "recipes", KITCHEN)
+    assert add("~/recipes").read == 5
+    with pytest.raises(UsageError, match="no folder or file ~recipes"):
+        add("~recipes")
+
+
 def test_a_password_is_not_kept():
     assert settled("https://ada:hunter2@acme.example/a.git#x") == "https://acme.example/a.git#x"
     assert settled("ssh://git@acme.example/a.git@v1") == "ssh://git@acme.example/a.git@v1"

@@ -1,5 +1,6 @@
 """Where a manual's documents come from."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,8 +31,8 @@ class Crawling:
 def settled(source: str) -> str:
     """The source as it is kept: without a password, and the same from any working folder."""
     place, mark, inside = _split(source)
-    if Path(place).expanduser().exists():
-        return f"{Path(place).expanduser().resolve()}{mark}{inside}"
+    if _as_path(place).exists():
+        return f"{_as_path(place).resolve()}{mark}{inside}"
     return re.sub(r"(?<=://)[^/@]*:[^/]*@|(?<=https://)[^/]*@", "", source)
 
 
@@ -40,7 +41,7 @@ def documents(
 ) -> Iterator[Document | Skipped]:
     """Each page of `source`. What has to be downloaded whole goes into `scratch`."""
     place, _, inside = _split(source)
-    path, inside = Path(place).expanduser(), inside.strip("/")
+    path, inside = _as_path(place), inside.strip("/")
     if path.is_dir() and not downloads.is_bare_repository(path):
         yield from folder.read(path, inside)
     elif path.is_file():
@@ -67,4 +68,9 @@ def _split(source: str) -> tuple[str, str, str]:
     """SOURCE#FOLDER names one folder of a source."""
     if not source.strip() or "\0" in source:
         raise UsageError("The source is empty or malformed.")
-    return (source, "", "") if Path(source).expanduser().exists() else source.partition("#")
+    return (source, "", "") if _as_path(source).exists() else source.partition("#")
+
+
+def _as_path(place: str) -> Path:
+    # Path.expanduser raises for a slip such as ~docs, which names no user.
+    return Path(os.path.expanduser(place))  # noqa: PTH111
