@@ -36,7 +36,7 @@ SEEN = screen(
         ('Click "Run and wait".', [Move({"type": "click"}, {"element": '"Run and wait"'})]),
         (
             "In the Run menu, double-click the icon to open it.",
-            [Move({"type": "click", "count": 2}, {"element": "the icon In the Run menu"})],
+            [Move({"type": "click", "count": 2}, {"element": "the icon in the Run menu"})],
         ),
         (
             "Type `click. Save` into the Name field and press Enter.",
@@ -64,6 +64,21 @@ SEEN = screen(
             "Untick the Gift box.",
             [Move({"type": "click"}, {"element": "the Gift box"}, ticked=False)],
         ),
+        (
+            'Turn off the "Header" switch.',
+            [Move({"type": "click"}, {"element": 'the "Header" switch'}, ticked=False)],
+        ),
+        ("Point at the Admin menu.", [Move({"type": "hover"}, {"element": "the Admin menu"})]),
+        ("In its place, type `x`.", [Move({"type": "type", "text": "x", "replace": True})]),
+        (
+            "At the end of the file, add `x`.",
+            [Move({"type": "type", "text": "x", "replace": False}, {"element": "the file"})],
+        ),
+        ("Go to http://shop.example/a.", [Move({"type": "goto", "url": "http://shop.example/a"})]),
+        ("Do not end it with `exit`.", []),
+        ("Make sure to click Save.", [Move({"type": "click"}, {"element": "Save"})]),
+        ("Check that the list is open now.", []),
+        ("Give up.", [Move({"type": "fail", "reason": "Give up"})]),
         ("The table now has three rows.", []),
     ],
 )
@@ -88,6 +103,25 @@ def test_follow_acts_and_ends():
     agent, instruction = Follow(), "1. Click the Save button."
     assert agent.act(instruction, SEEN) == {"type": "click", "element": 1}
     assert agent.act(instruction, SEEN) == {"type": "done"}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "role", "action"),
+    [
+        ('Choose `Large` under "Size".', "combobox", {"type": "select", "option": "Large"}),
+        ('Set "Size" to `Large`.', "combobox", {"type": "select", "option": "Large"}),
+        ('Set "Size" to `Large`.', "textbox", {"type": "type", "text": "Large"}),
+        ("Leave with `exit`.", "terminal", {"type": "type", "text": "exit\n"}),
+        ("Run `ls`.", "terminal", {"type": "type", "text": "ls\n"}),
+    ],
+)
+def test_the_screen_settles_what_a_sentence_leaves_open(sentence, role, action):
+    seen = screen(("button", "Kill Terminal"), (role, "Size"))
+    assert Follow().act(f"1. {sentence}", seen) == action | {"element": 2}
+
+
+def test_a_guess_at_a_command_is_passed_over_where_there_is_no_terminal():
+    assert Follow().act("1. The name begins with `old`.", SEEN) == {"type": "done"}
 
 
 def test_follow_leaves_a_box_that_is_already_as_asked():

@@ -1,14 +1,17 @@
 """The agent that follows numbered steps with no model. It knows only their text and the screen."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from deskwork.agents.locate import locate
 from deskwork.agents.tutorial import Move, read_moves
-from deskwork.core.observation import Observation
+from deskwork.agents.tutorial.clauses import TERMINAL
+from deskwork.core.observation import Element, Observation
 
 # How many times to look again, a little longer apart each time, for what a step names.
 LOOKS = 15
 AIMS = 3
+
+_LISTS = ("combobox", "listbox")
 
 
 class Follow:
@@ -36,18 +39,15 @@ class Follow:
                 self._moves.pop(0)
         while self._moves:
             move = self._moves[0]
-            found = {field: locate(words, seen) for field, words in move.targets.items()}
-            ids = {field: e.id for field, e in found.items() if e and e.enabled}
-            missing = [words for field, words in move.targets.items() if field not in ids]
             if move.after and not seen.shows(move.after):
-                missing.append(repr(move.after))
-            if missing:
-                return self._look_again(missing[0])
+                return self._look_again(repr(move.after))
+            aimed = _aim(move, seen)
+            if not aimed and not move.optional:
+                return self._look_again(" or ".join(move.targets.values()))
             self._looks = 0
-            states = {state for element in found.values() if element for state in element.states}
-            if move.action and move.ticked != ("checked" in states):
+            if aimed and (action := aimed.action):
                 self._acted = True
-                return move.action | ids
+                return action
             self._moves.pop(0)
         return {"type": "done"}
 
@@ -56,6 +56,40 @@ class Follow:
         if self._looks > LOOKS:
             return _give_up(f"I cannot find {missing} on the screen.")
         return {"type": "wait", "seconds": self._looks / 2}
+
+
+class _Aimed(NamedTuple):
+    # None if there is nothing left to do.
+    action: dict[str, Any] | None
+
+
+def _aim(move: Move, seen: Observation) -> _Aimed | None:
+    """The move with its targets filled in, or None if they are not on the screen."""
+    if not move.action:
+        return _Aimed(None)
+    found = {field: _find(words, move.action, seen) for field, words in move.targets.items()}
+    usable = {field: e for field, e in found.items() if e and e.enabled}
+    if len(usable) < len(found):
+        return _aim(move.otherwise, seen) if move.otherwise else None
+    if move.ticked == any(_is_on(element) for element in usable.values()):
+        return _Aimed(None)
+    return _Aimed(move.action | {field: element.id for field, element in usable.items()})
+
+
+def _find(words: str, action: dict[str, Any], seen: Observation) -> Element | None:
+    """`locate` is told what the element is for, so that it can tell a field from its label."""
+    if words == TERMINAL:
+        return next((e for e in reversed(seen.elements) if e.role == "terminal"), None)
+    if action["type"] == "type":
+        return locate(f"type `…` into {words}", seen)
+    if action["type"] == "select":
+        found = locate(f"set {words} to `{action['option']}`", seen)
+        return found if found and found.role in _LISTS else None
+    return locate(words, seen)
+
+
+def _is_on(element: Element) -> bool:
+    return not {"checked", "pressed"}.isdisjoint(element.states)
 
 
 def _give_up(reason: str) -> dict[str, Any]:
