@@ -18,7 +18,7 @@ setup: .venv/installed
 	$(BIN)/deskwork setup --yes dagster dbt jupyter
 
 test: setup lint
-	$(BIN)/deskwork setup --yes calc recorder spider2v spider2v-metrics
+	$(BIN)/deskwork setup --yes calc recorder vnc spider2v spider2v-metrics
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed

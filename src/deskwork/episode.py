@@ -70,7 +70,13 @@ class Episode:
         self.can_wait = False
         # Whether to record the screen, if its environment is a desktop.
         self.video = False
+        # Whether to leave the environment open at the end, until `abandon` is called.
+        self.keep_open = False
         self.env: Env | None = None
+        # For whoever watches.
+        self.instruction = ""
+        self.last_decision: Decision | None = None
+        self.last_seen: Observation | None = None
         self.fault: Fault | None = None
         self.on_step: Callable[[int, Decision, Observation], None] = lambda *_: None
         self._open_env = open_env
@@ -144,7 +150,7 @@ class Episode:
     def _close(self) -> None:
         """The score is known by now, so trouble here is only logged."""
         try:
-            if self.env:
+            if self.env and not self.keep_open:
                 self._clock.call(self.env.close, CLOSE_SECONDS, "harness", "closing")
         except Exception:
             self._logs["closing"] = traceback.format_exc()
@@ -155,6 +161,7 @@ class Episode:
         self.folder.begin(instruction)
         seen = self._within(env.observe, limit, "harness", "the first look")
         self.folder.add_step(0, None, seen, 0)
+        self.instruction, self.last_seen = instruction, seen
         deadline = time.monotonic() + self._limits.max_seconds
         with closing(AgentThread(lambda: self._make_agent(env))) as agent:
             while not env.conclusion:
@@ -186,6 +193,7 @@ class Episode:
                 self.outcome.steps += 1
                 seconds = round(time.monotonic() - began, 3)
                 self.folder.add_step(self.outcome.steps, decision, seen, seconds)
+                self.last_decision, self.last_seen = decision, seen
                 self.on_step(self.outcome.steps, decision, seen)
         last = env.conclusion
         self.outcome.answer = last.answer if isinstance(last, Done) else last.reason
@@ -213,10 +221,7 @@ class Episode:
         verdict = self._within(env.evaluate, self._limits.max_check_seconds, "checker", "the check")
         if env.damage and not self.outcome.fault:
             self._blame_agent(env.damage)
-        self.outcome.checks, self.outcome.score = verdict.checks, verdict.score
-        self.outcome.marks = verdict.marks
-        if verdict.checks:
-            self.outcome.status = "passed" if verdict.passed else "failed"
+        self.outcome = self.outcome.checked(verdict)
 
 
 def consult(judge: Judge, folder: EpisodeFolder, outcome: Outcome) -> Outcome:

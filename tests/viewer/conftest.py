@@ -1,9 +1,19 @@
 import threading
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
+from deskwork.core.chromium import find_chromium
 from deskwork.viewer.library import Library
 from deskwork.viewer.server import Viewer
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_chromium())
 
 
 @pytest.fixture

@@ -10,24 +10,15 @@ import pytest
 from agents.conftest import PAGES, QuietHandler
 from agents.scripted_model import Do, Job, ModelServer
 from offline.records import write_parquet
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support import cli_json
 from viewer.made_runs import film, hostile_run, made_run
 
 from deskwork.core.agent import Decision
-from deskwork.core.chromium import find_chromium
 from deskwork.core.outcome import Outcome
 from deskwork.runs.report import summarize
 from deskwork.store.run_folder import RunFolder
 from deskwork.viewer.report_file import report_file
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium())
 
 
 @pytest.fixture
@@ -160,6 +151,19 @@ def test_damage_is_shown_and_the_rest_still_opens(page, viewer, tmp_path):
     expect(page.locator("#screen .target")).to_be_visible()
     page.keyboard.press("p")
     expect(page.locator("#step")).to_contain_text("The last screen")
+
+
+def test_a_damaged_plan_hides_no_episode(page, viewer, tmp_path):
+    run = made_run(tmp_path / "runs/hurt", [("a/first", "failed"), ("a/second", "passed")])
+    _, second = (run.path / "episodes.jsonl").read_text().splitlines(keepends=True)
+    (run.path / "episodes.jsonl").write_text(f'{{"ta\n{second}[]\n')
+    (run.path / "sittings.jsonl").write_text("no\n")
+    page.goto(viewer.home)
+    follow(page, "hurt")
+    expect(tasks_shown(page)).to_have_text(["a/second", "a/first", "unknown"])
+    expect(page.locator(".list .badge")).to_have_text(["passed", "failed", "damaged"])
+    follow(page, "unknown")
+    expect(page.locator("#heading")).to_contain_text("episodes.jsonl is damaged: line 3")
 
 
 def test_two_runs_are_set_side_by_side(page, viewer, tmp_path):

@@ -14,6 +14,7 @@ from deskwork.cli import (
     drive,
     export,
     look,
+    play,
     prove,
     report,
     run,
@@ -39,6 +40,7 @@ app.command()(prove.prove)
 app.command()(look.look)
 app.command()(report.report)
 app.command()(view.view)
+app.command()(play.play)
 app.command()(diagnose.diagnose)
 app.command()(verdict.verdict)
 app.command()(score.score)

@@ -44,7 +44,7 @@ Ranker = Annotated[
 Judge = Annotated[
     str | None, Option(metavar="PROVIDER:NAME", help="A model that judges what has no checker.")
 ]
-Observation = Annotated[str, Option(help="For direct: screenshot, a11y, both or som.")]
+Observation = Annotated[str, Option(help="What the model is shown: screenshot, a11y, both or som.")]
 Actions = Annotated[str, Option(help="For direct: json or pyautogui.")]
 Coordinates = Annotated[str, Option(help="How the model gives points: pixels or thousandths.")]
 ImageEdge = Annotated[int | None, Option(help="Shrink pictures to this longest edge.")]

@@ -90,7 +90,7 @@ def diagnose(
 
 def _print_diagnosis(summary: dict[str, Any]) -> None:
     from deskwork.cli.output import print_table, say
-    from deskwork.cli.report import rate_line, usage_line
+    from deskwork.cli.tables import rate_line, usage_line
 
     print_table(
         ("Task", "Seed", "Online", "With the plan", "Told each step", "Offline", "Notes"),

@@ -57,10 +57,11 @@ def do(
     """Do a job on a website, asking you before anything risky."""
     from deskwork.agents.tutorial import read_moves
     from deskwork.cli.output import print_json, say, stdout_kept_clear
-    from deskwork.cli.report import judged_line, usage_line
+    from deskwork.cli.tables import usage_line
     from deskwork.runs.pool import Pool
     from deskwork.runs.report import summarize
     from deskwork.runs.run import plan_run
+    from deskwork.runs.wording import judged_line
     from deskwork.suites.web import WebEntry
     from deskwork.suites.web.task_list import WebTask
 

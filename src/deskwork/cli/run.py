@@ -10,7 +10,7 @@ from typer.core import TyperCommand
 
 from deskwork.cli import agent_options as shared
 from deskwork.cli.docs import Docs, DocsFormat, DocsTokens
-from deskwork.cli.options import Domains, Jobs, Json, Seeds, Tags, Tasks, Yes
+from deskwork.cli.options import Domains, Jobs, Json, OpenBrowser, Port, Seeds, Tags, Tasks, Yes
 
 _ADDRESS = re.compile(r"auto|local|ray://.+|\S+:\d+")
 
@@ -58,6 +58,11 @@ def run(
     video: Annotated[
         bool, Option("--video", help="Record each desktop episode as an MP4. It needs ffmpeg.")
     ] = False,
+    watch: Annotated[
+        bool, Option("--watch", help="Show the agents at work, live, in a browser.")
+    ] = False,
+    port: Port = 0,
+    browser: OpenBrowser = True,
     size: shared.Size = None,
     grounding: shared.Grounding = "choices",
     ranker: shared.Ranker = None,
@@ -95,9 +100,11 @@ def run(
     """Run an agent on tasks, and score it."""
     from deskwork.cli.output import stdout_kept_clear
     from deskwork.cli.progress import play_owed
-    from deskwork.cli.report import show_report
     from deskwork.cli.setup import offer_packages_for
+    from deskwork.cli.tables import show_report
+    from deskwork.cli.view import announce
     from deskwork.core.errors import UsageError
+    from deskwork.envs.desktop.vnc import live_view
     from deskwork.runs.attempts import Attempts, Install, MakeEpisode, open_run
     from deskwork.runs.run import install_all
     from deskwork.suites.desktop import SandboxEntry
@@ -107,12 +114,18 @@ def run(
         entries = runnable(narrowed(select(tasks), domain or (), tag or ()))
         settings = shared.read_settings(context.params)
         settings.check(entries)
-        if video and not any(isinstance(entry, SandboxEntry) for entry in entries):
+        has_desktops = any(isinstance(entry, SandboxEntry) for entry in entries)
+        if watch and ray is not None:
+            raise UsageError(
+                "--watch is for this machine. Follow a run on Ray with `deskwork view`."
+            )
+        if video and not has_desktops:
             raise UsageError("--video records desktops, and none of these tasks has one.")
         make: MakeEpisode
         install: Install
         if ray is None:
-            offer_packages_for(entries, yes, settings.applications)
+            to_watch = [live_view()] if watch and has_desktops else []
+            offer_packages_for(entries, yes, [*settings.applications, *to_watch])
             pool, make, install = settings.pool(entries, jobs, warm), settings.episode, install_all
         else:
             from deskwork.runs.cluster import Cluster, check_for_cluster, connected
@@ -122,6 +135,10 @@ def run(
             pool, make, install = cluster.pool(jobs), cluster.episode, cluster.install
         folder = held.enter_context(closing(open_run(entries, settings, out, install)))
         work = Attempts(folder, entries, settings, retries).owed(pool, make)
+        if watch:
+            from deskwork.viewer.watch import watched
+
+            announce("Watch", held.enter_context(watched(folder, pool, port)), browser)
         animated = not settings.needs_terminal(entries)
         play_owed(folder, pool, work, animated, here=ray is None)
     if show_report([folder], as_json)["errors"]:

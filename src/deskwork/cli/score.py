@@ -27,7 +27,7 @@ def score(
 ) -> None:
     """Score predictions that were made elsewhere, with Mind2Web's metrics."""
     from deskwork.cli.output import print_json
-    from deskwork.cli.report import print_offline
+    from deskwork.cli.tables import print_offline
     from deskwork.runs.metrics import offline_metrics
     from deskwork.suites.mind2web.predictions import mark_predictions
 

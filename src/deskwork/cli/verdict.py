@@ -26,7 +26,7 @@ def verdict(
     as_json: Json = False,
 ) -> None:
     """Score episodes that have no checker: one by your own verdict, or the rest by a model's."""
-    from deskwork.cli.report import show_report
+    from deskwork.cli.tables import show_report
     from deskwork.core.agent import AgentOptions
     from deskwork.core.outcome import PERSON, Judgement
     from deskwork.models.catalog import check_model

@@ -152,6 +152,11 @@ class Outcome(BaseModel):
     # What is known to be wrong with the task's checker.
     caveat: str | None = None
 
+    def checked(self, verdict: Verdict) -> "Outcome":
+        found = {"checks": verdict.checks, "score": verdict.score, "marks": verdict.marks}
+        status = ("passed" if verdict.passed else "failed") if verdict.checks else self.status
+        return self.model_copy(update={"status": status, **found})
+
     def judged(self, judgement: Judgement) -> "Outcome":
         marked = self.model_copy(update={"judged_by": judgement.by})
         if judgement.passed is None:

@@ -1,7 +1,7 @@
 """Deskwork's tasks for Inspect AI: `inspect eval deskwork/tasks -T tasks=demo --model ...`."""
 
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef
 
-from deskwork.core.errors import DeskworkError
+from deskwork.core.errors import DeskworkError, UsageError
 from deskwork.core.task import InstructionKind
 
 
@@ -36,23 +36,33 @@ def tasks(
     """`tasks` is any TASKS value, or several. The episodes also go into a run folder at `out`."""
     # Inspect imports this module whenever it starts, so the rest of Deskwork comes only now.
     from deskwork.core.options import EnvOptions, Limits
-    from deskwork.interop.driven import Driven, new_run
-    from deskwork.suites.selection import select
+    from deskwork.runs.driven import Driven, new_run
+    from deskwork.suites.selection import runnable, select
 
-    entries = {entry.id: entry for entry in select([tasks] if isinstance(tasks, str) else tasks)}
+    chosen = runnable(select([tasks] if isinstance(tasks, str) else tasks))
+    entries, numbers = {entry.id: entry for entry in chosen}, _whole_numbers(seeds)
     options = EnvOptions.checked(instruction=instruction, code=code)
     limits = Limits.checked(max_steps=max_steps)
-    run = new_run("inspect", [*entries.values()], options, limits, Path(out) if out else None)
+    run = new_run("inspect", chosen, options, limits, Path(out) if out else None)
     samples = [
         Sample(input=name, id=f"{name}@{seed}", metadata={"task": name, "seed": seed})
         for name in entries
-        for seed in ([seeds] if isinstance(seeds, int) else seeds)
+        for seed in numbers
     ]
 
     def begin(name: str, seed: int) -> Driven:
         return Driven(entries[name], seed, run, options, limits)
 
     return Task(dataset=samples, solver=_work(begin), scorer=checked())
+
+
+def _whole_numbers(seeds: object) -> list[int]:
+    """Inspect reads `-T seeds=0,1` as a list of strings."""
+    given = seeds if isinstance(seeds, Iterable) and not isinstance(seeds, str) else [seeds]
+    try:
+        return [int(str(seed)) for seed in given]
+    except ValueError:
+        raise UsageError(f"seeds must be whole numbers, as in seeds=0,1, not {seeds!r}.") from None
 
 
 def _work(begin: Callable[[str, int], Any]) -> Solver:

@@ -14,9 +14,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from deskwork.core.errors import DeskworkError, UsageError
-from deskwork.interop.driven import Driven, new_run
 from deskwork.interop.shell import Order, Reply, folder_of
 from deskwork.interop.telling import tell
+from deskwork.runs.driven import Driven, new_run
 from deskwork.suites.selection import select_one
 
 MAX_REQUEST_BYTES = 2 << 20

@@ -12,8 +12,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from deskwork.agents.conversation.data import DataMarker
 from deskwork.core.errors import DeskworkError, unknown_name
 from deskwork.core.options import EnvOptions, Limits
-from deskwork.interop.driven import Driven, Turn, new_run
 from deskwork.interop.telling import ACTIONS, tell
+from deskwork.runs.driven import Driven, Turn, new_run
 from deskwork.suites.entry import Entry
 
 Reply = list[str | Image]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from deskwork.agents.conversation.data import DataMarker
 from deskwork.core.outcome import Outcome
-from deskwork.interop.driven import Turn
+from deskwork.runs.driven import Turn
 
 ACTIONS = Path(__file__).with_name("actions.txt").read_text(encoding="utf-8")
 

@@ -5,7 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from deskwork.apps.catalog import all_apps
-from deskwork.core.task import length_of
+from deskwork.core.outcome import Outcome
 
 if TYPE_CHECKING:
     from deskwork.suites.desktop import DesktopEntry
@@ -15,15 +15,13 @@ OTHER = "other"
 _log = logging.getLogger(__name__)
 
 
-@cache
-def facets_of(task: str) -> dict[str, str]:
-    """From the installed task, for whatever an outcome does not say of itself."""
-    group = task.partition("/")[0]
-    found = {"application": group, "stage": OTHER, "interface": OTHER, "length": OTHER}
-    if entry := _installed(group).get(task):
-        found |= {"stage": entry.stage or OTHER, "interface": entry.interface}
-        found["length"] = _length(entry)
-    return found
+def facets_of(outcome: Outcome) -> dict[str, str]:
+    """An outcome that does not say, such as an unfinished one, is sorted by the installed task."""
+    group = outcome.task.partition("/")[0]
+    unknown = {"application": group, "stage": OTHER, "interface": OTHER, "length": OTHER}
+    is_told = "length" in outcome.facets
+    entry = None if is_told else _installed(group).get(outcome.task)
+    return unknown | (entry.facets if entry else {}) | outcome.facets
 
 
 @cache
@@ -38,11 +36,3 @@ def _installed(group: str) -> "dict[str, DesktopEntry]":
     except Exception as error:  # Results must still open when a plug-in is broken.
         _log.warning("The tasks of %s are reported as '%s': %s", group, OTHER, error)
         return {}
-
-
-def _length(entry: "DesktopEntry") -> str:
-    try:
-        steps = len(entry.task(0).steps())
-    except Exception:  # Some tasks know their steps only once a desktop is prepared.
-        return OTHER
-    return length_of(steps)

@@ -2,18 +2,15 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from datetime import UTC, datetime
-from typing import Any
 
 import psutil
 
-from deskwork.core.outcome import Outcome, Usage
 from deskwork.runs.pool import Pool
 from deskwork.store.files import WriteError
-from deskwork.store.run_folder import UNFINISHED, RunFolder, Sitting
+from deskwork.store.run_folder import RunFolder, Sitting
 
 
 @contextmanager
@@ -30,22 +27,6 @@ def measured(run: RunFolder, pool: Pool, here: bool) -> Iterator[Sitting]:
         sitting.seconds = round(time.monotonic() - began, 3)
         with suppress(WriteError):  # It must not hide why the run stopped.
             run.add_sitting(sitting)
-
-
-def progress(runs: Sequence[RunFolder], outcomes: Sequence[Outcome]) -> dict[str, Any]:
-    """How far and how fast the runs have come, and what their earlier attempts took."""
-    earlier = [outcome for run in runs for outcome in run.earlier_attempts()]
-    sittings = [sitting for run in runs for sitting in run.sittings()]
-    episodes, seconds = sum(s.episodes for s in sittings), sum(s.seconds for s in sittings)
-    memory = [s.megabytes_per_job for s in sittings if s.megabytes_per_job]
-    return {
-        "unfinished": sum(outcome.fault == f"harness: {UNFINISHED}" for outcome in outcomes),
-        "earlier_attempts": len(earlier),
-        "earlier_usage": asdict(sum((outcome.usage for outcome in earlier), Usage())),
-        "jobs": max((sitting.jobs for sitting in sittings), default=None),
-        "episodes_per_hour": round(3600 * episodes / seconds, 1) if episodes and seconds else None,
-        "megabytes_per_job": max(memory, default=None),
-    }
 
 
 def memory_in_use() -> int:

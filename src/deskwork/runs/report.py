@@ -9,9 +9,8 @@ from deskwork.core.outcome import Outcome, Usage
 from deskwork.runs.analysis import FACETS, effort, groups_by, pass_at_k, setbacks
 from deskwork.runs.facets import OTHER, facets_of
 from deskwork.runs.metrics import offline_metrics
-from deskwork.runs.pace import progress
 from deskwork.runs.uncertainty import interval
-from deskwork.store.run_folder import RunFolder
+from deskwork.store.run_folder import UNFINISHED, RunFolder
 
 
 def tally(outcomes: Sequence[Outcome]) -> dict[str, Any]:
@@ -38,9 +37,7 @@ def summarize(runs: Sequence[RunFolder]) -> dict[str, Any]:
     found = [(run, folder, outcome) for run in runs for folder, outcome in run.outcomes()]
     outcomes = [outcome for _, _, outcome in found]
     facets = [
-        facets_of(outcome.task)
-        | {"instruction": str(run.manifest.config.get("instruction") or OTHER)}
-        | outcome.facets
+        {"instruction": str(run.manifest.config.get("instruction") or OTHER)} | facets_of(outcome)
         for run, _, outcome in found
     ]
     marked = [outcome.marks for outcome in outcomes if outcome.marks]
@@ -61,11 +58,27 @@ def summarize(runs: Sequence[RunFolder]) -> dict[str, Any]:
         "pass_at_k": pass_at_k(outcomes) if len(runs) == 1 else [],
         "effort": effort(outcomes),
         **setbacks(outcomes),
-        **progress(runs, outcomes),
+        **_progress(runs, outcomes),
         "episodes": [
             outcome.model_dump()
             | kinds
             | {"agent": run.manifest.config.get("agent"), "folder": str(folder)}
             for (run, folder, outcome), kinds in zip(found, facets, strict=True)
         ],
+    }
+
+
+def _progress(runs: Sequence[RunFolder], outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """How far and how fast the runs have come, and what their earlier attempts took."""
+    earlier = [outcome for run in runs for outcome in run.earlier_attempts()]
+    sittings = [sitting for run in runs for sitting in run.sittings()]
+    episodes, seconds = sum(s.episodes for s in sittings), sum(s.seconds for s in sittings)
+    memory = [s.megabytes_per_job for s in sittings if s.megabytes_per_job]
+    return {
+        "unfinished": sum(outcome.fault == f"harness: {UNFINISHED}" for outcome in outcomes),
+        "earlier_attempts": len(earlier),
+        "earlier_usage": asdict(sum((outcome.usage for outcome in earlier), Usage())),
+        "jobs": max((sitting.jobs for sitting in sittings), default=None),
+        "episodes_per_hour": round(3600 * episodes / seconds, 1) if episodes and seconds else None,
+        "megabytes_per_job": max(memory, default=None),
     }

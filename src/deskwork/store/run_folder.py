@@ -26,6 +26,7 @@ from deskwork.store.files import append_line, whole_lines, write, write_whole, w
 FORMAT = 1
 UNFINISHED = "the episode has not finished"
 
+_PLAN = "episodes.jsonl"
 _LOCK = "run.lock"
 # All that a run can have left if it was killed before it had a manifest.
 _BEGINNINGS = {_LOCK, "run.partial"}
@@ -245,7 +246,7 @@ class RunFolder:
         planned = Planned(task=task, seed=seed, name=name)
         with writing(path := self.folder(planned).path):
             path.mkdir()
-        append_line(self.path / "episodes.jsonl", planned.model_dump())
+        append_line(self.path / _PLAN, planned.model_dump())
         return EpisodeFolder(path)
 
     def plan_all(self, episodes: Iterable[tuple[str, int, int]]) -> None:
@@ -259,21 +260,39 @@ class RunFolder:
                 taken.add(name.lower())
                 plan[task, seed, repeat] = Planned(task=task, seed=seed, name=name, repeat=repeat)
         lines = "".join(f"{json.dumps(each.model_dump())}\n" for each in plan.values())
-        write_whole(self.path / "episodes.jsonl", lines.encode())
+        write_whole(self.path / _PLAN, lines.encode())
 
     def planned(self) -> list[Planned]:
-        return _read_lines(self.path / "episodes.jsonl", Planned)
+        """For a writer, which must not go on from a damaged plan."""
+        plan, damage = _read_lines(self.path / _PLAN, Planned)
+        if damage:
+            raise UsageError(f"{self.path / _PLAN} is damaged: {damage[0]}.")
+        return plan
 
     def folder(self, planned: Planned) -> EpisodeFolder:
         return EpisodeFolder(self.path / "episodes" / planned.name)
 
     def outcome(self, planned: Planned) -> Outcome:
         """One that is missing or damaged comes back as a fault of the harness."""
-        return _read_outcome(self.folder(planned).path, planned)
+        return _read_outcome(self.folder(planned).path, planned.blank_outcome())
 
     def outcomes(self) -> list[tuple[Path, Outcome]]:
-        """Every planned episode's folder and outcome, in the order of planning."""
-        return [(self.folder(each).path, self.outcome(each)) for each in self.planned()]
+        """Every episode's folder and outcome, in the order of planning.
+
+        One whose line of the plan is damaged comes last: from its folder, or else as an error.
+        """
+        plan, damage = _read_lines(self.path / _PLAN, Planned)
+        found = [(self.folder(each).path, self.outcome(each)) for each in plan]
+        named = {folder for folder, _ in found}
+        strays = sorted(set(self.path.glob("episodes/*/")) - named) if damage else []
+        found += [
+            (stray, _read_outcome(stray, Outcome(task=stray.name, seed=0))) for stray in strays
+        ]
+        for number, why in enumerate(damage[len(strays) :]):
+            lost = Outcome(task="unknown", seed=number)
+            fault = Fault("harness", f"{_PLAN} is damaged: {why}")
+            found.append((self.path / "episodes" / f"unknown-{number}", lost.spoiled_by(fault)))
+        return found
 
     def set_aside(self, planned: Planned) -> int:
         """Move any attempt at this episode out of the way of the next. Returns how many it had."""
@@ -288,8 +307,8 @@ class RunFolder:
         """The outcomes of the attempts that were set aside, which count toward no rate."""
         retried = {folder.name for folder in self.path.glob("attempts/*")}
         return [
-            _read_outcome(folder, planned)
-            for planned in (self.planned() if retried else ())
+            _read_outcome(folder, planned.blank_outcome())
+            for planned in (_read_lines(self.path / _PLAN, Planned)[0] if retried else ())
             if planned.name in retried
             for folder in sorted((self.path / "attempts" / planned.name).glob("[0-9]*"))
         ]
@@ -298,7 +317,8 @@ class RunFolder:
         append_line(self.path / "sittings.jsonl", sitting.model_dump(mode="json"))
 
     def sittings(self) -> list[Sitting]:
-        return _read_lines(self.path / "sittings.jsonl", Sitting)
+        """Damaged ones are left out, since only the pace is worked out from them."""
+        return _read_lines(self.path / "sittings.jsonl", Sitting)[0]
 
 
 def _manifest(
@@ -326,17 +346,18 @@ def _names(task: str, seed: int, variant: str) -> Iterator[str]:
     yield from (f"{stem}-{copy}" for copy in itertools.count(2))
 
 
-def _read_lines(path: Path, kind: type[Line]) -> list[Line]:
-    found = []
+def _read_lines(path: Path, kind: type[Line]) -> tuple[list[Line], list[str]]:
+    """The sound lines, and what is wrong with each of the others."""
+    found, damage = [], []
     for number, line in enumerate(whole_lines(path), 1):
         try:
             found.append(kind.model_validate(json.loads(line)))
         except ValueError as error:
-            raise UsageError(f"{path}, line {number}, is damaged: {_cause(error)}.") from None
-    return found
+            damage.append(f"line {number}: {_cause(error)}")
+    return found, damage
 
 
-def _read_outcome(folder: Path, planned: Planned) -> Outcome:
+def _read_outcome(folder: Path, blank: Outcome) -> Outcome:
     reading = "outcome.json"
     try:
         outcome = Outcome.model_validate(json.loads((folder / reading).read_bytes()))
@@ -348,7 +369,7 @@ def _read_outcome(folder: Path, planned: Planned) -> Outcome:
         why = UNFINISHED
     except (OSError, ValueError) as error:
         why = f"{reading} is damaged: {_cause(error)}"
-    return planned.blank_outcome().spoiled_by(Fault("harness", why))
+    return blank.spoiled_by(Fault("harness", why))
 
 
 def _recordable(action: ActionLike) -> object:

@@ -5,7 +5,9 @@ import inspect
 import sys
 import traceback
 from abc import abstractmethod
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 
@@ -16,7 +18,7 @@ from deskwork.core.chromium import chromium_version
 from deskwork.core.errors import Fault, UsageError, unknown_name
 from deskwork.core.loading import import_file
 from deskwork.core.options import EnvOptions
-from deskwork.core.task import INTERFACES, STAGES, Task
+from deskwork.core.task import INTERFACES, STAGES, Task, length_of
 from deskwork.envs.desktop.env import SIZE, TaskEnv
 from deskwork.sandbox.machine import check_machine
 from deskwork.suites.entry import Entry
@@ -57,9 +59,12 @@ class DesktopEntry(SandboxEntry):
     task: type[Task] = field(compare=False)
     source: Path
 
-    @property
+    @cached_property
     def facets(self) -> dict[str, str]:
-        return {"stage": self.task.stage, "interface": self.interface}
+        kinds = {"stage": self.task.stage, "interface": self.interface}
+        with suppress(Exception):  # Some tasks know their steps only once a desktop is prepared.
+            kinds["length"] = length_of(len(self.task(0).steps()))
+        return kinds
 
     def applications(self) -> list[App]:
         return apps_named(self.apps, near=self.source)

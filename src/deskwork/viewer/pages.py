@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -17,12 +16,11 @@ from deskwork.runs.comparison import compare
 from deskwork.runs.spreadsheet import as_csv
 from deskwork.store.run_folder import EpisodeFolder
 from deskwork.viewer.film import picture_size, read_film
+from deskwork.viewer.forms import read_form
 from deskwork.viewer.library import Library, Run, inside
 from deskwork.viewer.reasoning import read_reasoning
 from deskwork.viewer.rendering import STATIC, render
 from deskwork.viewer.report_file import report_file
-
-MAX_VERDICT_BYTES = 64_000
 
 
 class Pages:
@@ -97,11 +95,7 @@ class Pages:
         return Response(inside(run.folder, path).read_bytes(), 200, kept, "image/jpeg")
 
     async def verdict(self, request: Request) -> Response:
-        body = b""
-        async for chunk in request.stream():
-            if len(body := body + chunk) > MAX_VERDICT_BYTES:
-                raise HTTPException(413, f"A verdict may take {MAX_VERDICT_BYTES:,} bytes.")
-        form = {name: values[0] for name, values in parse_qs(body.decode(errors="replace")).items()}
+        form = await read_form(request)
         if form.get("verdict") not in ("passed", "failed"):
             raise HTTPException(400, "A verdict is passed or failed.")
         run, _, episode = await run_in_threadpool(self._episode, request)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,19 +15,26 @@ from deskwork.store.run_folder import UNFINISHED
 STATIC = Path(__file__).parent / "static"
 MAX_ROWS = 5000
 
+_DAMAGED = re.compile(r"harness: \w+\.jsonl? is damaged")
+
 
 def state_of(episode: dict[str, Any]) -> str:
     """Its status, with two kinds of error told apart from the rest."""
     fault = episode["fault"] or ""
     if fault == f"harness: {UNFINISHED}":
         return "unfinished"
-    damaged = ("harness: outcome.json is damaged", "harness: verdicts.jsonl is damaged")
-    return "damaged" if fault.startswith(damaged) else str(episode["status"])
+    return "damaged" if _DAMAGED.match(fault) else str(episode["status"])
 
 
 def render(template: str, **values: Any) -> bytes:
     # A page may have given half of a character, which UTF-8 cannot hold.
     return _templates.get_template(template).render(values).encode(errors="replace")
+
+
+def prepare(*templates: str) -> None:
+    """Compile them now, and not while someone waits for a page."""
+    for template in templates:
+        _templates.get_template(template)
 
 
 _templates = Environment(

@@ -7,18 +7,20 @@ import sys
 import threading
 import webbrowser
 from contextlib import suppress
+from typing import Protocol
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.responses import PlainTextResponse
-from starlette.routing import Mount
+from starlette.routing import BaseRoute, Mount
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from deskwork.core.errors import DeskworkError, UsageError
 from deskwork.viewer.library import Library
 from deskwork.viewer.pages import Pages
+from deskwork.viewer.rendering import prepare
 
 _HOST = "127.0.0.1"
 _POLICY = (
@@ -32,19 +34,32 @@ _HEADERS = [
 ]
 
 
+class LivePage(Protocol):
+    """A page of work that is going on in this process. A viewer that has one opens on it."""
+
+    path: str
+
+    def routes(self) -> list[BaseRoute]: ...
+
+
+def listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((_HOST, port))
+    except OSError as error:
+        why = os.strerror(error.errno or 0)
+        raise UsageError(f"Cannot listen on port {port}: {why}. Choose another.") from None
+
+
 class Viewer:
     """It listens from the moment it is made, so its address can be given out at once."""
 
-    def __init__(self, library: Library, port: int = 0) -> None:
-        try:
-            self._socket = socket.create_server((_HOST, port))
-        except OSError as error:
-            why = os.strerror(error.errno or 0)
-            raise UsageError(f"Cannot listen on port {port}: {why}. Choose another.") from None
+    def __init__(self, library: Library, port: int = 0, live: LivePage | None = None) -> None:
+        self._socket = listen(port)
         # In the path and not in a cookie, which every other port of this machine would be sent.
         token = secrets.token_urlsafe(18)
         pages = Pages(library, f"/{token}")
-        site = Starlette(routes=[Mount(f"/{token}", routes=pages.routes())])
+        routes = [*pages.routes(), *(live.routes() if live else ())]
+        site = Starlette(routes=[Mount(f"/{token}", routes=routes)])
         for kind in (HTTPException, DeskworkError, OSError):
             site.add_exception_handler(kind, pages.problem)
         self._server = uvicorn.Server(
@@ -53,15 +68,17 @@ class Viewer:
                 headers=_HEADERS,
                 log_level="warning",
                 lifespan="off",
-                ws="none",
+                ws="websockets-sansio" if live else "none",
+                ws_per_message_deflate=False,  # VNC has compressed it already.
                 proxy_headers=False,
                 timeout_graceful_shutdown=2,
             )
         )
         self.home = f"http://{_HOST}:{self._socket.getsockname()[1]}/{token}/"
         runs, damaged = library.everything()  # Read now, so that the first page is quick too.
+        prepare("base.html", "parts.html", "run.html")
         is_alone = len(runs) == 1 and not damaged
-        self.url = f"{self.home}runs/{runs[0].id}" if is_alone else self.home
+        self.url = self.home + (live.path if live else f"runs/{runs[0].id}" if is_alone else "")
 
     def open_browser(self) -> None:
         # With no screen, Python would start a text browser in this terminal.

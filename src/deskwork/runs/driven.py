@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from deskwork.core.actions import ActionLike, Done, Fail
+from deskwork.core.env import Env
 from deskwork.core.errors import Fault
 from deskwork.core.observation import Observation
 from deskwork.core.options import EnvOptions, Limits
@@ -36,7 +37,14 @@ def new_run(
 
 class Driven:
     def __init__(
-        self, entry: Entry, seed: int, run: RunFolder, options: EnvOptions, limits: Limits
+        self,
+        entry: Entry,
+        seed: int,
+        run: RunFolder,
+        options: EnvOptions,
+        limits: Limits,
+        *,
+        keep_open: bool = False,
     ) -> None:
         self.folder = run.plan(entry.id, seed)
         self._actions: queue.SimpleQueue[ActionLike] = queue.SimpleQueue()
@@ -47,12 +55,22 @@ class Driven:
         opening = partial(entry.open, seed, options.model_copy(update={"web": web}))
         relay = _Relay(self._turns, self._actions)
         self._episode = Episode(entry.id, seed, opening, lambda _: relay, self.folder, limits)
+        self._episode.outcome.facets, self._episode.outcome.caveat = entry.facets, entry.caveat
+        self._episode.keep_open = keep_open
         threading.Thread(target=self._run, daemon=True).start()
         try:
             self.turn = self._turns.get()
         except BaseException:
-            self._episode.abandon()
+            self.abandon()
             raise
+
+    @property
+    def env(self) -> Env | None:
+        return self._episode.env
+
+    def abandon(self) -> None:
+        """Close its environment. If it has no outcome yet, it gets none."""
+        self._episode.abandon()
 
     def look(self) -> Turn:
         """Look afresh. It costs no step."""

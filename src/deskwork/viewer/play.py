@@ -1,0 +1,38 @@
+"""The page on which a person works a task."""
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.websockets import WebSocket
+
+from deskwork.runs.game import Game
+from deskwork.viewer.desktops import client_files, relay
+from deskwork.viewer.forms import read_form
+from deskwork.viewer.rendering import render
+
+
+class PlayPage:
+    path = "play"
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+
+    def routes(self) -> list[BaseRoute]:
+        return [
+            Route("/play", self.page),
+            Route("/play/check", self.check, methods=["POST"]),
+            WebSocketRoute("/play/screen", self.screen),
+            client_files(),
+        ]
+
+    def page(self, request: Request) -> Response:
+        return HTMLResponse(render("play.html", root=request.scope["root_path"], game=self._game))
+
+    async def check(self, request: Request) -> Response:
+        form = await read_form(request)
+        await run_in_threadpool(self._game.check, form.get("answer"), give_up="give_up" in form)
+        return self.page(request)
+
+    async def screen(self, client: WebSocket) -> None:
+        await relay(client, self._game.env, control=True)

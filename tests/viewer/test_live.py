@@ -1,0 +1,117 @@
+"""`play` and `run --watch`: real desktops, through noVNC in a real browser."""
+
+import json
+import re
+import shutil
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+from support import COMMAND, NOTE, cli
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from deskwork.store.run_folder import RunFolder
+
+HAS_PICTURE = """() => {
+  const canvas = document.querySelector("canvas");
+  return canvas?.width && canvas.getContext("2d").getImageData(400, 300, 1, 1).data[3] > 0;
+}"""
+
+
+@contextmanager
+def serving(chromium, folder, *arguments):
+    """The command, and a page on the address that it prints."""
+    command = [*COMMAND, *map(str, arguments), "--no-browser", "--size=800x600", "--out=run"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, cwd=folder, **pipes) as process, chromium.new_page() as page:
+        try:
+            url = next(line for line in process.stdout if "http://" in line).split()[-1]
+            problems, own = [], (url.rpartition("/")[0], "data:")
+            page.on("pageerror", lambda error: problems.append(error))
+            page.on("request", lambda r: r.url.startswith(own) or problems.append(r.url))
+            page.goto(url)
+            while not page.evaluate(HAS_PICTURE):
+                assert process.poll() is None and not problems
+                page.wait_for_timeout(100)
+            yield process, page
+            assert not problems
+        finally:
+            process.kill()
+
+
+def type_on_the_desktop(page, text):
+    page.locator("canvas").click()
+    for letter in text:
+        page.keyboard.press(f"Shift+{letter}" if letter == ">" else letter)
+
+
+def test_a_person_works_a_task_and_only_the_first_check_is_the_score(chromium, tmp_path):
+    with serving(chromium, tmp_path, "play", NOTE) as (process, page):
+        word = re.search(r"word\d+", page.locator("aside").inner_text())[0]
+        page.get_by_label("Answer").fill("<i>none</i>")
+        page.get_by_role("button", name="Check").click()
+        expect(page.locator("#result .badge")).to_have_text("failed")
+        expect(page.locator("#result")).to_contain_text("No such file")
+
+        type_on_the_desktop(page, f"echo {word} > note.txtxx")
+        page.keyboard.down("Backspace")
+        page.keyboard.down("Backspace")  # As when it is held.
+        page.keyboard.up("Backspace")
+        page.keyboard.press("Enter")
+        page.keyboard.press("Control+Alt+Home")
+        expect(page.get_by_role("button", name="Check")).to_be_focused()
+        page.keyboard.press("Enter")
+        expect(page.locator("#result .badge")).to_have_text("passed")
+        expect(page.locator("#result")).to_contain_text("Your score stays: failed")
+
+        with pytest.raises(InvalidStatus, match="403"):
+            connect(f"ws://{urlsplit(page.url).netloc}/guess/play/screen", proxy=None)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 0
+        expect(page.locator("#desktop")).to_have_attribute(
+            "data-state", re.compile("not connected")
+        )
+    [(_, outcome)] = RunFolder.open(tmp_path / "run").outcomes()
+    assert (outcome.status, outcome.answer) == ("failed", "<i>none</i>")
+
+
+def test_a_watcher_sees_the_agent_and_cannot_help_it(chromium, tmp_path):
+    shutil.copy(Path(__file__).with_name("typist.py"), tmp_path)
+    (tmp_path / "hold").touch()
+    arguments = ["run", NOTE, "--agent=typist:Typist", "--watch", "--json"]
+    with serving(chromium, tmp_path, *arguments) as (process, page):
+        expect(page.locator("figure")).to_contain_text("A <b>bold</b> plan")
+        word = re.search(r"word\d+", page.locator("figure").inner_text())[0]
+        # A client of our own, since the page's would not even send the keys.
+        page.evaluate(
+            """async (address) => {
+              const { showDesktop } = await import("./static/desktop.js");
+              const screen = showDesktop(document.getElementById("wall"), address);
+              await new Promise((resolve) => screen.addEventListener("connect", resolve));
+              window.send = (keys) => keys.forEach((key) => screen.sendKey(key));
+            }""",
+            "watch/screens/desktop-write-note--seed0",
+        )
+        page.evaluate("keys => send(keys)", [*map(ord, f"echo {word} > note.txt"), 0xFF0D])
+        page.wait_for_timeout(500)
+        (tmp_path / "hold").unlink()
+        printed = process.stdout.read()
+        expect(page.locator("#over")).to_be_visible()
+    assert json.loads(printed[printed.index("{") :])["episodes"][0]["status"] == "failed"
+
+
+def test_what_has_no_desktop_here_is_refused(tmp_path):
+    (jobs := tmp_path / "jobs.json").write_text('[{"goal": "Look", "url": "http://127.0.0.1:9/"}]')
+    for arguments, why in [
+        (["play", f"web:{jobs}"], "has no desktop"),
+        (["play", "dbt"], "Choose one"),
+        (["run", NOTE, "--watch", "--ray"], "--watch is for this machine"),
+    ]:
+        done = cli(*arguments, cwd=tmp_path)
+        assert (done.returncode, why in done.stderr) == (2, True), done.stderr
+    assert not (tmp_path / "runs").exists()
