@@ -382,32 +382,52 @@ def test_pivot_tables(xl, sales):
     assert check(pivoted("A1:C3", 1)).found.endswith("Sheet!B1:B4 is missing")
 
 
-def test_styles_and_conditional_formats(xl, sales):
+def test_a_fill_is_known_by_its_background_colour(xl, sales):
+    def check(**colours):
+        result = sales()
+        result["A1"].fill = xl.styles.PatternFill("solid", **colours)
+        return compared(result, sales(), "style", props=["bgcolor"])
+
+    assert check(fgColor="FFFF0000") == PASSED
+    assert check(bgColor="FFFF0000").found == "style, cell A1, bgcolor is 'FFFF0000'"
+
+
+def test_conditional_formats(xl, sales):
     green, rules = xl.styles.Font(color="FF00FF00"), xl.formatting.rule
 
-    def check(rule):
+    def check(*added, cells="C2:C4"):
         result, gold = sales(), sales()
         gold["C3"].font = green
         gold["B3"].font = green  # It is empty.
-        gold["A1"].fill = xl.styles.PatternFill("solid", fgColor="FFFF0000")
-        result.conditional_formatting.add("C2:C4", rule)
-        return compared(result, gold, "style", props=["font_color", "bgcolor"])
+        for rule in added:
+            result.conditional_formatting.add(cells, rule)
+        return compared(result, gold, "style", props=["font_color"])
 
-    def where(formula):
-        return rules.FormulaRule([formula], font=green)
+    def where(formula, font=green):
+        return rules.FormulaRule([formula], font=font)
 
-    assert check(where("$C2=MAX($C$2:$C$4)")) == PASSED
-    assert check(where("C2=MIN(C:C)")).found == "style, cell C2, font_color is 'FF00FF00'"
+    highest = "$C2=MAX($C$2:$C$4)"
+    assert check(where(highest)) == PASSED
+    lowest = check(where("C2=MIN($C$2:$C$4)"))
+    assert lowest.found == "style, cell C2, font_color is 'FF00FF00'"
+    # A spreadsheet would colour the whole row, but upstream tests each cell's own value.
+    assert check(where(highest), cells="A2:C4") == PASSED
+    # A spreadsheet would take the first of two formats, and upstream takes the last.
+    red = xl.styles.Font(color="FFFF0000")
+    assert check(where(highest, red), where(highest)) == PASSED
+    assert check(where(highest), where(highest, red)).value == 0
+    for right_but_refused in ("C2=MAX(C:C)", "C2=MAX(C$2:C$4)"):
+        assert "fixed ranges" in check(where(right_but_refused)).found
     assert "cellIs" in check(rules.CellIsRule("greaterThan", ["7"], font=green)).found
     with pytest.raises(Fault, match="VLOOKUP is not implemented"):
-        check(where("VLOOKUP(A2,A:C,3)>7"))
+        check(where("VLOOKUP(A2,$A$2:$C$4,3)>7"))
 
 
 def test_formulas_agree_with_python(xl, sales):
     from deskwork.suites.spider2v.metrics.formulas import Formula
 
     def holds(formula):
-        return Formula(formula, sheet, 2, 3).holds(3, 3)  # Written for C2, and applied to C3.
+        return Formula(f"IF(C2=7.25,{formula})", sheet).holds("C3")
 
     def arithmetic(depth):
         if not depth:
@@ -419,7 +439,7 @@ def test_formulas_agree_with_python(xl, sales):
     for formula in (arithmetic(3) for _ in range(100)):
         assert holds(f"{formula}={eval(formula)}")
         assert not holds(f"{formula}>{eval(formula)}")
-    assert holds('AND(B2="",B$2="A",RANK(C2,Sheet!C:C)=1,ROUND(C2,1)=7.3,50%=2^-1,A2&"x"="2x")')
+    assert holds('AND("a"="A",RANK(C2,Sheet!$C$1:$C$99)=1,ROUND(C2,1)=7.3,50%=2^-1,C2&"x"="7.25x")')
     assert not any(map(holds, ["1/0", "NO_SUCH(1)", "1+", '"text"']))
 
 

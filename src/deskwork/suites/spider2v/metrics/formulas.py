@@ -10,8 +10,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 from openpyxl.formula.tokenizer import Token, Tokenizer
-from openpyxl.formula.translate import Translator
-from openpyxl.utils import FORMULAE, get_column_letter, range_boundaries
+from openpyxl.utils import FORMULAE, range_boundaries
 from openpyxl.utils.datetime import to_excel
 
 from .verdict import CannotJudgeError
@@ -33,7 +32,8 @@ _ARITHMETIC = {
 }
 # From the loosest to the tightest.
 _PRECEDENCE = (tuple(_COMPARISONS), ("&",), ("+", "-"), ("*", "/"), ("^",))
-_CELLS = re.compile(r"\$?[A-Z]{0,3}\$?\d*(:\$?[A-Z]{0,3}\$?\d*)?")
+_MOVING_CELL = re.compile(r"\$?[A-Z]{1,3}\d+|[A-Z]{1,3}\$\d+")
+_FIXED_RANGE = re.compile(r"\$[A-Z]{1,3}\$\d+:\$[A-Z]{1,3}\$\d+")
 
 
 def _flat(*arguments: Any) -> list[Any]:
@@ -94,16 +94,24 @@ def stored_value(cell: Any) -> Any:
 
 
 class Formula:
-    """A formula that was written for the cell at `top` and `left` of a sheet of cached values."""
+    """A formula over a sheet of cached values, read as upstream reads it.
 
-    def __init__(self, text: str, sheet: Any, top: int, left: int) -> None:
-        self._translator = Translator(f"={text}", f"{get_column_letter(left)}{top}")
+    It names one cell, which stands for the cell that is being formatted wherever it points. Its
+    ranges must be fixed, as in $C$2:$C$9. Any other form raises `ValueError`.
+    """
+
+    def __init__(self, text: str, sheet: Any) -> None:
         self._sheet = sheet
+        self._source = [t for t in Tokenizer(f"={text}").items if t.type != Token.WSPACE]
+        named = {t.value.rpartition("!")[2] for t in self._source if t.subtype == Token.RANGE}
+        cells = {name for name in named if not _FIXED_RANGE.fullmatch(name)}
+        if len(cells) != 1 or not _MOVING_CELL.fullmatch(*cells):
+            raise ValueError(f"upstream takes one moving cell and fixed ranges, not {text}")
         self._tokens: deque[Any] = deque()
+        self._value: Any = None
 
-    def holds(self, row: int, column: int) -> bool:
-        moved = self._translator.translate_formula(f"{get_column_letter(column)}{row}")
-        self._tokens = deque(t for t in Tokenizer(moved).items if t.type != Token.WSPACE)
+    def holds(self, coordinate: str) -> bool:
+        self._tokens, self._value = deque(self._source), stored_value(self._sheet[coordinate])
         try:
             value = self._expression()
         except (ArithmeticError, IndexError, TypeError, ValueError):
@@ -154,17 +162,13 @@ class Formula:
         return values
 
     def _cells(self, reference: str) -> Any:
-        title, _, cells = reference.rpartition("!")
-        if not _CELLS.fullmatch(cells):
-            raise ValueError(reference)
-        sheet = self._sheet.parent[title.strip("'").replace("''", "'")] if title else self._sheet
+        if ":" not in (cells := reference.rpartition("!")[2]):
+            return self._value
         left, top, right, bottom = range_boundaries(cells)
-        if ":" not in cells:
-            return stored_value(sheet.cell(top, left))
         # No further than the sheet is used, as a range may be a million rows long.
-        bottom = min(bottom or sheet.max_row, sheet.max_row)
-        right = min(right or sheet.max_column, sheet.max_column)
-        return [stored_value(c) for row in sheet.iter_rows(top, bottom, left, right) for c in row]
+        bottom, right = min(bottom, self._sheet.max_row), min(right, self._sheet.max_column)
+        rows = self._sheet.iter_rows(top, bottom, left, right)
+        return [stored_value(cell) for row in rows for cell in row]
 
     def _take(self, kind: str, *values: str) -> str | None:
         if self._tokens and self._tokens[0].type == kind and self._tokens[0].value in values:
