@@ -39,6 +39,7 @@ def with_script(text, **files):
         (with_script("sudo -S apt-get install tree"), "root"),
         (with_script("sudo date -s '+6 hours'"), "clock"),
         (with_script("conda activate dbt\npip install left-pad"), "package left-pad"),
+        (with_script("curl -O https://example.org/a.csv"), "needs the internet"),
         (with_script("conda activate rust"), "conda environment rust"),
         (with_script("unzip a", code=zipped("a.py", FETCH)), "reads from api.example.org"),
         ({"config": [step("sleep", seconds=1), step("slep")]}, "config[1]: Unknown step 'slep'"),
@@ -49,6 +50,9 @@ def with_script(text, **files):
         ({"evaluator": by_script() | {"func": "compare_cvs"}}, "evaluator.func: Unknown metric"),
         ({"evaluator": by_script("vm_scripts")}, "evaluator.result: Unknown getter"),
         ({"evaluator": by_script() | {"func": ["exact_match"] * 2}}, "evaluator.result must"),
+        ({"evaluator": by_script() | {"expected": None}}, "evaluator.expected: check_include"),
+        ({"config": [script("x" * 300)]}, "cannot be read: File name too long"),
+        ({"config": [script("\0")]}, "does not name a file"),
         ({"instruction": None}, "instruction"),
     ],
 )
@@ -60,6 +64,7 @@ def test_a_task_that_cannot_run_says_why(tmp_path, fields, why):
     ("fields", "apps"),
     [
         ({}, ()),
+        (with_script("curl -d link=https://example.org http://localhost:8000"), ()),
         (with_script("conda activate dbt # not: apt-get install it"), ("spider2v-dbt",)),
         (with_script("conda activate dagster\npip install pytest >log"), ("spider2v-dagster",)),
         (with_script("sudo -u postgres createdb shop"), ("postgres",)),
@@ -71,6 +76,19 @@ def test_a_task_that_cannot_run_says_why(tmp_path, fields, why):
 def test_a_task_gets_what_its_scripts_use(tmp_path, fields, apps):
     entry = read_entry(write_task(tmp_path, **fields))
     assert (entry.refusal, entry.needs.apps) == (None, apps)
+
+
+def test_a_damaged_zip_is_left_to_the_tasks_own_script(tmp_path):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.py", FETCH)
+    damaged = bytearray(packed.getvalue())
+    damaged[damaged.index(b"a.py") + 4] = 0xFF  # The first byte of the compressed data.
+    assert read_entry(write_task(tmp_path, **with_script("unzip a", code=damaged))).refusal is None
+
+
+def test_a_script_from_windows_gets_unix_line_ends(tmp_path):
+    task = read_entry(write_task(tmp_path, files={"eval.sh": b"cd ~\r\necho succeed\r\n"})).task
+    assert task.script(task.evaluator.result.parameters["src"]) == b"cd ~\necho succeed\n"
 
 
 @pytest.fixture
@@ -115,7 +133,7 @@ def test_split_files_folders_and_filters(checkout):
 def test_wrong_paths_are_wrong_calls(checkout):
     (checkout / "empty").mkdir()
     (split := checkout / "evaluation_examples/bad.json").write_text('{"dbt": ["../../x"]}')
-    for place, said in (("nowhere", "nothing at"), ("empty", "no tasks"), (split, "list of task")):
+    for place, said in (("nowhere", "nothing at"), ("empty", "no tasks"), (split, "/x' is not a")):
         with pytest.raises(UsageError, match=said):
             select([f"spider2v:{checkout / place}"])
 

@@ -6,6 +6,7 @@ from support import act, cli, cli_json, one, showing
 
 import deskwork
 from deskwork.suites.spider2v.calls import call_for
+from deskwork.suites.spider2v.getters import active_url
 from deskwork.suites.spider2v.task import Getter, Step
 
 SET_UP = """exec >/dev/null 2>&1
@@ -90,6 +91,12 @@ def test_giving_up_scores_nothing(env):
     assert env.evaluate().score == 1
     env.step({"type": "fail", "reason": "It cannot be done."})
     assert env.evaluate().score == 0
+
+
+def test_an_empty_address_bar_gives_no_address(env):
+    act(env, "press", keys="ctrl+l")
+    act(env, "press", keys="backspace")
+    assert active_url(env.machine, "https://") is None
 
 
 def test_a_run_scores_as_upstream_and_keeps_faults_apart(tmp_path):

@@ -30,9 +30,10 @@ def task_files_at(place: str) -> list[Path]:
 
 
 def read_json(file: Path) -> object:
+    text = read_text(file)
     try:
-        return json.loads(read_text(file))
-    except (json.JSONDecodeError, RecursionError) as error:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"{file.name} is not valid JSON: {error}.") from None
 
 
@@ -58,9 +59,12 @@ def _files_of_split(file: Path) -> list[Path] | None:
     if not examples.is_dir():
         raise UsageError(f"{file} must lie in a checkout of Spider2-V, as its split files do.")
     for domain, ids in split.items():
-        names = [domain, *ids] if isinstance(ids, list) else [None]
-        if not all(isinstance(name, str) and re.fullmatch(r"\w[\w.-]*", name) for name in names):
-            raise UsageError(f"{file}: {domain[:80]!r} must be a domain with a list of task ids.")
+        rule = f"{file}: {domain[:80]!r} must be a domain with a list of task ids"
+        if not isinstance(ids, list):
+            raise UsageError(f"{rule}.")
+        for name in (domain, *ids):
+            if not isinstance(name, str) or not re.fullmatch(r"\w[\w.-]*", name):
+                raise UsageError(f"{rule}, and {name!r:.80} is not a folder's name.")
     if not any(split.values()):
         raise UsageError(f"{file} lists no tasks.")
     return [examples / domain / id_ / f"{id_}.json" for domain, ids in split.items() for id_ in ids]

@@ -62,14 +62,8 @@ def active_tab_info(machine: Machine, goto_prefix: str = "https://") -> dict[str
     if (url := active_url(machine, goto_prefix)) is None:
         return None
     options = ["--silent", "--location", "--globoff", "--max-time", "60", "--cookie", ""]
-    options += [
-        "--max-filesize",
-        "5M",
-        "--proto",
-        "=http,https",
-        "--write-out",
-        "\n%{url_effective}",
-    ]
+    options += ["--max-filesize", "5M", "--proto", "=http,https"]
+    options += ["--write-out", "\n%{url_effective}"]
     if (fetched := machine.desk.run(["curl", *options, "--", url], check=False)).status:
         return None
     content, _, final = fetched.stdout.rpartition("\n")
@@ -87,7 +81,7 @@ def html_check(machine: Machine, src: str, css_paths: list[str], dest: str = SCR
 
 
 def superset_localhost_page(
-    machine: Machine, url: str = "http://localhost:8088", title: str = "superset"
+    machine: Machine, url: str = "http://localhost:8088/superset/welcome", title: str = "superset"
 ) -> str:
     for tab in pages.tabs_at(machine, url):
         machine.session.browser().tabs.switch(tab)
@@ -98,7 +92,7 @@ def superset_localhost_page(
 
 
 def active_url(machine: Machine, prefix: str) -> str | None:
-    """The text of the topmost address bar, which leaves out the scheme."""
+    """The text of the topmost address bar, which leaves out the scheme. None if it is empty."""
     screen = machine.session.screen
     stack = screen.stack()
     windows = [w for w in stack.windows if w.pid == screen.browser_pid and not w.popup]
@@ -106,7 +100,7 @@ def active_url(machine: Machine, prefix: str) -> str | None:
         for widget in widgets or ():
             if widget.name == "Address and search bar":
                 machine.log.append(f"The address bar reads {widget.value!r}.")
-                return prefix + (widget.value or "")
+                return prefix + widget.value if widget.value else None
     return None
 
 

@@ -52,19 +52,19 @@ class Machine:
     def variable(self, name: str) -> str:
         return self.desk.run(["printenv", name], check=False).stdout.removesuffix("\n")
 
-    def upload(self, source: str, target: str) -> bool:
+    def upload(self, content: bytes, target: str) -> bool:
         """As upstream, a copy into a folder that is missing fails and nothing else happens."""
-        content, target = self.task.host_file(source).read_bytes(), self.expand(target)
+        target = self.expand(target)
         # What the agent has left at that path must not turn its failure into a fault.
         clearing = 'test -d "$(dirname "$1")" && rm -f "$1" && touch "$1"'
         if self.desk.run(["sh", "-c", clearing, "sh", target], check=False).status:
-            self.log.append(f"Could not copy {source} to {target}.")
+            self.log.append(f"Could not copy a file to {target}.")
             return False
         self.desk.write(target, content)
         return True
 
     def run_script(self, source: str, target: str) -> str | None:
-        if not self.upload(source, target):
+        if not self.upload(self.task.script(source), target):
             return None
         self.desk.run(["chmod", "+x", self.expand(target)])
         return self.run(["/bin/bash", self.expand(target)])

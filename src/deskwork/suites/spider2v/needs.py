@@ -26,6 +26,9 @@ _OUT_OF_REACH = {
     ),
     "It sets the clock, which a sandbox shares with its host.": r"timedatectl|\bdate +-s\b",
     "It needs the internet, to fill a new conda environment.": r"\bconda (create|install)\b",
+    "It needs the internet: a script of its own fetches from an outside site.": (
+        r"\b(curl|wget|git clone)\b(?!.*(localhost|127\.0\.0\.1)).*https?://[\w.-]+\.[a-z]{2,}\b"
+    ),
 }
 _APPS = {
     "spider2v-airflow": r"\bastro\b|^astro_",
@@ -62,7 +65,7 @@ def needs_of(task: Spider2VTask, folder: Path | None = None) -> Needs:
             raise UsageError(f"{field}: {error}") from None
     scripts = scripts_of(task)
     _refuse_out_of_reach(re.sub(r"^(?=\S)", " ", scripts, flags=re.MULTILINE))
-    beside = [*folder.glob("*.py")] if folder else []
+    beside = [file for file in folder.glob("*.py") if file.is_file()] if folder else []
     code = dict(code_in([*task.host_files(), *beside]))
     _refuse_downloads(code, scripts)
     _check_fields(task)
@@ -95,11 +98,12 @@ def _check_fields(task: Spider2VTask) -> None:
             raise UsageError(f"{field}: {error}") from None
     if task.evaluator.func == "infeasible":
         return
-    for func, result, _, options in task.evaluator.comparisons():
+    for func, result, expected, options in task.evaluator.comparisons():
         if func not in judge.METRICS:
             raise UsageError(f"evaluator.func: {unknown_name('metric', func, judge.METRICS)}")
-        if not result:
-            raise UsageError(f"evaluator.result: {func} needs one.")
+        for field, getter in (("result", result), ("expected", expected)):
+            if not getter:
+                raise UsageError(f"evaluator.{field}: {func} needs one.")
         if lacking := judge.unsupported(func, options):
             raise UsageError(f"evaluator.options: {lacking}")
 

@@ -20,7 +20,7 @@ LAUNCH_SECONDS = 90
 
 
 def copyfile_from_host_to_guest(machine: Machine, src: str, dest: str) -> None:
-    machine.upload(src, dest)
+    machine.upload(machine.task.host_file(src).read_bytes(), dest)
 
 
 def script_and_execute(machine: Machine, src: str, dest: str = f"{HOME}/init.sh") -> None:

@@ -110,17 +110,19 @@ class Spider2VTask(BaseModel):
         return [self.host_file(path) for _, path in self.host_paths()]
 
     def host_file(self, path: str) -> Path:
-        # A task from a stranger must not be able to hand the user's own files to an agent.
-        if "\0" in path or not (file := (self.root / path).resolve()).is_relative_to(self.root):
-            raise UsageError(f"{path} is outside the checkout.")
-        if not file.is_file():
-            raise UsageError(f"{path} is missing from the checkout.")
-        if file.stat().st_size > MAX_FILE_BYTES:
-            raise UsageError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB.")
-        with file.open("rb") as opened:
-            if opened.read(24) == b"version https://git-lfs.":
-                raise UsageError(f"{path} is only a pointer. Run `git lfs pull` in the checkout.")
+        try:
+            problem = _problem(file := (self.root / path).resolve(), self.root)
+        except OSError as error:
+            problem = f"cannot be read: {error.strerror}"
+        except (ValueError, RuntimeError):  # A character that no path can hold, or a loop of links.
+            problem = "does not name a file"
+        if problem:
+            raise UsageError(f"{path[:300]} {problem}.")
         return file
+
+    def script(self, path: str) -> bytes:
+        """With Unix line ends, which bash needs and a checkout made on Windows lacks."""
+        return self.host_file(path).read_bytes().replace(b"\r\n", b"\n")
 
     @cached_property
     def substance(self) -> str:
@@ -130,6 +132,19 @@ class Spider2VTask(BaseModel):
             content = hashlib.sha256(self.host_file(path).read_bytes()).hexdigest()
             described = described.replace(json.dumps(path, ensure_ascii=False), content)
         return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+
+def _problem(file: Path, root: Path) -> str | None:
+    # A task from a stranger must not be able to hand the user's own files to an agent.
+    if not file.is_relative_to(root):
+        return "is outside the checkout"
+    if not file.is_file():
+        return "is missing from the checkout"
+    if file.stat().st_size > MAX_FILE_BYTES:
+        return f"is larger than {MAX_FILE_BYTES >> 20} MB"
+    with file.open("rb") as opened:
+        is_pointer = opened.read(24) == b"version https://git-lfs."
+    return "is only a pointer. Run `git lfs pull` in the checkout" if is_pointer else None
 
 
 def tags_of(fields: object) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import json
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from deskwork.suites.spider2v.task import Spider2VTask
 
 MAX_CODE_BYTES = 5 << 20
+_BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
 def scripts_of(task: Spider2VTask) -> str:
@@ -19,7 +21,7 @@ def scripts_of(task: Spider2VTask) -> str:
         if command := part.parameters.get("command"):
             texts.append(" ".join(map(str, command)) if isinstance(command, list) else str(command))
         elif "src" in part.parameters and part.type != "copyfile_from_host_to_guest":
-            texts.append(task.host_file(str(part.parameters["src"])).read_text("utf-8", "replace"))
+            texts.append(task.script(str(part.parameters["src"])).decode(errors="replace"))
     return _without_comments("\n".join(texts))
 
 
@@ -29,7 +31,7 @@ def code_in(files: list[Path]) -> Iterator[tuple[str, str]]:
     for file in files:
         if file.suffix == ".zip":
             # What the task's own `unzip` makes of a broken one is its own affair.
-            with suppress(zipfile.BadZipFile, RuntimeError), zipfile.ZipFile(file) as archive:
+            with suppress(*_BROKEN_ZIP), zipfile.ZipFile(file) as archive:
                 for member in archive.infolist():
                     if member.filename.endswith(kinds) and member.file_size < MAX_CODE_BYTES:
                         name = f"{file}/{member.filename}"
