@@ -152,6 +152,14 @@ def test_a_bad_action_is_an_error_info(env, action, named):
     assert named in info["message"]
 
 
+def test_parameters_are_read_as_loosely_as_upstream_reads_them():
+    click = {"action_type": "CLICK", "note": "the menu"}
+    source = read_gesture(click | {"x": 1, "y": 2, "button": "RIGHT"}).code()
+    assert source == "pyautogui.click(1.0, 2.0, clicks=1, button='right')"
+    with pytest.raises(ActionError, match="note: no such field"):
+        read_gesture(click)
+
+
 def test_code_gives_its_outputs_and_status_apart(env):
     info = code(env, "import sys; print(pyautogui.size()[0]); print('odd', file=sys.stderr); 1/0")
     assert (info["status"], info["output"], info["returncode"]) == ("success", "801\n", 1)

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from deskwork.core.actions import Pixels, Words, explain
 from deskwork.core.errors import ActionError, unknown_name
 
-Button = Literal["left", "right", "middle"]
+Button = Annotated[
+    Literal["left", "right", "middle"], BeforeValidator(lambda name: str(name).lower())
+]
 Notches = Annotated[int, Field(ge=-10_000, le=10_000)]
 
 _KNOWN_KEYS = Path(__file__).with_name("known_keys.py.txt")
@@ -173,8 +175,12 @@ def read_gesture(action: object) -> Gesture:
     if name not in GESTURES:
         raise ActionError(unknown_name("action_type", name, GESTURES))
     flat = {key: value for key, value in action.items() if key not in ("action_type", "parameters")}
+    gesture, given = GESTURES[name], action.get("parameters") or flat
+    if isinstance(given, Mapping):
+        # As upstream, an unknown parameter is passed over unless there is no known one.
+        given = {key: value for key, value in given.items() if key in gesture.model_fields} or given
     try:
-        return GESTURES[name].model_validate(action.get("parameters") or flat)
+        return gesture.model_validate(given)
     except ValidationError as error:
         raise ActionError(f"Bad {name} action: {explain(error)}.") from None
 
