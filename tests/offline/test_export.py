@@ -10,6 +10,8 @@ import deskwork
 from deskwork.core.agent import Decision
 from deskwork.core.observation import Box, Text
 from deskwork.core.outcome import Outcome
+from deskwork.interop.atif import export_atif
+from deskwork.store.files import WriteError
 from deskwork.store.run_folder import RunFolder
 
 SEEN = screen(
@@ -69,6 +71,14 @@ def test_records_read_back_as_the_screens_they_came_from(command, run, tmp_path)
         assert env.evaluate().passed
     assert seen.elements == [replace(e, name=e.name.strip("\0")) for e in SEEN.elements]
     assert (seen.history[1:], "Orders" in seen.text) == (("PRESS: ctrl+s",), True)
+
+
+def test_atif_names_a_place_that_cannot_be_written(run, tmp_path):
+    [first, *_] = export_atif([RunFolder.open(run)], tmp_path / "atif")
+    assert len(json.loads(first.read_text())["steps"]) == len(ACTIONS) + 1
+    assert (first.parent / "006.jpg").read_bytes() == SEEN.screenshot
+    with pytest.raises(WriteError, match="Not a directory"):
+        export_atif([RunFolder.open(run)], first / "below")
 
 
 def test_nothing_is_overwritten_or_left_half_written(command, run, tmp_path):

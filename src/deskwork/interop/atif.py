@@ -1,7 +1,6 @@
 """Episodes in Harbor's Agent Trajectory Interchange Format."""
 
 import json
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from deskwork.core.actions import action_json
 from deskwork.core.errors import UsageError
 from deskwork.core.outcome import Outcome
+from deskwork.store.files import write
 from deskwork.store.run_folder import EpisodeFolder, RunFolder, TakenStep
 
 VERSION = "ATIF-v1.6"
@@ -23,11 +23,10 @@ def export_atif(runs: Sequence[RunFolder], out: Path) -> list[Path]:
         for folder, outcome in run.outcomes():
             if (folder / "steps.jsonl").exists():
                 place = out / f"{len(written) + 1:04}-{folder.name}"
-                place.mkdir(parents=True)
                 for picture in folder.glob("[0-9]*.jpg"):
-                    shutil.copyfile(picture, place / picture.name)
+                    write(place / picture.name, picture.read_bytes())
                 record = _trajectory(run, EpisodeFolder(folder), outcome)
-                (place / "trajectory.json").write_text(json.dumps(record, indent=1))
+                write(place / "trajectory.json", json.dumps(record, indent=1).encode())
                 written.append(place / "trajectory.json")
     return written
 

@@ -17,7 +17,7 @@ from deskwork.core.actions import Done, Fail, Python, Wait, action_json
 from deskwork.core.errors import UsageError
 from deskwork.core.outcome import Outcome
 from deskwork.interop.desktop_env.tree import as_table
-from deskwork.store.files import write
+from deskwork.store.files import write, writing
 from deskwork.store.run_folder import EpisodeFolder, RunFolder, TakenStep, slug
 
 OBSERVATION_SPACES = {"a11y": "a11y_tree", "both": "screenshot_a11y_tree"}
@@ -91,9 +91,9 @@ def _write_episode(episode: EpisodeFolder, outcome: Outcome, place: Path) -> Non
     for before, taken in itertools.pairwise(episode.steps() if began else ()):
         stamp = _timestamp(episode.path / f"{taken.number:03}.jpg")
         name = f"step_{taken.number}_{stamp}"
-        (place / "screenshots").mkdir(parents=True, exist_ok=True)
-        with Image.open(episode.path / f"{before.number:03}.jpg") as picture:
-            picture.save(place / "screenshots" / f"{name}.png", compress_level=1)
+        png = place / "screenshots" / f"{name}.png"
+        with Image.open(episode.path / f"{before.number:03}.jpg") as picture, writing(png):
+            picture.save(png, compress_level=1)
         write(place / "a11y_trees" / f"{name}.txt", as_table(before.seen).encode(errors="replace"))
         lines.append({"step_num": taken.number, "action_timestamp": stamp, **_action(taken)})
         log.append(f"Step {taken.number}: {taken.thought or lines[-1]['action']}")

@@ -12,6 +12,7 @@ from deskwork.runs.diagnosis.picture import draw_failure
 from deskwork.runs.diagnosis.playing import Findings
 from deskwork.runs.metrics import offline_metrics
 from deskwork.runs.report import tally
+from deskwork.store.files import write_whole
 from deskwork.store.run_folder import RunFolder, slug
 
 FORMAT = 1
@@ -73,8 +74,7 @@ def report_all(reports: Sequence[TaskReport], run: RunFolder) -> dict[str, Any]:
         "usage": asdict(sum((outcome.usage for outcome in played.values()), Usage())),
         "tasks": tasks,
     }
-    (partial := run.path / "diagnosis.partial").write_text(json.dumps(summary, indent=2), "utf-8")
-    partial.replace(run.path / "diagnosis.json")
+    write_whole(run.path / "diagnosis.json", json.dumps(summary, indent=2).encode())
     return summary
 
 
