@@ -100,9 +100,10 @@ class DeskworkEnv(gymnasium.Env[Seen, ActionLike]):
         ended = bool(env.conclusion or env.finished)
         cut = not ended and self._steps >= self._max_steps
         info: dict[str, Any] = {"seen": seen}
+        reward = 0.0
         if ended or cut:
-            info["verdict"] = env.evaluate()
-        reward = info["verdict"].score or 0.0 if ended or cut else 0.0
+            info["verdict"] = verdict = env.evaluate()
+            reward = verdict.score or 0.0
         return self._observation(env, seen), reward, ended, cut, info
 
     def render(self) -> Any:
