@@ -81,6 +81,18 @@ def test_with_nobody_to_ask_risky_actions_are_refused_and_others_done(shop, tmp_
     assert shop.did == ["sorted", "inline", "searched"]
 
 
+def test_a_line_break_is_enter_in_a_terminal_and_text_in_a_text_area(shop):
+    markup = """<textarea aria-label=Notes></textarea>
+        <div class=xterm onclick="keys.focus()">$ <textarea id=keys></textarea></div>"""
+    with guarded(shop) as env:
+        env.run_script(f"void (document.body.innerHTML = {markup!r})")
+        act(env, "type", "Notes", text="one\ntwo\n")
+        assert_refused(attempt(env, "type", "Terminal", text="make\nls"), "run a command")
+        act(env, "type", "Terminal", text="make")
+        assert_refused(attempt(env, "type", text="\n"), "run a command")
+        assert env.run_script("keys.value") == "make"
+
+
 def test_never_asks_nothing_and_always_asks_about_everything(shop):
     with guarded(shop, "never") as env:
         act(env, "click", "Pay now")

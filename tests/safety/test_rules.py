@@ -51,6 +51,8 @@ def test_visits(url, allowed):
         ("http://192.168.1.1/", False),
         ("https://inside.evil.example/", False),
         ("file:///etc/passwd", False),
+        ("http://a..localhost:9000/", False),
+        ("data:text/html,hello", True),
     ],
 )
 def test_what_a_public_page_may_load(url, allowed):

@@ -73,6 +73,8 @@ def refusal_to_visit(url: str, sites: Iterable[Site], resolve: Resolver) -> str 
 def refusal_to_load(url: str, sites: Iterable[Site], resolve: Resolver) -> str | None:
     """Why a public page may not load a frame, picture or script from here, or None if it may."""
     if not (place := _place(url)):
+        if url.startswith(("http:", "https:")):
+            return "the address cannot be read, so it may be a private one"
         return "a page may not load files" if url.startswith("file:") else None
     return refusal_to_visit(url, sites, resolve) if _leads_inside(place[0], resolve) else None
 

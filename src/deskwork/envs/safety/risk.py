@@ -59,6 +59,7 @@ class Stake:
     value: str = field(default="", repr=False)
     is_button: bool = False
     is_file: bool = False
+    is_terminal: bool = False
     is_submit: bool = False
     form_posts: bool = False
     form_button: str = ""
@@ -142,6 +143,9 @@ def _key_risk(chord: list[str], stake: Stake) -> str | None:
 
 
 def _typing_risk(text: str, stake: Stake) -> str | None:
+    # A text area takes a line break as text, but a terminal takes it as Enter.
+    if stake.is_terminal and {"\n", "\r"} & {*text}:
+        return "it may run a command"
     if stake.kind == "other":
         return _click_risk(stake) or "its keys go to no text field, and may be shortcuts"
     if stake.kind == "choice":

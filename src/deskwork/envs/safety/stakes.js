@@ -39,6 +39,7 @@ function () {
     link: typeof control.href === "string" ? control.href.slice(0, 2000) : "",
     is_button: control.matches("button, [role=button], input[type=image]"),
     is_file: control.type === "file",
+    is_terminal: this.closest(".xterm") !== null,
     is_submit: Boolean(form) && isSubmit(control),
     form_posts: (button?.formMethod || method) === "post",
     form_button: button ? wordsOf(button) : "",
