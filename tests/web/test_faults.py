@@ -88,6 +88,7 @@ def test_a_dead_browser_is_a_fault_of_the_harness(site):
         {"scale": 0},
         {"timeout": 0},
         {"upload_folder": __file__},
+        {"download_folder": __file__},
         {"storage_state": __file__},
         {"storage_state": "absent.json"},
         {"cdp": "nonsense"},

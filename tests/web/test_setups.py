@@ -60,6 +60,12 @@ def test_a_saved_state_carries_a_login(site, tmp_path):
         assert env.run_script("[document.cookie, localStorage.token]") == ["user=ann", "é1"]
 
 
+def test_a_state_is_saved_in_the_home_folder_by_its_short_name(env, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    env.save_state("~/state.json")
+    assert json.loads((tmp_path / "state.json").read_text()) == {"cookies": [], "origins": []}
+
+
 def test_a_profile_carries_a_login(site, tmp_path):
     with WebEnv(f"{site.url}/rows.html", profile=tmp_path) as env:
         env.run_script("document.cookie = 'user=ann; max-age=999'")

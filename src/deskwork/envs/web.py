@@ -55,7 +55,7 @@ class WebEnv(Env):
         if not 0.25 <= scale <= 4:
             raise UsageError(f"scale should be from 0.25 to 4, not {scale}.")
         if not 0 < timeout <= 86_400:
-            raise UsageError(f"timeout should be a positive number of seconds, not {timeout}.")
+            raise UsageError(f"timeout should be above 0 and at most 86400 seconds, not {timeout}.")
         if cdp and (profile or storage_state):
             raise UsageError("With cdp the browser keeps its own logins: give no profile or state.")
         self._url = url
@@ -68,6 +68,8 @@ class WebEnv(Env):
         if self._upload_folder and not self._upload_folder.is_dir():
             raise UsageError(f"upload_folder {upload_folder} is not a folder.")
         self._download_folder = _resolved(download_folder)
+        if self._download_folder and self._download_folder.is_file():
+            raise UsageError(f"download_folder {download_folder} is a file, not a folder.")
         self._timeout = timeout
         self._chromium: Chromium | None = None
         self._browser: Browser | None = None
@@ -90,7 +92,7 @@ class WebEnv(Env):
 
     def save_state(self, path: PathLike) -> None:
         """Write cookies and local storage to a file that only you can read."""
-        state.write(state.collect(self.browser.tabs, self._state), Path(path))
+        state.write(state.collect(self.browser.tabs, self._state), Path(path).expanduser())
 
     def logs(self) -> dict[str, str]:
         return {"chromium": self._chromium.log()} if self._chromium else {}
