@@ -4,7 +4,7 @@ from support import NOTE
 
 from deskwork.core.options import EnvOptions, Limits
 from deskwork.episode import Episode
-from deskwork.store.run_folder import EpisodeFolder
+from deskwork.store.episode_folder import EpisodeFolder
 from deskwork.suites.desktop import tasks_in
 
 

@@ -25,6 +25,18 @@ class Clicker:
         return {"type": "click", "element": (named or seen.elements)[-1].id}
 
 
+class Scribe:
+    """Writes the note, but gets every odd word wrong."""
+
+    has_written = False
+
+    def act(self, instruction, seen):
+        if self.has_written:
+            return {"type": "done"}
+        self.has_written, number = True, int(re.search(r"word(\d+)", instruction)[1])
+        return {"type": "type", "text": f"echo word{number - number % 2} > note.txt\n"}
+
+
 class Watcher:
     """Touches nothing, so that nothing can be its fault."""
 

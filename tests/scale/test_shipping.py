@@ -21,7 +21,7 @@ from deskwork.core.outcome import Outcome
 from deskwork.runs import shipping
 from deskwork.runs.cluster import connected
 from deskwork.runs.run import RunSettings
-from deskwork.store.run_folder import EpisodeFolder
+from deskwork.store.episode_folder import EpisodeFolder
 from deskwork.suites.selection import select
 
 WORKER = """
