@@ -90,6 +90,7 @@ def test_a_line_break_is_enter_in_a_terminal_and_text_in_a_text_area(shop):
         assert_refused(attempt(env, "type", "Terminal", text="make\nls"), "run a command")
         act(env, "type", "Terminal", text="make")
         assert_refused(attempt(env, "type", text="\n"), "run a command")
+        assert_refused(attempt(env, "press", keys="ctrl+j"), "run a command")
         assert env.run_script("keys.value") == "make"
 
 

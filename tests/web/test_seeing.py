@@ -33,6 +33,14 @@ def test_names_that_component_libraries_put_in_odd_places(page):
     assert page.names == ["save", "Commit", "Leeds"]
 
 
+def test_a_number_field_shows_its_value_and_a_frame_of_no_size_is_passed_over(page):
+    markup = """<input type=number value=5432 aria-label=Port>
+        <iframe style="border: 0; width: 0; height: 200px" srcdoc="<a href=#>Wide</a>"></iframe>
+        <iframe style="border: 0; width: 200px; height: 0" srcdoc="<a href=#>High</a>"></iframe>"""
+    page.open("rows").env.run_script(f"void (document.body.innerHTML = {markup!r})")
+    assert [(e.name, e.value) for e in page.look().elements] == [("Port", "5432")]
+
+
 def test_fields_that_component_libraries_draw_themselves(page):
     markup = """<style>#tick { position: absolute; opacity: 0; z-index: -1; margin: 0 }
         [for=tick]::before { content: ""; position: absolute; width: 14px; height: 14px }

@@ -79,13 +79,19 @@ def _aim(move: Move, seen: Observation) -> _Aimed | None:
 def _find(words: str, action: dict[str, Any], seen: Observation) -> Element | None:
     """`locate` is told what the element is for, so that it can tell a field from its label."""
     if words == TERMINAL:
-        return next((e for e in reversed(seen.elements) if e.role == "terminal"), None)
+        return next((e for e in reversed(seen.elements) if _is_terminal(e)), None)
     if action["type"] == "type":
         return locate(f"type `…` into {words}", seen)
     if action["type"] == "select":
         found = locate(f"set {words} to `{action['option']}`", seen)
         return found if found and found.role in _LISTS else None
     return locate(words, seen)
+
+
+def _is_terminal(element: Element) -> bool:
+    """One in a web page is a text field."""
+    is_field = element.role == "textbox" and element.name.lower().startswith("terminal")
+    return is_field or element.role == "terminal"
 
 
 def _is_on(element: Element) -> bool:

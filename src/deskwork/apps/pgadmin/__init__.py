@@ -13,7 +13,7 @@ _PROJECT = Path(__file__).parent / "project"
 
 def start(desk: Desk) -> None:
     """Start pgAdmin, and PostgreSQL with its empty database."""
-    desk.serve("pgadmin", ["pgadmin4"], port=PORT)
+    desk.serve("pgadmin", ["/opt/pgadmin/bin/python", "-P", "/etc/pgadmin/serve.py"], port=PORT)
     postgres.start(desk)
 
 

@@ -125,6 +125,8 @@ def _key_risk(chord: list[str], stake: Stake) -> str | None:
     *held, key = chord
     if len(held) > sum(each in MODIFIERS for each in held):
         return "it presses several keys at once"
+    if stake.is_terminal and "Control" in held and key.lower() in ("j", "m", "o"):
+        return "it may run a command"  # A shell takes these as Enter.
     if key == "Enter" and (stake.kind == "box" or {"Control", "Meta"} & {*held}):
         return "it may send"
     if key == "Enter":

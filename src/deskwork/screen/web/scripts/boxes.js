@@ -7,7 +7,7 @@ const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeigh
 const widthOf = (box) => box.right - box.left;
 const heightOf = (box) => box.bottom - box.top;
 const areaOf = (box) => Math.max(0, widthOf(box)) * Math.max(0, heightOf(box));
-const isSpeck = (box) => widthOf(box) <= 1.5 || heightOf(box) <= 1.5;
+const isSpeck = (box) => !(widthOf(box) > 1.5 && heightOf(box) > 1.5);
 const sizeOf = cached((view) => [view.innerWidth, view.innerHeight]);
 const exportPoint = ([x, y]) => [x / sizeOf(window)[0], y / sizeOf(window)[1]];
 const importPoint = ([x, y]) => [x * sizeOf(window)[0], y * sizeOf(window)[1]];
@@ -82,7 +82,10 @@ function contentBoxOf(frame) {
   const style = styleOf(frame);
   const inset = (side) =>
     parseFloat(style[`border${side}Width`]) + parseFloat(style[`padding${side}`]);
-  const [scaleX, scaleY] = [rect.width / frame.offsetWidth, rect.height / frame.offsetHeight];
+  // A frame of no size has no scale.
+  const [scaleX, scaleY] = [rect.width / frame.offsetWidth, rect.height / frame.offsetHeight].map(
+    (scale) => (Number.isFinite(scale) ? scale : 1),
+  );
   return {
     left: rect.left + inset("Left") * scaleX,
     top: rect.top + inset("Top") * scaleY,

@@ -180,7 +180,7 @@ function valueOf(el, role) {
   if (el.matches("input[type=file]"))
     return [...el.files].map((file) => file.name).join(", ") || null;
   if (el.matches("input, textarea"))
-    return /button|checkbox|radio/.test(INPUT_ROLES[el.type]) ? null : el.value;
+    return /^(button|checkbox|radio)$/.test(INPUT_ROLES[el.type]) ? null : el.value;
   if (el.matches(TERMINAL) || isMasked(el)) return null;
   if (role === "textbox" || role === "searchbox") return typedText(el);
   if (role === "combobox") return wordsIn(el, (at) => at.matches("[role=listbox]")) || null;
