@@ -18,8 +18,8 @@ from deskwork.core.outcome import Ending, Judgement, Outcome
 from deskwork.core.timekeeper import Timekeeper
 from deskwork.envs.desktop.base import SandboxEnv
 from deskwork.envs.desktop.recording import Recording
+from deskwork.store.episode_folder import EpisodeFolder
 from deskwork.store.files import WriteError
-from deskwork.store.run_folder import EpisodeFolder
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from deskwork.core.outcome import Outcome
 from deskwork.runs.diagnosis.causes import blame_when_told, online_failures
 from deskwork.runs.diagnosis.live import walk_along
 from deskwork.runs.diagnosis.steps import reference_steps
-from deskwork.runs.recording import Move
+from deskwork.runs.moves import Move
 
 SEEN = screen(element(1, "bash", "terminal", states=("focused",)), element(2, "Save"))
 

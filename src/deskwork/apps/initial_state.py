@@ -41,14 +41,8 @@ def initial_state(app: App, layout: Layout) -> Path:
         script = app.initialiser.read_text(encoding="utf-8-sig")
         sandbox = Sandbox(layout)
         try:
-            ran = sandbox.call(
-                "processes.run",
-                argv=["bash", "-euo", "pipefail", "-c", script],
-                cwd=HOME,
-                stdin="",
-                seconds=SECONDS,
-                limit=100_000,
-                timeout=SECONDS + 30,
+            ran = sandbox.run(
+                ["bash", "-euo", "pipefail", "-c", script], seconds=SECONDS, limit=100_000
             )
             if ran["status"] != 0:
                 log = ran["stdout"] + ran["stderr"]

@@ -41,7 +41,7 @@ def serve(
     from deskwork.cli.output import stdout_kept_clear
     from deskwork.core.options import EnvOptions, Limits, WebOptions
     from deskwork.interop import mcp_server
-    from deskwork.suites.selection import select
+    from deskwork.suites.selection import runnable, select
     from deskwork.suites.web import WebEntry
     from deskwork.suites.web.task_list import WebTask
 
@@ -59,7 +59,7 @@ def serve(
     )
     limits = Limits.checked(max_steps=max_steps, max_seconds=max_seconds)
     with stdout_kept_clear():
-        entries = select(tasks or ([] if url else ["demo"]))
+        entries = runnable(select(tasks or ["demo"])) if tasks or not url else []
         entries += [WebEntry.of(WebTask("site", _FREE_HAND, url))] if url else []
         for entry in entries:
             entry.check_options(options)

@@ -8,8 +8,9 @@ from typing import Any
 from deskwork.core.actions import action_json
 from deskwork.core.errors import UsageError
 from deskwork.core.outcome import Outcome
+from deskwork.store.episode_folder import EpisodeFolder, TakenStep
 from deskwork.store.files import write
-from deskwork.store.run_folder import EpisodeFolder, RunFolder, TakenStep
+from deskwork.store.run_folder import RunFolder
 
 VERSION = "ATIF-v1.6"
 
@@ -21,7 +22,7 @@ def export_atif(runs: Sequence[RunFolder], out: Path) -> list[Path]:
     written: list[Path] = []
     for run in runs:
         for folder, outcome in run.outcomes():
-            if (folder / "steps.jsonl").exists():
+            if EpisodeFolder(folder).has_begun:
                 place = out / f"{len(written) + 1:04}-{folder.name}"
                 for picture in folder.glob("[0-9]*.jpg"):
                     write(place / picture.name, picture.read_bytes())

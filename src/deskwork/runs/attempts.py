@@ -11,7 +11,8 @@ from deskwork.episode import consult
 from deskwork.runs.pool import Playable, Pool
 from deskwork.runs.run import RunSettings, install_all
 from deskwork.runs.sources import digests
-from deskwork.store.run_folder import EpisodeFolder, Planned, RunFolder
+from deskwork.store.episode_folder import EpisodeFolder
+from deskwork.store.run_folder import Planned, RunFolder
 from deskwork.suites.entry import Entry
 from deskwork.suites.web import WebEntry
 

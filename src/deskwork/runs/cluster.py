@@ -23,7 +23,7 @@ from deskwork.runs import capacity
 from deskwork.runs.pool import Pool
 from deskwork.runs.run import RunSettings, install_all, one_of_each_kind
 from deskwork.runs.shipping import pack_entry, pack_settings
-from deskwork.store.run_folder import EpisodeFolder
+from deskwork.store.episode_folder import EpisodeFolder
 from deskwork.suites.desktop import SandboxEntry
 from deskwork.suites.entry import Entry
 
@@ -52,7 +52,7 @@ class Delivery(NamedTuple):
 
 def check_for_cluster(entries: Sequence[Entry], settings: RunSettings) -> None:
     if not find_spec("ray"):
-        raise UsageError("--ray needs an extra. Run: pip install 'deskwork[ray]'")
+        raise UsageError("--ray needs an extra. In Deskwork's checkout: pip install -e '.[ray]'")
     if settings.needs_terminal(entries):
         raise UsageError("With --ray nobody can be asked. Use --approve never, and no human agent.")
     web = settings.env_options.web

@@ -11,8 +11,9 @@ from typing import Any
 from deskwork.core.actions import Click, Done, Fail, Hover, Select, Type
 from deskwork.core.errors import UsageError
 from deskwork.core.outcome import Outcome
-from deskwork.runs.recording import Move, moves_in
-from deskwork.store.run_folder import EpisodeFolder, RunFolder
+from deskwork.runs.moves import Move, moves_in
+from deskwork.store.episode_folder import EpisodeFolder
+from deskwork.store.run_folder import RunFolder
 from deskwork.suites.mind2web.writing import page_fields, write_parquet
 
 _OPS = {Click: "CLICK", Hover: "CLICK", Type: "TYPE", Select: "SELECT"}

@@ -18,7 +18,7 @@ from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import Fault
 from deskwork.core.outcome import Judgement, Outcome
 from deskwork.models.endpoint import split_model
-from deskwork.store.run_folder import EpisodeFolder, TakenStep
+from deskwork.store.episode_folder import EpisodeFolder, TakenStep
 
 MAX_SCREENSHOTS = 8
 MAX_ACTIONS = 200

@@ -10,7 +10,7 @@ from deskwork.core.errors import Fault, ModelRefusedError
 from deskwork.core.outcome import Outcome
 from deskwork.episode import Turns
 from deskwork.runs.capacity import cores, fitting_jobs
-from deskwork.store.run_folder import EpisodeFolder
+from deskwork.store.episode_folder import EpisodeFolder
 
 T = TypeVar("T")
 

@@ -10,7 +10,8 @@ from deskwork.runs.analysis import FACETS, effort, groups_by, pass_at_k, setback
 from deskwork.runs.facets import OTHER, facets_of
 from deskwork.runs.metrics import offline_metrics
 from deskwork.runs.uncertainty import interval
-from deskwork.store.run_folder import UNFINISHED, RunFolder
+from deskwork.store.episode_folder import UNFINISHED
+from deskwork.store.run_folder import RunFolder
 
 
 def tally(outcomes: Sequence[Outcome]) -> dict[str, Any]:

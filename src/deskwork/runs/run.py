@@ -25,7 +25,8 @@ from deskwork.models.catalog import check_model, price_is_known
 from deskwork.runs import capacity
 from deskwork.runs.judging import judge
 from deskwork.runs.pool import Pool
-from deskwork.store.run_folder import EpisodeFolder, RunFolder
+from deskwork.store.episode_folder import EpisodeFolder
+from deskwork.store.run_folder import RunFolder
 from deskwork.suites.desktop import DesktopEntry, SandboxEntry
 from deskwork.suites.entry import Entry
 from deskwork.suites.web import WebEntry

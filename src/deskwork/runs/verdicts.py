@@ -4,7 +4,8 @@ from pathlib import Path
 
 from deskwork.core.errors import UsageError, unknown_name
 from deskwork.core.outcome import Outcome
-from deskwork.store.run_folder import EpisodeFolder, RunFolder
+from deskwork.store.episode_folder import EpisodeFolder
+from deskwork.store.run_folder import RunFolder
 
 
 def open_for_verdicts(path: Path) -> tuple[RunFolder, list[tuple[EpisodeFolder, Outcome]]]:

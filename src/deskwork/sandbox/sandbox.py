@@ -12,7 +12,7 @@ from typing import Any
 
 from deskwork.core.errors import Fault
 from deskwork.core.guest import RefusedError
-from deskwork.sandbox.layout import GUEST_FOLDER, Layout
+from deskwork.sandbox.layout import GUEST_FOLDER, HOME, Layout
 from deskwork.sandbox.machine import ISOLATION, bubblewrap, check_machine
 
 MAX_REPLY_BYTES = 200 << 20
@@ -98,6 +98,13 @@ class Sandbox:
             cause = reply["crashed"].strip().splitlines()[-1]
             raise Fault("harness", f"{function} failed in the sandbox: {cause}", reply["crashed"])
         return reply["result"]
+
+    def run(
+        self, argv: Sequence[str], *, seconds: float, limit: int, cwd: str = HOME, stdin: str = ""
+    ) -> dict[str, Any]:
+        """A program's `status`, None if it ran out of time, and the end of each of its outputs."""
+        asked = {"argv": [*argv], "cwd": cwd, "stdin": stdin, "seconds": seconds, "limit": limit}
+        return dict(self.call("processes.run", timeout=seconds + 30, passed=(), **asked))
 
     def close(self) -> None:
         with suppress(OSError):

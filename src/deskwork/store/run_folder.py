@@ -1,30 +1,25 @@
-"""A run folder: plain files that say what was run, each step taken, and each outcome."""
+"""A run folder: plain files that say what was run, and a folder for each episode."""
 
 import itertools
 import json
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field
 
-from deskwork.core.actions import Action, ActionLike, action_json, explain, parse_action
-from deskwork.core.agent import Decision
-from deskwork.core.errors import ActionError, Fault, UsageError
-from deskwork.core.observation import Observation
-from deskwork.core.outcome import Judgement, Outcome, Usage
+from deskwork.core.errors import Fault, UsageError
+from deskwork.core.outcome import Outcome
 from deskwork.store.differences import changed_sources, changed_values
-from deskwork.store.files import append_line, whole_lines, write, write_whole, writing
+from deskwork.store.episode_folder import EpisodeFolder as EpisodeFolder
+from deskwork.store.episode_folder import cause_of, slug
+from deskwork.store.files import append_line, whole_lines, write_whole, writing
 
 FORMAT = 1
-UNFINISHED = "the episode has not finished"
 
 _PLAN = "episodes.jsonl"
 _LOCK = "run.lock"
@@ -67,100 +62,6 @@ class Manifest(BaseModel):
     config: dict[str, Any]
     # Digests of the tasks and the agent. Without them a run cannot be resumed.
     sources: dict[str, str] | None = None
-
-
-@dataclass(frozen=True)
-class TakenStep:
-    number: int
-    # None for step 0, which only looks, and for an action that could not be read.
-    action: Action | None
-    # What was seen after it.
-    seen: Observation
-    thought: str = ""
-    usage: Usage = field(default_factory=Usage)
-
-
-class EpisodeFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-
-    @property
-    def video(self) -> Path:
-        return self.path / "recording.mp4"
-
-    def begin(self, instruction: str) -> None:
-        self._write("instruction.txt", instruction.encode(errors="replace"))
-
-    def add_step(
-        self, number: int, decision: Decision | None, seen: Observation, seconds: float
-    ) -> None:
-        """Record an action and the look that followed it. Step 0 is the first look."""
-        picture = f"{number:03}.jpg"
-        self._write(picture, seen.screenshot)
-        looked = {name: value for name, value in asdict(seen).items() if name != "screenshot"}
-        line: dict[str, Any] = {"step": number, "action": None, "seconds": seconds}
-        line["screenshot"] = picture
-        if decision:
-            line |= {
-                "action": _recordable(decision.action),
-                "thought": decision.thought,
-                "details": dict(decision.details),
-                "usage": asdict(decision.usage),
-            }
-        append_line(self.path / "steps.jsonl", line | looked)
-
-    def add_logs(self, logs: Mapping[str, str]) -> None:
-        for name, text in logs.items():
-            if text:
-                self._write(f"logs/{slug(name)}.log", text.encode(errors="replace"))
-
-    def finish(self, outcome: Outcome) -> None:
-        """The outcome is written last and whole, so a folder that has one is complete."""
-        write_whole(self.path / "outcome.json", json.dumps(outcome.model_dump(), indent=2).encode())
-
-    def add_judgement(self, judgement: Judgement) -> None:
-        """Verdicts stand beside the outcome, which never changes. The last one counts."""
-        append_line(self.path / "verdicts.jsonl", judgement.model_dump(mode="json"))
-
-    def contents(self) -> dict[str, bytes]:
-        files = (file for file in self.path.rglob("*") if file.is_file())
-        return {file.relative_to(self.path).as_posix(): file.read_bytes() for file in files}
-
-    def receive(self, contents: Mapping[str, bytes], outcome: Outcome) -> None:
-        """Store what was played elsewhere, with `outcome` if it brings none of its own."""
-        for name, content in contents.items():
-            inside = (self.path / name).resolve().is_relative_to(self.path.resolve())
-            if inside and name != "outcome.json":
-                self._write(name, content)
-        if own := contents.get("outcome.json"):
-            write_whole(self.path / "outcome.json", own)
-        else:
-            self.finish(outcome)
-
-    def instruction(self) -> str:
-        return (self.path / "instruction.txt").read_bytes().decode()
-
-    def steps(self) -> Iterator[TakenStep]:
-        observation = TypeAdapter(Observation)
-        with (path := self.path / "steps.jsonl").open("rb") as file:
-            for number, line in enumerate(file):
-                if not line.endswith(b"\n"):
-                    return
-                picture = (self.path / f"{number:03}.jpg").read_bytes()
-                try:
-                    fields = {**json.loads(line), "screenshot": picture}
-                    seen = observation.validate_python(fields)
-                except (ValueError, TypeError) as error:
-                    damage = f"{path}, line {number + 1}, is damaged: {_cause(error)}."
-                    raise UsageError(damage) from None
-                action = None
-                with suppress(ActionError):
-                    action = parse_action(fields.get("action"))
-                usage = Usage(**fields.get("usage", {}))
-                yield TakenStep(number, action, seen, fields.get("thought", ""), usage)
-
-    def _write(self, name: str, content: bytes) -> None:
-        write(self.path / name, content)
 
 
 class RunFolder:
@@ -233,7 +134,7 @@ class RunFolder:
         except OSError as error:
             raise UsageError(f"{path} is not a run folder: run.json: {error.strerror}.") from None
         except ValueError as error:
-            raise UsageError(f"{path / 'run.json'} is damaged: {_cause(error)}.") from None
+            raise UsageError(f"{path / 'run.json'} is damaged: {cause_of(error)}.") from None
 
     def close(self) -> None:
         if self._lock:
@@ -274,7 +175,7 @@ class RunFolder:
 
     def outcome(self, planned: Planned) -> Outcome:
         """One that is missing or damaged comes back as a fault of the harness."""
-        return _read_outcome(self.folder(planned).path, planned.blank_outcome())
+        return self.folder(planned).outcome(planned.blank_outcome())
 
     def outcomes(self) -> list[tuple[Path, Outcome]]:
         """Every episode's folder and outcome, in the order of planning.
@@ -286,7 +187,8 @@ class RunFolder:
         named = {folder for folder, _ in found}
         strays = sorted(set(self.path.glob("episodes/*/")) - named) if damage else []
         found += [
-            (stray, _read_outcome(stray, Outcome(task=stray.name, seed=0))) for stray in strays
+            (stray, EpisodeFolder(stray).outcome(Outcome(task=stray.name, seed=0)))
+            for stray in strays
         ]
         for number, why in enumerate(damage[len(strays) :]):
             lost = Outcome(task="unknown", seed=number)
@@ -307,7 +209,7 @@ class RunFolder:
         """The outcomes of the attempts that were set aside, which count toward no rate."""
         retried = {folder.name for folder in self.path.glob("attempts/*")}
         return [
-            _read_outcome(folder, planned.blank_outcome())
+            EpisodeFolder(folder).outcome(planned.blank_outcome())
             for planned in (_read_lines(self.path / _PLAN, Planned)[0] if retried else ())
             if planned.name in retried
             for folder in sorted((self.path / "attempts" / planned.name).glob("[0-9]*"))
@@ -353,35 +255,5 @@ def _read_lines(path: Path, kind: type[Line]) -> tuple[list[Line], list[str]]:
         try:
             found.append(kind.model_validate(json.loads(line)))
         except ValueError as error:
-            damage.append(f"line {number}: {_cause(error)}")
+            damage.append(f"line {number}: {cause_of(error)}")
     return found, damage
-
-
-def _read_outcome(folder: Path, blank: Outcome) -> Outcome:
-    reading = "outcome.json"
-    try:
-        outcome = Outcome.model_validate(json.loads((folder / reading).read_bytes()))
-        if outcome.status == "unscored":
-            for last in whole_lines(folder / (reading := "verdicts.jsonl"))[-1:]:
-                return outcome.judged(Judgement.model_validate(json.loads(last)))
-        return outcome
-    except FileNotFoundError:
-        why = UNFINISHED
-    except (OSError, ValueError) as error:
-        why = f"{reading} is damaged: {_cause(error)}"
-    return blank.spoiled_by(Fault("harness", why))
-
-
-def _recordable(action: ActionLike) -> object:
-    try:
-        return action_json(parse_action(action))
-    except ActionError:
-        return {"malformed": repr(action)[:2000]}
-
-
-def _cause(error: Exception) -> str:
-    return explain(error) if isinstance(error, ValidationError) else str(error)
-
-
-def slug(text: str) -> str:
-    return re.sub(r"[^\w.-]+", "-", text, flags=re.ASCII).strip("-.")[:150] or "unnamed"

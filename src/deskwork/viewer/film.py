@@ -14,7 +14,7 @@ from deskwork.core.actions import explain, parse_action
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Box, Observation, Point
 from deskwork.core.outcome import Usage
-from deskwork.runs.recording import Move, element_of
+from deskwork.runs.moves import Move, element_of
 from deskwork.store.files import whole_lines
 from deskwork.store.run_folder import RunFolder
 from deskwork.viewer.library import inside

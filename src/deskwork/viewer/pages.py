@@ -14,7 +14,7 @@ from starlette.staticfiles import StaticFiles
 from deskwork.core.outcome import PERSON, Judgement
 from deskwork.runs.comparison import compare
 from deskwork.runs.spreadsheet import as_csv
-from deskwork.store.run_folder import EpisodeFolder
+from deskwork.store.episode_folder import EpisodeFolder
 from deskwork.viewer.film import picture_size, read_film
 from deskwork.viewer.forms import read_form
 from deskwork.viewer.library import Library, Run, inside

@@ -10,7 +10,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from deskwork.runs import wording
-from deskwork.store.run_folder import UNFINISHED
+from deskwork.store.episode_folder import UNFINISHED
 
 STATIC = Path(__file__).parent / "static"
 MAX_ROWS = 5000

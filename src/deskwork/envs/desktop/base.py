@@ -21,7 +21,7 @@ from deskwork.core.outcome import Check, Verdict
 from deskwork.envs.desktop.blame import agent_ended_it, agent_has_acted, describe
 from deskwork.envs.desktop.desk import SandboxDesk
 from deskwork.envs.desktop.session import BROWSER, BUS, DISPLAY, MANAGER, Session
-from deskwork.sandbox.layout import GUEST_FOLDER, HOME, Layout
+from deskwork.sandbox.layout import GUEST_FOLDER, Layout
 from deskwork.screen.desktop.acting import Actor
 
 SIZE = (1920, 1080)
@@ -148,14 +148,11 @@ class SandboxEnv(Env):
 
     def _run_code(self, code: str) -> str:
         self._actor.mark()
-        ran = self.session.sandbox.call(
-            "processes.run",
-            argv=["/opt/desktop/bin/python", f"{GUEST_FOLDER}/guest/run_code.py"],
-            cwd=HOME,
+        ran = self.session.sandbox.run(
+            ["/opt/desktop/bin/python", f"{GUEST_FOLDER}/guest/run_code.py"],
             stdin=code,
             seconds=CODE_SECONDS,
             limit=MAX_OUTPUT_BYTES,
-            timeout=CODE_SECONDS + 30,
         )
         self._output = ("[earlier output was cut]\n" if ran["cut"] else "") + ran["stdout"]
         if ran["status"] is not None:

@@ -17,8 +17,9 @@ from deskwork.core.actions import Done, Fail, Python, Wait, action_json
 from deskwork.core.errors import UsageError
 from deskwork.core.outcome import Outcome
 from deskwork.interop.desktop_env.tree import as_table
+from deskwork.store.episode_folder import EpisodeFolder, TakenStep, slug
 from deskwork.store.files import write, writing
-from deskwork.store.run_folder import EpisodeFolder, RunFolder, TakenStep, slug
+from deskwork.store.run_folder import RunFolder
 
 OBSERVATION_SPACES = {"a11y": "a11y_tree", "both": "screenshot_a11y_tree"}
 RAG_SUFFIXES = {"text": "_rag", "markdown": "_rag.md", "html": "_rag.html"}
@@ -86,7 +87,7 @@ def _names(config: dict[str, Any]) -> Iterator[str]:
 
 def _write_episode(episode: EpisodeFolder, outcome: Outcome, place: Path) -> None:
     lines: list[dict[str, Any]] = []
-    began = (episode.path / "steps.jsonl").exists()
+    began = episode.has_begun
     log = [f"Instruction: {episode.instruction()}"] if began else []
     for before, taken in itertools.pairwise(episode.steps() if began else ()):
         stamp = _timestamp(episode.path / f"{taken.number:03}.jpg")

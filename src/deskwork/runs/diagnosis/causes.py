@@ -8,7 +8,7 @@ from deskwork.core.actions import Done, Fail, Wait
 from deskwork.core.outcome import Outcome
 from deskwork.runs.diagnosis.live import Walk
 from deskwork.runs.diagnosis.steps import ReferenceStep
-from deskwork.runs.recording import Move
+from deskwork.runs.moves import Move
 
 Cause = Literal["planning", "grounding", "action", "environment"]
 CAUSES: tuple[Cause, ...] = get_args(Cause)

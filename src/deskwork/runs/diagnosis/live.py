@@ -7,7 +7,7 @@ from itertools import chain
 from deskwork.core.actions import Press, Type
 from deskwork.core.steps import Step
 from deskwork.runs.diagnosis.steps import ReferenceStep
-from deskwork.runs.recording import Move
+from deskwork.runs.moves import Move
 
 _ENTER = Press(keys="enter")
 

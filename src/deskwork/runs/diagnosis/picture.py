@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from deskwork.agents.conversation import one_line
 from deskwork.core.observation import Box
 from deskwork.runs.diagnosis.causes import Failure
-from deskwork.runs.recording import Move, element_of
+from deskwork.runs.moves import Move, element_of
 
 # Blue and orange stay apart for most people who confuse red and green.
 REFERENCE, AGENT = "#0b5cd5", "#c84b00"

@@ -24,9 +24,9 @@ from deskwork.runs.diagnosis.causes import (
 from deskwork.runs.diagnosis.live import walk_along
 from deskwork.runs.diagnosis.replay import ReferenceReplay, Told
 from deskwork.runs.diagnosis.steps import ReferenceStep, reference_steps
+from deskwork.runs.moves import Move, moves_in
 from deskwork.runs.pool import Pool
 from deskwork.runs.proof import LIMITS
-from deskwork.runs.recording import Move, moves_in
 from deskwork.runs.run import RunSettings, install_all
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.desktop import DesktopEntry
@@ -172,7 +172,7 @@ def _explain(
     )
     if "error" in (findings.outcomes["told"].status, findings.outcomes["offline"].status):
         return  # A step that was never answered is no evidence.
-    has_begun = (online.folder.path / "steps.jsonl").exists()
+    has_begun = online.folder.has_begun
     walk = walk_along(recording.steps, moves_in(online.folder) if has_begun else [])
     if online.outcome.status == "passed" and walk.departure and not walk.reached.is_finish:
         findings.other_plan_from = walk.reached.number

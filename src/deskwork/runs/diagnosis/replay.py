@@ -10,7 +10,7 @@ from deskwork.core.observation import Observation
 from deskwork.core.outcome import Mark
 from deskwork.envs.replay import ReplayEnv
 from deskwork.runs.diagnosis.steps import ReferenceStep
-from deskwork.runs.recording import Move
+from deskwork.runs.moves import Move
 
 
 class ReferenceReplay(ReplayEnv):

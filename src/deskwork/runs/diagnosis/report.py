@@ -12,8 +12,9 @@ from deskwork.runs.diagnosis.picture import draw_failure
 from deskwork.runs.diagnosis.playing import Findings
 from deskwork.runs.metrics import offline_metrics
 from deskwork.runs.report import tally
+from deskwork.store.episode_folder import slug
 from deskwork.store.files import write_whole
-from deskwork.store.run_folder import RunFolder, slug
+from deskwork.store.run_folder import RunFolder
 
 FORMAT = 1
 

@@ -8,7 +8,7 @@ from deskwork.core import actions as a
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Element, Observation, Point
 from deskwork.core.steps import Step
-from deskwork.runs.recording import Move
+from deskwork.runs.moves import Move
 from deskwork.screen.keys import parse_chord
 
 _FINISH = Step("Finish.", {"type": "done"})

@@ -75,14 +75,12 @@ def score(func: str, result: object, expected: object, options: Mapping[str, Any
     }
     try:
         with closing(Sandbox(layout)) as sandbox:
-            ran = sandbox.call(
-                "processes.run",
-                argv=[layout.python, "-EsBm", "metrics"],
+            ran = sandbox.run(
+                [layout.python, "-EsBm", "metrics"],
                 cwd=_FOLDER,
                 stdin=json.dumps(request),
                 seconds=SECONDS,
                 limit=100_000,
-                timeout=SECONDS + 30,
             )
             limit_passed = sandbox.call("limits.passed")
     except Fault as fault:

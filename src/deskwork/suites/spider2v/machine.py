@@ -27,14 +27,10 @@ class Machine:
     def run(self, command: Sequence[str]) -> str | None:
         """Its standard output, whatever its status, or None if it had to be abandoned."""
         refusals = f"{RUNTIME_FOLDER}/refusals-{secrets.token_hex(8)}"
-        ran = self.session.sandbox.call(
-            "processes.run",
-            argv=["env", f"STANDIN_REFUSALS={refusals}", *command],
-            cwd=HOME,
-            stdin="",
+        ran = self.session.sandbox.run(
+            ["env", f"STANDIN_REFUSALS={refusals}", *command],
             seconds=COMMAND_SECONDS,
             limit=MAX_OUTPUT_BYTES,
-            timeout=COMMAND_SECONDS + 30,
         )
         said = (ran["stdout"] + ran["stderr"])[-20_000:]
         self.log.append(f"$ {' '.join(command)} (status {ran['status']})\n{said}")

@@ -1,7 +1,6 @@
 """The desktop of Spider2-V's machine, with its dock and a browser that any program may start."""
 
 from deskwork.envs.desktop.session import BROWSER, EMPTY_PAGE, START_SECONDS, Session
-from deskwork.sandbox.layout import HOME
 from deskwork.screen.web.browser import Browser
 
 STANDINS = "/opt/spider2v"
@@ -29,15 +28,7 @@ class OpenSession(Session):
     def browser(self) -> Browser:
         self.attend_browser()
         if not self.screen.live_browser():
-            self.sandbox.call(
-                "processes.run",
-                argv=["google-chrome", EMPTY_PAGE],
-                cwd=HOME,
-                stdin="",
-                seconds=START_SECONDS,
-                limit=1,
-                timeout=START_SECONDS + 30,
-            )
+            self.sandbox.run(["google-chrome", EMPTY_PAGE], seconds=START_SECONDS, limit=1)
             self.attend_browser()
         if not (browser := self.screen.live_browser()):
             raise self.fault(BROWSER, "harness", "the browser did not start")

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from deskwork.core import actions as a
 from deskwork.core.observation import Element, Observation, Point, innermost
-from deskwork.store.run_folder import EpisodeFolder
+from deskwork.store.episode_folder import EpisodeFolder
 
 _CLICKS = {1: "CLICK", 2: "DOUBLE_CLICK", 3: "TRIPLE_CLICK"}
 

@@ -1,0 +1,148 @@
+"""An episode's folder: each step taken, and the outcome."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from deskwork.core.actions import Action, ActionLike, action_json, explain, parse_action
+from deskwork.core.agent import Decision
+from deskwork.core.errors import ActionError, Fault, UsageError
+from deskwork.core.observation import Observation
+from deskwork.core.outcome import Judgement, Outcome, Usage
+from deskwork.store.files import append_line, whole_lines, write, write_whole
+
+UNFINISHED = "the episode has not finished"
+
+
+@dataclass(frozen=True)
+class TakenStep:
+    number: int
+    # None for step 0, which only looks, and for an action that could not be read.
+    action: Action | None
+    # What was seen after it.
+    seen: Observation
+    thought: str = ""
+    usage: Usage = field(default_factory=Usage)
+
+
+class EpisodeFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @property
+    def video(self) -> Path:
+        return self.path / "recording.mp4"
+
+    @property
+    def has_begun(self) -> bool:
+        return (self.path / "steps.jsonl").exists()
+
+    def begin(self, instruction: str) -> None:
+        self._write("instruction.txt", instruction.encode(errors="replace"))
+
+    def add_step(
+        self, number: int, decision: Decision | None, seen: Observation, seconds: float
+    ) -> None:
+        """Record an action and the look that followed it. Step 0 is the first look."""
+        picture = f"{number:03}.jpg"
+        self._write(picture, seen.screenshot)
+        looked = {name: value for name, value in asdict(seen).items() if name != "screenshot"}
+        line: dict[str, Any] = {"step": number, "action": None, "seconds": seconds}
+        line["screenshot"] = picture
+        if decision:
+            line |= {
+                "action": _recordable(decision.action),
+                "thought": decision.thought,
+                "details": dict(decision.details),
+                "usage": asdict(decision.usage),
+            }
+        append_line(self.path / "steps.jsonl", line | looked)
+
+    def add_logs(self, logs: Mapping[str, str]) -> None:
+        for name, text in logs.items():
+            if text:
+                self._write(f"logs/{slug(name)}.log", text.encode(errors="replace"))
+
+    def finish(self, outcome: Outcome) -> None:
+        """The outcome is written last and whole, so a folder that has one is complete."""
+        write_whole(self.path / "outcome.json", json.dumps(outcome.model_dump(), indent=2).encode())
+
+    def add_judgement(self, judgement: Judgement) -> None:
+        """Verdicts stand beside the outcome, which never changes. The last one counts."""
+        append_line(self.path / "verdicts.jsonl", judgement.model_dump(mode="json"))
+
+    def contents(self) -> dict[str, bytes]:
+        files = (file for file in self.path.rglob("*") if file.is_file())
+        return {file.relative_to(self.path).as_posix(): file.read_bytes() for file in files}
+
+    def receive(self, contents: Mapping[str, bytes], outcome: Outcome) -> None:
+        """Store what was played elsewhere, with `outcome` if it brings none of its own."""
+        for name, content in contents.items():
+            inside = (self.path / name).resolve().is_relative_to(self.path.resolve())
+            if inside and name != "outcome.json":
+                self._write(name, content)
+        if own := contents.get("outcome.json"):
+            write_whole(self.path / "outcome.json", own)
+        else:
+            self.finish(outcome)
+
+    def outcome(self, blank: Outcome) -> Outcome:
+        """One that is missing or damaged comes back as `blank`, spoiled by a fault."""
+        reading = "outcome.json"
+        try:
+            outcome = Outcome.model_validate(json.loads((self.path / reading).read_bytes()))
+            if outcome.status == "unscored":
+                for last in whole_lines(self.path / (reading := "verdicts.jsonl"))[-1:]:
+                    return outcome.judged(Judgement.model_validate(json.loads(last)))
+            return outcome
+        except FileNotFoundError:
+            why = UNFINISHED
+        except (OSError, ValueError) as error:
+            why = f"{reading} is damaged: {cause_of(error)}"
+        return blank.spoiled_by(Fault("harness", why))
+
+    def instruction(self) -> str:
+        return (self.path / "instruction.txt").read_bytes().decode()
+
+    def steps(self) -> Iterator[TakenStep]:
+        observation = TypeAdapter(Observation)
+        with (path := self.path / "steps.jsonl").open("rb") as file:
+            for number, line in enumerate(file):
+                if not line.endswith(b"\n"):
+                    return
+                picture = (self.path / f"{number:03}.jpg").read_bytes()
+                try:
+                    fields = {**json.loads(line), "screenshot": picture}
+                    seen = observation.validate_python(fields)
+                except (ValueError, TypeError) as error:
+                    damage = f"{path}, line {number + 1}, is damaged: {cause_of(error)}."
+                    raise UsageError(damage) from None
+                action = None
+                with suppress(ActionError):
+                    action = parse_action(fields.get("action"))
+                usage = Usage(**fields.get("usage", {}))
+                yield TakenStep(number, action, seen, fields.get("thought", ""), usage)
+
+    def _write(self, name: str, content: bytes) -> None:
+        write(self.path / name, content)
+
+
+def _recordable(action: ActionLike) -> object:
+    try:
+        return action_json(parse_action(action))
+    except ActionError:
+        return {"malformed": repr(action)[:2000]}
+
+
+def cause_of(error: Exception) -> str:
+    return explain(error) if isinstance(error, ValidationError) else str(error)
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", text, flags=re.ASCII).strip("-.")[:150] or "unnamed"
