@@ -8,7 +8,7 @@ COMPILE_2024 := $(subst --universal,--python-platform linux,$(COMPILE)) --exclud
 .PHONY: demo setup test lint prove pins
 
 demo: setup
-	run=runs/$$(date -u +%Y%m%d-%H%M%S)-demo; \
+	@run=runs/$$(date -u +%Y%m%d-%H%M%S)-demo; \
 	$(BIN)/deskwork run demo --agent follow --out $$run; status=$$?; \
 	echo "To watch each step: $(BIN)/deskwork view $$run"; \
 	$(BIN)/deskwork report $$run --quiet --html $$run/report.html && exit $$status
