@@ -7,14 +7,20 @@ MiniWoB's pages are not ours to ship, so those are opened afresh and kept in the
 
 import json
 import lzma
+from collections import defaultdict
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from statistics import fmean
 
 import deskwork
 from deskwork.core.observation import Box, Element, Observation, Text
 from deskwork.core.paths import cache_home
 
 HERE = Path(__file__).parent
+# Applications from outside the project. The held-out ones are for scoring only: fit nothing on
+# them, and do not read their misses.
+STUDIED = ("adminlte", "datasette", "django", "roundup")
+HELD_OUT = ("flask-admin", "sqlite-web", "swagger-ui", "wagtail")
 
 
 @dataclass(frozen=True)
@@ -27,10 +33,12 @@ class Case:
     seen: Observation
 
 
-def read_cases():
+def read_cases(*, held_out=False):
     cases = []
     for file in sorted(HERE.glob("cases/*.tsv")):
         app = file.stem
+        if (app in HELD_OUT) != held_out:
+            continue
         rows = [line.split("\t") for line in file.read_text().splitlines()]
         stored = miniwob_screens({row[0] for row in rows}) if app == "miniwob" else screens_of(app)
         screens = {name: observation(record) for name, record in stored.items()}
@@ -60,3 +68,21 @@ def observation(record):
     elements = [Element(**each | {"box": Box(*each["box"])}) for each in record["elements"]]
     texts = [Text(each["text"], Box(*each["box"])) for each in record["texts"]]
     return Observation(b"", elements, "", texts=texts)
+
+
+def print_table(results):
+    """Each result is a case, and whether it was right, right by words alone, and in the top 10."""
+    groups = defaultdict(list)
+    for case, *marks in results:
+        origin = "outside" if case.app in STUDIED + HELD_OUT else "ours"
+        keys = (
+            [(2, case.kind)] if case.kind == "step" else [(0, case.app), (1, "all"), (2, case.kind)]
+        )
+        for key in keys:
+            groups[origin, *key].append((*marks, bool(case.right)))
+    print("| Cases | Number | Right | By words alone | In the top 10 |\n|---|---|---|---|---|")
+    for (origin, _, group), rows in sorted(groups.items()):
+        right, by_words, *_ = zip(*rows, strict=True)
+        in_top = [found for *_, found, has_answer in rows if has_answer]
+        shares = [f"{fmean(column):.1%}" if column else "" for column in (right, by_words, in_top)]
+        print(f"| {origin}: {group} | {len(rows)} | {' | '.join(shares)} |")

@@ -2,17 +2,17 @@
 
     .venv/bin/python benchmarks/grounding/fit.py [--write] [--misses APP...]
 
-`--write` then fits on every application, and writes the weights that ship.
+`--write` then fits on them all, and writes the weights that ship. The held-out applications are
+never read here: see held_out.py.
 """
 
 import argparse
 import json
 import tomllib
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from data import HERE, Case, read_cases
+from data import HERE, Case, print_table, read_cases
 from drills import drills
 
 from deskwork.agents.locating import scoring
@@ -37,6 +37,8 @@ class Sample:
     right: np.ndarray
     # The elements that the fit looks at: the right ones, and those that come closest.
     rivals: np.ndarray
+    # Their features, with those of meaning last.
+    table: np.ndarray | None = None
 
     @classmethod
     def of(cls, case):
@@ -44,30 +46,40 @@ class Sample:
         features = measure(found)
         right = np.array([element.id in case.right for element in found.elements])
         rough = 9 * right + sum(features[name] for name in CLOSE) - features["words lacking"]
-        return cls(case, found, features, right, np.argsort(-rough, kind="stable")[:RIVALS])
+        sample = cls(case, found, {}, right, np.argsort(-rough, kind="stable")[:RIVALS])
+        sample.add(features)
+        return sample
+
+    def add(self, features):
+        self.features |= features
+        self.table = np.column_stack([*self.features.values()])[self.rivals]
 
 
 def fit(samples, names):
     """Softmax over a screen's elements and "none", whose score is 0, by Newton's method."""
-    table = np.zeros((len(samples), RIVALS + 1, len(names)))
+    table = np.zeros((len(samples), RIVALS + 1, len(names)), np.float32)
     right, absent = np.zeros((2, len(samples), RIVALS + 1), bool)
     for n, sample in enumerate(samples):
         kept = sample.rivals
-        table[n, : len(kept)] = np.column_stack([sample.features[name][kept] for name in names])
+        table[n, : len(kept)] = sample.table[:, : len(names)]
         right[n, : len(kept)], right[n, -1] = sample.right[kept], not sample.right.any()
         absent[n, len(kept) : -1] = True
-    worth = np.array([WEIGHT.get(sample.case.kind, 1) for sample in samples])[:, None]
+    worth = np.array([WEIGHT.get(sample.case.kind, 1) for sample in samples], np.float32)[:, None]
     prior = np.array([PRIOR.get(name, 0) for name in names], float)
     rows, weights = table.reshape(-1, len(names)), prior.copy()
-    for turn in range(9):
-        total = np.where(absent, -1e9, table @ weights)
+    for turn in range(12):
+        total = np.where(absent, -1e9, table @ weights.astype(np.float32))
         chance, wanted = softmax(total), softmax(np.where(right, total, -1e9))
         slope = (worth * (chance - wanted)).ravel() @ rows + SHRINKAGE * (weights - prior)
         mean = np.einsum("nk,nkf->nf", chance, table)
-        bend = (rows.T * (worth * chance).ravel()) @ rows - (worth * mean).T @ mean
-        step = np.linalg.solve(bend + SHRINKAGE * np.eye(len(names)), slope)
-        weights -= step * min(1, 0.25 * (turn + 1))
-        # So few cases cannot show that a closer match is a worse one.
+        case, rival = np.nonzero(chance > 1e-4)  # The rest cost time and change nothing.
+        apart = table[case, rival] - mean[case]
+        bend = (apart.T * (worth * chance)[case, rival]) @ apart + SHRINKAGE * np.eye(len(names))
+        # So few cases cannot show that a closer match is a worse one, so no weight changes its
+        # sign. One that is held at 0 stays out of the step, or the others would count on it.
+        free = (weights != 0) | (slope * prior <= 0)
+        step = np.linalg.solve(bend[np.ix_(free, free)], slope[free])
+        weights[free] -= step * min(0.7, 0.2 * (turn + 1))
         weights = np.where(weights * prior < 0, 0, weights)
     return dict(zip(names, weights.round(3).tolist(), strict=True))
 
@@ -85,7 +97,7 @@ def add_meaning(samples, by_words):
     """The model reads the names that the weights for words alone put first."""
     for sample in samples:
         likelihood = scoring.weigh(sample.features, by_words)
-        sample.features |= by_meaning(sample.found, likelihood, embedder())
+        sample.add(by_meaning(sample.found, likelihood, embedder()))
 
 
 def judge(sample, weights):
@@ -107,7 +119,7 @@ def main():
     samples = [Sample.of(case) for case in [*cases, *drills(cases)]]
     names = [*samples[0].features]
     add_meaning(samples, fit(samples, names))
-    results = defaultdict(list)
+    results = []
     for app in dict.fromkeys(case.app for case in cases):
         weights = train([sample for sample in samples if sample.case.app != app], names)
         own = [s for s in samples if s.case.app == app and s.case.kind != "drill"]
@@ -115,18 +127,12 @@ def main():
         for sample in own:
             case = sample.case
             is_right, in_top, chosen = judge(sample, weights["meaning"])
-            row = is_right, judge(sample, weights["words"])[0], in_top if case.right else np.nan
-            for group in [case.kind] if case.kind == "step" else [f" {app}", case.kind, "~all"]:
-                results[group].append(row)
+            results.append((case, is_right, judge(sample, weights["words"])[0], in_top))
             if not is_right and app in options.misses:
                 wanted = [str(e) for e in case.seen.elements if e.id in case.right]
                 got = chosen if chosen is None else sample.found.elements[chosen]
                 print(f"{case.screen}: {case.description[:120]!r}: {got}, not {wanted[:1]}")
-    print("| Cases | Number | Right | By words alone | In the top 10 |\n|---|---|---|---|---|")
-    for group, rows in sorted(results.items()):
-        columns = [column[~np.isnan(column)] for column in np.array(rows, float).T]
-        shares = [f"{column.mean():.1%}" if len(column) else "" for column in columns]
-        print(f"| {group.strip(' ~')} | {len(rows)} | {' | '.join(shares)} |")
+    print_table(results)
     if options.write:
         scoring.WEIGHTS.write_text(json.dumps(train(samples, names), indent=1) + "\n")
 

@@ -66,6 +66,12 @@ SEEN = Observation(
         ("Save in the dialog", "save in dialog"),
         ('type "Reports" into the search box', "search"),
         ("enter Save as the last name", "surname"),
+        ("March's checkbox", "tick March"),
+        ("Edit in the second row", "edit February"),
+        ("search for Reports", "search"),
+        ("write a new record", "new"),
+        ("print this report", None),
+        ("the reports.csv link", None),
         ("the fourth checkbox", None),
         ("Edit in the row for October", None),
         ('the "Publish" button', None),
@@ -78,6 +84,21 @@ def test_descriptions(monkeypatch, model, description, name):
     assert bool(embedder()) == (not model)
     found = locate(description, SEEN)
     assert (found and NAMES[found.id]) == name
+
+
+def test_a_field_with_no_name_is_known_by_the_button_at_its_end():
+    elements = [
+        Element(0, "textbox", "", Box(10, 10, 200, 24)),
+        Element(1, "textbox", "", Box(10, 200, 200, 24)),
+        Element(2, "button", "Search", Box(212, 200, 60, 24)),
+    ]
+    assert locate("type kettle into the search box", Observation(b"", elements, "")).id == 1
+
+
+def test_rows_are_counted_without_the_head_of_the_table():
+    names = ("Select all", "Select", "Select")
+    boxes = [Element(n, "checkbox", name, Box(10, 40 * n, 16, 16)) for n, name in enumerate(names)]
+    assert locate("the checkbox in the second row", Observation(b"", boxes, "")).id == 2
 
 
 def test_a_missing_model_is_said_once_and_words_still_work(monkeypatch, tmp_path, caplog):

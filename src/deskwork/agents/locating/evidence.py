@@ -43,7 +43,10 @@ class Evidence:
         self.mentions = [int(n) for n in picked if telling[n] and is_small[n]]
         self.mention_words = found[self.mentions]
         # "Order 1" mentions an order better than "Order 1 (old copy)" does.
-        self.wholeness = np.array([covered(shown[n], self.everything) for n in self.mentions])
+        titles = self.names + shown[len(elements) :]
+        self.wholeness = np.array(
+            [max(covered(s[n], self.everything) for s in (shown, titles)) for n in self.mentions]
+        )
         self.pairs = Pairs(boxes[: len(elements)], [boxes[n] for n in self.mentions])
         self.itself = np.arange(len(elements))[:, None] == np.array(self.mentions)[None, :]
 
@@ -106,7 +109,10 @@ class Evidence:
         )
         count = len(self.elements)
         can_label = [n >= count or self.elements[n].role not in _LABELLED for n in self.mentions]
-        return self._around(place * takes * np.array(can_label, bool))
+        is_field = np.array([e.role in known.FIELDS for e in self.elements])[:, None]
+        is_button = [n < count and self.elements[n].role == "button" for n in self.mentions]
+        by_button = 0.8 * self.pairs.ended() * is_field * np.array(is_button, bool)
+        return self._around(np.maximum(place * takes * np.array(can_label, bool), by_button))
 
 
 def _has(said: Phrase, term: Term) -> float:

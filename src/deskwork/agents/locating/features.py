@@ -1,13 +1,13 @@
 """The measures by which an element fits a description. None of them knows any application."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from deskwork.agents.locating import vocabulary as known
 from deskwork.agents.locating.evidence import MAX_MENTIONS, Evidence, covered
-from deskwork.agents.locating.layout import Array, Pairs, reading_order
+from deskwork.agents.locating.layout import Array, Pairs, lines_of, reading_order
 from deskwork.agents.locating.wish import Wish
 from deskwork.agents.locating.words import Phrase, holds, join, label, phrase
 from deskwork.core.observation import Element
@@ -20,12 +20,13 @@ _SUITED = {
     "ticking": known.TICKS | {"radio"},
     "choosing": known.CHOICES | known.LISTS | known.TICKS,
 }
-_PLAIN = known.MENU_ITEMS | {"button", "link", "tab", "option"}
+_OPENERS = frozenset({"link", "clickable", "row", "listitem"})
+_PRESSED = known.MENU_ITEMS | {"button", "link", "tab", "option"}
 
 
 def measure(found: Evidence) -> Features:
     features = _by_name(found) | _by_head(found) | _by_scope(found) | _by_value(found)
-    features |= _by_kind(found) | _by_place(found)
+    features |= _by_order(found) | _by_row(found) | _by_kind(found) | _by_place(found)
     return features | _among_others(found, features)
 
 
@@ -36,25 +37,19 @@ def _each(found: Evidence, rate: Callable[[Element], object]) -> Array:
 def _by_name(found: Evidence) -> Features:
     """How much of each name is said."""
     wish, everything = found.wish, found.everything
-    said, core = wish.said(), wish.said("head")
+    core = wish.said("head")
     quoted = join(tuple(term.word for term in wish.first_quote()))
 
     def each(rate: Callable[[Phrase], object]) -> Array:
         return np.array([bool(name.words) and rate(name) for name in found.names], float)
 
-    is_said, length = each(lambda n: covered(n, said)), each(lambda n: np.log1p(len(n.words)))
     spelt = " ".join(["", *(word.text for word in everything.words), ""])
     return {
-        "name is said": is_said,
         "name is said at all": each(lambda name: covered(name, everything)),
-        "name is in head": each(lambda name: covered(name, core)),
-        "name and head agree": is_said * found.share(found.own, wish.strong("head")),
         "name is head": each(lambda name: name.run == core.run),
         "name is quoted": each(lambda name: name.run == quoted.run),
-        "name starts with head": each(lambda name: name.run.startswith(core.run)),
-        "name in a run": each(lambda name: name.run in everything.run) * length,
         "name is spelt": each(lambda n: f" {' '.join(w.text for w in n.words)} " in spelt),
-        "name length": length / 2,
+        "name length": each(lambda name: np.log1p(len(name.words))) / 2,
         "another verb": each(lambda n: n.words[0].is_action and not holds(everything, n.words[0])),
     }
 
@@ -62,10 +57,9 @@ def _by_name(found: Evidence) -> Features:
 def _by_head(found: Evidence) -> Features:
     """Where the words for the thing itself are found."""
     wish, own = found.wish, found.own
-    head, every = wish.strong("head"), wish.strong()
+    head = wish.strong("head")
     free = [t for t in head if not t.quote and (t is head[0] or not t.literal)]
     verb = [term for term in free if term.word.is_action][:1]
-    objects = [term for term in every if verb and term is not verb[0]]
     weak = [term for term in wish.terms if term.weak and len(term.word.text) > 3]
     options = [phrase(" ".join(element.options[:50]), 200) for element in found.elements]
     has_verb, in_row = found.most(own, verb), np.maximum(found.row, found.line)
@@ -73,8 +67,6 @@ def _by_head(found: Evidence) -> Features:
     with_row = has_verb * found.share(np.maximum(own, in_row), head)
     return {
         "head in name": np.maximum(found.share(own, head), with_row),
-        "head spelt in name": found.share((found.name > 0.9).astype(float), head),
-        "all of head in name": found.least(own, head) * bool(head),
         "some of head in name": found.most(own, head),
         "head in label": found.share(found.label, head),
         "head in value": found.share(found.value, head),
@@ -83,13 +75,43 @@ def _by_head(found: Evidence) -> Features:
         "head over it": found.share(found.column, head) * found.share(in_row, wish.strong("scope")),
         "rest of head in row": found.most(own, head) * found.share((in_row - own).clip(0), head),
         "head nowhere in it": (found.most(own + found.value, head) == 0) * float(bool(head)),
-        "verb in name": has_verb,
-        "verb not in name": (has_verb == 0) * float(bool(verb)),
-        "verb in name, object in row": has_verb * found.share(in_row, objects),
         "verb beside it": (has_verb == 0) * found.most(found.line, verb),
         "purpose in name": found.share(own, wish.strong("purpose")),
         "purpose in row": found.share(in_row, wish.strong("purpose")),
         "weak word in name": found.most(found.name, weak),
+    }
+
+
+def _by_order(found: Evidence) -> Features:
+    """In "copy this issue" the verb counts, since half of the screen may say "issue"."""
+    wish, order = found.wish, found.wish.order
+    verb = [order] if order else []
+    objects = [term for term in wish.strong() if term is not order]
+    obeys = found.most(found.name, verb)
+    ignores = (obeys == 0) * float(bool(order))
+    acts = np.array([bool(name.words) and name.words[0].is_action for name in found.names])
+    has_object = found.share(np.maximum(found.own, found.around), objects)
+    return {
+        "obeys": obeys,
+        "obeys, with the object": obeys * has_object,
+        "another obeys, with the object": ignores * (obeys * has_object).max(),
+        "does something else": ignores * acts,
+        "only names what is at hand": ignores * found.most(found.name, wish.at_hand),
+        "none obeys": ignores * (obeys.max() == 0),
+    }
+
+
+def _by_row(found: Evidence) -> Features:
+    """A row is asked for by any of its words, and is opened by the link that is its own."""
+    wish = found.wish
+    repeats = Counter(element.name for element in found.elements)
+    opens = _each(found, lambda e: "row" in e.context and e.role in _OPENERS and not _is_icon(e))
+    opens *= _each(found, lambda e: 1 if repeats[e.name] == 1 else 0.6)
+    opens *= not (wish.order or wish.role_word or wish.kind)
+    proper = [term for term in wish.strong() if term.proper or term.part == "scope"]
+    return {
+        "opens the row": opens * found.share(np.minimum(found.row, found.line), proper),
+        "opens a counted row": opens * (wish.ordinal is not None),
     }
 
 
@@ -100,20 +122,20 @@ def _by_scope(found: Evidence) -> Features:
     proper = [term for term in every if term.proper or term.word.text[0].isdigit()]
     in_name, held = found.share(found.own, wish.strong("scope")), found.own + found.value
     firmly = np.maximum.reduce([found.own, found.row, found.line, found.section, found.dialog])
+    lacking = (1 - found.share(anywhere, every)) * bool(every)
     return {
-        "scope in name": in_name,
         "scope in name, no head": in_name * (not head),
         "scope in name, head not": in_name * (found.most(held, head) == 0) * bool(head),
         "scope in row": found.share(found.row, where),
         "scope in section": found.share(np.maximum(found.section, found.dialog), where),
         "scope on line": found.share(found.line, where),
-        "scope in column": found.share(found.column, where),
         "scope is heading": found.share(found.heading, where),
         "scope near": found.share(found.near, where),
         "scope holds it": found.share(firmly, where),
         "scope lacking": (1 - found.share(anywhere, where)) * bool(where),
         "part of scope lacking": 1 - found.least(anywhere, where),
-        "words lacking": (1 - found.share(anywhere, every)) * bool(every),
+        "words lacking": lacking,
+        "words of a purpose lacking": lacking * wish.is_purpose,
         "proper word lacking": 1 - found.least(anywhere, proper),
         "proper scope lacking": 1 - found.least(anywhere, [t for t in proper if t.part != "head"]),
         "quote lacking": 1 - found.least(anywhere, [term for term in every if term.quote]),
@@ -144,20 +166,22 @@ def _by_kind(found: Evidence) -> Features:
     suited, is_bare = _SUITED.get(wish.kind, frozenset()), not wish.strong("head")
     of_role = _each(found, lambda e: e.role in exact)
     is_suited = _each(found, lambda e: e.role in suited)
+    is_icon = _each(found, _is_icon)
+    is_picture = any(term.word.text in known.PICTURES for term in wish.strong("head"))
+    is_typing = wish.kind == "typing"
     return {
         "of the role": of_role,
         "of the role, no head": of_role * is_bare,
         "of a like role": _each(found, lambda e: e.role in loose - exact),
         "of another role": _each(found, lambda e: bool(exact) and e.role not in exact | loose),
-        "looks like an icon": _each(
-            found, lambda e: wish.role_word == "icon" and e.box.width < 1.8 * e.box.height < 100
-        ),
+        "looks like an icon": is_icon * (wish.role_word == "icon"),
+        "looks like a picture": is_icon * is_picture,
         "suits the action": is_suited,
         "suits the action, no head": is_suited * is_bare,
-        "takes no text": (1 - is_suited) * (wish.kind == "typing"),
+        "takes no text": (1 - is_suited) * is_typing,
+        "is for pressing, not typing": _each(found, lambda e: e.role in _PRESSED) * is_typing,
+        "is for choosing, not typing": _each(found, lambda e: e.role in known.LISTS) * is_typing,
         "takes no setting": (1 - is_suited) * (wish.kind == "setting"),
-        "is a field unasked": _each(found, lambda e: e.role in known.FIELDS - exact - suited),
-        "is a plain control": _each(found, lambda e: e.role in _PLAIN),
         "is a button": _each(found, lambda e: e.role == "button"),
         "is a container": _each(found, lambda e: e.role in known.CONTAINERS),
         "is disabled": _each(found, lambda e: not e.enabled),
@@ -166,6 +190,10 @@ def _by_kind(found: Evidence) -> Features:
         "in another state": _each(found, lambda e: not _in_state(e, wish.state)),
         "any": np.ones(len(found.elements)),
     }
+
+
+def _is_icon(element: Element) -> bool:
+    return element.box.width < 1.8 * element.box.height < 100
 
 
 def _in_state(element: Element, state: str | None) -> bool:
@@ -187,7 +215,6 @@ def _by_place(found: Evidence) -> Features:
         "in a dialog": in_dialog,
         "outside the dialog": (1 - in_dialog) * wish.in_dialog * in_dialog.max(),
         "around the page": native * (native.min() == 0) * (1 - in_dialog),
-        "early": 1 - y,
         "related": related,
         "unrelated": (related < 0.03) * float(bool(wish.relation)),
         "is the anchor": is_anchor,
@@ -220,16 +247,13 @@ def _among_others(found: Evidence, features: Features) -> Features:
     if (rivals & (features["of the role"] > 0) & (features["related"] > 0.1)).any():
         rivals &= features["of the role"] > 0
     related, lacking = features["related"] * rivals, features["scope lacking"]
+    is_best_placed = rivals & (lacking <= lacking[rivals].min(initial=1) + 0.01)
     has_scope = bool(found.wish.strong("scope", "anchor"))
     counted = _counted(found.wish, found.elements, features)
     return {
         "nearest": (related / max(related.max(), 0.05)) ** 4,
         "worse named": named.max() - named,
-        "best placed": (lacking <= lacking[rivals].min(initial=1) + 0.01)
-        * 1.0
-        * rivals
-        * has_scope,
-        "is that one": counted,
+        "best placed": is_best_placed * float(has_scope),
         "is not that one": (1 - counted) * (found.wish.ordinal is not None),
     }
 
@@ -240,9 +264,16 @@ def _counted(wish: Wish, elements: Sequence[Element], features: Features) -> Arr
     if wish.ordinal is None:
         return counted
     held = features["scope holds it"] * (not wish.relation)
-    groups = defaultdict(list)
-    for n in reading_order([element.box for element in elements]):
+    boxes = [element.box for element in elements]
+    lines = lines_of(boxes)
+    # "The third invoice" names no kind of control, so it counts what stands in one column.
+    by_column = not wish.role_word and not wish.counts_rows
+    groups: defaultdict[object, dict[float, list[int]]] = defaultdict(dict)
+    for n in reading_order(boxes):
+        if wish.counts_rows and "all" in label(elements[n].name).stems:
+            continue  # The box that selects all is in the table's head.
         alike = (
+            boxes[n].x if by_column and not features["head in name"][n] else None,
             elements[n].role.replace("spinbutton", "textbox"),
             round(2 * features["head in name"][n]),
             features["unrelated"][n],
@@ -251,8 +282,8 @@ def _counted(wish: Wish, elements: Sequence[Element], features: Features) -> Arr
             features["in another state"][n],
         )
         if held[n] >= 0.8 * held.max():
-            groups[alike].append(n)
-    for members in groups.values():
-        if -len(members) <= wish.ordinal < len(members):
-            counted[members[wish.ordinal]] = 1
+            groups[alike].setdefault(lines[n] if wish.counts_rows else n, []).append(n)
+    for places in groups.values():
+        if -len(places) <= wish.ordinal < len(places):
+            counted[[*places.values()][wish.ordinal]] = 1
     return counted

@@ -47,6 +47,10 @@ class Pairs:
             np.maximum.reduce([before * (0.7 if from_right else 1), over * 0.9, after])
         )
 
+    def ended(self) -> Array:
+        """Whether the other touches the box's right end, as a search box's button does."""
+        return np.asarray(self._level * (self._dx < 0) * np.exp(-self._gap_x / 40))
+
     def related(self, relation: str) -> Array:
         """The box is right, left, above, below, before, after or beside the other."""
         across = np.where(self._level, 1, 0.3 * np.exp(-self._gap_y / 30)) / (1 + self._gap_x / 200)
@@ -61,16 +65,22 @@ class Pairs:
             "above": [above],
             "after": [right, 0.7 * below],
             "before": [left, 0.7 * above],
-            "beside": [across, 0.3 * down],
+            # Controls follow what they belong to more often than they precede it.
+            "beside": [across * np.where(self._dx < 0, 0.85, 1), 0.3 * down],
         }
         return np.asarray(np.maximum.reduce(ways[relation]))
 
 
-def reading_order(boxes: Sequence[Box]) -> list[int]:
-    """Their indices line by line, where a line forgives a few pixels."""
+def lines_of(boxes: Sequence[Box]) -> dict[int, float]:
+    """From each one's index to the height of its line, where a line forgives a few pixels."""
     lines, top = {}, -np.inf
     for index in sorted(range(len(boxes)), key=lambda n: boxes[n].center.y):
         if boxes[index].center.y > top + 8:
             top = boxes[index].center.y
         lines[index] = top
+    return lines
+
+
+def reading_order(boxes: Sequence[Box]) -> list[int]:
+    lines = lines_of(boxes)
     return sorted(lines, key=lambda n: (lines[n], boxes[n].x))

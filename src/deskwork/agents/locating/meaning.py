@@ -25,9 +25,8 @@ def by_meaning(found: Evidence, likelihood: Array, model: Embedder) -> Features:
     read = list(dict.fromkeys(likeliest))[:NAMES]
     wish = found.wish
     head = " ".join(word.text for word in wish.said("head").words)
-    whole = " ".join(
-        term.word.text for term in wish.terms if term.part not in ("anchor", "grammar")
-    )
+    meant = [t for t in wish.terms if t.part not in ("anchor", "grammar") and t not in wish.at_hand]
+    whole = " ".join(term.word.text for term in meant)
     vectors = _embed(model, [head, whole, *read])
     features = {}
     for part, text, query in zip(("head", "whole"), (head, whole), vectors, strict=False):
@@ -35,6 +34,7 @@ def by_meaning(found: Evidence, likelihood: Array, model: Embedder) -> Features:
         near = np.array([likeness.get(name, 0.1) for name in names], float) * bool(text and head)
         features[f"means the {part}"] = near
         features[f"means the {part} less"] = near.max() - near
+    features["means the purpose"] = features["means the whole"] * wish.is_purpose
     return features
 
 

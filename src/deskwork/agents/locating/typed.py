@@ -48,10 +48,9 @@ def separate(description: str) -> Parts:
         return parts(found, place, found[3], "typing")
     for into in _INTO:
         if found := match(rf"{_ENTER} {into}(.+)"):
-            # "your password" says what the field is for, and "hunter2" does not.
-            about = re.sub(MARK, "", found[2]) if _DESCRIBED.match(found[2]) else ""
+            about = _about(found[2])
             return parts(found, f"{found[3]} to {about}", "" if about else found[2], "typing")
-    if found := match(rf"{_ENTER}\b(.*)"):
+    if found := match(rf"{_ENTER}\b(?! a new )(.*)"):
         return parts(found, re.sub(MARK, "", found[2]), "", "typing")
     if (found := match(rf"run ({MARK})\W*$")) and found["lead"]:
         return Parts(found["lead"], found[2], "typing")  # As in "In the terminal, run `ls`".
@@ -60,8 +59,14 @@ def separate(description: str) -> Parts:
     if found := match(r"(?:set|change|switch) (?!to )(.+?) to (.+)"):
         return parts(found, found[2], found[3], "setting")
     if found := match(rf"{_SEARCH} ?(.+?)(?: (?:in|using|with) (the .+))?$"):
-        about = re.sub(MARK, "", found[2]) if _DESCRIBED.match(found[2]) else ""
-        return parts(found, found[3] or f"search to {about}", found[2], "setting")
+        about = _about(found[2])
+        kind = "setting" if about else "typing"
+        return parts(found, found[3] or f"search to {about}", found[2], kind)
     if found := match(r"(.+?),? and (?:then )?(?:type|enter|write)\b(.*)"):
         return parts(found, found[2], found[3], "typing")
     return Parts(description)
+
+
+def _about(value: str) -> str:
+    """What a value says of its field: "your password" says something, and "hunter2" does not."""
+    return re.sub(MARK, "", value) if _DESCRIBED.match(value) else ""

@@ -77,9 +77,16 @@ INCIDENTAL = _words(
     table form group list card menu navigation nav tree dialog modal popup corner main whose belongs
     belonging where what when current currently again very most from"""
 )
+# What an icon may show. "The pencil" is an icon though the word "icon" is not said.
+PICTURES = _words(
+    """arrow bell bin caret chevron clock cog cogwheel cross dots ellipsis envelope eye floppy
+    funnel gear hamburger heart kebab magnifier magnifying minus paperclip pen pencil plus star
+    trash triangle wrench x"""
+)
+ARTICLES = _words("the a an")
 DIALOGS = _words("dialog modal popup confirmation dialogue prompt")
 SCOPE_OPENERS = _words("in on at of for from inside within with whose about")
-PURPOSE_OPENERS = _words("to that which so where")
+PURPOSE_OPENERS = _words("to that which so where as")
 
 STATES = _meanings(
     checked="checked, ticked",

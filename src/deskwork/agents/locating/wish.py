@@ -10,6 +10,7 @@ from deskwork.agents.locating.words import FILLER, Phrase, Word, join, phrase, s
 
 MAX_WORDS = 60
 _QUOTED = re.compile(r"\"([^\"]+)\"|“([^”]+)”|`([^`]+)`|(?<!\w)['‘]([^'’]+)['’](?!\w)")  # noqa: RUF001
+_IDENTIFIER = re.compile(r"[_@]|\w\w\.[a-z]{2}")
 _FIRST_MARK = 0xF0000
 _OPENING = re.compile(r"\s*((?:in|on|at|under|from|within|inside|for|to)\b[^,]*),(.+)", re.I | re.S)
 
@@ -40,9 +41,23 @@ class Wish:
     anchor_role_word: str | None = None
     relation: str | None = None
     ordinal: int | None = None
+    # As in "the second row", where a row may hold several things of a kind.
+    counts_rows: bool = False
+    # The verb of "delete this report": what the element must do, whatever it does it to.
+    order: Term | None = None
+    # The "report" of it, which is already at hand, so a link to reports is not what is wanted.
+    at_hand: list[Term] = field(default_factory=list)
     sides: set[str] = field(default_factory=set)
     state: str | None = None
     in_dialog: bool = False
+
+    @property
+    def is_purpose(self) -> bool:
+        """Whether it is a sentence in the user's own words, few of which may be on the screen."""
+        is_exact = self.role_word or self.relation or any(t.quote or t.proper for t in self.terms)
+        if is_exact or len(self.terms) < 3:
+            return False
+        return self.terms[0].word.text not in known.ARTICLES
 
     def strong(self, *parts: str) -> list[Term]:
         return [t for t in self.terms if not t.weak and (not parts or t.part in parts)]
@@ -76,6 +91,8 @@ def read_wish(description: str, labels: Collection[str]) -> Wish:
     terms = _terms(target, quotes, labels)
     wish = Wish(terms, phrase(value), kind or _kind(terms))
     _assign_parts(wish)
+    _read_owners(terms)
+    wish.order = None if kind else _order(terms, labels)
     _read_grammar(wish)
     return wish
 
@@ -101,7 +118,7 @@ def _pieces(text: str, quotes: list[str]) -> Iterator[tuple[str, int, bool]]:
             number = ord(chunk) - _FIRST_MARK
             yield from ((word, number + 1, False) for word in split(quotes[number]))
         elif chunk not in ("I", "-", "?"):
-            is_proper = (place > 0 and chunk[0].isupper()) or "_" in chunk or "@" in chunk
+            is_proper = (place > 0 and chunk[0].isupper()) or bool(_IDENTIFIER.search(chunk))
             yield from ((word, 0, is_proper) for word in split(chunk))
 
 
@@ -138,7 +155,30 @@ def _assign_parts(wish: Wish) -> None:
 
 def _follows_article(terms: list[Term], place: int) -> bool:
     """In "the switch" and "the Open button" no order is given."""
-    return place > 0 and terms[place - 1].word.text in ("the", "a", "an")
+    return place > 0 and terms[place - 1].word.text in known.ARTICLES
+
+
+def _read_owners(terms: list[Term]) -> None:
+    """In "Ada Byron's checkbox" the name says where."""
+    for place, term in enumerate(terms[:-1]):
+        if term.word.text == "s" and not term.literal:
+            for owner in reversed(terms[:place]):
+                if owner.weak or owner.quote or not (owner.proper or owner is terms[place - 1]):
+                    break
+                owner.part = "scope"
+
+
+def _order(terms: list[Term], labels: Collection[str]) -> Term | None:
+    if len(terms) < 2 or terms[0].weak or terms[0].quote:
+        return None
+    verb, following = terms[0].word, terms[1]
+    text = following.word.text
+    if text in known.ROLES or text in known.SCOPE_OPENERS or following.part == "grammar":
+        return None  # "Edit button" and "Edit in the row" only name a label.
+    # A verb that is not in the word list is known by its button, as in "retire Ada Byron".
+    has_object = not following.literal or not terms[0].literal
+    has_object &= following.proper or text in ("the", "this")
+    return terms[0] if verb.is_action or (has_object and f" {verb.stem} " in labels) else None
 
 
 def _relation_at(terms: list[Term], place: int) -> str | None:
@@ -163,12 +203,18 @@ def _read_grammar(wish: Wish) -> None:
             backwards = counted >= 0 and bool({"last", "bottom", "end"} & {*following})
             if wish.ordinal is None:
                 wish.ordinal = -counted - 1 if backwards else counted
+                wish.counts_rows = term.part != "head" and "row" in following[:2]
         elif text in known.SIDES and not term.proper and "arrow" not in following[:1]:
             wish.sides.add(known.SIDES[text])
         elif text in known.STATES and term.part == "head" and not term.proper and place:
-            wish.state = known.STATES[text]
+            # In "delete the selected rows" it is the rows that are selected.
+            wish.state = None if wish.order else known.STATES[text]
         elif text in known.DIALOGS and term.part != "head":
             wish.in_dialog = True
+        elif wish.order and place == 2 and texts[1] in ("this", "these"):
+            wish.at_hand.append(term)
+        elif term.part == "anchor" and following[:1] == ["icon"]:
+            continue  # In "beside the link icon", "link" is a name.
         elif text not in known.ROLES and (text not in known.INCIDENTAL or term.proper):
             continue
         term.weak = True

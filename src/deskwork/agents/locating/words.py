@@ -83,14 +83,17 @@ def join(words: tuple[Word, ...]) -> Phrase:
 def words_of(texts: list[str]) -> tuple[Word, ...]:
     stems = [stem(text) for text in texts]
     meanings = [{f"={text}"} for text in texts]
+    # A word of a set phrase loses its own kin: the "log" of "log out" is no history.
+    is_bound = [text in FILLER and len(texts) > 1 for text in texts]
     for start in range(len(texts)):
-        for end in range(start + 1, min(start + 3, len(texts)) + 1):
+        for end in range(start + 2, min(start + 3, len(texts)) + 1):
             groups = _kin().get(tuple(stems[start:end]), set())
-            if end == start + 1 and texts[start] in FILLER and len(texts) > 1:
-                groups = set()
             joined = {f"={''.join(texts[start:end])}"}  # "user name" is "username".
             for place in range(start, end):
                 meanings[place] |= groups | joined
+                is_bound[place] |= bool(groups)
+        if not is_bound[start]:
+            meanings[start] |= _kin().get((stems[start],), set())
     return tuple(map(Word, texts, stems, map(frozenset, meanings)))
 
 
