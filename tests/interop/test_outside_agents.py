@@ -13,11 +13,13 @@ import gymnasium
 import pytest
 from gymnasium.utils.env_checker import check_env
 from mcp import Client, StdioServerParameters
-from support import cli, cli_json, eventually
+from support import COMMAND, cli, cli_json, eventually
 from uv import find_uv_bin
 from web.site import Site
 
+from deskwork.core.actions import ACTIONS
 from deskwork.core.paths import cache_home
+from deskwork.interop.shell import MAX_ACTION_BYTES
 
 PAGE = (Path(__file__).parents[2] / "docs/outside-agents.md").read_text()
 TASK, CLICK = "miniwob/click-test", {"type": "click", "element": 1}
@@ -46,6 +48,20 @@ def test_the_shell_example_passes_and_exports_as_atif(tmp_path):
     subprocess.run(validate, cwd=tmp_path, check=True)
     trajectory = json.loads(Path(file).read_text())
     assert trajectory["steps"][1]["tool_calls"][0]["arguments"] == {"element": 1}
+
+
+def test_a_shell_agent_is_told_the_actions_and_can_pipe_one_in(tmp_path):
+    def pipe(action):
+        command = [*COMMAND, "drive", "act", "-", "--name=piped"]
+        return subprocess.run(command, input=action, capture_output=True, text=True, check=False)
+
+    listed = re.findall(r'"type": "(\w+)"', cli("drive", "actions").stdout)
+    assert {*listed, "done", "fail"} == {*ACTIONS}
+    first = cli("drive", "start", TASK, "--name=piped", "--max-steps=7", cwd=tmp_path).stdout
+    assert "7 actions" in first and "drive actions" in first
+    refused = pipe("x" * MAX_ACTION_BYTES)
+    assert refused.returncode == 2 and "too long" in refused.stderr
+    assert "passed" in pipe(json.dumps(CLICK, indent=2)).stdout
 
 
 def test_a_driven_episode_refuses_strangers_and_ends_at_its_time_limit(tmp_path):

@@ -1,5 +1,6 @@
 """`deskwork drive`."""
 
+import sys
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
@@ -31,7 +32,7 @@ def start(
     as_json: Json = False,
 ) -> None:
     """Start a task, and show its instruction and screen."""
-    from deskwork.cli.output import stdout_kept_clear
+    from deskwork.cli.output import say, stdout_kept_clear
     from deskwork.cli.setup import offer_packages_for
     from deskwork.core.options import EnvOptions, Limits
     from deskwork.interop import shell
@@ -44,7 +45,22 @@ def start(
         offer_packages_for([entry], yes)
         entry.install()  # Here, where its progress can be seen.
     order = shell.Order(task=task, seed=seed, options=options, limits=limits, out=out)
-    _show(shell.start(name, order), as_json)
+    reply = shell.start(name, order)
+    _show(reply, as_json)
+    if not (as_json or reply["over"]):
+        say(
+            f"You have {max_steps} actions and {max_seconds:g} seconds. "
+            "`deskwork drive actions` lists the kinds of action."
+        )
+
+
+@app.command()
+def actions() -> None:
+    """List the actions that act takes."""
+    from deskwork.cli.output import say
+    from deskwork.interop.telling import ACTIONS
+
+    say(ACTIONS.rstrip())
 
 
 @app.command()
@@ -57,19 +73,30 @@ def look(name: Name = "default", as_json: Json = False) -> None:
 
 @app.command()
 def act(
-    action: Annotated[str, Argument(help='JSON, such as \'{"type": "click", "element": 12}\'.')],
+    action: Annotated[
+        str,
+        Argument(
+            metavar="ACTION",
+            help='JSON, such as \'{"type": "click", "element": 12}\', or - for standard input.',
+        ),
+    ],
     name: Name = "default",
     as_json: Json = False,
 ) -> None:
-    """Take an action, and show the screen after it."""
+    """Take an action, and show the screen after it. `deskwork drive actions` lists them."""
     from deskwork.interop import shell
 
+    if action == "-":  # SQL and shell commands have quotes of their own.
+        action = sys.stdin.read(shell.MAX_ACTION_BYTES)
     _show(shell.ask(name, "act", action=action), as_json)
 
 
 @app.command()
 def finish(
-    answer: Annotated[str | None, Argument(help="The answer, if one was asked for.")] = None,
+    answer: Annotated[
+        str | None,
+        Argument(help="The answer, if one was asked for. Put -- before one such as -12."),
+    ] = None,
     give_up: Annotated[bool, Option("--give-up", help="Say that it cannot be done.")] = False,
     name: Name = "default",
     as_json: Json = False,

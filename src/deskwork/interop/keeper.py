@@ -14,17 +14,16 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from deskwork.core.errors import DeskworkError, UsageError
-from deskwork.interop.shell import Order, Reply, folder_of
+from deskwork.interop.shell import MAX_ACTION_BYTES, Order, Reply, folder_of
 from deskwork.interop.telling import tell
 from deskwork.runs.driven import Driven, new_run
 from deskwork.suites.selection import select_one
 
-MAX_REQUEST_BYTES = 2 << 20
+MAX_REQUEST_BYTES = MAX_ACTION_BYTES + 1024  # With the token and the command.
 
 
 class Keeper:
     def __init__(self, folder: Path, order: Order) -> None:
-
         entry = select_one(order.task)
         self._run = new_run("drive", [entry], order.options, order.limits, order.out)
         self._folder = folder
@@ -32,7 +31,6 @@ class Keeper:
         self.driven = Driven(entry, order.seed, self._run, order.options, order.limits)
 
     def reply(self) -> Reply:
-
         turn = self.driven.turn
         reply: Reply = {"text": tell(turn), "over": turn.outcome is not None}
         if turn.outcome:

@@ -18,6 +18,8 @@ from deskwork.core.paths import cache_home
 
 Reply = dict[str, Any]
 
+MAX_ACTION_BYTES = 4 << 20
+
 
 class Order(BaseModel):
     task: str
@@ -50,6 +52,8 @@ def start(name: str, order: Order) -> Reply:
 
 def ask(name: str, command: str, **arguments: Any) -> Reply:
     """Send a command to the episode of this name. Once it is over, any command gets its result."""
+    if len(json.dumps(arguments)) > MAX_ACTION_BYTES:
+        raise UsageError(f"The action is too long: the limit is {MAX_ACTION_BYTES >> 20} MB.")
     file = folder_of(name) / "state.json"
     with suppress(OSError, ValueError, KeyError), socket.socket(socket.AF_UNIX) as line:
         state = json.loads(file.read_bytes())
