@@ -12,6 +12,8 @@ from deskwork.core.task import Attempt, Mistake, Task
 
 ROOMS = ("cellar", "dock", "freezer", "lab", "office", "roof")
 RAW, CLEAN = "readings.csv", "readings_clean.csv"
+# Code may build one file's name from the other's.
+NAME_PARTS = ("readings", "_clean")
 
 
 class CleanReadings(Task):
@@ -94,7 +96,7 @@ class CleanReadings(Task):
             Check("every cell has run without an error", all(cell.ran_cleanly for cell in cells)),
             Check(
                 "the notebook's code does the work",
-                all(any(name in cell.source for cell in code_cells) for name in (RAW, CLEAN)),
+                all(any(part in cell.source for cell in code_cells) for part in NAME_PARTS),
             ),
             Check(
                 "the raw file is unchanged", desk.read_text(f"{FOLDER}/{RAW}") == to_csv(self.raw)
@@ -130,4 +132,9 @@ class CleanReadings(Task):
     def alternatives(self) -> list[Attempt]:
         lines = self.script()
         lines.insert(4, 'readings = readings.sort_values("celsius")[["room", "celsius", "hour"]]')
-        return [Attempt("orders rows and columns differently", apply=partial(self.run, lines))]
+        derived = f'"{RAW}".replace(".csv", "_clean.csv")'
+        renaming = [line.replace(f'"{CLEAN}"', derived) for line in self.script()]
+        return [
+            Attempt("orders rows and columns differently", apply=partial(self.run, lines)),
+            Attempt("derives the new file's name", apply=partial(self.run, renaming)),
+        ]
