@@ -89,13 +89,11 @@ def _by_order(found: Evidence) -> Features:
     objects = [term for term in wish.strong() if term is not order]
     obeys = found.most(found.name, verb)
     ignores = (obeys == 0) * float(bool(order))
-    acts = np.array([bool(name.words) and name.words[0].is_action for name in found.names])
     has_object = found.share(np.maximum(found.own, found.around), objects)
     return {
         "obeys": obeys,
         "obeys, with the object": obeys * has_object,
         "another obeys, with the object": ignores * (obeys * has_object).max(),
-        "does something else": ignores * acts,
         "only names what is at hand": ignores * found.most(found.name, wish.at_hand),
         "none obeys": ignores * (obeys.max() == 0),
     }
