@@ -32,6 +32,13 @@ def cancel(env):
     showing(env, "Town 0")
 
 
+def test_a_cell_that_is_being_edited_is_not_taken_for_an_empty_sheet(env):
+    seen = act(env, "type", text="half")
+    assert "A cell is being edited" in seen.text
+    assert "are empty" not in seen.text
+    assert "are empty" in act(env, "press", keys="Escape").text
+
+
 def test_just_the_visible_cells_are_listed_with_their_values(env):
     seen = env.observe()
     found = cells(seen)

@@ -11,7 +11,8 @@ from deskwork.core.observation import Element, Observation
 LOOKS = 15
 AIMS = 3
 
-_LISTS = ("combobox", "listbox")
+# A page that draws its own list may give it no role.
+_LISTS = ("combobox", "listbox", "clickable")
 
 
 class Follow:
@@ -84,7 +85,7 @@ def _find(words: str, action: dict[str, Any], seen: Observation) -> Element | No
         return locate(f"type `…` into {words}", seen)
     if action["type"] == "select":
         found = locate(f"set {words} to `{action['option']}`", seen)
-        return found if found and found.role in _LISTS else None
+        return found if found and found.role in _LISTS and found.name != action["option"] else None
     return locate(words, seen)
 
 

@@ -16,7 +16,6 @@ from deskwork.core.guest import RefusedError
 from deskwork.envs.desktop.session import START_SECONDS, Session
 from deskwork.sandbox.layout import HOME
 from deskwork.screen.desktop.acting import Actor
-from deskwork.screen.web.tab import UnresponsiveError
 
 MAX_BYTES = 64 << 20
 MAX_FILES = 50_000
@@ -133,12 +132,13 @@ class SandboxDesk:
     def open_page(self, url: str, *, shows: str = "") -> None:
         if not self._has_screen:
             return
-        self._session.browser()  # It starts while the server does.
+        browser = self._session.browser()  # It starts while the server does.
         name = self.await_port(urlsplit(url).port or 80)
+        going = NewTab(url=url) if self._pages else Goto(url=url)
         try:
-            Actor(self._session.screen).perform(NewTab(url=url) if self._pages else Goto(url=url))
-        except UnresponsiveError:
-            pass  # On a busy machine a large page can outlast an action's limit. It gets a start's.
+            # On a busy machine a large page can outlast an action's limit. It gets a start's.
+            with browser.tabs.current.deadline.stretched(START_SECONDS):
+                Actor(self._session.screen).perform(going)
         except ActionError as error:
             raise self._session.fault(name, "application", f"{url} did not open: {error}") from None
         self._pages += 1

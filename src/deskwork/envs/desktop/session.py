@@ -105,7 +105,9 @@ class Session:
         """A fault that carries a program's log, and ends with its last line."""
         log = self.logs().get(name, "")
         last = log.strip().rpartition("\n")[2][:300]
-        return Fault(owner, f"{message}. Its log ends: {last}" if last else message, log)
+        return Fault(
+            owner, f"{message.rstrip('.')}. Its log ends: {last}" if last else message, log
+        )
 
     def close(self) -> None:
         self.sandbox.close()

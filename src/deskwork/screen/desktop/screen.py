@@ -1,17 +1,19 @@
 """One look at the desktop: its picture, and every window's elements in one list."""
 
 import base64
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 from deskwork.core.guest import Guest
-from deskwork.core.observation import Box, Observation, Point
+from deskwork.core.observation import Box, Element, Observation, Point
 from deskwork.screen.desktop.native import Contents, Placed, read_windows
 from deskwork.screen.desktop.windows import Stack, Window
 from deskwork.screen.text import render
 from deskwork.screen.view import Ids, View
 from deskwork.screen.web.browser import Browser
 
+_EDITING = "A cell is being edited, so no other can be read. Enter keeps it, and Escape does not."
 # There is no task bar, so nothing on the screen would say this.
 _KEYS = "Desktop keys: ctrl+alt+t opens a terminal, and alt+tab goes to the next window."
 
@@ -111,7 +113,9 @@ class Screen:
         view = View([*contents.items], [f"{name}, in front" if window.active else name])
         if not contents.answering:
             view.header.append("Its program is not answering.")
-        if any(placed.widget.unused for placed in contents.placed):
+        if any(_is_cell_editor(placed.element) for placed in contents.placed):
+            view.footer.append(_EDITING)
+        elif any(placed.widget.unused for placed in contents.placed):
             view.footer.append("Other cells in sight are empty. The Name Box goes to any cell.")
         if any(placed.element.role == "terminal" for placed in contents.placed):
             running = self.guest.call("activity.running_in", terminal_pid=window.pid)
@@ -137,3 +141,7 @@ class Screen:
             return not contents[window].pages, not window.title.startswith(title), other_size
 
         return min(places, key=misfit, default=None)
+
+
+def _is_cell_editor(element: Element) -> bool:
+    return element.role == "textbox" and bool(re.fullmatch(r"Cell [A-Z]+\d+", element.name))

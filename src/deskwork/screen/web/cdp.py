@@ -7,7 +7,7 @@ import logging
 import socket
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any, Self
 
@@ -31,6 +31,15 @@ class Deadline:
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         self.restart()
+
+    @contextlib.contextmanager
+    def stretched(self, seconds: float) -> Iterator[None]:
+        """Give the steps within so long."""
+        usual, self.seconds = self.seconds, seconds
+        try:
+            yield
+        finally:
+            self.seconds = usual
 
     def restart(self) -> None:
         self._end = time.monotonic() + self.seconds
