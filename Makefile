@@ -19,7 +19,7 @@ setup: .venv/installed
 
 test: setup lint
 	$(BIN)/deskwork setup --yes calc recorder vnc spider2v spider2v-metrics
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -33,7 +33,7 @@ def start_node(stack: ExitStack, hidden: Path, address: str, *options: str) -> p
     ray += ["--object-store-memory=100000000", f"--node-ip-address={address}", *options]
     blind = [*BWRAP, "--tmpfs", str(hidden), "--chdir", "/"]
     env = os.environ | {"DESKWORK_HOME": f"{os.environ['RAY_TMPDIR']}/cache-{address}"}
-    for _ in range(3):  # On a busy machine Ray gives up on its own helpers.
+    for _ in range(3):  # A node dies if its own helpers take 15 s to start, as under heavy load.
         node = psutil.Popen([*blind, *ray], stdout=subprocess.PIPE, text=True, env=env)
         stack.callback(kill_tree, node)
         if any("Ray runtime started" in line for line in node.stdout):
@@ -97,7 +97,7 @@ def main() -> None:
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
-            "RAY_raylet_start_wait_time_s": "60",
+            "RAY_raylet_start_wait_time_s": "40",
             "RAY_TMPDIR": logs,
             "TWO_NODES_FOLDER": folder,
             "UV_OFFLINE": "1",  # The nodes install from what uv has downloaded before.

@@ -172,6 +172,16 @@ def catch_up(seconds: float = 2) -> None:
             watcher().pong.wait(seconds)
 
 
+def let_manager_catch_up(seconds: float = 20) -> None:
+    """Wait until the window manager has read every event so far, by asking it something."""
+    probe = root().create_window(0, 0, 1, 1, 0, X.CopyFromParent)
+    request = _message(probe.id, "_NET_REQUEST_FRAME_EXTENTS", [0] * 5)
+    root().send_event(request, X.SubstructureRedirectMask)
+    with suppress(RefusedError):  # The agent may have ended it.
+        _await(lambda: _property(probe, "_NET_FRAME_EXTENTS"), seconds, "No answer")
+    probe.destroy()
+
+
 class Watcher:
     """Notes when anything wider than a caret was last drawn, and hears answers to pings."""
 

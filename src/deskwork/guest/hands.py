@@ -62,11 +62,15 @@ def press(chord: list[str]) -> None:
 
 
 def write(text: str) -> None:
+    remapped = _keyboard().remapped
     for typed, character in enumerate(text.replace("\r\n", "\n").replace("\r", "\n"), 1):
         _keyboard().strike([character])
         if typed % 200 == 0:
             display.catch_up()
     display.catch_up()
+    if _keyboard().remapped > remapped:
+        # It binds its keys anew after each change, and holds back every click until it is done.
+        display.let_manager_catch_up()
 
 
 def _tap(button: int, count: int) -> None:
@@ -86,6 +90,8 @@ class Keyboard:
         layout = dict(enumerate(display.connection().get_keyboard_mapping(first, 248), first))
         self._unused = [code for code, keysyms in layout.items() if code > 8 and not any(keysyms)]
         self._borrowed: dict[int, int] = {}
+        # How often a key has been given a new meaning.
+        self.remapped = 0
         self._plain = {keysyms[0]: code for code, keysyms in reversed(layout.items())}
         self._shifted = {keysyms[1]: code for code, keysyms in reversed(layout.items())}
 
@@ -110,6 +116,7 @@ class Keyboard:
                 self._borrowed.clear()
             code = self._borrowed[keysym] = self._unused[len(self._borrowed)]
             display.connection().change_keyboard_mapping(code, [(keysym, keysym)])
+            self.remapped += 1
         return self._borrowed[keysym]
 
 
