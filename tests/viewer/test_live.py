@@ -11,16 +11,20 @@ from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
-from support import COMMAND, NOTE, cli
+from support import COMMAND, NOTE, cli, eventually
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from deskwork.store.run_folder import RunFolder
 
 HAS_PICTURE = """() => {
-  const canvas = document.querySelector("canvas");
+  const canvas = [...document.querySelectorAll("canvas")].at(-1);
   return canvas?.width && canvas.getContext("2d").getImageData(400, 300, 1, 1).data[3] > 0;
 }"""
+
+
+def await_picture(page):
+    eventually(lambda: page.evaluate(HAS_PICTURE))
 
 
 @contextmanager
@@ -35,9 +39,7 @@ def serving(chromium, folder, *arguments):
             page.on("pageerror", lambda error: problems.append(error))
             page.on("request", lambda r: r.url.startswith(own) or problems.append(r.url))
             page.goto(url)
-            while not page.evaluate(HAS_PICTURE):
-                assert process.poll() is None and not problems
-                page.wait_for_timeout(100)
+            await_picture(page)
             yield process, page
             assert not problems
         finally:
@@ -97,8 +99,9 @@ def test_a_watcher_sees_the_agent_and_cannot_help_it(chromium, tmp_path):
             }""",
             "watch/screens/desktop-write-note--seed0",
         )
+        await_picture(page)  # Until then the server would drop anyone's keys.
         page.evaluate("keys => send(keys)", [*map(ord, f"echo {word} > note.txt"), 0xFF0D])
-        page.wait_for_timeout(500)
+        page.wait_for_timeout(1500)
         (tmp_path / "hold").unlink()
         printed = process.stdout.read()
         expect(page.locator("#over")).to_be_visible()
