@@ -4,11 +4,11 @@ import time
 from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
-from deskwork.apps.layout import layout_for
 from deskwork.core.errors import ActionError
 from deskwork.envs.desktop.desk import SandboxDesk
 from deskwork.envs.desktop.env import SIZE
 from deskwork.envs.desktop.session import Session
+from deskwork.provision.layout import layout_for
 
 SHOWS = "(document.title + (document.body?.innerText ?? '')).includes({!r})"
 

@@ -10,10 +10,10 @@ import time
 from pathlib import Path
 
 from deskwork.apps.calc import open_workbook
-from deskwork.apps.catalog import apps_named
-from deskwork.apps.layout import layout_for
 from deskwork.envs.desktop.desk import SandboxDesk
 from deskwork.envs.desktop.session import Session
+from deskwork.provision.catalog import apps_named
+from deskwork.provision.layout import layout_for
 from deskwork.screen.desktop.native import read_windows
 
 WALK = Path(__file__).with_name("calc_walk.py").read_text()

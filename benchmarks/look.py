@@ -27,7 +27,7 @@ from on_host import HostDesk
 from uv import find_uv_bin
 
 import deskwork
-from deskwork.core.chromium import find_chromium
+from deskwork.host.chromium import find_chromium
 from deskwork.suites.selection import select as select_tasks
 
 PEERS = {

@@ -16,8 +16,8 @@ from urllib.parse import urlsplit
 import psutil
 
 import deskwork
-from deskwork.apps.install import install
 from deskwork.core.desk import Ran
+from deskwork.provision.pip import install
 from deskwork.sandbox.layout import HOME
 
 

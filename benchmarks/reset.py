@@ -15,7 +15,7 @@ import psutil
 from bare import bare_start
 
 import deskwork
-from deskwork.apps.layout import layout_for
+from deskwork.provision.layout import layout_for
 from deskwork.suites.selection import select
 
 

@@ -23,9 +23,9 @@ import psutil
 from deskwork.core.agent import AgentOptions
 from deskwork.core.options import EnvOptions, Limits
 from deskwork.core.outcome import Outcome
-from deskwork.runs.attempts import Attempts, open_run
-from deskwork.runs.pace import measured
-from deskwork.runs.run import RunSettings
+from deskwork.runs.scheduler import Scheduler, open_run
+from deskwork.runs.settings import RunSettings
+from deskwork.runs.throughput import measured
 from deskwork.suites.desktop import DesktopEntry
 from deskwork.suites.selection import select
 
@@ -54,7 +54,7 @@ class Screenless(DesktopEntry):
         return env
 
 
-def play(entries, episodes: int, jobs: int, warm: bool, sittings: list) -> Iterator[Outcome]:
+def play(entries, episodes: int, jobs: int, warm: bool, invocations: list) -> Iterator[Outcome]:
     Thinker.spans = []
     seeds = range(max(episodes // len(entries), 1))
     settings = RunSettings("__main__:Thinker", AgentOptions(), EnvOptions(), Limits(), seeds)
@@ -63,21 +63,21 @@ def play(entries, episodes: int, jobs: int, warm: bool, sittings: list) -> Itera
         tempfile.TemporaryDirectory() as out,
         closing(open_run(entries, settings, Path(out))) as run,
     ):
-        work = Attempts(run, entries, settings, retries=0).owed(pool, settings.episode)
-        with pool, measured(run, pool, here=True) as sitting:
-            sittings.append(sitting)
+        work = Scheduler(run, entries, settings, retries=0).pending(pool, settings.episode)
+        with pool, measured(run, pool, here=True) as invocation:
+            invocations.append(invocation)
             for outcome in pool.each(work):
                 assert outcome.status != "error", outcome.fault
-                sitting.episodes += 1
+                invocation.episodes += 1
                 yield outcome
 
 
 def jobs(entries, episodes: int | None) -> None:
-    sittings, rates = [], []
+    invocations, rates = [], []
     for count in (1, 8):
-        played = len([*play(entries, (episodes or 3) * count, count, True, sittings)])
-        rates.append(3600 * played / sittings[-1].seconds)
-        memory = sittings[-1].megabytes_per_job
+        played = len([*play(entries, (episodes or 3) * count, count, True, invocations)])
+        rates.append(3600 * played / invocations[-1].seconds)
+        memory = invocations[-1].megabytes_per_job
         print(f"{count} jobs: {played} episodes, {rates[-1]:,.0f} an hour, {memory} MB a job")
     print(f"{rates[1] / rates[0]:.1f} times as fast")
 

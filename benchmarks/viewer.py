@@ -17,8 +17,8 @@ from random import Random
 
 from playwright.sync_api import sync_playwright
 
-from deskwork.core.chromium import find_chromium
 from deskwork.core.outcome import Check, Outcome
+from deskwork.host.chromium import find_chromium
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.selection import select
 

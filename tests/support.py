@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from deskwork import Find
-from deskwork.core.chromium import QUIET_FLAGS, find_chromium
+from deskwork.host.chromium import QUIET_FLAGS, find_chromium
 
 TASKS = Path(__file__).parent / "tasks"
 NOTE, FORM, SHEET = (TASKS / f"{name}.py" for name in ("note", "form", "sheet"))

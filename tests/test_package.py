@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
-from deskwork.apps.catalog import read_tree
+from deskwork.provision.catalog import read_tree
 
 ROOT = Path(__file__).parents[1]
 

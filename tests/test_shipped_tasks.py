@@ -7,7 +7,7 @@ import pytest
 from support import cli, cli_json
 
 import deskwork.apps
-from deskwork.apps.catalog import read_tree
+from deskwork.provision.catalog import read_tree
 from deskwork.suites.selection import select
 
 ENTRIES = select(["all"])

@@ -14,7 +14,7 @@ from statistics import fmean
 
 import deskwork
 from deskwork.core.observation import Box, Element, Observation, Text
-from deskwork.core.paths import cache_home
+from deskwork.host.paths import cache_home
 
 HERE = Path(__file__).parent
 # Applications from outside the project. The held-out ones are for scoring only: fit nothing on

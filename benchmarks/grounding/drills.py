@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from random import Random
 
-from deskwork.agents.locating.layout import reading_order
+from deskwork.locating.layout import reading_order
 
 NOUNS = {
     "button": "button",

@@ -15,9 +15,9 @@ import numpy as np
 from data import HERE, Case, print_table, read_cases
 from drills import drills
 
-from deskwork.agents.locating import scoring
-from deskwork.agents.locating.features import measure
-from deskwork.agents.locating.meaning import by_meaning
+from deskwork.locating import scoring
+from deskwork.locating.features import measure
+from deskwork.locating.meaning import by_meaning
 from deskwork.models.embedding import embedder
 
 PRIOR = tomllib.loads((HERE / "prior.toml").read_text())

@@ -7,7 +7,7 @@ import os
 
 from data import print_table, read_cases
 
-from deskwork.agents.locate import locate, rank
+from deskwork.locating.locate import locate, rank
 
 
 def is_right(case):

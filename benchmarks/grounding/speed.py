@@ -10,7 +10,7 @@ from dataclasses import replace
 from data import read_cases
 
 import deskwork
-from deskwork.agents.locating import meaning, words
+from deskwork.locating import meaning, words
 
 
 def milliseconds(description, seen):

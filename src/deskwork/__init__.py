@@ -1,10 +1,12 @@
 """Run computer-use agents on real data work, score them, and see why they fail."""
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
+from deskwork.moved import MovedModules
+
 if TYPE_CHECKING:
-    from deskwork.agents.locate import locate as locate
     from deskwork.api import browser as browser
     from deskwork.api import task as task
     from deskwork.core import actions as actions
@@ -33,11 +35,14 @@ if TYPE_CHECKING:
     from deskwork.envs.safety.person import Answer as Answer
     from deskwork.envs.safety.policy import Policy as Policy
     from deskwork.interop.desktop_env import DesktopEnv as DesktopEnv
+    from deskwork.locating.locate import locate as locate
     from deskwork.screen.marks import draw_marks as draw_marks
+
+sys.meta_path.insert(0, MovedModules())
 
 # Each name is imported on first use, so that `deskwork --help` does not pay for them all.
 _NAMES = {
-    "agents.locate": ["locate"],
+    "locating.locate": ["locate"],
     "api": ["browser", "task"],
     "core.agent": ["Agent", "AgentOptions", "Decision"],
     "core.desk": ["Desk"],

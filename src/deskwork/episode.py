@@ -97,7 +97,7 @@ class Episode:
             raise
         except (Exception, SystemExit) as error:
             fault = _as_fault(error)
-            self.fault, self.outcome = fault, self.outcome.spoiled_by(fault)
+            self.fault, self.outcome = fault, self.outcome.with_fault(fault)
             self._logs["fault"] = fault.log or traceback.format_exc()
         self.outcome.code_used = bool(self.env and "python" in self.env.used)
         self.outcome.seconds = round(time.monotonic() - began - self._waited, 2)

@@ -7,9 +7,9 @@ from agents.playing import element, screen
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskwork.agents.conversation.data import DataMarker
 from deskwork.agents.direct import Direct
 from deskwork.agents.seeact import SeeAct
+from deskwork.prompting.data import DataMarker
 
 
 def tag_in(rule):

@@ -10,14 +10,14 @@ from agents.scripted_model import Ended, saying
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskwork.agents.coordinates import Frame
 from deskwork.agents.direct import Direct, code_actions, json_actions
 from deskwork.agents.direct.agent import MAX_UNUSABLE
-from deskwork.agents.replies import UnusableReplyError
 from deskwork.core.actions import Back, Click, Done, Drag, Fail, Press, Python, Scroll, Type, Wait
 from deskwork.core.agent import AgentOptions
 from deskwork.core.env import SCREEN_ACTIONS
 from deskwork.core.errors import UsageError
+from deskwork.prompting.coordinates import Frame
+from deskwork.prompting.replies import UnusableReplyError
 
 SEEN = screen(element(1, "Save"))
 WITH_CODE = SCREEN_ACTIONS | {"python"}

@@ -10,15 +10,15 @@ from agents.scripted_model import Do, Job, saying
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskwork.agents.conversation import Conversation
 from deskwork.agents.grounders import Query, grounder_named, grounder_names
 from deskwork.agents.grounders.attributes import read_attributes
-from deskwork.agents.locate import rank
-from deskwork.agents.replies import UnusableReplyError
-from deskwork.agents.replies.choice import read_choice
 from deskwork.agents.seeact import SeeAct
 from deskwork.core.errors import Fault, UsageError
 from deskwork.core.observation import Box, Element, Point
+from deskwork.locating.locate import rank
+from deskwork.prompting import Conversation
+from deskwork.prompting.replies import UnusableReplyError
+from deskwork.prompting.replies.choice import read_choice
 
 LABELS = ["A", "B", "C", "12"]
 MANY = screen(*(element(number, f"Item {number}") for number in range(1, 121)))

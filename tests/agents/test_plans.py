@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskwork.agents.replies import UnusableReplyError, usable_text
 from deskwork.agents.seeact.plan import read_plan
 from deskwork.agents.seeact.verbs import VERBS
 from deskwork.core.actions import action_json
 from deskwork.core.env import SCREEN_ACTIONS
 from deskwork.core.outcome import Usage
 from deskwork.models.model import Reply
+from deskwork.prompting.replies import UnusableReplyError, usable_text
 
 
 def read(text, abilities=SCREEN_ACTIONS):

@@ -6,13 +6,13 @@ import pytest
 from agents.playing import element, screen
 from agents.scripted_model import Ended, saying
 
-from deskwork.agents.conversation import TRIES
 from deskwork.agents.seeact import SeeAct
 from deskwork.agents.seeact.agent import MAX_STALLS
 from deskwork.agents.seeact.verbs import VERBS
 from deskwork.core.actions import Click, Fail, Wait
 from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import UsageError
+from deskwork.prompting import TRIES
 
 SEEN = screen(element(1, "Save"), text='Page: "Form" at http://localhost/\nSome words')
 SAVE = 'ACTION: CLICK\nTARGET: the "Save" button'

@@ -13,11 +13,11 @@ import pytest
 from support import COMMAND, NOTE, cli, cli_json, eventually, task_variant
 from uv import find_uv_bin
 
-from deskwork.apps.install import base_python
+from deskwork.provision.pip import base_python
 
 CHECKOUT = Path(__file__).parents[2]
 INSTALL = (
-    "import sys, pathlib, deskwork.apps.install as i; i.install('app', pathlib.Path(sys.argv[1]))"
+    "import sys, pathlib, deskwork.provision.pip as i; i.install('app', pathlib.Path(sys.argv[1]))"
 )
 
 

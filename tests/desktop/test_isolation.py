@@ -10,8 +10,8 @@ import pytest
 from support import NOTE, run_code
 
 import deskwork
-from deskwork.apps.catalog import apps_named
-from deskwork.apps.layout import layout_for
+from deskwork.provision.catalog import apps_named
+from deskwork.provision.layout import layout_for
 from deskwork.sandbox.sandbox import Sandbox
 
 SECRET = f"secret-{uuid.uuid4()}"

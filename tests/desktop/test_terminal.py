@@ -62,7 +62,7 @@ def test_a_menu_is_listed_only_while_it_is_open(env):
 
 def test_an_element_that_has_gone_is_refused(env):
     item = one(act(env, "click", "Edit"), name="Preferences")
-    env.session.sandbox.call("hands.press", chord=["Escape"])
+    env.session.sandbox.call("xtest.press", chord=["Escape"])
     assert "gone" in env.step({"type": "click", "element": item.id}).error
 
 

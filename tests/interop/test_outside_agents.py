@@ -18,7 +18,7 @@ from uv import find_uv_bin
 from web.site import Site
 
 from deskwork.core.actions import ACTIONS
-from deskwork.core.paths import cache_home
+from deskwork.host.paths import cache_home
 from deskwork.interop.shell import MAX_ACTION_BYTES
 
 PAGE = (Path(__file__).parents[2] / "docs/outside-agents.md").read_text()

@@ -1,7 +1,7 @@
 import pytest
 from manuals.shelving import Site
 
-from deskwork.core.paths import cache_home
+from deskwork.host.paths import cache_home
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,6 @@ from models.server import Provider
 from models.wire import ANTHROPIC, claude, tool_use
 from support import cli_json
 
-from deskwork.agents.conversation.docs import Docs
 from deskwork.agents.direct import Direct
 from deskwork.agents.native import Native
 from deskwork.agents.seeact import SeeAct
@@ -19,6 +18,7 @@ from deskwork.core.env import SCREEN_ACTIONS
 from deskwork.core.errors import Fault, UsageError
 from deskwork.manuals import shelf
 from deskwork.manuals.budget import tokens
+from deskwork.prompting.docs import Docs
 
 TASK, SEEN = "Remove the limescale.", screen(text="A kitchen")
 FIRST, SECOND = "Boil vinegar", "Hold the bell key"

@@ -5,8 +5,8 @@ import json
 from agents.scripted_model import ModelServer, saying
 from support import cli_json
 
-from deskwork.apps.catalog import all_apps
 from deskwork.manuals.sources.downloads import debian_package
+from deskwork.provision.catalog import all_apps
 
 
 def test_the_right_passage_of_the_real_manual_reaches_the_prompt(tmp_path, site):

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from models.server import picture
 from PIL import Image
 
-from deskwork.agents.coordinates import Frame
 from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Point
+from deskwork.prompting.coordinates import Frame
 
 fractions = st.floats(0, 1)
 frames = st.builds(

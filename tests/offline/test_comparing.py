@@ -7,16 +7,16 @@ from offline import records
 from deskwork import Find, steps
 from deskwork.core.actions import parse_action
 from deskwork.core.outcome import Outcome
-from deskwork.runs.diagnosis.causes import blame_when_told, online_failures
-from deskwork.runs.diagnosis.live import walk_along
-from deskwork.runs.diagnosis.steps import reference_steps
-from deskwork.runs.moves import Move
+from deskwork.diagnosis.causes import blame_when_told, online_failures
+from deskwork.diagnosis.live import walk_along
+from deskwork.diagnosis.steps import reference_steps
+from deskwork.store.taken_actions import TakenAction
 
 SEEN = screen(element(1, "bash", "terminal", states=("focused",)), element(2, "Save"))
 
 
 def move(kind, error=None, **fields):
-    return Move(SEEN, parse_action({"type": kind, **fields}), error)
+    return TakenAction(SEEN, parse_action({"type": kind, **fields}), error)
 
 
 RUN, SAVE, DONE = move("type", element=1, text="ls\n"), move("click", element=2), move("done")
@@ -50,7 +50,7 @@ def test_harmless_ways_of_taking_the_same_steps_are_no_departure():
         ([RUN], (3, "planning")),
         ([RUN, SAVE, DONE], (3, "planning")),
         ([RUN, SAVE, SAVE], (4, "planning")),
-        ([RUN, Move(SEEN, None)], (3, "action")),
+        ([RUN, TakenAction(SEEN, None)], (3, "action")),
         ([RUN, COVERED, move("fail")], (3, "environment")),
     ],
     ids=["no Enter", "a limit", "no waiting", "goes on", "unreadable", "refused"],
@@ -72,7 +72,7 @@ def test_a_fault_is_the_environments_unless_it_is_the_providers():
         (move("click", element=99), "grounding"),
         (move("click", x=5, y=500), "grounding"),
         (move("click", element=2, count=2), "action"),
-        (Move(SEEN, None), "action"),
+        (TakenAction(SEEN, None), "action"),
     ],
 )
 def test_a_step_that_was_told_and_missed_has_a_cause(told, cause):

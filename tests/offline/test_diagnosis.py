@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageColor
 from support import NOTE, task_variant
 
-from deskwork.runs.diagnosis.picture import AGENT, REFERENCE
+from deskwork.diagnosis.picture import AGENT, REFERENCE
 
 ORDER = Path(__file__).with_name("order.py")
 AGENTS = Path(__file__).with_name("broken_agents.py")

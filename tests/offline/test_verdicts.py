@@ -10,7 +10,7 @@ from agents.scripted_model import saying
 
 from deskwork.core.agent import AgentOptions, Decision
 from deskwork.core.outcome import Outcome
-from deskwork.runs.judging import judge_options, key_steps
+from deskwork.runs.judge import judge_options, key_steps
 from deskwork.store.episode_folder import TakenStep
 from deskwork.store.run_folder import RunFolder
 

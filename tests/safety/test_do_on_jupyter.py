@@ -11,8 +11,8 @@ from agents.scripted_model import Do, Job, ModelServer
 from support import COMMAND, eventually
 
 from deskwork import Box
-from deskwork.apps.catalog import all_apps
-from deskwork.apps.install import install
+from deskwork.provision.catalog import all_apps
+from deskwork.provision.pip import install
 
 STEPS = (
     Do("type", "draft", "total = sum([1, 2])  # <final>", role="textbox", after="draft"),

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from deskwork import Box, Element, Policy, UsageError
 from deskwork.core.actions import Click, Goto, Press
 from deskwork.envs.safety.addresses import Site, is_private, refusal_to_load, refusal_to_visit
-from deskwork.envs.safety.risk import Stake, risk_of
+from deskwork.envs.safety.risk import ActionTarget, risk_of
 from deskwork.envs.safety.secrets import Secrets
 
 SITES = [Site.starting_at("https://www.shop.example/cart"), Site.named("localhost:8000")]
@@ -78,7 +78,7 @@ def test_any_address_gets_an_answer(pieces):
 
 def button(name, **context):
     element = Element(1, "button", name, Box(0, 0, 9, 9), context=context)
-    return Stake("https://shop.example", is_button=True, element=element)
+    return ActionTarget("https://shop.example", is_button=True, element=element)
 
 
 @pytest.mark.parametrize(
@@ -109,8 +109,8 @@ def test_risky_words(name, risk):
 def test_risk_from_context_keys_and_addresses():
     assert "confirmation" in risk_of(Click(element=1), [button("OK", dialog="Sure?")])
     assert "delete" in risk_of(Press(keys="Delete"), [button("Row 3")])
-    assert risk_of(Press(keys="Delete"), [Stake("", kind="line")]) is None
-    assert "send" in risk_of(Press(keys="ctrl+enter"), [Stake("", kind="box")])
+    assert risk_of(Press(keys="Delete"), [ActionTarget("", kind="line")]) is None
+    assert "send" in risk_of(Press(keys="ctrl+enter"), [ActionTarget("", kind="box")])
     assert "delete" in risk_of(Goto(url="https://shop.example/item?do=delete"), [])
     assert risk_of(Goto(url="https://shop.example/post/7"), []) is None
 

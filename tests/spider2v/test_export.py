@@ -10,7 +10,7 @@ from PIL import Image
 from support import TASKS, cli, cli_json
 
 from deskwork import Decision, Fault, Observation, SetupError, UsageError
-from deskwork.cli.setup import offer_packages_for
+from deskwork.cli.commands.setup import offer_packages_for
 from deskwork.core.outcome import Outcome
 from deskwork.envs.desktop.recording import recorder
 from deskwork.interop.desktop_env.results import export_results
@@ -42,7 +42,7 @@ def made_run(path, episodes, config=DIRECT):
         folder.add_step(0, None, seen, 0)
         folder.add_step(1, Decision({"type": "python", "code": "pass"}), seen, 1)
         outcome = Outcome(task=task, seed=seed, score=score, status="passed" if score else "failed")
-        broken = outcome.spoiled_by(Fault("application", "it died"))
+        broken = outcome.with_fault(Fault("application", "it died"))
         folder.finish(broken if score is None else outcome)
     return run
 

@@ -12,9 +12,9 @@ from contextlib import closing
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from deskwork.apps.catalog import all_apps
-from deskwork.apps.install import install
 from deskwork.core.errors import Fault
+from deskwork.provision.catalog import all_apps
+from deskwork.provision.pip import install
 from deskwork.suites.spider2v import judge
 from deskwork.suites.spider2v.judge import File, Score, score, unsupported
 

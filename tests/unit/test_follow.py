@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskwork import Box, Element, Find, Observation, steps
-from deskwork.agents.follow import LOOKS, Follow
-from deskwork.agents.tutorial import Move, read_moves
+from deskwork.agents.follow.agent import LOOKS, Follow
+from deskwork.agents.follow.parser import ParsedAction, read_actions
 
 
 def screen(*described):
@@ -31,72 +31,82 @@ SEEN = screen(
 
 
 @pytest.mark.parametrize(
-    ("sentence", "moves"),
+    ("sentence", "actions"),
     [
-        ('Click "Run and wait".', [Move({"type": "click"}, {"element": '"Run and wait"'})]),
+        ('Click "Run and wait".', [ParsedAction({"type": "click"}, {"element": '"Run and wait"'})]),
         (
             "In the Run menu, double-click the icon to open it.",
-            [Move({"type": "click", "count": 2}, {"element": "the icon in the Run menu"})],
+            [ParsedAction({"type": "click", "count": 2}, {"element": "the icon in the Run menu"})],
         ),
         (
             "Type `click. Save` into the Name field and press Enter.",
             [
-                Move(
+                ParsedAction(
                     {"type": "type", "text": "click. Save", "replace": True},
                     {"element": "the Name field"},
                 ),
-                Move({"type": "press", "keys": "Enter"}),
+                ParsedAction({"type": "press", "keys": "Enter"}),
             ],
         ),
-        ("Press Ctrl+S to save.", [Move({"type": "press", "keys": "Ctrl+S"})]),
-        ("Press the red button.", [Move({"type": "click"}, {"element": "the red button"})]),
+        ("Press Ctrl+S to save.", [ParsedAction({"type": "press", "keys": "Ctrl+S"})]),
+        ("Press the red button.", [ParsedAction({"type": "click"}, {"element": "the red button"})]),
         (
             "Select `Large` from the Size dropdown.",
-            [Move({"type": "select", "option": "Large"}, {"element": "the Size dropdown"})],
+            [ParsedAction({"type": "select", "option": "Large"}, {"element": "the Size dropdown"})],
         ),
         (
             "Drag the card onto the tray.",
-            [Move({"type": "drag"}, {"source": "the card", "target": "the tray"})],
+            [ParsedAction({"type": "drag"}, {"source": "the card", "target": "the tray"})],
         ),
-        ("Wait until it says `Done`.", [Move(None, after="Done")]),
+        ("Wait until it says `Done`.", [ParsedAction(None, after="Done")]),
         ("Do not click the Delete button.", []),
         (
             "Untick the Gift box.",
-            [Move({"type": "click"}, {"element": "the Gift box"}, ticked=False)],
+            [ParsedAction({"type": "click"}, {"element": "the Gift box"}, ticked=False)],
         ),
         (
             'Turn off the "Header" switch.',
-            [Move({"type": "click"}, {"element": 'the "Header" switch'}, ticked=False)],
+            [ParsedAction({"type": "click"}, {"element": 'the "Header" switch'}, ticked=False)],
         ),
-        ("Point at the Admin menu.", [Move({"type": "hover"}, {"element": "the Admin menu"})]),
-        ("In its place, type `x`.", [Move({"type": "type", "text": "x", "replace": True})]),
+        (
+            "Point at the Admin menu.",
+            [ParsedAction({"type": "hover"}, {"element": "the Admin menu"})],
+        ),
+        ("In its place, type `x`.", [ParsedAction({"type": "type", "text": "x", "replace": True})]),
         (
             "At the end of the file, add `x`.",
-            [Move({"type": "type", "text": "x", "replace": False}, {"element": "the file"})],
+            [
+                ParsedAction(
+                    {"type": "type", "text": "x", "replace": False}, {"element": "the file"}
+                )
+            ],
         ),
-        ("Go to http://shop.example/a.", [Move({"type": "goto", "url": "http://shop.example/a"})]),
+        (
+            "Go to http://shop.example/a.",
+            [ParsedAction({"type": "goto", "url": "http://shop.example/a"})],
+        ),
         ("Do not end it with `exit`.", []),
-        ("Make sure to click Save.", [Move({"type": "click"}, {"element": "Save"})]),
+        ("Make sure to click Save.", [ParsedAction({"type": "click"}, {"element": "Save"})]),
         ("Check that the list is open now.", []),
-        ("Give up.", [Move({"type": "fail", "reason": "Give up"})]),
+        ("Give up.", [ParsedAction({"type": "fail", "reason": "Give up"})]),
         ("The table now has three rows.", []),
     ],
 )
-def test_sentences(sentence, moves):
-    assert read_moves(f"Open the goal.\n\n1. {sentence}") == moves
+def test_sentences(sentence, actions):
+    assert read_actions(f"Open the goal.\n\n1. {sentence}") == actions
 
 
 @given(st.text('ab `"\n1.{}', min_size=1, max_size=20))
 def test_any_typed_text_is_read_back_exactly(text):
     step = steps.write("Type {} into the Name field.", text, Find("textbox"))
-    [move, _] = read_moves(f"1. {step.sentence}\n2. Press Enter.")
+    [move, _] = read_actions(f"1. {step.sentence}\n2. Press Enter.")
     assert move.action["text"] == text
     assert move.targets == {"element": "the Name field"}
 
 
 @given(st.lists(st.sampled_from([*'`"\n,.', "1. ", "type ", "run ", "drag ", "to ", "```", "x"])))
 def test_any_instruction_can_be_read(pieces):
-    assert all(move.action or move.after is not None for move in read_moves("".join(pieces)))
+    assert all(move.action or move.after is not None for move in read_actions("".join(pieces)))
 
 
 def test_follow_acts_and_ends():

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deskwork import Box, Element, Observation, locate
-from deskwork.agents.locate import rank
 from deskwork.core.observation import Text
+from deskwork.locating.locate import rank
 from deskwork.models.embedding import embedder
 
 MONTHS = ("January", "February", "March")

@@ -4,7 +4,7 @@ import pytest
 
 from deskwork import Check, Fault, UsageError
 from deskwork.core.outcome import Outcome
-from deskwork.runs.report import summarize
+from deskwork.reports.summary import summarize
 from deskwork.store.run_folder import RunFolder
 
 
@@ -30,7 +30,7 @@ def test_errors_stand_beside_the_rate_and_code_is_kept_apart(run):
     finish(run, "a", "passed", code_used=True)
     finish(run, "b", "failed")
     finish(run, "c", "unscored")
-    run.plan("d", 0).finish(Outcome(task="d", seed=0).spoiled_by(Fault("checker", "broke")))
+    run.plan("d", 0).finish(Outcome(task="d", seed=0).with_fault(Fault("checker", "broke")))
     summary = summarize([run])
     assert (summary["success_rate"], summary["errors"], summary["unscored"]) == (0.5, 1, 1)
     assert summary["with_code"]["success_rate"] == 1

@@ -3,7 +3,7 @@ import threading
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from deskwork.core.chromium import find_chromium
+from deskwork.host.chromium import find_chromium
 from deskwork.viewer.library import Library
 from deskwork.viewer.server import Viewer
 

@@ -16,7 +16,7 @@ from viewer.made_runs import film, hostile_run, made_run
 
 from deskwork.core.agent import Decision
 from deskwork.core.outcome import Outcome
-from deskwork.runs.report import summarize
+from deskwork.reports.summary import summarize
 from deskwork.store.run_folder import RunFolder
 from deskwork.viewer.report_file import report_file
 

@@ -8,10 +8,10 @@ from support import cli, cli_json
 from viewer.made_runs import HOSTILE, hostile_run, made_run
 
 from deskwork.core.outcome import Usage
-from deskwork.runs.comparison import compare
-from deskwork.runs.report import summarize
-from deskwork.runs.spreadsheet import as_csv
-from deskwork.runs.uncertainty import interval, pass_at, sign_test
+from deskwork.reports.comparison import compare
+from deskwork.reports.spreadsheet import as_csv
+from deskwork.reports.statistics import interval, pass_at, sign_test
+from deskwork.reports.summary import summarize
 
 FAULT = {"fault": "application: it died", "fault_owner": "application"}
 

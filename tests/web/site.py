@@ -11,7 +11,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-from deskwork.core.paths import cache_home
+from deskwork.host.paths import cache_home
 
 PAGES = Path(__file__).parent / "pages"
 # Real editors and frameworks, which pages load from /npm/NAME/.

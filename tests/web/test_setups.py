@@ -20,7 +20,7 @@ from web.driver import Driver
 from deskwork.core.actions import Click, Type
 from deskwork.core.errors import Fault
 from deskwork.envs.web import WebEnv
-from deskwork.screen.web.hands import ProtocolHands
+from deskwork.screen.web.input import ProtocolInput
 
 
 def eventually(condition):
@@ -147,16 +147,16 @@ def test_in_an_attached_browser_the_current_tab_is_the_one_in_front(open_browser
         assert "Tabs:" not in env.observe().text
 
 
-class LateHands:
+class LateInput:
     """Returns at once and delivers later, in order, as a desktop's mouse and keyboard do."""
 
-    def __init__(self, hands):
+    def __init__(self, device):
         self.jobs = queue.SimpleQueue()
-        self.hands = hands
+        self.device = device
         threading.Thread(target=self.deliver, daemon=True).start()
 
     def __getattr__(self, name):
-        return lambda *args: self.jobs.put((getattr(self.hands, name), args))
+        return lambda *args: self.jobs.put((getattr(self.device, name), args))
 
     def deliver(self):
         for method, args in iter(self.jobs.get, None):
@@ -166,10 +166,10 @@ class LateHands:
 
 def test_input_that_arrives_late_stays_in_order(site):
     with WebEnv() as env:
-        page, hands = Driver(env, site).open("form"), LateHands(ProtocolHands(env.browser.tabs))
-        env.browser.perform(Type(element=page.find("Story").id, text="One\nTwo\tThree"), hands)
-        env.browser.perform(Click(element=page.find("Save").id), hands)
-        hands.jobs.put(None)
+        page, device = Driver(env, site).open("form"), LateInput(ProtocolInput(env.browser.tabs))
+        env.browser.perform(Type(element=page.find("Story").id, text="One\nTwo\tThree"), device)
+        env.browser.perform(Click(element=page.find("Save").id), device)
+        device.jobs.put(None)
         assert env.run_script("[$('story').value, hits]") == ["One\nTwo\tThree", ["submit"]]
 
 

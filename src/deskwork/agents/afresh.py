@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from deskwork.agents.conversation.prompts import prompt
 from deskwork.core.actions import ActionLike
 from deskwork.core.agent import Agent, Decision
 from deskwork.core.observation import Observation
+from deskwork.prompting.prompts import prompt
 
 
 class Afresh:

@@ -10,7 +10,7 @@ from typing import Any
 
 from deskwork.core.agent import Agent, AgentOptions
 from deskwork.core.errors import UsageError, unknown_name
-from deskwork.core.loading import import_file
+from deskwork.host.loading import import_file
 
 # Each is the class of that name, in any letter case, in the module of that name.
 BUILT_IN = ("follow", "reference", "noop", "seeact", "mindact", "direct", "native", "crawler")

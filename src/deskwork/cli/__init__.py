@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from deskwork.cli import (
+from deskwork.cli.commands import (
     diagnose,
     do,
     docs,

@@ -10,7 +10,7 @@ from deskwork.cli.config import load_config
 from deskwork.cli.options import distinct, read_seeds, read_size
 
 if TYPE_CHECKING:
-    from deskwork.runs.run import RunSettings
+    from deskwork.runs.settings import RunSettings
 
 Config = Annotated[
     Path | None,
@@ -78,8 +78,8 @@ def read_settings(given: Mapping[str, Any]) -> "RunSettings":
     from deskwork.agents.catalog import agent_class
     from deskwork.core.agent import AgentOptions
     from deskwork.core.options import EnvOptions, Limits, Options, WebOptions
-    from deskwork.runs.judging import judge_options
-    from deskwork.runs.run import RunSettings
+    from deskwork.runs.judge import judge_options
+    from deskwork.runs.settings import RunSettings
 
     agent = given["agent"] or ("seeact" if given["model"] else "follow")
     values = {

@@ -7,7 +7,7 @@ from typing import Any
 from typer import Context
 
 from deskwork.core.errors import UsageError, unknown_name
-from deskwork.core.loading import read_text
+from deskwork.host.loading import read_text
 
 
 def load_config(context: Context, path: Path | None) -> Path | None:

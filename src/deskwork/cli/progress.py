@@ -10,8 +10,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from deskwork.cli.output import STYLES, notes, plain
 from deskwork.core.outcome import Outcome
-from deskwork.runs.pace import measured
 from deskwork.runs.pool import Pool
+from deskwork.runs.throughput import measured
 from deskwork.store.run_folder import RunFolder
 
 MOST_LINES = 16
@@ -38,7 +38,7 @@ def live_progress(
         yield finished
 
 
-def play_owed(
+def play_pending(
     run: RunFolder,
     pool: Pool,
     work: Sequence[Callable[[], Outcome]],
@@ -52,9 +52,9 @@ def play_owed(
         return
     try:
         display = live_progress(pool, len(work), animated)
-        with display as finished, pool, measured(run, pool, here) as sitting:
+        with display as finished, pool, measured(run, pool, here) as invocation:
             for outcome in pool.each(work):
-                sitting.episodes += 1
+                invocation.episodes += 1
                 repeat = f", repeat {outcome.repeat}" if outcome.repeat else ""
                 subject = f"{outcome.task}, seed {outcome.seed}{repeat}"
                 finished(outcome.status, outcome.status, subject)
@@ -70,9 +70,9 @@ def progress_lines(summary: dict[str, Any]) -> Iterator[str]:
         cost = summary["earlier_usage"]["cost"]
         spent = f", which cost ${cost:.4f} more" if cost else ""
         yield f"Earlier attempts, kept in attempts/ and not counted: {count:,}{spent}"
-    if pace := summary["episodes_per_hour"]:
+    if rate := summary["episodes_per_hour"]:
         memory = f", {size:,} MB for each" if (size := summary["megabytes_per_job"]) else ""
-        yield f"Pace: {pace:,.0f} episodes an hour; jobs: {summary['jobs']}{memory}"
+        yield f"Pace: {rate:,.0f} episodes an hour; jobs: {summary['jobs']}{memory}"
 
 
 def _note(line: str) -> None:

@@ -4,8 +4,8 @@ from typing import Any
 
 from deskwork.cli.output import STYLES, plain, print_json, print_table, say
 from deskwork.cli.progress import progress_lines
-from deskwork.runs import wording
-from deskwork.runs.report import summarize
+from deskwork.reports import text as wording
+from deskwork.reports.summary import summarize
 from deskwork.store.run_folder import RunFolder
 
 

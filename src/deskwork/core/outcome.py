@@ -160,12 +160,12 @@ class Outcome(BaseModel):
     def judged(self, judgement: Judgement) -> "Outcome":
         marked = self.model_copy(update={"judged_by": judgement.by})
         if judgement.passed is None:
-            return marked.spoiled_by(Fault(judgement.fault_owner or "checker", judgement.reason))
+            return marked.with_fault(Fault(judgement.fault_owner or "checker", judgement.reason))
         marked.status = "passed" if judgement.passed else "failed"
         marked.score, marked.judgement = float(judgement.passed), judgement.reason
         return marked
 
-    def spoiled_by(self, fault: Fault) -> "Outcome":
+    def with_fault(self, fault: Fault) -> "Outcome":
         """This episode as an `error`, which has no score."""
         named = {"fault": f"{fault.owner}: {fault.message}", "fault_owner": fault.owner}
         return self.model_copy(update={"status": "error", "score": None, **named})

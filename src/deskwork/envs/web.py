@@ -16,9 +16,9 @@ from deskwork.screen.view import Ids
 from deskwork.screen.web import state
 from deskwork.screen.web.browser import Browser
 from deskwork.screen.web.cdp import Connection
-from deskwork.screen.web.hands import ProtocolHands
+from deskwork.screen.web.input import ProtocolInput
 from deskwork.screen.web.launch import Chromium
-from deskwork.screen.web.sight import Page
+from deskwork.screen.web.snapshot import Page
 from deskwork.screen.web.tab import Viewport
 
 PathLike = str | os.PathLike[str]
@@ -150,7 +150,7 @@ class WebEnv(Env):
     def _perform(self, action: Action) -> str:
         if isinstance(action, Upload):
             action = action.model_copy(update={"path": str(self._allowed_file(action.path))})
-        return self.browser.perform(action, ProtocolHands(self.browser.tabs))
+        return self.browser.perform(action, ProtocolInput(self.browser.tabs))
 
     def _allowed_file(self, path: str) -> Path:
         if self._upload_folder is None:

@@ -8,7 +8,7 @@ found until it has been opened once.
 import asyncio
 from contextlib import suppress
 
-from . import hands
+from . import xtest
 from .atspi import NOTHING, ROOT, Accessible, GoneError
 
 MAX_OPTIONS = 2000
@@ -37,7 +37,7 @@ async def chosen(button: Accessible, is_open: bool) -> str | None:
 async def open_options(button: Accessible) -> list[str]:
     if "checked" not in await button.states():
         x, y, width, height = await button.box()
-        await asyncio.to_thread(hands.click, x + width // 2, y + height // 2, "left", 1)
+        await asyncio.to_thread(xtest.click, x + width // 2, y + height // 2, "left", 1)
     while not (table := await _open_list(button)):
         await asyncio.sleep(0.05)
     rows = range(min(await table.get("Table.NRows"), MAX_OPTIONS))
@@ -50,7 +50,7 @@ async def close(button: Accessible, picking: int | None) -> None:
     if picking is not None:
         row = await _lists[button.owner, button.path].cell(picking, 0)
         await row.call("Component.GrabFocus")
-    await asyncio.to_thread(hands.press, ["Escape" if picking is None else "Enter"])
+    await asyncio.to_thread(xtest.press, ["Escape" if picking is None else "Enter"])
 
 
 async def _open_list(button: Accessible) -> Accessible | None:

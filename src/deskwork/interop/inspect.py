@@ -78,8 +78,8 @@ async def _solve(
 ) -> TaskState:
     from inspect_ai.util import concurrency
 
-    from deskwork.agents.conversation.data import DataMarker
-    from deskwork.interop.telling import ACTIONS, tell
+    from deskwork.interop.messages import ACTIONS, tell
+    from deskwork.prompting.data import DataMarker
     from deskwork.runs.pool import default_jobs
 
     marker = DataMarker()

@@ -9,10 +9,10 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver import Image
 from mcp.server.mcpserver.exceptions import ToolError
 
-from deskwork.agents.conversation.data import DataMarker
 from deskwork.core.errors import DeskworkError, unknown_name
 from deskwork.core.options import EnvOptions, Limits
-from deskwork.interop.telling import ACTIONS, tell
+from deskwork.interop.messages import ACTIONS, tell
+from deskwork.prompting.data import DataMarker
 from deskwork.runs.driven import Driven, Turn, new_run
 from deskwork.suites.entry import Entry
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from deskwork.core.errors import UsageError
-from deskwork.core.loading import read_text
+from deskwork.host.loading import read_text
 from deskwork.manuals.passage import Format, Passage
 
 _SUFFIXES = {"text": ".txt", "markdown": ".md", "html": ".html"}

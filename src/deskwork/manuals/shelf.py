@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from deskwork.core.errors import UsageError, unknown_name
-from deskwork.core.paths import cache_home
+from deskwork.host.paths import cache_home
 
 FORMAT = 1
 INDEX = "index.sqlite"

@@ -13,16 +13,16 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock
 
-from deskwork.apps.system import install_packages, missing_packages, require_packages
 from deskwork.core.errors import Fault, ModelRefusedError, SetupError, UsageError
 from deskwork.core.outcome import Outcome
-from deskwork.core.paths import cache_home
-from deskwork.core.scratch import Scratch
 from deskwork.episode import JUDGE_SECONDS, Turns
+from deskwork.host.paths import cache_home
+from deskwork.host.scratch import Scratch
+from deskwork.provision.apt import install_packages, missing_packages, require_packages
 from deskwork.runs import capacity
+from deskwork.runs.bundle import pack_entry, pack_settings
 from deskwork.runs.pool import Pool
-from deskwork.runs.run import RunSettings, install_all, one_of_each_kind
-from deskwork.runs.shipping import pack_entry, pack_settings
+from deskwork.runs.settings import RunSettings, install_all, one_of_each_kind
 from deskwork.store.episode_folder import EpisodeFolder
 from deskwork.suites.desktop import SandboxEntry
 from deskwork.suites.entry import Entry
@@ -182,7 +182,7 @@ class RemoteEpisode:
         except ray.exceptions.RayError as error:
             fault = Fault("harness", f"the worker was lost ({type(error).__name__})", str(error))
         log = {"logs/fault.log": fault.log.encode(errors="replace")}
-        return Delivery(self._blank.spoiled_by(fault), fault, log)
+        return Delivery(self._blank.with_fault(fault), fault, log)
 
 
 def _unpack(order: Order) -> tuple[RunSettings, Entry]:

@@ -14,7 +14,7 @@ from deskwork.core.observation import Observation
 from deskwork.core.options import EnvOptions, Limits
 from deskwork.core.outcome import Outcome
 from deskwork.episode import Episode
-from deskwork.runs.run import install_all
+from deskwork.runs.settings import install_all
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.entry import Entry
 
@@ -102,7 +102,7 @@ class Driven:
         try:
             outcome = self._episode.run()
         except Exception as error:  # The caller is waiting, and must hear of it.
-            outcome = self._episode.outcome.spoiled_by(Fault("harness", str(error)))
+            outcome = self._episode.outcome.with_fault(Fault("harness", str(error)))
         self._turns.put(Turn(outcome=outcome))
         self._actions.put(Done())  # For a relay that is still waiting.
         self.ended.set()

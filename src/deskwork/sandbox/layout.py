@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import deskwork.guest
-from deskwork.core.paths import cache_home
+from deskwork.host.paths import cache_home
 
 HOME = "/home/user"
 GUEST_FOLDER = "/opt/init"

@@ -105,7 +105,7 @@ class EpisodeFolder:
             why = UNFINISHED
         except (OSError, ValueError) as error:
             why = f"{reading} is damaged: {cause_of(error)}"
-        return blank.spoiled_by(Fault("harness", why))
+        return blank.with_fault(Fault("harness", why))
 
     def instruction(self) -> str:
         return (self.path / "instruction.txt").read_bytes().decode()

@@ -42,7 +42,7 @@ class Planned(BaseModel, frozen=True):
         return Outcome(task=self.task, seed=self.seed, repeat=self.repeat)
 
 
-class Sitting(BaseModel):
+class Invocation(BaseModel):
     """One command's work on a run. A run that was resumed has several."""
 
     began: datetime
@@ -193,7 +193,7 @@ class RunFolder:
         for number, why in enumerate(damage[len(strays) :]):
             lost = Outcome(task="unknown", seed=number)
             fault = Fault("harness", f"{_PLAN} is damaged: {why}")
-            found.append((self.path / "episodes" / f"unknown-{number}", lost.spoiled_by(fault)))
+            found.append((self.path / "episodes" / f"unknown-{number}", lost.with_fault(fault)))
         return found
 
     def set_aside(self, planned: Planned) -> int:
@@ -215,12 +215,12 @@ class RunFolder:
             for folder in sorted((self.path / "attempts" / planned.name).glob("[0-9]*"))
         ]
 
-    def add_sitting(self, sitting: Sitting) -> None:
-        append_line(self.path / "sittings.jsonl", sitting.model_dump(mode="json"))
+    def add_invocation(self, invocation: Invocation) -> None:
+        append_line(self.path / "sittings.jsonl", invocation.model_dump(mode="json"))
 
-    def sittings(self) -> list[Sitting]:
+    def invocations(self) -> list[Invocation]:
         """Damaged ones are left out, since only the pace is worked out from them."""
-        return _read_lines(self.path / "sittings.jsonl", Sitting)[0]
+        return _read_lines(self.path / "sittings.jsonl", Invocation)[0]
 
 
 def _manifest(

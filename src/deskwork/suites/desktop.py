@@ -11,15 +11,15 @@ from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 
-from deskwork.apps.catalog import MANIFEST, App, all_apps, apps_named
-from deskwork.apps.layout import layout_for
-from deskwork.apps.system import require_packages
-from deskwork.core.chromium import chromium_version
 from deskwork.core.errors import Fault, UsageError, unknown_name
-from deskwork.core.loading import import_file
 from deskwork.core.options import EnvOptions
 from deskwork.core.task import INTERFACES, STAGES, Task, length_of
 from deskwork.envs.desktop.env import SIZE, TaskEnv
+from deskwork.host.chromium import chromium_version
+from deskwork.host.loading import import_file
+from deskwork.provision.apt import require_packages
+from deskwork.provision.catalog import MANIFEST, App, all_apps, apps_named
+from deskwork.provision.layout import layout_for
 from deskwork.sandbox.machine import check_machine
 from deskwork.suites.entry import Entry
 

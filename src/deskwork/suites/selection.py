@@ -4,9 +4,9 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from deskwork.apps.catalog import MANIFEST, App, all_apps
 from deskwork.core.errors import UsageError, unknown_name
 from deskwork.core.task import STAGES
+from deskwork.provision.catalog import MANIFEST, App, all_apps
 from deskwork.suites import miniwob, web
 from deskwork.suites.desktop import known_tasks, tasks_in, tasks_of
 from deskwork.suites.entry import Entry

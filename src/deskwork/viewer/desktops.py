@@ -25,7 +25,7 @@ async def relay(client: WebSocket, env: SandboxEnv, *, control: bool) -> None:
     except (DeskworkError, OSError):  # The episode has just ended.
         await client.close()
         return
-    screen, hands = await asyncio.open_unix_connection(sock=line)
+    screen, to_desktop = await asyncio.open_unix_connection(sock=line)
 
     async def show() -> None:
         while chunk := await screen.read(1 << 18):
@@ -34,10 +34,10 @@ async def relay(client: WebSocket, env: SandboxEnv, *, control: bool) -> None:
 
     async def obey() -> None:
         async for chunk in client.iter_bytes():
-            hands.write(chunk)
-            await hands.drain()
+            to_desktop.write(chunk)
+            await to_desktop.drain()
 
-    with closing(hands):
+    with closing(to_desktop):
         await client.accept()
         both = [asyncio.create_task(show()), asyncio.create_task(obey())]
         await asyncio.wait(both, return_when=asyncio.FIRST_COMPLETED)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from deskwork.core.errors import UsageError
-from deskwork.runs.report import summarize
+from deskwork.reports.summary import summarize
 from deskwork.store.run_folder import RunFolder
 
 MAX_DEPTH = 3

@@ -12,11 +12,11 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from deskwork.core.outcome import PERSON, Judgement
-from deskwork.runs.comparison import compare
-from deskwork.runs.spreadsheet import as_csv
+from deskwork.reports.comparison import compare
+from deskwork.reports.spreadsheet import as_csv
 from deskwork.store.episode_folder import EpisodeFolder
-from deskwork.viewer.film import picture_size, read_film
 from deskwork.viewer.forms import read_form
+from deskwork.viewer.frames import picture_size, read_film
 from deskwork.viewer.library import Library, Run, inside
 from deskwork.viewer.reasoning import read_reasoning
 from deskwork.viewer.rendering import STATIC, render

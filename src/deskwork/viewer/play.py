@@ -6,7 +6,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.websockets import WebSocket
 
-from deskwork.runs.game import Game
+from deskwork.interop.manual_play import ManualPlay
 from deskwork.viewer.desktops import client_files, relay
 from deskwork.viewer.forms import read_form
 from deskwork.viewer.rendering import render
@@ -15,8 +15,8 @@ from deskwork.viewer.rendering import render
 class PlayPage:
     path = "play"
 
-    def __init__(self, game: Game) -> None:
-        self._game = game
+    def __init__(self, manual: ManualPlay) -> None:
+        self._manual = manual
 
     def routes(self) -> list[BaseRoute]:
         return [
@@ -27,12 +27,14 @@ class PlayPage:
         ]
 
     def page(self, request: Request) -> Response:
-        return HTMLResponse(render("play.html", root=request.scope["root_path"], game=self._game))
+        return HTMLResponse(
+            render("play.html", root=request.scope["root_path"], manual=self._manual)
+        )
 
     async def check(self, request: Request) -> Response:
         form = await read_form(request)
-        await run_in_threadpool(self._game.check, form.get("answer"), give_up="give_up" in form)
+        await run_in_threadpool(self._manual.check, form.get("answer"), give_up="give_up" in form)
         return self.page(request)
 
     async def screen(self, client: WebSocket) -> None:
-        await relay(client, self._game.env, control=True)
+        await relay(client, self._manual.env, control=True)

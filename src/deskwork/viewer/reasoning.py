@@ -8,14 +8,14 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 
-class Turn(BaseModel):
+class Message(BaseModel):
     role: str
     parts: list[str]
 
 
 class Call(BaseModel):
     system: str = ""
-    turns: list[Turn]
+    turns: list[Message]
     reply: str
 
 
@@ -51,7 +51,7 @@ def read_reasoning(details: dict[str, Any]) -> Reasoning:
         found.calls = [*map(Call.model_validate, details["calls"])]
         del found.rest["calls"]
     with suppress(ValidationError, KeyError):  # An agent with one long conversation.
-        turns = [Turn(role="user", parts=[details["prompt"]])]
+        turns = [Message(role="user", parts=[details["prompt"]])]
         found.calls.append(
             Call(system=details.get("system", ""), turns=turns, reply=details["reply"])
         )

@@ -9,7 +9,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from deskwork.runs import wording
+from deskwork.reports import text as wording
 from deskwork.store.episode_folder import UNFINISHED
 
 STATIC = Path(__file__).parent / "static"

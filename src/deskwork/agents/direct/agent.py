@@ -3,18 +3,18 @@
 import re
 from collections import deque
 
-from deskwork.agents.conversation import Conversation, correction, echo
-from deskwork.agents.conversation.docs import SearchDocs, check_docs
-from deskwork.agents.conversation.prompts import conduct, prompt
-from deskwork.agents.conversation.screen import about_points, result_of_action, senses, show_screen
 from deskwork.agents.direct import code_actions, json_actions
-from deskwork.agents.replies import UnusableReplyError, lines_and_blocks, usable_text
 from deskwork.core.actions import Action, Fail, Wait
 from deskwork.core.agent import AgentOptions, Decision
 from deskwork.core.errors import UsageError
 from deskwork.core.observation import Observation
 from deskwork.models.catalog import check_model
 from deskwork.models.model import Turn
+from deskwork.prompting import Conversation, correction, echo
+from deskwork.prompting.docs import SearchDocs, check_docs
+from deskwork.prompting.prompts import conduct, prompt
+from deskwork.prompting.replies import UnusableReplyError, lines_and_blocks, usable_text
+from deskwork.prompting.screen import about_points, result_of_action, senses, show_screen
 
 # How many replies in a row may be unusable.
 MAX_UNUSABLE = 4

@@ -3,16 +3,16 @@
 import re
 import textwrap
 
-from deskwork.agents.conversation.docs import SEARCH, SearchDocs
-from deskwork.agents.conversation.prompts import prompt
-from deskwork.agents.conversation.screen import senses
-from deskwork.agents.coordinates import Frame
 from deskwork.agents.direct.words import read_word
-from deskwork.agents.replies import Block, UnusableReplyError, lines_and_blocks
 from deskwork.core.actions import Action, parse_action
 from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Observation
+from deskwork.prompting.coordinates import Frame
+from deskwork.prompting.docs import SEARCH, SearchDocs
+from deskwork.prompting.prompts import prompt
+from deskwork.prompting.replies import Block, UnusableReplyError, lines_and_blocks
+from deskwork.prompting.screen import senses
 
 _PYTHON = ("python", "py", "python3", "pyautogui")
 _WORD = re.compile(r"\W*(WAIT|DONE|FAIL|SEARCH[ _]DOCS)\b")

@@ -5,15 +5,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from deskwork.agents.conversation.docs import SEARCH, SearchDocs
-from deskwork.agents.coordinates import Frame
 from deskwork.agents.direct.words import read_word
-from deskwork.agents.replies import UnusableReplyError
-from deskwork.agents.replies.objects import json_objects
 from deskwork.core.actions import Action, Aimed, Drag, Scroll, explain, parse_action
 from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Observation
+from deskwork.prompting.coordinates import Frame
+from deskwork.prompting.docs import SEARCH, SearchDocs
+from deskwork.prompting.replies import UnusableReplyError
+from deskwork.prompting.replies.objects import json_objects
 
 # The furthest that an action may scroll. Models ask for 999999 to reach the end of a page.
 MAX_SCROLL = 1_000_000

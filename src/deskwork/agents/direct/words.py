@@ -2,8 +2,8 @@
 
 import re
 
-from deskwork.agents.conversation.docs import SearchDocs
 from deskwork.core.actions import MAX_TEXT, MAX_WAIT_SECONDS, Done, Fail, Wait
+from deskwork.prompting.docs import SearchDocs
 
 WAIT_SECONDS = 2
 

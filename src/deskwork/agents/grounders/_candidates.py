@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterable, Sequence
 
-from deskwork.agents.conversation import one_line
 from deskwork.agents.grounders._protocol import Query
-from deskwork.agents.locate import rank
 from deskwork.core.observation import Element, Observation
+from deskwork.locating.locate import rank
 from deskwork.models.ranker import cross_scores
+from deskwork.prompting import one_line
 
 # The most that one question lists.
 MAX_CANDIDATES = 250

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from deskwork.agents.conversation import Conversation
 from deskwork.core.observation import Element, Observation, Point
+from deskwork.prompting import Conversation
 
 
 @dataclass(frozen=True)

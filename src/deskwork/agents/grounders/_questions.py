@@ -6,13 +6,13 @@ from functools import partial
 from itertools import product
 from string import ascii_uppercase
 
-from deskwork.agents.conversation import Conversation
-from deskwork.agents.conversation.prompts import prompt
-from deskwork.agents.conversation.screen import about_points, senses
 from deskwork.agents.grounders._candidates import describe, in_reading_order
 from deskwork.agents.grounders._protocol import Query
-from deskwork.agents.replies.choice import read_choice
 from deskwork.core.observation import Element, Observation
+from deskwork.prompting import Conversation
+from deskwork.prompting.prompts import prompt
+from deskwork.prompting.replies.choice import read_choice
+from deskwork.prompting.screen import about_points, senses
 from deskwork.screen.marks import draw_marks
 
 # SeeAct's own numbers.

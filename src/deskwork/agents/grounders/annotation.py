@@ -1,11 +1,11 @@
 """Numbered boxes on the screenshot and no list, in the same groups as `choices`."""
 
-from deskwork.agents.conversation import Conversation
-from deskwork.agents.conversation.prompts import prompt
 from deskwork.agents.grounders._candidates import ranked
 from deskwork.agents.grounders._protocol import Grounding, Query
 from deskwork.agents.grounders._questions import ask_for_one, knock_out, marked_picture
 from deskwork.core.observation import Element, Observation
+from deskwork.prompting import Conversation
+from deskwork.prompting.prompts import prompt
 
 
 def ground(query: Query, seen: Observation, conversation: Conversation) -> Grounding:

@@ -4,8 +4,6 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from deskwork.agents.conversation import Conversation
-from deskwork.agents.conversation.prompts import prompt
 from deskwork.agents.grounders._candidates import ranked
 from deskwork.agents.grounders._protocol import Grounding, Query
 from deskwork.agents.grounders._questions import (
@@ -15,9 +13,11 @@ from deskwork.agents.grounders._questions import (
     system_prompt,
     the_plan,
 )
-from deskwork.agents.replies import UnusableReplyError
-from deskwork.agents.replies.fields import read_fields
 from deskwork.core.observation import Element, Observation
+from deskwork.prompting import Conversation
+from deskwork.prompting.prompts import prompt
+from deskwork.prompting.replies import UnusableReplyError
+from deskwork.prompting.replies.fields import read_fields
 
 _LABELS = {
     "text": "text",
@@ -56,7 +56,7 @@ def ground(query: Query, seen: Observation, conversation: Conversation) -> Groun
 
 
 def read_attributes(reply: str) -> tuple[str, str]:
-    """The element's text, which may be empty, and its kind."""
+    """The element's text, which may be empty, and the liked."""
     fields = {field.label: field for field in read_fields(reply, _LABELS)}
     if fields.keys() != {"text", "kind"}:
         raise UnusableReplyError("It should end with a line `TEXT:` and a line `KIND:`.")

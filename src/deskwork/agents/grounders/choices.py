@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from deskwork.agents.conversation import Conversation
 from deskwork.agents.grounders._candidates import ranked
 from deskwork.agents.grounders._protocol import Grounding, Query
 from deskwork.agents.grounders._questions import choose_by_letter, knock_out
 from deskwork.core.observation import Observation
+from deskwork.prompting import Conversation
 
 
 def ground(query: Query, seen: Observation, conversation: Conversation) -> Grounding:

@@ -6,12 +6,12 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from deskwork.agents.conversation import Conversation, one_line
-from deskwork.agents.conversation.prompts import prompt
 from deskwork.agents.grounders._candidates import describe, ranked
 from deskwork.agents.grounders._protocol import Grounding, Query
 from deskwork.core.errors import Fault
 from deskwork.core.observation import Box, Observation, Point
+from deskwork.prompting import Conversation, one_line
+from deskwork.prompting.prompts import prompt
 from deskwork.screen.marks import draw_marks
 
 LISTED = 10

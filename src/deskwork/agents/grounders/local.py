@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from deskwork.agents.conversation import Conversation
 from deskwork.agents.grounders._candidates import ranked
 from deskwork.agents.grounders._protocol import Grounding, Query
-from deskwork.agents.locate import locate
 from deskwork.core.observation import Observation
+from deskwork.locating.locate import locate
+from deskwork.prompting import Conversation
 
 RECORDED = 5
 

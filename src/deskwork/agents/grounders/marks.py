@@ -1,12 +1,12 @@
 """Set-of-mark: one question, with each candidate both numbered in the picture and listed."""
 
-from deskwork.agents.conversation import Conversation
-from deskwork.agents.conversation.prompts import prompt
-from deskwork.agents.conversation.screen import about_points
 from deskwork.agents.grounders._candidates import ranked
 from deskwork.agents.grounders._protocol import Grounding, Query
 from deskwork.agents.grounders._questions import ask_for_one, listed, marked_picture
 from deskwork.core.observation import Observation
+from deskwork.prompting import Conversation
+from deskwork.prompting.prompts import prompt
+from deskwork.prompting.screen import about_points
 
 
 def ground(query: Query, seen: Observation, conversation: Conversation) -> Grounding:

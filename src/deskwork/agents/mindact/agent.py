@@ -6,19 +6,19 @@ from functools import partial
 from random import Random
 from typing import NamedTuple
 
-from deskwork.agents.conversation import Conversation, one_line
-from deskwork.agents.conversation.prompts import prompt
 from deskwork.agents.grounders import Query
 from deskwork.agents.grounders._candidates import describe, ranked, task_for_ranker
 from deskwork.agents.grounders._questions import TOP
-from deskwork.agents.replies import UnusableReplyError
-from deskwork.agents.replies.choice import read_choice
-from deskwork.agents.replies.fields import read_fields
 from deskwork.core.actions import MAX_TEXT, Click, Fail, Select, Type
 from deskwork.core.agent import AgentOptions, Decision
 from deskwork.core.errors import UsageError
 from deskwork.core.observation import Element, Observation
 from deskwork.models.catalog import check_model
+from deskwork.prompting import Conversation, one_line
+from deskwork.prompting.prompts import prompt
+from deskwork.prompting.replies import UnusableReplyError
+from deskwork.prompting.replies.choice import read_choice
+from deskwork.prompting.replies.fields import read_fields
 
 NONE, LETTERS = "A", "BCDEF"
 

@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from deskwork.agents.conversation.docs import SEARCH, Docs, check_docs
-from deskwork.agents.conversation.screen import UNSEEN_LINES
-from deskwork.agents.coordinates import Frame
 from deskwork.agents.native.call import Call
-from deskwork.agents.native.hands import Hands
+from deskwork.agents.native.translator import Translator
 from deskwork.core.actions import MAX_TEXT, Action, Done, Fail, Wait
 from deskwork.core.agent import AgentOptions, Decision
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Observation
 from deskwork.models.endpoint import split_model
+from deskwork.prompting.coordinates import Frame
+from deskwork.prompting.docs import SEARCH, Docs, check_docs
+from deskwork.prompting.screen import UNSEEN_LINES
 
 if TYPE_CHECKING:
     from deskwork.agents.native.conversation import Conversation, Exchange
@@ -39,7 +39,7 @@ class Native:
         self._conversation = _converse(options.model_copy(update={"abilities": abilities}))
         # pydantic-ai has already turned Google's thousandths into pixels.
         self._options = options.model_copy(update={"coordinates": "pixels"})
-        self._hands = Hands()
+        self._translator = Translator()
         self._calls: list[Call] = []
         self._actions: Iterator[Action] = iter(())
         self._begun = False
@@ -107,10 +107,10 @@ class Native:
 
     def _perform_call(self, call: Call) -> Iterator[Action]:
         for given in call.actions:
-            if output := self._search(given) or self._hands.look(given, self._frame):
+            if output := self._search(given) or self._translator.look(given, self._frame):
                 call.outputs.append(output)
             else:
-                for action in self._hands.translate(given, self._frame):
+                for action in self._translator.translate(given, self._frame):
                     yield action
                     if self._seen.error:
                         # An error may quote the page.

@@ -27,8 +27,6 @@ from pydantic_ai.computer_use import (
 )
 from pydantic_ai.models import ModelRequestParameters
 
-from deskwork.agents.conversation.docs import SEARCH, SearchDocs
-from deskwork.agents.coordinates import Frame
 from deskwork.agents.native.call import Call
 from deskwork.core.actions import ACTIONS
 from deskwork.core.agent import AgentOptions
@@ -38,6 +36,8 @@ from deskwork.models.endpoint import find_endpoint, split_model
 from deskwork.models.model import Reply
 from deskwork.models.prices import Tariff
 from deskwork.models.remote import RemoteModel, image
+from deskwork.prompting.coordinates import Frame
+from deskwork.prompting.docs import SEARCH, SearchDocs
 
 COMPUTER = "computer"
 SYSTEM = (files(__package__) / "prompt.md").read_text(encoding="utf-8")

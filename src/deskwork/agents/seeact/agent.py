@@ -6,13 +6,8 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from deskwork.agents.conversation import Conversation
-from deskwork.agents.conversation.docs import check_docs
-from deskwork.agents.conversation.prompts import conduct, prompt
-from deskwork.agents.conversation.screen import senses, show_screen
 from deskwork.agents.grounders import Query, grounder_named, nearest
 from deskwork.agents.grounders._candidates import task_for_ranker
-from deskwork.agents.replies import UnusableReplyError
 from deskwork.agents.seeact.history import History
 from deskwork.agents.seeact.plan import Plan, read_plan
 from deskwork.core.actions import Fail, Wait
@@ -20,6 +15,11 @@ from deskwork.core.agent import AgentOptions, Decision
 from deskwork.core.errors import UsageError
 from deskwork.core.observation import Observation
 from deskwork.models.catalog import check_model
+from deskwork.prompting import Conversation
+from deskwork.prompting.docs import check_docs
+from deskwork.prompting.prompts import conduct, prompt
+from deskwork.prompting.replies import UnusableReplyError
+from deskwork.prompting.screen import senses, show_screen
 
 # How many steps in a row may end with nothing to do.
 MAX_STALLS = 4

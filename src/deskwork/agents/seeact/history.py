@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from deskwork.agents.conversation.screen import result_of_action
 from deskwork.agents.seeact.plan import Plan
 from deskwork.core.observation import Element, Observation, Point
+from deskwork.prompting.screen import result_of_action
 
 MAX_STEPS_SHOWN = 60
 MAX_RESULT = 1200

@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from deskwork.agents.conversation import one_line
 from deskwork.agents.grounders import Query
-from deskwork.agents.replies import UnusableReplyError
-from deskwork.agents.replies.fields import Field, read_fields
 from deskwork.agents.seeact.verbs import SYNONYMS, VERBS, Verb
 from deskwork.core.actions import Action, parse_action
 from deskwork.core.errors import ActionError
+from deskwork.prompting import one_line
+from deskwork.prompting.replies import UnusableReplyError
+from deskwork.prompting.replies.fields import Field, read_fields
 
 _LABELS = {
     "action": "action",

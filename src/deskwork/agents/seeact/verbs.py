@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from deskwork.agents.conversation.docs import SEARCH
-from deskwork.agents.replies import UnusableReplyError
 from deskwork.core.actions import MAX_WAIT_SECONDS
+from deskwork.prompting.docs import SEARCH
+from deskwork.prompting.replies import UnusableReplyError
 
 WAIT_SECONDS = 2
 

@@ -12,11 +12,11 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from deskwork.apps.catalog import read_tree
 from deskwork.apps.tables import Row
 from deskwork.core.desk import Desk
 from deskwork.core.errors import Fault, UnreadableError
 from deskwork.core.outcome import Check
+from deskwork.provision.catalog import read_tree
 
 Files = Mapping[str, str]
 # The agent's code can be made to run for ever.

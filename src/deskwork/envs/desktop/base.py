@@ -9,8 +9,6 @@ from pathlib import Path
 
 from PIL import Image
 
-from deskwork.apps.catalog import App
-from deskwork.apps.layout import layout_for
 from deskwork.core.actions import Action, Goto, NewTab, Python
 from deskwork.core.desk import Ran
 from deskwork.core.env import Env
@@ -21,6 +19,8 @@ from deskwork.core.outcome import Check, Verdict
 from deskwork.envs.desktop.blame import agent_ended_it, agent_has_acted, describe
 from deskwork.envs.desktop.desk import SandboxDesk
 from deskwork.envs.desktop.session import BROWSER, BUS, DISPLAY, MANAGER, Session
+from deskwork.provision.catalog import App
+from deskwork.provision.layout import layout_for
 from deskwork.sandbox.layout import GUEST_FOLDER, Layout
 from deskwork.screen.desktop.acting import Actor
 

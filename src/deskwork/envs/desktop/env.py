@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from deskwork.apps.catalog import App
 from deskwork.core.options import EnvOptions
 from deskwork.core.outcome import Check, Verdict
 from deskwork.core.task import Task
 from deskwork.envs.desktop.base import SIZE as SIZE
 from deskwork.envs.desktop.base import SandboxEnv
 from deskwork.envs.desktop.base import owned_by as owned_by
+from deskwork.provision.catalog import App
 
 
 class TaskEnv(SandboxEnv):

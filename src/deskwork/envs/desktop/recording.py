@@ -9,10 +9,10 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from deskwork.apps.catalog import App, all_apps
-from deskwork.apps.system import require_packages
 from deskwork.core.errors import Fault, SetupError
 from deskwork.envs.desktop.session import Session
+from deskwork.provision.apt import require_packages
+from deskwork.provision.catalog import App, all_apps
 from deskwork.store.files import writing
 
 RECORDER = "recorder"

@@ -3,10 +3,10 @@
 import socket
 from collections.abc import Sequence
 
-from deskwork.apps.layout import BROWSER_FOLDER
-from deskwork.core.chromium import QUIET_FEATURES, QUIET_FLAGS, find_chromium
 from deskwork.core.errors import Fault, Owner
 from deskwork.core.guest import RefusedError
+from deskwork.host.chromium import QUIET_FEATURES, QUIET_FLAGS, find_chromium
+from deskwork.provision.layout import BROWSER_FOLDER
 from deskwork.sandbox.layout import HOME, RUNTIME_FOLDER, WRITABLE_BYTES, Layout
 from deskwork.sandbox.sandbox import Sandbox
 from deskwork.screen.desktop.screen import Screen

@@ -3,8 +3,8 @@
 import socket
 from pathlib import Path
 
-from deskwork.apps.catalog import App, all_apps
 from deskwork.envs.desktop.session import Session
+from deskwork.provision.catalog import App, all_apps
 
 VNC = "vnc"
 

@@ -8,11 +8,12 @@ from typing import Any
 from deskwork.core import actions as a
 from deskwork.core.errors import ActionError, UsageError
 from deskwork.core.observation import Observation, Point, Ruling
+from deskwork.envs.safety.action_target import drawn_texts, focused_target, targets_of
 from deskwork.envs.safety.addresses import Site, is_private
 from deskwork.envs.safety.gate import Gate
-from deskwork.envs.safety.hands import WatchedHands
+from deskwork.envs.safety.input import GuardedInput
 from deskwork.envs.safety.policy import Policy
-from deskwork.envs.safety.risk import Stake, risk_of
+from deskwork.envs.safety.risk import ActionTarget, risk_of
 from deskwork.envs.safety.secrets import (
     PLACEHOLDER,
     Secrets,
@@ -20,12 +21,11 @@ from deskwork.envs.safety.secrets import (
     misuse_of_secrets,
     placeholder,
 )
-from deskwork.envs.safety.stakes import drawn_texts, focused_stake, stakes_of
 from deskwork.envs.web import WebEnv
-from deskwork.screen.web.hands import ProtocolHands
+from deskwork.screen.web.input import ProtocolInput
 from deskwork.screen.web.navigation import full_address
 from deskwork.screen.web.pointer import Pointer
-from deskwork.screen.web.sight import Page
+from deskwork.screen.web.snapshot import Page
 
 
 class GuardedEnv(WebEnv):
@@ -95,7 +95,7 @@ class GuardedEnv(WebEnv):
 
     def _read(self) -> Page:
         page = super()._read()
-        # Some ways to a page make no request: the history, a service worker, a person's own hands.
+        # Some ways to a page make no request: the history, a service worker, a person's own input.
         if why := self._refusal_to_be_here():
             self._rule("look", "refused", why)
             hint = "Use goto or new_tab to return to an allowed site."
@@ -121,32 +121,32 @@ class GuardedEnv(WebEnv):
             return self._watching(lambda: self._type_secret(action, described))
         if isinstance(action, a.Select):
             # A custom list is worked by clicks of its own, each of which has to pass as well.
-            hands = WatchedHands(self.browser.tabs, before_click=self._vet_point)
-            return self._watching(lambda: self.browser.perform(action, hands))
+            device = GuardedInput(self.browser.tabs, before_click=self._vet_point)
+            return self._watching(lambda: self.browser.perform(action, device))
         return self._carry_out(action)
 
     def _vet(self, action: a.Action) -> str:
         """Raise unless the action may go ahead. Returns its description."""
-        stakes = stakes_of(action, self._pointer())
-        described = self._secrets.hidden(_describe(action, stakes))
-        why = self._forbidden(action, stakes) or misuse_of_secrets(action, stakes, self._secrets)
+        targets = targets_of(action, self._pointer())
+        described = self._secrets.hidden(_describe(action, targets))
+        why = self._forbidden(action, targets) or misuse_of_secrets(action, targets, self._secrets)
         if why:
             raise self._refuse(described, why)
-        risk = risk_of(action, stakes)
+        risk = risk_of(action, targets)
         if isinstance(action, a.Type) and self._secrets.filled_in(action.text) != action.text:
             risk = risk or "it types a secret"
         self._seek_approval(described, risk)
-        if stakes != stakes_of(action, self._pointer()):
+        if targets != targets_of(action, self._pointer()):
             raise ActionError("The target changed while the action was being approved. Look again.")
         return described
 
     def _vet_point(self, point: Point) -> None:
         click = a.Click(x=point.x, y=point.y)
-        stakes = stakes_of(click, self._pointer())
-        if self._forbidden(click, stakes) or risk_of(click, stakes):
+        targets = targets_of(click, self._pointer())
+        if self._forbidden(click, targets) or risk_of(click, targets):
             self._vet(click)
 
-    def _forbidden(self, action: a.Action, stakes: list[Stake]) -> str | None:
+    def _forbidden(self, action: a.Action, targets: list[ActionTarget]) -> str | None:
         """Why an action is not allowed, whoever would approve it."""
         tabs = self.browser.tabs
         if isinstance(action, a.Goto | a.NewTab):
@@ -160,9 +160,9 @@ class GuardedEnv(WebEnv):
             return None
         if isinstance(action, a.Select) and not action.option.isprintable():
             return "an option cannot hold keys such as Enter"
-        addresses = [stake.address for stake in stakes]
+        addresses = [target.address for target in targets]
         if isinstance(action, a.Click | a.Press | a.Type):
-            addresses += [stake.framed_address for stake in stakes if stake.framed_address]
+            addresses += [target.framed_address for target in targets if target.framed_address]
         why = next(filter(None, map(self._gate.refusal, addresses)), None)
         return self._refusal_to_be_here() or (why and f"it acts in another site's frame ({why})")
 
@@ -202,9 +202,9 @@ class GuardedEnv(WebEnv):
         """Focus first, then check before each key, since a frame can take the keyboard at will."""
 
         def require_own_field() -> None:
-            stake = focused_stake(self._pointer())
-            why = self._gate.refusal(stake.address)
-            if not why and stake.kind not in ("line", "box"):
+            target = focused_target(self._pointer())
+            why = self._gate.refusal(target.address)
+            if not why and target.kind not in ("line", "box"):
                 why = "it is no text field"
             if why:
                 raise self._refuse("type a secret", f"the keyboard is elsewhere ({why})")
@@ -212,8 +212,8 @@ class GuardedEnv(WebEnv):
         if action.has_target:
             self._carry_out(action.model_copy(update={"text": ""}))
         require_own_field()
-        hands = WatchedHands(self.browser.tabs, before_key=require_own_field)
-        self.browser.perform(a.Type(text=self._secrets.filled_in(action.text)), hands)
+        device = GuardedInput(self.browser.tabs, before_key=require_own_field)
+        self.browser.perform(a.Type(text=self._secrets.filled_in(action.text)), device)
         return f"Did this: {described}."
 
     def _carry_out(self, action: a.Action) -> str:
@@ -240,7 +240,7 @@ class GuardedEnv(WebEnv):
         return str(self._refuse("leave the site", [*refused.values()][-1])) if refused else None
 
     def _pointer(self) -> Pointer:
-        return self.browser.pointer(ProtocolHands(self.browser.tabs))
+        return self.browser.pointer(ProtocolInput(self.browser.tabs))
 
     def _refuse(self, described: str, why: str) -> ActionError:
         self._rule(described, "refused", why)
@@ -252,10 +252,10 @@ class GuardedEnv(WebEnv):
             self._rulings.append(ruling)
 
 
-def _describe(action: a.Action, stakes: list[Stake]) -> str:
+def _describe(action: a.Action, targets: list[ActionTarget]) -> str:
     fields = a.action_json(action)
     said_otherwise = {"type", "element", "x", "y", "source", "target"}
     values = [f"{k}={v!r}"[:300] for k, v in fields.items() if k not in said_otherwise]
     return (
-        " ".join([action.type, " to ".join(map(str, stakes)), *values]).replace("  ", " ").strip()
+        " ".join([action.type, " to ".join(map(str, targets)), *values]).replace("  ", " ").strip()
     )

@@ -43,8 +43,8 @@ _IN_ADDRESS = re.compile(r"\b(delete|destroy|remove|unsubscribe|pay|purchase|sen
 
 
 @dataclass(frozen=True)
-class Stake:
-    """An element that an action would touch, as stakes.js describes it."""
+class ActionTarget:
+    """An element that an action would touch, as action_target.js describes it."""
 
     # Of the frame that it is in.
     address: str
@@ -76,9 +76,9 @@ class Stake:
         return str(self.element or (repr(self.words) if self.words else "the page"))
 
 
-def risk_of(action: a.Action, stakes: Sequence[Stake]) -> str | None:
+def risk_of(action: a.Action, targets: Sequence[ActionTarget]) -> str | None:
     """The harm that an action may do, as in "it may pay", or None if it looks harmless."""
-    stake = stakes[-1] if stakes else None
+    target = targets[-1] if targets else None
     match action:
         case a.Upload():
             return "it uploads a file"
@@ -87,73 +87,73 @@ def risk_of(action: a.Action, stakes: Sequence[Stake]) -> str | None:
         case a.Goto(url=url) | a.NewTab(url=str(url)):
             return _address_risk(url)
         case a.Select():
-            return _option_risk(action.option, stake.options if stake else ())
-        case a.Click() | a.Drag() if stake:
-            return next(filter(None, map(_click_risk, stakes)), None)
-        case a.Press() if stake:
-            return _key_risk(parse_chord(action.keys), stake)
-        case a.Type() if stake:
-            return _typing_risk(action.text, stake)
+            return _option_risk(action.option, target.options if target else ())
+        case a.Click() | a.Drag() if target:
+            return next(filter(None, map(_click_risk, targets)), None)
+        case a.Press() if target:
+            return _key_risk(parse_chord(action.keys), target)
+        case a.Type() if target:
+            return _typing_risk(action.text, target)
     return None
 
 
-def _click_risk(stake: Stake) -> str | None:
-    if stake.kind != "other":
+def _click_risk(target: ActionTarget) -> str | None:
+    if target.kind != "other":
         return None
-    if stake.is_file:
+    if target.is_file:
         return "it may upload"
-    if risk := _word_risk(f"{stake.name} | {stake.words}") or _address_risk(stake.link):
+    if risk := _word_risk(f"{target.name} | {target.words}") or _address_risk(target.link):
         return risk
-    dialog = stake.element.context.get("dialog") if stake.element else None
-    said = _plain(stake.words or stake.name)
+    dialog = target.element.context.get("dialog") if target.element else None
+    said = _plain(target.words or target.name)
     if said.startswith("yes") or (dialog is not None and _ASSENT.match(said)):
         return "it accepts a confirmation"
-    if stake.is_submit and (risk := _form_risk(stake)):
+    if target.is_submit and (risk := _form_risk(target)):
         return risk
-    return "the button has no label" if stake.is_button and not said else None
+    return "the button has no label" if target.is_button and not said else None
 
 
-def _form_risk(stake: Stake) -> str | None:
-    if stake.form_has_card:
+def _form_risk(target: ActionTarget) -> str | None:
+    if target.form_has_card:
         return "it may pay"
-    if stake.form_has_password:
+    if target.form_has_password:
         return "it may sign in"
-    return _word_risk(stake.form_button) or ("it sends a form" if stake.form_posts else None)
+    return _word_risk(target.form_button) or ("it sends a form" if target.form_posts else None)
 
 
-def _key_risk(chord: list[str], stake: Stake) -> str | None:
+def _key_risk(chord: list[str], target: ActionTarget) -> str | None:
     *held, key = chord
     if len(held) > sum(each in MODIFIERS for each in held):
         return "it presses several keys at once"
-    if stake.is_terminal and "Control" in held and key.lower() in ("j", "m", "o"):
+    if target.is_terminal and "Control" in held and key.lower() in ("j", "m", "o"):
         return "it may run a command"  # A shell takes these as Enter.
-    if key == "Enter" and (stake.kind == "box" or {"Control", "Meta"} & {*held}):
+    if key == "Enter" and (target.kind == "box" or {"Control", "Meta"} & {*held}):
         return "it may send"
     if key == "Enter":
-        is_message = stake.kind == "line" and _MESSAGE.search(_plain(stake.name))
-        own = "it may send" if is_message else _click_risk(stake)
-        return own or (None if stake.is_button and not stake.is_submit else _form_risk(stake))
-    if stake.kind in ("line", "box"):
+        is_message = target.kind == "line" and _MESSAGE.search(_plain(target.name))
+        own = "it may send" if is_message else _click_risk(target)
+        return own or (None if target.is_button and not target.is_submit else _form_risk(target))
+    if target.kind in ("line", "box"):
         return None
-    if stake.kind == "choice" and key not in ("Tab", "Escape"):
-        return _word_risk(" | ".join(label for label, _ in stake.options))  # Keys pick options.
+    if target.kind == "choice" and key not in ("Tab", "Escape"):
+        return _word_risk(" | ".join(label for label, _ in target.options))  # Keys pick options.
     if key in ("Delete", "Backspace"):
         return "it may delete"
     if key == " ":
-        return _click_risk(stake)
+        return _click_risk(target)
     return "it may be a shortcut" if len(key) == 1 and "Control" not in held else None
 
 
-def _typing_risk(text: str, stake: Stake) -> str | None:
+def _typing_risk(text: str, target: ActionTarget) -> str | None:
     # A text area takes a line break as text, but a terminal takes it as Enter.
-    if stake.is_terminal and {"\n", "\r"} & {*text}:
+    if target.is_terminal and {"\n", "\r"} & {*text}:
         return "it may run a command"
-    if stake.kind == "other":
-        return _click_risk(stake) or "its keys go to no text field, and may be shortcuts"
-    if stake.kind == "choice":
-        return _option_risk(text, stake.options)
-    ends_in_enter = stake.kind == "line" and text.endswith(("\n", "\r"))
-    return _key_risk(["Enter"], stake) if ends_in_enter else None
+    if target.kind == "other":
+        return _click_risk(target) or "its keys go to no text field, and may be shortcuts"
+    if target.kind == "choice":
+        return _option_risk(text, target.options)
+    ends_in_enter = target.kind == "line" and text.endswith(("\n", "\r"))
+    return _key_risk(["Enter"], target) if ends_in_enter else None
 
 
 def _option_risk(asked: str, options: Sequence[Sequence[str]]) -> str | None:

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from deskwork.core import actions as a
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Box, Element, Text
-from deskwork.envs.safety.risk import Stake
+from deskwork.envs.safety.risk import ActionTarget
 from deskwork.screen.keys import parse_chord
 from deskwork.screen.view import View
 
@@ -89,11 +89,13 @@ class Secrets:
         )
 
 
-def misuse_of_secrets(action: a.Action, stakes: Sequence[Stake], secrets: Secrets) -> str | None:
+def misuse_of_secrets(
+    action: a.Action, targets: Sequence[ActionTarget], secrets: Secrets
+) -> str | None:
     """Why an action would take a secret where it cannot be followed, or None."""
     if not isinstance(action, a.Type) and PLACEHOLDER.search(json.dumps(a.action_json(action))):
         return "a secret can only be typed into a field"
-    if not any(secrets.are_in(stake.value) for stake in stakes):
+    if not any(secrets.are_in(target.value) for target in targets):
         return None
     # Edited or copied in pieces, it would no longer be recognised.
     match action:

@@ -8,11 +8,11 @@ from typing import Self
 
 from PIL import Image
 
-from deskwork.apps.system import require_packages
 from deskwork.core.actions import parse_action
 from deskwork.core.desk import Ran
 from deskwork.core.errors import ActionError, UsageError
 from deskwork.core.options import EnvOptions
+from deskwork.provision.apt import require_packages
 from deskwork.sandbox.machine import check_machine
 from deskwork.suites.spider2v import judge
 from deskwork.suites.spider2v.env import Spider2VEnv

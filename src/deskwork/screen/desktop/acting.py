@@ -8,7 +8,7 @@ from deskwork.core import actions as a
 from deskwork.core.errors import ActionError
 from deskwork.core.guest import RefusedError
 from deskwork.core.observation import Box, Point
-from deskwork.screen.desktop.hands import DesktopHands
+from deskwork.screen.desktop.input import DesktopInput
 from deskwork.screen.desktop.native import Placed, read_windows
 from deskwork.screen.desktop.screen import Screen
 from deskwork.screen.desktop.windows import Stack
@@ -25,7 +25,7 @@ class Actor:
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
         self._guest = screen.guest
-        self._hands = DesktopHands(screen.guest, self._on_screen)
+        self._device = DesktopInput(screen.guest, self._on_screen)
 
     def perform(self, action: a.Action) -> str:
         """Do the action, wait for quiet, and say what it did."""
@@ -39,8 +39,8 @@ class Actor:
             raise ActionError("No browser is open. A goto action opens one.")
         self._raise_browser(action, stack)
         began = time.monotonic()  # The browser does its own waiting, out of the same allowance.
-        hands = DesktopHands(self._guest, self._from_page, browser.await_frame)
-        effect = browser.perform(for_page, hands)
+        device = DesktopInput(self._guest, self._from_page, browser.await_frame)
+        effect = browser.perform(for_page, device)
         self._await_rest(began)
         return effect
 
@@ -80,7 +80,7 @@ class Actor:
         return None
 
     def _in_page(self, aimed: AimedAction, stack: Stack) -> AimedAction | None:
-        browser, page = self._screen.live_browser(), self._screen.sight.page
+        browser, page = self._screen.live_browser(), self._screen.snapshot.page
         if aimed.element is not None:
             return aimed if browser and browser.owns(aimed.element) else None
         if not browser or not page or not (window := stack.numbered(page.window)):
@@ -98,7 +98,7 @@ class Actor:
         if stack.active and stack.active.pid == self._screen.browser_pid:
             return
         named = action.element if isinstance(action, a.Aimed) else None
-        if named is not None and named not in self._screen.sight.boxes:
+        if named is not None and named not in self._screen.snapshot.boxes:
             raise ActionError(f"Element {named} is not on the screen now.")
         for window in stack.windows:
             if window.pid == self._screen.browser_pid and not window.popup:
@@ -113,7 +113,7 @@ class Actor:
         return point
 
     def _from_page(self, point: Point) -> Point:
-        page, stack = self._screen.sight.page, self._screen.stack()
+        page, stack = self._screen.snapshot.page, self._screen.stack()
         if not page or not (window := stack.numbered(page.window)):
             raise ActionError("The page is not on the screen now.")
         x, y = window.box.x + page.inset.x + point.x, window.box.y + page.inset.y + point.y
@@ -128,23 +128,23 @@ class Actor:
         aim = partial(self._aim, stack=stack)
         match action:
             case a.Press():
-                self._hands.press(parse_chord(action.keys))
+                self._device.press(parse_chord(action.keys))
                 return f"Pressed {action.keys}."
             case a.Click():
                 point, name, _ = aim(action)
-                self._hands.click(point, action.button, action.count)
+                self._device.click(point, action.button, action.count)
                 return f"Clicked {name}."
             case a.Hover():
                 point, name, _ = aim(action)
-                self._hands.move(point)
+                self._device.move(point)
                 return f"Moved the pointer to {name}."
             case a.Scroll():
                 point, name, _ = aim(action)
-                self._hands.scroll(point, action.dx, action.dy)
+                self._device.scroll(point, action.dx, action.dy)
                 return f"Scrolled {name}."
             case a.Drag():
                 (start, source, _), (end, target, _) = aim(action.source), aim(action.target)
-                self._hands.drag(start, end)
+                self._device.drag(start, end)
                 return f"Dragged {source} to {target}."
             case a.Type():
                 return self._type(action, stack)
@@ -156,19 +156,19 @@ class Actor:
 
     def _aim(self, aimed: a.Aimed, stack: Stack) -> tuple[Point, str, Placed | None]:
         """Where a target is now, what to call it, and its widget if it has one."""
-        sight = self._screen.sight
+        snapshot = self._screen.snapshot
         if aimed.x is not None and aimed.y is not None:
             point = Point(aimed.x, aimed.y)
-            under = [p for p in sight.native.values() if p.element.box.contains(point)]
+            under = [p for p in snapshot.native.values() if p.element.box.contains(point)]
             return point, f"({point.x:g}, {point.y:g})", under[-1] if under else None
         if aimed.element is None:
             box: Box = stack.active.box if stack.active else self._screen.box
             return box.center, "the window in front", None
-        if aimed.element not in sight.boxes:
+        if aimed.element not in snapshot.boxes:
             raise ActionError(f"There is no element {aimed.element} on the screen.")
-        if aimed.element not in sight.native:  # A page's element, dragged to or from a window.
-            return sight.boxes[aimed.element].center, f"element {aimed.element}", None
-        placed = self._recheck(sight.native[aimed.element], stack)
+        if aimed.element not in snapshot.native:  # A page's element, dragged to or from a window.
+            return snapshot.boxes[aimed.element].center, f"element {aimed.element}", None
+        placed = self._recheck(snapshot.native[aimed.element], stack)
         return placed.element.box.center, str(placed.element), placed
 
     def _recheck(self, before: Placed, stack: Stack) -> Placed:
@@ -187,43 +187,43 @@ class Actor:
     def _type(self, action: a.Type, stack: Stack) -> str:
         text, name = action.text, "the window in front"
         front = stack.active.id if stack.active else None
-        in_front = [p for p in self._screen.sight.native.values() if p.window.id == front]
+        in_front = [p for p in self._screen.snapshot.native.values() if p.window.id == front]
         placed = next((p for p in in_front if "focused" in p.element.states), None)
         if action.has_target:
             point, name, placed = self._aim(action, stack)
-            self._hands.click(point)
+            self._device.click(point)
         role = placed.element.role if placed else ""
         if placed and role == "terminal":
             self._type_in_terminal(text, placed, clear=action.has_target and action.replace)
         elif not action.has_target:
-            self._hands.write(text)
+            self._device.write(text)
         elif role == "sheetcell":
-            self._hands.press(["Delete"] if action.replace else ["F2"])
+            self._device.press(["Delete"] if action.replace else ["F2"])
             # Calc queues a shortcut, and letters would overtake it.
             self._await_rest(time.monotonic())
-            self._hands.write(text.removesuffix("\n") + "\n")  # A cell keeps nothing until Enter.
+            self._device.write(text.removesuffix("\n") + "\n")  # A cell keeps nothing until Enter.
         else:
             # A field may select its text a moment after it gets the focus.
             self._await_rest(time.monotonic())
-            self._hands.press(["Control", "a" if action.replace else "End"])
-            self._hands.write(line := text.removesuffix("\n"))
-            self._hands.press(["Delete"])  # It removes a suggested ending, or else the old text.
-            self._hands.write(text[len(line) :])
+            self._device.press(["Control", "a" if action.replace else "End"])
+            self._device.write(line := text.removesuffix("\n"))
+            self._device.press(["Delete"])  # It removes a suggested ending, or else the old text.
+            self._device.write(text[len(line) :])
         return f"Typed into {name}."
 
     def _type_in_terminal(self, text: str, terminal: Placed, clear: bool) -> None:
         if self._guest.call("activity.running_in", terminal_pid=terminal.window.pid):
-            self._hands.write(text)  # The shell's editing keys mean other things to a program.
+            self._device.write(text)  # The shell's editing keys mean other things to a program.
             return
         if clear:
-            self._hands.press(["Control", "e"])
-            self._hands.press(["Control", "u"])
+            self._device.press(["Control", "e"])
+            self._device.press(["Control", "u"])
         first, *rest = text.split("\t")
-        self._hands.write(first)
+        self._device.write(first)
         for part in rest:
             # Or the shell would take the tab to mean "complete".
-            self._hands.press(["Control", "v"])
-            self._hands.write("\t" + part)
+            self._device.press(["Control", "v"])
+            self._device.write("\t" + part)
 
     def _select(self, action: a.Select, stack: Stack) -> str:
         _, name, placed = self._aim(action, stack)

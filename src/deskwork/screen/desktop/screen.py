@@ -34,7 +34,7 @@ class PagePlace:
 
 
 @dataclass
-class Sight:
+class Snapshot:
     """What the last look found, which the next action refers to."""
 
     native: dict[int, Placed] = field(default_factory=dict)
@@ -47,7 +47,7 @@ class Screen:
         self.guest = guest
         self.box = Box(0, 0, *size)
         self.ids = Ids()
-        self.sight = Sight()
+        self.snapshot = Snapshot()
         # The browser and its process in the sandbox, once one has been started.
         self.browser: Browser | None = None
         self.browser_pid = 0
@@ -65,17 +65,17 @@ class Screen:
         with ThreadPoolExecutor(2) as beside:
             picture = beside.submit(self.guest.call, "display.screenshot")
             reading = beside.submit(read_windows, self.guest, stack, shown, self.ids)
-            in_sight = any(window.pid == self.browser_pid for window in shown)
-            page = browser.look() if browser and in_sight else None
+            in_snapshot = any(window.pid == self.browser_pid for window in shown)
+            page = browser.look() if browser and in_snapshot else None
         contents = dict(zip(shown, reading.result(), strict=True))
         views = {window: self._view(window, found) for window, found in contents.items()}
 
-        sight = Sight({p.element.id: p for found in contents.values() for p in found.placed})
+        snapshot = Snapshot({p.element.id: p for found in contents.values() for p in found.placed})
         if page and (place := self._find_page(page.title, page.size, contents)):
             window, area = place
             inset = area.moved(-window.box.x, -window.box.y)
             covers = contents[window].covers
-            sight.page = PagePlace(window.id, inset, page.focused and not page.dialog, covers)
+            snapshot.page = PagePlace(window.id, inset, page.focused and not page.dialog, covers)
             view = views[window]
             view.header += page.view.header
             for item in page.view.items:
@@ -83,9 +83,9 @@ class Screen:
                     view.items.append(replace(item, box=box))
             view.footer += page.view.footer
         elements = [element for view in views.values() for element in view.elements]
-        elements += [p.element for p in sight.native.values() if p.widget.unused]
-        sight.boxes = {element.id: element.box for element in elements}
-        self.sight = sight
+        elements += [p.element for p in snapshot.native.values() if p.widget.unused]
+        snapshot.boxes = {element.id: element.box for element in elements}
+        self.snapshot = snapshot
 
         parts = [render(view) for window, view in views.items() if view.items or not window.popup]
         if behind := [w.title for w in stack.windows if w not in shown and not w.popup]:

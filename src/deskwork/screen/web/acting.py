@@ -52,7 +52,7 @@ def _work_page(action: Action, pointer: Pointer) -> str:
         chord = parse_chord(action.keys)
         focus = Field.focused(pointer.tab).node
         with _until_dialog(), pointer.delivering(focus, "keyup"):
-            pointer.hands.press(chord)
+            pointer.device.press(chord)
         return f"Pressed {action.keys}."
     if isinstance(action, actions.Drag):
         source, destination = pointer.target(action.source), pointer.target(action.target)

@@ -7,7 +7,7 @@ from typing import Any
 from deskwork.core import actions
 from deskwork.core.actions import Action
 from deskwork.core.errors import ActionError, Fault
-from deskwork.screen.hands import Hands
+from deskwork.screen.input import InputDevice
 from deskwork.screen.view import Ids
 from deskwork.screen.web import navigation, quiet
 from deskwork.screen.web.acting import act
@@ -16,7 +16,7 @@ from deskwork.screen.web.document import Document, live_documents, remote_value
 from deskwork.screen.web.downloads import Downloads
 from deskwork.screen.web.pointer import Pointer
 from deskwork.screen.web.screenshot import read_with_screenshot
-from deskwork.screen.web.sight import Page, Sight, quoted
+from deskwork.screen.web.snapshot import Page, Snapshot, quoted
 from deskwork.screen.web.tab import DialogOpenError, Tab, Viewport
 from deskwork.screen.web.tabs import Tabs
 
@@ -41,7 +41,7 @@ class Browser:
     ) -> None:
         self._connection = connection
         self._deadline = Deadline(timeout)
-        self._sight = Sight(ids)
+        self._snapshot = Snapshot(ids)
         self._is_settled = False
         self._old_downloads: set[str] = set()
         self._size = (0, 0)
@@ -64,7 +64,7 @@ class Browser:
         self._connection.close()
 
     def owns(self, element_id: int) -> bool:
-        return self._sight.gave(element_id)
+        return self._snapshot.gave(element_id)
 
     def look(self, *, screenshot: bool = False) -> Page:
         """Read the current tab. A page that cannot be read gives an empty view and an `error`."""
@@ -72,7 +72,11 @@ class Browser:
         tab = self.tabs.follow()
         try:
             tab.require_running()
-            page = read_with_screenshot(self._sight, tab) if screenshot else self._sight.read(tab)
+            page = (
+                read_with_screenshot(self._snapshot, tab)
+                if screenshot
+                else self._snapshot.read(tab)
+            )
             self._size, tab.title = page.size, page.title
         except ActionError as error:
             problem = None if isinstance(error, DialogOpenError) else str(error)
@@ -83,14 +87,14 @@ class Browser:
         page.view.footer += self.downloads.take_news()
         return page
 
-    def perform(self, action: Action, hands: Hands) -> str:
+    def perform(self, action: Action, device: InputDevice) -> str:
         """Do an action, wait for quiet, and say what it did."""
         self._deadline.restart()
         tab = self.tabs.follow()
         dialog = tab.dialog
         self._mark(tab)
         try:
-            effect = act(action, self.tabs, Pointer(tab, self._sight, hands))
+            effect = act(action, self.tabs, Pointer(tab, self._snapshot, device))
         except DialogOpenError:
             if tab.dialog is dialog:
                 raise
@@ -105,10 +109,10 @@ class Browser:
             raise navigation.failure(now.unreachable, now.traffic.failure)
         return " ".join([effect, *self._consequences(action, tab)])
 
-    def pointer(self, hands: Hands) -> Pointer:
+    def pointer(self, device: InputDevice) -> Pointer:
         """A pointer over the current tab, to find out what an action would hit."""
         self._deadline.restart()
-        return Pointer(self.tabs.follow(), self._sight, hands)
+        return Pointer(self.tabs.follow(), self._snapshot, device)
 
     def await_frame(self) -> None:
         """Wait until the current page has ended what it is doing, and has drawn."""

@@ -30,7 +30,7 @@ def select(pointer: Pointer, target: Target, option: str) -> str:
 
 def _is_suggested(pointer: Pointer, field: Field, option: str) -> bool:
     """The suggestions of a datalist are drawn outside the page, and are chosen by typing."""
-    element = pointer.sight.element_for(field.node)
+    element = pointer.snapshot.element_for(field.node)
     return element is not None and option in element.options
 
 
@@ -67,7 +67,7 @@ class _CustomList:
         self._labels: dict[str, None] = {}
 
     def choose(self, wanted: str) -> str:
-        own = self._pointer.sight.element_for(self._field.node)
+        own = self._pointer.snapshot.element_for(self._field.node)
         # A second click would close a list that is open already.
         if own and ("expanded" in own.states or own.role in _LIST_ROLES):
             self._before = [item for item in self._before if not _may_be_in_list(item, own)]
@@ -81,7 +81,7 @@ class _CustomList:
             labels = ", ".join(f'"{label[:60]}"' for label in list(self._labels)[:30])
             raise Refusal(f'showed no option "{wanted[:150]}". It showed {labels or "none"}')
         if isinstance(found, Element):
-            self._pointer.click(Target(str(found), self._pointer.sight.recall(found.id)[0]))
+            self._pointer.click(Target(str(found), self._pointer.snapshot.recall(found.id)[0]))
         else:
             self._pointer.click(self._pointer.target_at(found.box.center))
         return _label(found)
@@ -99,11 +99,11 @@ class _CustomList:
             rewinds = turn == 0 and bool(lists) and "more above" in lists[-1].states
             if not lists or not (rewinds or "more below" in lists[-1].states):
                 break
-            self._pointer.sight.recall(lists[-1].id)[0].call("leaf", rewinds)
+            self._pointer.snapshot.recall(lists[-1].id)[0].call("leaf", rewinds)
         return None
 
     def _read(self) -> list[Item]:
-        return self._pointer.sight.read(self._pointer.tab).view.items
+        return self._pointer.snapshot.read(self._pointer.tab).view.items
 
     def _new_items(self) -> list[Item]:
         def key(item: Item) -> object:
@@ -113,7 +113,7 @@ class _CustomList:
         return [item for item in self._read() if key(item) not in old]
 
     def _is_own(self, item: Item) -> bool:
-        own = self._pointer.sight.element_for(self._field.node)
+        own = self._pointer.snapshot.element_for(self._field.node)
         return item == own and own is not None and own.role not in _OPTION_ROLES
 
 

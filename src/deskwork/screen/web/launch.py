@@ -7,9 +7,9 @@ import socket
 import subprocess
 from pathlib import Path
 
-from deskwork.core.chromium import QUIET_FEATURES, QUIET_FLAGS, find_chromium
 from deskwork.core.errors import Fault, SetupError
-from deskwork.core.scratch import Scratch
+from deskwork.host.chromium import QUIET_FEATURES, QUIET_FLAGS, find_chromium
+from deskwork.host.scratch import Scratch
 from deskwork.screen.web.cdp import Connection
 
 _FLAGS = (

@@ -9,10 +9,10 @@ from functools import cached_property
 from deskwork.core.actions import Aimed
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Point
-from deskwork.screen.hands import Button, Hands
+from deskwork.screen.input import Button, InputDevice
 from deskwork.screen.web.cdp import ProtocolError
 from deskwork.screen.web.document import Document, Node, Refusal, Spot
-from deskwork.screen.web.sight import Screen, Sight
+from deskwork.screen.web.snapshot import Screen, Snapshot
 from deskwork.screen.web.tab import Tab
 
 # How long input may take to reach a page. It never does if something else takes it, a menu say.
@@ -39,10 +39,10 @@ class Target:
 class Pointer:
     """The mouse over one tab, for the length of one action."""
 
-    def __init__(self, tab: Tab, sight: Sight, hands: Hands) -> None:
+    def __init__(self, tab: Tab, snapshot: Snapshot, device: InputDevice) -> None:
         self.tab = tab
-        self.sight = sight
-        self.hands = hands
+        self.snapshot = snapshot
+        self.device = device
 
     @cached_property
     def screen(self) -> Screen:
@@ -50,7 +50,7 @@ class Pointer:
 
     def target(self, aimed: Aimed) -> Target:
         if aimed.element is not None:
-            node, element = self.sight.recall(aimed.element)
+            node, element = self.snapshot.recall(aimed.element)
             if node.document.tab is not self.tab:
                 raise ActionError(f"{element} is in another tab. Switch to that tab first.")
             return Target(str(element), node)
@@ -69,7 +69,7 @@ class Pointer:
                 document = document.child(found["frame"])
                 found = document.call("pick", found["point"])
         node = Node(document, found["node"]) if found.get("node") else None
-        element = node and self.sight.element_for(node)
+        element = node and self.snapshot.element_for(node)
         return Target(f"{element} at {name}" if element else name, node, point)
 
     def points_on(
@@ -90,7 +90,7 @@ class Pointer:
     def hover(self, target: Target) -> None:
         point = self.points_on(target, enabled=False)[0]
         with self.delivering(target.node, "mousemove"):
-            self.hands.move(point)
+            self.device.move(point)
 
     def approach(self, target: Target) -> Point:
         """Move onto the target and check it again, since the pointer's arrival can change it."""
@@ -98,7 +98,7 @@ class Pointer:
         for _ in range(_MAX_CHASES):
             point = points[0]
             with self.delivering(target.node, "mousemove", patience=0.05):
-                self.hands.move(point)
+                self.device.move(point)
             points = self.points_on(target, enabled=True, hovered=True)
             if any(abs(p.x - point.x) + abs(p.y - point.y) < 3 for p in points):
                 return point
@@ -107,12 +107,12 @@ class Pointer:
     def click(self, target: Target, button: Button = "left", count: int = 1) -> None:
         point = self.approach(target)
         with self.delivering(target.node, "mouseup", count):
-            self.hands.click(point, button, count)
+            self.device.click(point, button, count)
 
     def drag(self, source: Target, destination: Target) -> None:
         self.points_on(destination, enabled=False)
         start = self.approach(source)
-        self.hands.drag(start, self.points_on(destination, enabled=False, may_scroll=False)[0])
+        self.device.drag(start, self.points_on(destination, enabled=False, may_scroll=False)[0])
 
     def scroll(self, target: Target | None, dx: float, dy: float) -> None:
         """Turn the wheel over the target, or else over the largest thing that can scroll."""
@@ -130,7 +130,7 @@ class Pointer:
             point = self._wheel_point(Document.of(self.tab), ways, None) or middle
         under = self.target_at(point).node
         with self.delivering(under, "wheel"):
-            self.hands.scroll(point, dx, dy)
+            self.device.scroll(point, dx, dy)
 
     @contextlib.contextmanager
     def delivering(
@@ -140,7 +140,7 @@ class Pointer:
         count: int = 1,
         patience: float = _DELIVERY_SECONDS,
     ) -> Iterator[None]:
-        """Wait until the block's input has reached a node's frame: a desktop's hands do not."""
+        """Wait until the block's input has reached a node's frame: a desktop's input does not."""
         if node is None:
             yield
             return

@@ -5,20 +5,20 @@ import contextlib
 
 from deskwork.screen.web.cdp import ProtocolError, Reply
 from deskwork.screen.web.document import Document
-from deskwork.screen.web.sight import Page, Sight
+from deskwork.screen.web.snapshot import Page, Snapshot
 from deskwork.screen.web.tab import Tab
 
 _JPEG_QUALITY = 80
 _SCREENSHOT_SECONDS = 5.0
 
 
-def read_with_screenshot(sight: Sight, tab: Tab) -> Page:
+def read_with_screenshot(snapshot: Snapshot, tab: Tab) -> Page:
     document = Document.of(tab)
     picture = _request_screenshot(tab)
     # Once the page has drawn, other processes finish the picture while the script runs.
     with contextlib.suppress(ProtocolError):
         document.await_frame()
-    page = sight.read(tab)
+    page = snapshot.read(tab)
     page.screenshot = None if document.gone else _collect_screenshot(tab, picture)
     page.screenshot = page.screenshot or _collect_screenshot(tab, _request_screenshot(tab))
     if page.screenshot is None:

@@ -55,7 +55,7 @@ def type_text(pointer: Pointer, target: Target | None, text: str, replace: bool)
     """Enter text into the target, or at the caret, and say how it went."""
     text = re.sub(r"\r\n?", "\n", text)
     field = Field.at(target) if target else Field.focused(pointer.tab)
-    element = pointer.sight.element_for(field.node)
+    element = pointer.snapshot.element_for(field.node)
     named = target or Target(str(element) if element else "the focused element", field.node)
     with named.named_in_errors():
         if target and field.is_button:
@@ -67,7 +67,7 @@ def type_text(pointer: Pointer, target: Target | None, text: str, replace: bool)
             call = "choose" if field.kind == "select" else "setFormatted"
             field.node.call(call, text.strip())
             if text.endswith("\n") and field.kind == "formatted":
-                pointer.hands.press(["Enter"])
+                pointer.device.press(["Enter"])
             return f"Set {named.name} to {_quote(text.strip())}."
         if target:
             field = _focus(pointer, target, field)
@@ -111,7 +111,7 @@ def _place_caret(pointer: Pointer, field: Field, select_all: bool) -> None:
         # An editor keeps its own selection, and draws only some of its lines.
         command, end = ("Meta", "ArrowDown") if field.is_mac else ("Control", "End")
         with pointer.delivering(field.node, "keyup"):
-            pointer.hands.press([command, "a" if select_all else end])
+            pointer.device.press([command, "a" if select_all else end])
     elif field.kind in ("line", "lines", "rich"):
         field.node.call("placeCaret", select_all)
 
@@ -122,7 +122,7 @@ def _enter(pointer: Pointer, field: Field, text: str, clears: bool) -> str:
         return ""
     if clears and not (text.removesuffix("\n") if field.kind == "line" else text):
         with pointer.delivering(field.node, "keyup"):
-            pointer.hands.press(["Backspace"])
+            pointer.device.press(["Backspace"])
     if field.kind in ("line", "lines"):
         return _enter_plain(pointer, field, text)
     # Keys would set off auto-indent, bracket closing and completion. A paste does not.
@@ -154,13 +154,13 @@ def _enter_plain(pointer: Pointer, field: Field, text: str) -> str:
         if not (value == expected or (start["isBlind"] and text in value)):
             remark = f" It now holds {'something else' if field.is_secret else _quote(value)}."
     if submits:
-        pointer.hands.press(["Enter"])
+        pointer.device.press(["Enter"])
     return remark
 
 
 def _write(pointer: Pointer, field: Field, text: str) -> None:
     with pointer.delivering(field.node, "keyup", len(text)):
-        pointer.hands.write(text)
+        pointer.device.write(text)
 
 
 def _quote(text: str) -> str:

@@ -9,8 +9,8 @@ from pydantic import ValidationError
 
 from deskwork.core.actions import explain
 from deskwork.core.errors import UsageError
-from deskwork.core.loading import read_text
 from deskwork.core.outcome import Mark
+from deskwork.host.loading import read_text
 from deskwork.suites.mind2web.reading import read_steps
 from deskwork.suites.mind2web.records import Answer, Id, Operation
 from deskwork.suites.mind2web.scoring import Prediction, mark

@@ -6,7 +6,7 @@ import weakref
 import zlib
 from typing import NamedTuple
 
-from deskwork.core.paths import cache_home
+from deskwork.host.paths import cache_home
 from deskwork.suites.mind2web.records import Record
 
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from deskwork.apps.install import install
-from deskwork.core.chromium import chromium_version, find_chromium
 from deskwork.core.errors import UsageError, unknown_name
 from deskwork.core.options import EnvOptions
+from deskwork.host.chromium import chromium_version, find_chromium
+from deskwork.provision.pip import install
 from deskwork.suites.entry import Entry
 from deskwork.suites.miniwob.env import ABILITIES, SCALE, SIZE, MiniwobEnv
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from deskwork.core.errors import UsageError
-from deskwork.core.loading import read_text
+from deskwork.host.loading import read_text
 from deskwork.suites.spider2v import PREFIX
 from deskwork.suites.spider2v.task import EXAMPLES, root_of
 

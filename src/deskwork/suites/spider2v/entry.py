@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from deskwork.apps.catalog import App
 from deskwork.core.errors import UsageError, unknown_name
 from deskwork.core.options import EnvOptions
 from deskwork.core.task import INTERFACES, length_of
+from deskwork.provision.catalog import App
 from deskwork.suites.desktop import SandboxEntry
 from deskwork.suites.entry import Entry
 from deskwork.suites.spider2v import PREFIX, judge

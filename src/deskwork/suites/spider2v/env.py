@@ -3,13 +3,13 @@
 import statistics
 from collections.abc import Sequence
 
-from deskwork.apps.catalog import App
 from deskwork.core.actions import Action
 from deskwork.core.observation import Observation
 from deskwork.core.options import EnvOptions
 from deskwork.core.outcome import Check, Verdict
 from deskwork.envs.desktop.base import SandboxEnv
 from deskwork.envs.desktop.session import BROWSER, DISPLAY
+from deskwork.provision.catalog import App
 from deskwork.sandbox.layout import HOME, Layout
 from deskwork.suites.spider2v import judge
 from deskwork.suites.spider2v.calls import call_for

@@ -12,9 +12,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 import deskwork.apps
-from deskwork.apps.catalog import App, read_tree
-from deskwork.apps.layout import layout_for
 from deskwork.core.errors import Fault
+from deskwork.provision.catalog import App, read_tree
+from deskwork.provision.layout import layout_for
 from deskwork.sandbox.layout import Layout
 from deskwork.sandbox.sandbox import Sandbox
 from deskwork.suites.spider2v.metrics import GOLD_IS_READ, catalog

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from deskwork.apps.catalog import App, all_apps, apps_named
 from deskwork.core.errors import UsageError, unknown_name
+from deskwork.provision.catalog import App, all_apps, apps_named
 from deskwork.suites.spider2v import judge
 from deskwork.suites.spider2v.calls import call_for
 from deskwork.suites.spider2v.task import NEEDS_ACCOUNT, Spider2VTask

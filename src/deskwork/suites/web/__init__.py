@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from deskwork.core.chromium import chromium_version, find_chromium
 from deskwork.core.env import SCREEN_ACTIONS
 from deskwork.core.errors import Fault, UsageError
 from deskwork.core.options import EnvOptions
 from deskwork.envs.safety.env import GuardedEnv
 from deskwork.envs.safety.policy import Policy
+from deskwork.host.chromium import chromium_version, find_chromium
 from deskwork.suites.entry import Entry
 from deskwork.suites.web.task_list import WebTask, read_task_list
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from deskwork.core.errors import UsageError
-from deskwork.core.loading import read_text
+from deskwork.host.loading import read_text
 
 MAX_GOAL = 20_000
 # The headings that each field may have, in lower case and without spaces or punctuation.

@@ -1,0 +1,3 @@
+"""The agent that follows numbered steps with no model."""
+
+from deskwork.agents.follow.agent import Follow as Follow

@@ -1,0 +1,122 @@
+"""`deskwork drive`."""
+
+import sys
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option, Typer
+
+from deskwork.cli import agent_options as shared
+from deskwork.cli.options import Json, Out, Yes, read_size
+
+app = Typer(
+    help="Work a task from a shell, one command at a time.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+Name = Annotated[str, Option(help="Tells apart episodes that are under way at once.")]
+
+
+@app.command()
+def start(
+    task: Annotated[str, Argument(metavar="TASK", help="A task id, or a file with one task.")],
+    seed: Annotated[int, Option(help="Varies the data.")] = 0,
+    instruction: Annotated[str, Option(metavar="abstract|verbose")] = "abstract",
+    code: Annotated[bool, Option(help="Allow python actions on the desktop.")] = True,
+    size: shared.Size = None,
+    max_steps: shared.MaxSteps = 100,
+    max_seconds: shared.MaxSeconds = 1800,
+    out: Out = None,
+    name: Name = "default",
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Start a task, and show its instruction and screen."""
+    from deskwork.cli.commands.setup import offer_packages_for
+    from deskwork.cli.output import say, stdout_kept_clear
+    from deskwork.core.options import EnvOptions, Limits
+    from deskwork.interop import shell
+    from deskwork.suites.selection import select_one
+
+    options = EnvOptions.checked(instruction=instruction, code=code, size=size and read_size(size))
+    limits = Limits.checked(max_steps=max_steps, max_seconds=max_seconds)
+    with stdout_kept_clear():
+        entry = select_one(task)
+        offer_packages_for([entry], yes)
+        entry.install()  # Here, where its progress can be seen.
+    order = shell.Order(task=task, seed=seed, options=options, limits=limits, out=out)
+    reply = shell.start(name, order)
+    _show(reply, as_json)
+    if not (as_json or reply["over"]):
+        say(
+            f"You have {max_steps} actions and {max_seconds:g} seconds. "
+            "`deskwork drive actions` lists the kinds of action."
+        )
+
+
+@app.command()
+def actions() -> None:
+    """List the actions that act takes."""
+    from deskwork.cli.output import say
+    from deskwork.interop.messages import ACTIONS
+
+    say(ACTIONS.rstrip())
+
+
+@app.command()
+def look(name: Name = "default", as_json: Json = False) -> None:
+    """Show the screen again."""
+    from deskwork.interop import shell
+
+    _show(shell.ask(name, "look"), as_json)
+
+
+@app.command()
+def act(
+    action: Annotated[
+        str,
+        Argument(
+            metavar="ACTION",
+            help='JSON, such as \'{"type": "click", "element": 12}\', or - for standard input.',
+        ),
+    ],
+    name: Name = "default",
+    as_json: Json = False,
+) -> None:
+    """Take an action, and show the screen after it. `deskwork drive actions` lists them."""
+    from deskwork.interop import shell
+
+    if action == "-":  # SQL and shell commands have quotes of their own.
+        action = sys.stdin.read(shell.MAX_ACTION_BYTES)
+    _show(shell.ask(name, "act", action=action), as_json)
+
+
+@app.command()
+def finish(
+    answer: Annotated[
+        str | None,
+        Argument(help="The answer, if one was asked for. Put -- before one such as -12."),
+    ] = None,
+    give_up: Annotated[bool, Option("--give-up", help="Say that it cannot be done.")] = False,
+    name: Name = "default",
+    as_json: Json = False,
+) -> None:
+    """End the task, and show its score."""
+    from deskwork.interop import shell
+
+    action = {"type": "fail", "reason": answer} if give_up else {"type": "done", "answer": answer}
+    _show(shell.ask(name, "act", action=action), as_json)
+
+
+def _show(reply: dict[str, Any], as_json: bool) -> None:
+    from deskwork.cli.output import print_json, say
+
+    if as_json:
+        print_json(reply)
+    elif reply["over"]:
+        failed = [f"Not so: {check['name']}" for check in reply["checks"] if not check["passed"]]
+        say("\n".join([reply["text"], *failed, f"Screenshots, steps and logs: {reply['run']}"]))
+    else:
+        say(f"{reply['text']}\n\nScreenshot: {reply['screenshot']}")
+    if reply.get("status") == "error":
+        raise Exit(1)

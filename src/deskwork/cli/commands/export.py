@@ -1,0 +1,65 @@
+"""`deskwork export`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from deskwork.cli.options import Json
+from deskwork.core.errors import UsageError
+
+
+def export(
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Run folders.")],
+    out: Annotated[Path, Option(metavar="PATH", help="The Parquet file, or else the folder.")],
+    atif: Annotated[bool, Option("--atif", help="Write every episode as ATIF instead.")] = False,
+    spider2v: Annotated[
+        bool, Option("--spider2v", help="Write Spider2-V's results folders instead.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Write the passed episodes of runs as Multimodal-Mind2Web records."""
+    from deskwork.cli.output import print_json, say
+    from deskwork.interop import mind2web_export as exporting
+    from deskwork.interop.atif import export_atif
+    from deskwork.store.run_folder import RunFolder
+
+    if atif and spider2v:
+        raise UsageError("Give --atif or --spider2v, not both.")
+    if spider2v:
+        _export_results(runs, out, as_json)
+        return
+    if atif:
+        files = export_atif([*map(RunFolder.open, runs)], out)
+        if as_json:
+            print_json([*map(str, files)])
+        else:
+            say(f"Wrote {len(files)} trajectories to {out}.")
+        return
+    exported = exporting.export([*map(RunFolder.open, runs)], out)
+    if as_json:
+        print_json(vars(exported))
+        return
+    say(f"Wrote {exported.file}. Tasks: {exported.tasks}, steps: {exported.steps}.")
+    for reason, count in exported.left_out.items():
+        say(f"Left out: {reason}: {count}")
+
+
+def _export_results(runs: list[Path], out: Path, as_json: bool) -> None:
+    from deskwork.cli.output import print_json, say
+    from deskwork.interop.desktop_env.results import export_results
+    from deskwork.store.run_folder import RunFolder
+
+    exported = export_results([*map(RunFolder.open, runs)], out)
+    if as_json:
+        print_json(asdict(exported))
+        return
+    for each in exported.experiments:
+        say(f"Wrote {each.folder}. Scored: {each.scored}, errors: {each.errors}.")
+    if len(exported.experiments) > 1:
+        say("Each further play of a task, and each other set of options, has its own folder.")
+    if any(each.errors for each in exported.experiments):
+        say("An error has no result.txt, so a mean over those files leaves it out.")
+    if exported.left_out:
+        say(f"Left out: episodes of other suites: {exported.left_out}")

@@ -1,0 +1,48 @@
+"""`deskwork play`."""
+
+from contextlib import closing
+from typing import Annotated
+
+from typer import Argument, Option
+
+from deskwork.cli import agent_options as shared
+from deskwork.cli.options import OpenBrowser, Out, Port, Yes, read_size
+
+
+def play(
+    task: Annotated[str, Argument(metavar="TASK", help="A task id, or a file with one task.")],
+    seed: Annotated[int, Option(help="Varies the data.")] = 0,
+    instruction: Annotated[str, Option(metavar="abstract|verbose")] = "abstract",
+    size: shared.Size = None,
+    out: Out = None,
+    port: Port = 0,
+    browser: OpenBrowser = True,
+    yes: Yes = False,
+) -> None:
+    """Work a desktop task yourself, in a browser."""
+    from deskwork.cli.commands.setup import offer_packages_for
+    from deskwork.cli.commands.view import announce
+    from deskwork.cli.output import notes, say
+    from deskwork.core.errors import UsageError
+    from deskwork.core.options import EnvOptions
+    from deskwork.envs.desktop.vnc import live_view
+    from deskwork.interop.manual_play import ManualPlay
+    from deskwork.suites.desktop import SandboxEntry
+    from deskwork.suites.selection import select_one
+    from deskwork.viewer.library import Library
+    from deskwork.viewer.play import PlayPage
+    from deskwork.viewer.server import Viewer, listen
+
+    options = EnvOptions.checked(instruction=instruction, code=False, size=size and read_size(size))
+    entry = select_one(task)
+    if not isinstance(entry, SandboxEntry):
+        raise UsageError(f"{entry.id} has no desktop to play on.")
+    offer_packages_for([entry], yes, [live_view()])
+    listen(port).close()  # Refuse a port that is taken before the wait for a desktop.
+    notes.print("Starting the desktop...")
+    with closing(ManualPlay(entry, seed, options, out)) as manual:
+        viewer = Viewer(Library([manual.run.path]), port, PlayPage(manual))
+        announce("Play", viewer, browser)
+        viewer.serve()
+    score = manual.outcomes[0].status if manual.outcomes else "never checked, and so unfinished"
+    say(f"Your episode, in {manual.run.path}: {score}.")

@@ -1,0 +1,60 @@
+"""`deskwork prove`."""
+
+from dataclasses import asdict
+from functools import partial
+from typing import Annotated
+
+from typer import Exit, Option
+
+from deskwork.cli.options import Domains, Jobs, Json, Out, Seeds, Tags, Tasks, Yes, distinct
+
+
+def prove(
+    tasks: Tasks,
+    seed: Seeds = None,
+    jobs: Jobs = None,
+    out: Out = None,
+    again: Annotated[bool, Option("--again", help="Also prove what is already proved.")] = False,
+    yes: Yes = False,
+    as_json: Json = False,
+    domain: Domains = None,
+    tag: Tags = None,
+) -> None:
+    """Show that each task fails untouched, passes with its solution, and fails on its mistakes.
+
+    A Spider2-V task has neither, so it must score 0 untouched, and 1 with its gold files.
+    """
+    from deskwork.cli import output
+    from deskwork.cli.commands.setup import offer_packages_for
+    from deskwork.cli.progress import live_progress
+    from deskwork.proofs.receipts import Proving, provable
+    from deskwork.runs.pool import Pool, default_jobs
+    from deskwork.suites.selection import narrowed, runnable, select
+
+    with output.stdout_kept_clear():
+        entries = provable(runnable(narrowed(select(tasks), domain or (), tag or ())))
+        offer_packages_for(entries, yes)
+        proving = Proving(entries, distinct(seed), out, again)
+        pool = Pool(jobs or default_jobs())
+        with live_progress(pool, len(proving.pending)) as finished, pool:
+            for proof in pool.each(
+                [partial(proving.prove, *pending, pool) for pending in proving.pending]
+            ):
+                word, status = ("proved", "passed") if proof.proved else ("not proved", "failed")
+                finished(word, status, f"{proof.task}, seed {proof.seed}")
+    proofs = proving.proofs()
+    if as_json:
+        output.print_json([asdict(proof) for proof in proofs])
+    else:
+        output.print_table(
+            ("Task", "Seed", "Proved", "Notes"),
+            (
+                (p.task, p.seed, "yes" if p.proved else "no", p.why or "unchanged" * p.remembered)
+                for p in proofs
+            ),
+        )
+        output.say(f"Proved: {sum(proof.proved for proof in proofs)} of {len(proofs)}")
+        if proving.run:
+            output.say(f"Screenshots, steps and logs: {proving.run.path}")
+    if not all(proof.proved for proof in proofs):
+        raise Exit(1)

@@ -1,0 +1,145 @@
+"""`deskwork run`."""
+
+import re
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Context, Exit, Option
+from typer.core import TyperCommand
+
+from deskwork.cli import agent_options as shared
+from deskwork.cli.commands.docs import Docs, DocsFormat, DocsTokens
+from deskwork.cli.options import Domains, Jobs, Json, OpenBrowser, Port, Seeds, Tags, Tasks, Yes
+
+_ADDRESS = re.compile(r"auto|local|ray://.+|\S+:\d+")
+
+
+class RunCommand(TyperCommand):
+    """Lets `--ray` stand without its address, which Typer has no way to declare."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        followed = zip(args, [*args[1:], ""], strict=False)
+        spelled = [
+            "--ray=" if a == "--ray" and not _ADDRESS.fullmatch(b) else a for a, b in followed
+        ]
+        return super().parse_args(ctx, spelled)
+
+
+def run(
+    context: Context,
+    tasks: Tasks,
+    agent: shared.AgentName = None,
+    model: shared.Model = None,
+    base_url: shared.BaseUrl = None,
+    instruction: Annotated[
+        str | None,
+        Option(metavar="abstract|verbose", help="[default: verbose for follow, else abstract]"),
+    ] = None,
+    seed: Seeds = None,
+    seeds: Annotated[
+        str | None, Option(metavar="N|A-B,C", help="The first N seeds, or those listed.")
+    ] = None,
+    repeats: Annotated[int, Option(min=1, help="Plays of each task at each seed.")] = 1,
+    jobs: Jobs = None,
+    warm: Annotated[bool, Option(help="Start the next desktop while the model thinks.")] = True,
+    retries: Annotated[
+        int, Option(min=0, max=20, help="More attempts after a harness or application fault.")
+    ] = 2,
+    ray: Annotated[
+        str | None,
+        Option(metavar="[ADDRESS]", help="Play on a Ray cluster; with no address, a local one."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The run folder, new or to resume. [default: under ./runs]"),
+    ] = None,
+    code: Annotated[bool, Option(help="Allow python actions on the desktop.")] = True,
+    video: Annotated[
+        bool, Option("--video", help="Record each desktop episode as an MP4. It needs ffmpeg.")
+    ] = False,
+    watch: Annotated[
+        bool, Option("--watch", help="Show the agents at work, live, in a browser.")
+    ] = False,
+    port: Port = 0,
+    browser: OpenBrowser = True,
+    size: shared.Size = None,
+    grounding: shared.Grounding = "choices",
+    ranker: shared.Ranker = None,
+    observation: shared.Observation = "both",
+    actions: shared.Actions = "json",
+    coordinates: shared.Coordinates = "pixels",
+    image_edge: shared.ImageEdge = None,
+    history: shared.History = 3,
+    docs: Docs = None,
+    docs_tokens: DocsTokens = 3000,
+    docs_format: DocsFormat = "text",
+    max_steps: shared.MaxSteps = 100,
+    max_seconds: shared.MaxSeconds = 1800,
+    max_cost: shared.MaxCost = None,
+    max_start_seconds: shared.MaxStartSeconds = 600,
+    max_action_seconds: shared.MaxActionSeconds = 300,
+    max_check_seconds: shared.MaxCheckSeconds = 600,
+    max_memory: shared.MaxMemory = 8,
+    max_processes: shared.MaxProcesses = 1000,
+    prices: shared.Prices = None,
+    approve: shared.Approve = "risky",
+    allow_host: shared.AllowHost = None,
+    secret: shared.Secret = None,
+    visible: shared.Visible = False,
+    profile: shared.Profile = None,
+    storage_state: shared.StorageState = None,
+    upload_folder: shared.UploadFolder = None,
+    judge: shared.Judge = None,
+    config: shared.Config = None,
+    domain: Domains = None,
+    tag: Tags = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Run an agent on tasks, and score it."""
+    from deskwork.cli.commands.setup import offer_packages_for
+    from deskwork.cli.commands.view import announce
+    from deskwork.cli.output import stdout_kept_clear
+    from deskwork.cli.progress import play_pending
+    from deskwork.cli.tables import show_report
+    from deskwork.core.errors import UsageError
+    from deskwork.envs.desktop.vnc import live_view
+    from deskwork.runs.scheduler import Install, MakeEpisode, Scheduler, open_run
+    from deskwork.runs.settings import install_all
+    from deskwork.suites.desktop import SandboxEntry
+    from deskwork.suites.selection import narrowed, runnable, select
+
+    with stdout_kept_clear(), ExitStack() as held:
+        entries = runnable(narrowed(select(tasks), domain or (), tag or ()))
+        settings = shared.read_settings(context.params)
+        settings.check(entries)
+        has_desktops = any(isinstance(entry, SandboxEntry) for entry in entries)
+        if watch and ray is not None:
+            raise UsageError(
+                "--watch is for this machine. Follow a run on Ray with `deskwork view`."
+            )
+        if video and not has_desktops:
+            raise UsageError("--video records desktops, and none of these tasks has one.")
+        make: MakeEpisode
+        install: Install
+        if ray is None:
+            to_watch = [live_view()] if watch and has_desktops else []
+            offer_packages_for(entries, yes, [*settings.applications, *to_watch])
+            pool, make, install = settings.pool(entries, jobs, warm), settings.episode, install_all
+        else:
+            from deskwork.runs.cluster import Cluster, check_for_cluster, connected
+
+            check_for_cluster(entries, settings)
+            cluster = Cluster(held.enter_context(connected(ray)), entries, settings, yes)
+            pool, make, install = cluster.pool(jobs), cluster.episode, cluster.install
+        folder = held.enter_context(closing(open_run(entries, settings, out, install)))
+        work = Scheduler(folder, entries, settings, retries).pending(pool, make)
+        if watch:
+            from deskwork.viewer.watch import watched
+
+            announce("Watch", held.enter_context(watched(folder, pool, port)), browser)
+        animated = not settings.needs_terminal(entries)
+        play_pending(folder, pool, work, animated, here=ray is None)
+    if show_report([folder], as_json)["errors"]:
+        raise Exit(1)

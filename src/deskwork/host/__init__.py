@@ -1,0 +1,1 @@
+"""This machine: its browser, its cache and its users' files."""

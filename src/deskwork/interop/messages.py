@@ -1,0 +1,31 @@
+"""What an outside model is told, in words."""
+
+from pathlib import Path
+
+from deskwork.core.outcome import Outcome
+from deskwork.prompting.data import DataMarker
+from deskwork.runs.driven import Turn
+
+ACTIONS = Path(__file__).with_name("actions.txt").read_text(encoding="utf-8")
+
+
+def tell(turn: Turn, marker: DataMarker | None = None) -> str:
+    if not turn.seen:
+        return _result(turn.outcome) if turn.outcome else ""
+    seen = turn.seen
+    news = [
+        f"{label}: {text}"
+        for label, text in (("Result", seen.effect), ("Error", seen.error), ("Output", seen.output))
+        if text
+    ]
+    screen = "\n".join([*news, seen.text])
+    return f"Task: {turn.instruction}\n\n{marker.wrap(screen) if marker else screen}"
+
+
+def _result(outcome: Outcome) -> str:
+    """No check is named, since that would help a second try at the same seed."""
+    score = "" if outcome.score is None else f", with a score of {outcome.score:g}"
+    # A checker's crash may quote what it expected.
+    secret = outcome.fault_owner in ("checker", "task")
+    fault = f" {outcome.fault_owner}'s fault" if secret else f" {outcome.fault or ''}"
+    return f"The episode is over ({outcome.ending}): {outcome.status}{score}.{fault}".strip()

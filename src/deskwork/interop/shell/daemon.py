@@ -1,0 +1,101 @@
+"""The process that holds a driven episode between the shell's commands."""
+
+import json
+import os
+import secrets
+import socket
+import sys
+import tempfile
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from deskwork.core.errors import DeskworkError, UsageError
+from deskwork.interop.messages import tell
+from deskwork.interop.shell import MAX_ACTION_BYTES, Order, Reply, folder_of
+from deskwork.runs.driven import Driven, new_run
+from deskwork.suites.selection import select_one
+
+MAX_REQUEST_BYTES = MAX_ACTION_BYTES + 1024  # With the token and the command.
+
+
+class Daemon:
+    def __init__(self, folder: Path, order: Order) -> None:
+        entry = select_one(order.task)
+        self._run = new_run("drive", [entry], order.options, order.limits, order.out)
+        self._folder = folder
+        self._token = secrets.token_hex(16)
+        self.driven = Driven(entry, order.seed, self._run, order.options, order.limits)
+
+    def reply(self) -> Reply:
+        turn = self.driven.turn
+        reply: Reply = {"text": tell(turn), "over": turn.outcome is not None}
+        if turn.outcome:
+            reply |= {"run": str(self._run.path), **turn.outcome.model_dump(mode="json")}
+            self._store({"result": reply})
+        elif turn.seen:
+            (picture := self._folder / "screen.jpg").write_bytes(turn.seen.screenshot)
+            reply |= {"instruction": turn.instruction, "screenshot": str(picture)}
+            reply |= {key: getattr(turn.seen, key) for key in ("url", "error", "effect", "output")}
+            reply["elements"] = [asdict(element) for element in turn.seen.elements]
+        return reply
+
+    def listen(self, server: socket.socket, address: str) -> None:
+        server.bind(address)
+        server.listen()
+        server.settimeout(1)
+        self._store({"socket": address, "token": self._token})
+
+    def serve(self, server: socket.socket) -> None:
+        while not self.driven.ended.is_set():
+            with suppress(OSError, ValueError), server.accept()[0] as line:
+                line.settimeout(30)
+                request = json.loads(line.makefile("rb").readline(MAX_REQUEST_BYTES))
+                if isinstance(request, dict) and self._admits(str(request.get("token"))):
+                    self._obey(request)
+                    line.sendall(json.dumps(self.reply()).encode() + b"\n")
+        self.driven.look()
+        self.reply()
+
+    def _admits(self, token: str) -> bool:
+        return secrets.compare_digest(token.encode(), self._token.encode())
+
+    def _obey(self, request: dict[str, Any]) -> None:
+        if request["command"] == "act":
+            self.driven.act(request["action"])
+        else:
+            self.driven.look()
+
+    def _store(self, state: dict[str, Any]) -> None:
+        (partial := self._folder / "state.partial").write_text(json.dumps(state))
+        partial.replace(self._folder / "state.json")
+
+
+def keep(name: str, order: Order) -> None:
+    first = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # What a task prints must not pass for the first reply.
+    folder = folder_of(name)
+    try:
+        with (
+            FileLock(folder / "lock", timeout=3),
+            tempfile.TemporaryDirectory() as private,  # The cache's path may be too long for one.
+            socket.socket(socket.AF_UNIX) as server,
+        ):
+            (folder / "state.json").unlink(missing_ok=True)
+            daemon = Daemon(folder, order)
+            daemon.listen(server, f"{private}/socket")
+            print(json.dumps(daemon.reply()), file=first, flush=True)
+            daemon.serve(server)
+    except Timeout:
+        busy = f"The episode {name!r} is under way. Finish it, or give this one another --name."
+        print(json.dumps({"refused": busy, "usage": True}), file=first, flush=True)
+    except DeskworkError as error:
+        refusal = {"refused": str(error), "usage": isinstance(error, UsageError)}
+        print(json.dumps(refusal), file=first, flush=True)
+
+
+if __name__ == "__main__":
+    keep(sys.argv[1], Order.model_validate_json(sys.argv[2]))

@@ -1,0 +1,1 @@
+"""Showing that a task can be solved, and that its checker fails what is wrong."""

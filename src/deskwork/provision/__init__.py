@@ -1,0 +1,1 @@
+"""Finding applications, and installing what they need."""

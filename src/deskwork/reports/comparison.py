@@ -1,0 +1,51 @@
+"""Two runs on the same tasks: what was mended, what broke, and whether that is noise."""
+
+from collections import Counter
+from collections.abc import Hashable
+from typing import Any
+
+from deskwork.reports.statistics import sign_test
+
+Episode = dict[str, Any]
+
+
+def compare(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+    """Takes two summaries. Only episodes that both runs scored are set against each other."""
+    old, new = _scored(before), _scored(after)
+    pairs = [(old[key], new[key]) for key in old if key in new]
+    changed = [(was, now) for was, now in pairs if was["status"] != now["status"]]
+    mended = [_change(was, now) for was, now in changed if now["status"] == "passed"]
+    broke = [_change(was, now) for was, now in changed if now["status"] == "failed"]
+    # A task's episodes rise and fall together, so each task has one vote, unless it is alone.
+    is_alone = len({was["task"] for was, _ in pairs}) == 1
+    gains: Counter[Hashable] = Counter()
+    for place, (_, now) in enumerate(changed):
+        gains[place if is_alone else now["task"]] += 1 if now["status"] == "passed" else -1
+    p_value = sign_test(len(+gains), len(-gains))
+    return {
+        "pairs": len(pairs),
+        "left_out": len(before["episodes"]) + len(after["episodes"]) - 2 * len(pairs),
+        "mended": mended,
+        "broke": broke,
+        "difference": (len(mended) - len(broke)) / len(pairs) if pairs else None,
+        "better": len(+gains),
+        "worse": len(-gains),
+        "p_value": p_value,
+        "beyond_noise": p_value < 0.05,
+    }
+
+
+def _scored(summary: dict[str, Any]) -> dict[Hashable, Episode]:
+    """A proof plays one task and seed several times, and those plays pair in their order."""
+    met: Counter[Hashable] = Counter()
+    scored: dict[Hashable, Episode] = {}
+    for episode in summary["episodes"]:
+        met[key := (episode["task"], episode["seed"], episode["repeat"])] += 1
+        if episode["status"] in ("passed", "failed"):
+            scored[key, met[key]] = episode
+    return scored
+
+
+def _change(was: Episode, now: Episode) -> dict[str, Any]:
+    named = {name: now[name] for name in ("task", "seed", "repeat")}
+    return named | {"before": was["folder"], "after": now["folder"]}

@@ -1,0 +1,85 @@
+"""What a run's outcomes add up to."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from deskwork.core.outcome import Outcome, Usage
+from deskwork.reports.breakdown import FACETS, effort, groups_by, pass_at_k, setbacks
+from deskwork.reports.facets import OTHER, facets_of
+from deskwork.reports.mind2web_metrics import offline_metrics
+from deskwork.reports.statistics import interval
+from deskwork.store.episode_folder import UNFINISHED
+from deskwork.store.run_folder import RunFolder
+
+
+def tally(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """The success rate, with the count of every status beside it."""
+    counts = Counter(outcome.status for outcome in outcomes)
+    scored = counts["passed"] + counts["failed"]
+    plays = Counter(each.task for each in outcomes if each.status in ("passed", "failed"))
+    passes = Counter(each.task for each in outcomes if each.status == "passed")
+    ends = interval([(passes[task], count) for task, count in plays.items()])
+    return {
+        "success_rate": counts["passed"] / scored if scored else None,
+        "interval": ends and [*ends],
+        "passed": counts["passed"],
+        "failed": counts["failed"],
+        "unscored": counts["unscored"],
+        "errors": counts["error"],
+        # How many of the passed and failed are someone's opinion, and not a checker's finding.
+        "judged": sum(bool(each.judged_by) and each.score is not None for each in outcomes),
+    }
+
+
+def summarize(runs: Sequence[RunFolder]) -> dict[str, Any]:
+    """Every episode of the runs, and their rates. Those that used code are also tallied apart."""
+    found = [(run, folder, outcome) for run in runs for folder, outcome in run.outcomes()]
+    outcomes = [outcome for _, _, outcome in found]
+    facets = [
+        {"instruction": str(run.manifest.config.get("instruction") or OTHER)} | facets_of(outcome)
+        for run, _, outcome in found
+    ]
+    marked = [outcome.marks for outcome in outcomes if outcome.marks]
+    return {
+        "run": ", ".join(str(run.path) for run in runs),
+        **tally(outcomes),
+        "usage": asdict(sum((outcome.usage for outcome in outcomes), Usage())),
+        "with_code": tally([outcome for outcome in outcomes if outcome.code_used]),
+        "without_code": tally([outcome for outcome in outcomes if not outcome.code_used]),
+        "offline": offline_metrics(marked) if marked else None,
+        "by": {
+            facet: [
+                {"name": name, **tally(group)} for name, group in groups_by(facet, outcomes, facets)
+            ]
+            for facet in FACETS
+        },
+        # Plays by different runs are not repeats of each other.
+        "pass_at_k": pass_at_k(outcomes) if len(runs) == 1 else [],
+        "effort": effort(outcomes),
+        **setbacks(outcomes),
+        **_progress(runs, outcomes),
+        "episodes": [
+            outcome.model_dump()
+            | kinds
+            | {"agent": run.manifest.config.get("agent"), "folder": str(folder)}
+            for (run, folder, outcome), kinds in zip(found, facets, strict=True)
+        ],
+    }
+
+
+def _progress(runs: Sequence[RunFolder], outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """How far and how fast the runs have come, and what their earlier attempts took."""
+    earlier = [outcome for run in runs for outcome in run.earlier_attempts()]
+    invocations = [invocation for run in runs for invocation in run.invocations()]
+    episodes, seconds = sum(s.episodes for s in invocations), sum(s.seconds for s in invocations)
+    memory = [s.megabytes_per_job for s in invocations if s.megabytes_per_job]
+    return {
+        "unfinished": sum(outcome.fault == f"harness: {UNFINISHED}" for outcome in outcomes),
+        "earlier_attempts": len(earlier),
+        "earlier_usage": asdict(sum((outcome.usage for outcome in earlier), Usage())),
+        "jobs": max((invocation.jobs for invocation in invocations), default=None),
+        "episodes_per_hour": round(3600 * episodes / seconds, 1) if episodes and seconds else None,
+        "megabytes_per_job": max(memory, default=None),
+    }

@@ -1,0 +1,94 @@
+"""Seeing a run's episodes through: which are still pending, and which get another attempt."""
+
+import logging
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from deskwork.core.errors import UsageError
+from deskwork.core.outcome import Outcome
+from deskwork.episode import consult
+from deskwork.runs.pool import Playable, Pool
+from deskwork.runs.settings import RunSettings, install_all
+from deskwork.runs.sources import digests
+from deskwork.store.episode_folder import EpisodeFolder
+from deskwork.store.run_folder import Planned, RunFolder
+from deskwork.suites.entry import Entry
+from deskwork.suites.web import WebEntry
+
+MAX_EPISODES = 1_000_000
+
+Install = Callable[[Sequence[Entry]], dict[str, str]]
+MakeEpisode = Callable[[Entry, Outcome, EpisodeFolder], Playable]
+
+_log = logging.getLogger(__name__)
+
+
+def open_run(
+    entries: Sequence[Entry],
+    settings: RunSettings,
+    out: Path | None,
+    install: Install = install_all,
+) -> RunFolder:
+    """Start a run, or take up the same one where it stopped. Either way all of it is planned."""
+    if (count := len(entries) * len(settings.seeds) * settings.repeats) > MAX_EPISODES:
+        raise UsageError(f"That is {count:,} episodes, and a run holds {MAX_EPISODES:,}. Split it.")
+    described = settings.config(), install(entries)
+    sources = digests(entries, settings.agent_class)
+    if out and (out / "run.json").exists():
+        run = RunFolder.resume(out, *described, sources)
+    else:
+        run = RunFolder.create(out, settings.agent, *described, sources)
+    # Every task has its turn before any has its second, so a run cut short is a fair sample.
+    run.plan_all(
+        (entry.id, seed, repeat)
+        for repeat in range(settings.repeats)
+        for seed in settings.seeds
+        for entry in entries
+    )
+    return run
+
+
+class Scheduler:
+    def __init__(
+        self, run: RunFolder, entries: Sequence[Entry], settings: RunSettings, retries: int
+    ) -> None:
+        self._run = run
+        self._entries = {entry.id: entry for entry in entries}
+        self._judge = settings.judging()
+        self._retries = retries
+
+    def pending(self, pool: Pool, make: MakeEpisode) -> list[Callable[[], Outcome]]:
+        """A piece of work for each episode that has no result yet."""
+        work: list[Callable[[], Outcome]] = []
+        for planned in self._run.planned():
+            outcome, folder = self._run.outcome(planned), self._run.folder(planned)
+            if _is_pending(self._entries[planned.task], outcome):
+                work.append(partial(self._play, planned, pool, make))
+            elif self._judge and outcome.status == "unscored":
+                work.append(partial(consult, self._judge, folder, outcome))
+        return work
+
+    def _play(self, planned: Planned, pool: Pool, make: MakeEpisode) -> Outcome:
+        entry = self._entries[planned.task]
+        retries = 0 if isinstance(entry, WebEntry) else self._retries
+        while True:
+            blank = planned.blank_outcome()
+            blank.attempt = self._run.set_aside(planned) + 1
+            outcome = pool.play(make(entry, blank, self._run.folder(planned)))
+            # A provider's calls have been retried already, and each new episode costs money.
+            if not retries or pool.stopped or not _broke_in(outcome, "harness", "application"):
+                return outcome
+            retries -= 1
+            _log.warning("Trying %s again. %s", planned.name, outcome.fault)
+
+
+def _is_pending(entry: Entry, outcome: Outcome) -> bool:
+    # What was done on a live website stays done, so a fault there is not played over.
+    repeatable = not (outcome.steps and isinstance(entry, WebEntry))
+    return repeatable and _broke_in(outcome, "harness", "application", "provider")
+
+
+def _broke_in(outcome: Outcome, *owners: str) -> bool:
+    """A judge that broke is no reason to play again: another can be asked."""
+    return outcome.status == "error" and outcome.fault_owner in owners and not outcome.judged_by

@@ -1,0 +1,142 @@
+"""An episode as frames: each screen, with the action that was chosen on it."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from deskwork.core.actions import explain, parse_action
+from deskwork.core.errors import ActionError
+from deskwork.core.observation import Box, Observation, Point
+from deskwork.core.outcome import Usage
+from deskwork.store.files import whole_lines
+from deskwork.store.run_folder import RunFolder
+from deskwork.store.taken_actions import TakenAction, element_of
+from deskwork.viewer.library import inside
+
+MAX_STEPS_BYTES = 256 << 20
+MAX_TEXT_BYTES = 200_000
+
+_NOTHING = Observation(b"", [], "")
+_observation = TypeAdapter(Observation)
+
+
+class Choice(BaseModel):
+    """The agent's part of a line of steps.jsonl."""
+
+    action: Any = None
+    seconds: float = 0
+    thought: str = ""
+    details: dict[str, Any] = {}
+    usage: Usage = Usage()
+
+
+@dataclass(frozen=True)
+class _Line:
+    choice: Choice
+    seen: Observation
+    damage: str | None = None
+
+
+@dataclass(frozen=True)
+class Frame:
+    # From 1. It shows the screen that the step before it left.
+    number: int
+    move: TakenAction
+    # Both are None on the last screen, where nothing more was done.
+    choice: Choice | None
+    after: Observation | None
+    damage: str | None
+
+    @property
+    def picture(self) -> str:
+        return f"{self.number - 1:03}.jpg"
+
+    @property
+    def aims(self) -> list[tuple[Point, Box | None]]:
+        """Where the action lands, and the element there. A drag has two."""
+        found: list[tuple[Point, Box | None]] = []
+        for aim in self.move.aims:
+            element = element_of(aim, self.move.seen)
+            if aim.x is not None and aim.y is not None:
+                found.append((Point(aim.x, aim.y), element.box if element else None))
+            elif element:
+                found.append((element.box.center, element.box))
+        return found
+
+
+@dataclass(frozen=True)
+class Film:
+    instruction: str
+    frames: list[Frame]
+    logs: dict[str, str]
+    # What could not be read. All the rest is still shown.
+    damage: list[str]
+
+
+def read_film(run: RunFolder, folder: Path) -> Film:
+    damage, instruction, logs = [], "", {}
+    frames: list[Frame] = []
+    try:
+        if (steps := inside(run, folder / "steps.jsonl")).exists():
+            stat = steps.stat()
+            frames = _frames(steps, stat.st_size, stat.st_mtime_ns)
+    except OSError as error:
+        damage.append(f"The steps cannot be read: {error}.")
+    damage += dict.fromkeys(frame.damage for frame in frames if frame.damage)
+    try:
+        instruction = _text(inside(run, folder / "instruction.txt"))
+    except OSError as error:
+        if frames:
+            damage.append(f"The instruction cannot be read: {error}.")
+    for log in sorted(folder.glob("logs/*.log")):
+        with suppress(OSError):
+            logs[log.name] = _text(inside(run, log))
+    return Film(instruction, frames, logs, damage)
+
+
+def picture_size(run: RunFolder, picture: Path) -> tuple[int, int] | None:
+    try:
+        with Image.open(inside(run, picture)) as image:
+            return image.size
+    except (OSError, Image.DecompressionBombError):
+        return None
+
+
+def _text(path: Path) -> str:
+    with path.open("rb") as file:
+        return file.read(MAX_TEXT_BYTES).decode(errors="replace")
+
+
+@lru_cache(maxsize=2)
+def _frames(path: Path, size: int, _changed: int) -> list[Frame]:
+    """Kept for as long as the file is the same, so that stepping through it is quick."""
+    if size > MAX_STEPS_BYTES:
+        raise OSError(f"{path.name} is over {MAX_STEPS_BYTES >> 20} MB")
+    lines = [_line(text, number) for number, text in enumerate(whole_lines(path), 1)]
+    frames = []
+    for number, before in enumerate(lines, 1):
+        if number == len(lines):
+            frames.append(Frame(number, TakenAction(before.seen, None), None, None, before.damage))
+            break
+        step, action = lines[number], None
+        with suppress(ActionError):
+            action = parse_action(step.choice.action)
+        move = TakenAction(before.seen, action, step.seen.error)
+        frames.append(Frame(number, move, step.choice, step.seen, step.damage or before.damage))
+    return frames
+
+
+def _line(text: bytes, number: int) -> _Line:
+    try:
+        fields = json.loads(text)
+        seen = _observation.validate_python({**fields, "screenshot": b""})
+        return _Line(Choice.model_validate(fields), seen)
+    except (ValueError, TypeError) as error:
+        cause = explain(error) if isinstance(error, ValidationError) else error
+        return _Line(Choice(), _NOTHING, f"steps.jsonl, line {number}, is damaged: {cause}.")
