@@ -1,9 +1,10 @@
 from types import SimpleNamespace
 
 import pytest
+import tenacity
 from models.server import Provider
 
-from deskwork.models import remote, retries
+from deskwork.models import remote
 from deskwork.models.endpoint import PROVIDERS, TIMEOUT_VARIABLE
 
 
@@ -23,7 +24,8 @@ def waits(monkeypatch):
     """The waits between attempts, on a clock that only they move."""
     slept = []
     clock = SimpleNamespace(sleep=slept.append, monotonic=lambda: sum(slept))
-    monkeypatch.setattr(retries, "time", clock)
+    monkeypatch.setattr(tenacity, "time", clock)
+    monkeypatch.setattr(tenacity.nap, "time", clock)
     return slept
 
 

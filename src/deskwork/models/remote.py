@@ -19,10 +19,10 @@ from pydantic_ai.models import ModelRequestParameters
 
 from deskwork.models import clients
 from deskwork.models.endpoint import Endpoint
-from deskwork.models.failures import diagnose
+from deskwork.models.failures import Failure, diagnose
 from deskwork.models.model import Reply, Turn
 from deskwork.models.prices import Tariff
-from deskwork.models.retries import Retries
+from deskwork.models.retries import retry
 
 # The addresses that have answered. If one goes away it is probably restarting, and worth a wait.
 _reached: set[str] = set()
@@ -46,27 +46,7 @@ class RemoteModel:
         self, messages: Sequence[ModelMessage], tools: ModelRequestParameters | None = None
     ) -> ModelResponse:
         """One response in pydantic-ai's own terms, after as many attempts as it takes."""
-        retries = Retries()
-        while True:
-            try:
-                response = clients.run(self._attempt(messages, tools))
-            except ModelEmptyResponseError:
-                return ModelResponse([])
-            except Exception as error:
-                # A malformed reply can raise almost anything from inside an SDK.
-                failure = diagnose(error, self._endpoint)
-            else:
-                _reached.add(self._endpoint.url)
-                return response
-            # Outside the handler, so that no traceback drags along an error that quotes the key.
-            if failure.kind == "withheld":
-                why = {"refusal": failure.cause}
-                return ModelResponse([], finish_reason="content_filter", provider_details=why)
-            if failure.kind != "absent":
-                _reached.add(self._endpoint.url)
-            elif self._endpoint.url not in _reached:
-                failure = replace(failure, kind="hopeless")
-            retries.wait_after(failure)
+        return retry(lambda: self._try(messages, tools))
 
     def read(self, response: ModelResponse) -> Reply:
         text, usage = response.text or "", self._tariff.charge(response.usage)
@@ -77,6 +57,27 @@ class RemoteModel:
             refusal = (response.provider_details or {}).get("refusal", "")
             return Reply(text or str(refusal), usage, "refused")
         return Reply(text, usage, "truncated" if response.finish_reason == "length" else "complete")
+
+    def _try(
+        self, messages: Sequence[ModelMessage], tools: ModelRequestParameters | None
+    ) -> ModelResponse | Failure:
+        """A failure is returned, so that no traceback drags along an error that quotes the key."""
+        try:
+            response = clients.run(self._attempt(messages, tools))
+        except ModelEmptyResponseError:
+            return ModelResponse([])
+        except Exception as error:
+            # A malformed reply can raise almost anything from inside an SDK.
+            failure = diagnose(error, self._endpoint)
+        else:
+            _reached.add(self._endpoint.url)
+            return response
+        if failure.kind == "withheld":
+            why = {"refusal": failure.cause}
+            return ModelResponse([], finish_reason="content_filter", provider_details=why)
+        if failure.kind != "absent":
+            _reached.add(self._endpoint.url)
+        return failure if self._endpoint.url in _reached else replace(failure, kind="hopeless")
 
     async def _attempt(
         self, messages: Sequence[ModelMessage], tools: ModelRequestParameters | None

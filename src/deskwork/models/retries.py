@@ -1,8 +1,11 @@
 """When to ask again, and for how long."""
 
 import logging
-import random
-import time
+from collections.abc import Callable
+from typing import NoReturn, TypeVar
+
+import tenacity
+from tenacity import RetryCallState
 
 from deskwork.core.errors import Fault, ModelRefusedError
 from deskwork.models.failures import Failure
@@ -10,41 +13,64 @@ from deskwork.models.failures import Failure
 ATTEMPTS = 6
 # A reply that cannot be read is more often a wrong address than bad luck.
 ATTEMPTS_IF_GARBLED = 3
-# Without word from the provider, the wait starts at this many seconds and doubles.
-FIRST_WAIT = 1.0
 # No attempt begins later than this many seconds after the first.
 PATIENCE = 300
+# Without word from the provider, the wait starts at about a second and doubles.
+# The spread keeps parallel episodes from coming back all at once.
+_BACKOFF = tenacity.wait_exponential(0.75) + tenacity.wait_random_exponential(0.25)
+
+T = TypeVar("T")
 
 
-class Retries:
-    """The attempts at one request."""
+def retry(attempt: Callable[[], T | Failure]) -> T:
+    """The first result that is no `Failure`. Raises once there is to be no further attempt."""
+    result = tenacity.Retrying(
+        retry=tenacity.retry_if_result(_may_mend),
+        wait=_wait,
+        stop=_is_last,
+        before_sleep=_announce,
+        retry_error_callback=_give_up,
+    )(attempt)
+    if not isinstance(result, Failure):
+        return result
+    if result.kind == "hopeless":
+        raise ModelRefusedError(str(result))
+    raise Fault("provider", str(result))
 
-    def __init__(self) -> None:
-        self._failed = 0
-        self._began = time.monotonic()
 
-    def wait_after(self, failure: Failure) -> None:
-        """Say what failed and wait for the next attempt, or raise if there is to be none."""
-        if failure.kind == "hopeless":
-            raise ModelRefusedError(str(failure))
-        if failure.kind == "final":
-            raise Fault("provider", str(failure))
-        self._failed += 1
-        wait = self._wait(failure)
-        attempts = ATTEMPTS_IF_GARBLED if failure.kind == "garbled" else ATTEMPTS
-        if self._failed < attempts and time.monotonic() + wait <= self._began + PATIENCE:
-            plan = f"Retrying in {wait:.1f} s (attempt {self._failed + 1} of {attempts})."
-            logging.getLogger("deskwork").warning("%s. %s", failure.cause, plan)
-            time.sleep(wait)
-            return
-        why = f"Gave up after attempt {self._failed}."
-        if wait >= PATIENCE:
-            why = f"It asks for a wait of {wait:.0f} s, which is too long."
-        message = f"{failure.cause}. {why} {failure.remedy}".strip()
-        raise ModelRefusedError(message) if failure.kind == "absent" else Fault("provider", message)
+def _may_mend(result: object) -> bool:
+    return isinstance(result, Failure) and result.kind not in ("hopeless", "final")
 
-    def _wait(self, failure: Failure) -> float:
-        if failure.retry_after is not None:
-            return failure.retry_after
-        # The spread keeps parallel episodes from coming back all at once.
-        return FIRST_WAIT * 2.0 ** (self._failed - 1) * random.uniform(0.75, 1)
+
+def _failure(state: RetryCallState) -> Failure:
+    assert state.outcome
+    failure: Failure = state.outcome.result()
+    return failure
+
+
+def _attempts(state: RetryCallState) -> int:
+    return ATTEMPTS_IF_GARBLED if _failure(state).kind == "garbled" else ATTEMPTS
+
+
+def _is_last(state: RetryCallState) -> bool:
+    too_late = tenacity.stop_before_delay(PATIENCE)
+    return state.attempt_number >= _attempts(state) or too_late(state)
+
+
+def _wait(state: RetryCallState) -> float:
+    asked = _failure(state).retry_after
+    return _BACKOFF(state) if asked is None else asked
+
+
+def _announce(state: RetryCallState) -> None:
+    which = f"attempt {state.attempt_number + 1} of {_attempts(state)}"
+    plan = f"Retrying in {state.upcoming_sleep:.1f} s ({which})."
+    logging.getLogger("deskwork").warning("%s. %s", _failure(state).cause, plan)
+
+
+def _give_up(state: RetryCallState) -> NoReturn:
+    failure, why = _failure(state), f"Gave up after attempt {state.attempt_number}."
+    if state.upcoming_sleep >= PATIENCE:
+        why = f"It asks for a wait of {state.upcoming_sleep:.0f} s, which is too long."
+    message = f"{failure.cause}. {why} {failure.remedy}".strip()
+    raise ModelRefusedError(message) if failure.kind == "absent" else Fault("provider", message)
