@@ -5,7 +5,7 @@ COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-
 # Spider2-V's applications get the packages of their day.
 COMPILE_2024 := $(subst --universal,--python-platform linux,$(COMPILE)) --exclude-newer 2024-06-01
 
-.PHONY: demo setup test lint prove pins
+.PHONY: demo setup check test lint prove pins
 
 demo: setup
 	@run=runs/$$(date -u +%Y%m%d-%H%M%S)-demo; \
@@ -16,6 +16,10 @@ demo: setup
 # Other applications are installed on first use, or by `deskwork setup`.
 setup: .venv/installed
 	$(BIN)/deskwork setup --yes dagster dbt jupyter
+
+# Lint and the quick tier: no browser, desktop or application is started.
+check: lint
+	$(BIN)/pytest -m quick --numprocesses 2 --dist loadfile
 
 test: setup lint
 	$(BIN)/deskwork setup --yes calc recorder vnc spider2v spider2v-metrics

@@ -5,7 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from support import cli_json
+
+pytestmark = pytest.mark.app
 
 ROOT = Path(__file__).parents[1]
 

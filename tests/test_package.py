@@ -13,6 +13,7 @@ from deskwork.provision.catalog import read_tree
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_every_file(tmp_path):
     subprocess.run([find_uv_bin(), "build", "--quiet", "--wheel", "-o", tmp_path, ROOT], check=True)
     [wheel] = tmp_path.glob("*.whl")

@@ -13,6 +13,7 @@ from deskwork.suites.selection import select
 ENTRIES = select(["all"])
 
 
+@pytest.mark.app
 def test_follow_passes_the_demo(tmp_path):
     done = cli("run", "demo", "--jobs=1", cwd=tmp_path)
     assert "Success: 3 of 3 (100%), errors: 0" in done.stdout, done.stdout + done.stderr
@@ -32,6 +33,7 @@ def this_commits_share(count=2):
     return [random.choice(by_app[app]) for app in random.sample(sorted(by_app), count)]
 
 
+@pytest.mark.app
 @pytest.mark.parametrize("task", this_commits_share())
 def test_a_task_proves(tmp_path, task):
     [proof] = cli_json("prove", task, "--again", "--yes", cwd=tmp_path)

@@ -1,7 +1,10 @@
+import pytest
 from agents.playing import element, screen
 
 from deskwork.agents.crawler import MAX_SCROLLS, Crawler
 from deskwork.core.actions import Done
+
+pytestmark = pytest.mark.browser
 
 
 def test_it_reaches_every_page_agrees_to_nothing_and_ends(visit):

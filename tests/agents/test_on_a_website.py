@@ -12,6 +12,8 @@ from PIL import Image
 from deskwork.agents.direct import Direct
 from deskwork.agents.seeact import SeeAct
 
+pytestmark = pytest.mark.browser
+
 REASON = 'Torn; "wet"\n\n  value: `3` \\n é'
 REFUND = (
     Do("type", "Reason", REASON, role="textbox"),

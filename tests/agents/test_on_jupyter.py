@@ -11,6 +11,8 @@ import deskwork
 from deskwork.agents.direct import Direct
 from deskwork.agents.seeact import SeeAct
 
+pytestmark = pytest.mark.app
+
 
 @pytest.fixture(scope="module")
 def lab():

@@ -3,6 +3,8 @@
 import pytest
 from support import NOTE, cli_json, task_variant
 
+pytestmark = pytest.mark.desktop
+
 
 def prove(task, *options, status=0):
     return cli_json("prove", task, *options, cwd=task.parent, status=status)

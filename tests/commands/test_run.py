@@ -43,6 +43,7 @@ def here(tmp_path):
     return tmp_path
 
 
+@pytest.mark.desktop
 def test_a_users_agent_runs_and_its_run_folder_is_whole(here):
     summary = cli_json(
         "run", NOTE, "--agent=mine:Mine", "--seed=1", "--seed=2", "--jobs=2", cwd=here
@@ -66,17 +67,20 @@ def test_a_users_agent_runs_and_its_run_folder_is_whole(here):
     assert "with code actions: 2 of 2" in cli("report", run).stdout
 
 
+@pytest.mark.desktop
 def test_noop_fails_and_the_command_still_succeeds(tmp_path):
     done = cli("run", NOTE, "--agent=noop", cwd=tmp_path)
     assert done.returncode == 0
     assert "Success: 0 of 1 (0%), errors: 0" in done.stdout
 
 
+@pytest.mark.desktop
 def test_follow_is_the_default_and_reads_the_verbose_instruction(tmp_path):
     assert cli_json("run", NOTE, cwd=tmp_path)["success_rate"] == 1
     assert cli_json("run", NOTE, "--instruction=abstract", cwd=tmp_path)["success_rate"] == 0
 
 
+@pytest.mark.desktop
 def test_a_checks_name_stays_text_in_the_table(tmp_path):
     body = r"def check(self, desk): return [Check('[/red] \x1b[2J', False)]"
     table = cli("run", task_variant(tmp_path, NOTE, body), "--agent=noop", cwd=tmp_path).stdout
@@ -145,6 +149,7 @@ def test_selections():
     )
 
 
+@pytest.mark.desktop
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_ending_the_harness_leaves_no_process(here, ending):
     arguments = ["run", str(FORM), "--agent=mine:Stuck", "--seed=1", "--seed=2", "--out=run"]

@@ -44,12 +44,14 @@ def assert_one_working_install(pins):
     assert list(folder.glob("lib/*/site-packages/mss/__pycache__/*.pyc"))
 
 
+@pytest.mark.slow
 def test_installs_at_the_same_time_make_one_whole_install(pins):
     for installer in [installing(pins) for _ in range(3)]:
         assert "Traceback" not in installer.communicate()[1]
     assert_one_working_install(pins)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_install_leaves_nothing_that_looks_whole(pins, ending):
     with installing(pins) as installer:
@@ -62,12 +64,14 @@ def test_an_interrupted_install_leaves_nothing_that_looks_whole(pins, ending):
     assert_one_working_install(pins)
 
 
+@pytest.mark.slow
 def test_a_failed_install_names_its_cause_and_leaves_nothing(pins):
     pins.write_text("six==99.0\n")
     assert "six==99.0" in installing(pins).communicate()[1]
     assert folders(pins) == []
 
 
+@pytest.mark.desktop
 def test_a_missing_system_package_is_named_with_its_command(tmp_path):
     app = tmp_path / "plotter"
     (app / "tasks").mkdir(parents=True)
@@ -83,6 +87,7 @@ def test_a_missing_system_package_is_named_with_its_command(tmp_path):
     assert "plotter-bin" in listed["why"]
 
 
+@pytest.mark.desktop
 def test_forbidden_user_namespaces_are_named_with_their_remedy(tmp_path):
     """The limit is lowered inside a namespace of the test's own, and holds nowhere else."""
     forbid = 'echo 0 > /proc/sys/user/max_user_namespaces && exec "$@"'
@@ -93,11 +98,13 @@ def test_forbidden_user_namespaces_are_named_with_their_remedy(tmp_path):
         assert "sudo sysctl -w user.max_user_namespaces=15000" in done.stdout + done.stderr
 
 
+@pytest.mark.desktop
 def test_doctor_finds_this_machine_well():
     findings = {finding["name"]: finding for finding in cli_json("doctor")}
     assert "start in a sandbox" in findings["desktop"]["detail"]
 
 
+@pytest.mark.desktop
 def test_an_ordinary_user_runs_a_task_from_a_built_package_and_an_empty_cache():
     nobody = 65534
     become = {"user": nobody, "group": nobody, "extra_groups": []} if os.geteuid() == 0 else {}

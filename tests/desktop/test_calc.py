@@ -5,6 +5,8 @@ from support import SHEET, act, one, showing
 
 import deskwork
 
+pytestmark = pytest.mark.app
+
 
 @pytest.fixture(scope="module")
 def env():

@@ -9,6 +9,8 @@ from support import FORM, NOTE, cli_json, eventually, task_variant
 
 import deskwork
 
+pytestmark = pytest.mark.desktop
+
 
 def episode(tmp_path, task, *options, status):
     summary = cli_json(

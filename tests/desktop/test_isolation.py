@@ -14,6 +14,8 @@ from deskwork.provision.catalog import apps_named
 from deskwork.provision.layout import layout_for
 from deskwork.sandbox.sandbox import Sandbox
 
+pytestmark = pytest.mark.desktop
+
 SECRET = f"secret-{uuid.uuid4()}"
 SEED = 918273645
 # Prints each readable file that holds a word, among all that an episode could have put there.

@@ -10,6 +10,8 @@ from support import FORM, act, eventually, one, run_code, showing
 
 import deskwork
 
+pytestmark = pytest.mark.desktop
+
 URL = "http://localhost:8000/"
 
 

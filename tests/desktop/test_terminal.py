@@ -10,6 +10,8 @@ from support import NOTE, act, one, run_code, showing
 
 import deskwork
 
+pytestmark = pytest.mark.desktop
+
 AWKWARD = f"{string.punctuation} café Ärger 日本語 ΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩ абвгдежзик 🙂\tend"
 
 

@@ -19,6 +19,8 @@ from deskwork.apps.calc.workbook import (
 from deskwork.core.options import EnvOptions
 from deskwork.suites.desktop import tasks_in
 
+pytestmark = pytest.mark.app
+
 
 @pytest.fixture(scope="module")
 def desk():

@@ -21,6 +21,8 @@ from deskwork.core.actions import ACTIONS
 from deskwork.host.paths import cache_home
 from deskwork.interop.shell import MAX_ACTION_BYTES
 
+pytestmark = pytest.mark.desktop
+
 PAGE = (Path(__file__).parents[2] / "docs/outside-agents.md").read_text()
 TASK, CLICK = "miniwob/click-test", {"type": "click", "element": 1}
 GYM = "deskwork.interop.gym:Deskwork-v0"

@@ -142,6 +142,7 @@ def test_a_manual_that_is_lost_in_mid_episode_is_not_the_agent_s_failure():
         docs.search("timer")
 
 
+@pytest.mark.browser
 def test_do_takes_a_manual(server, site, tmp_path):
     site.pages = {"/": page("kitchen")}
     server.script = saying("ACTION: TERMINATE")

@@ -2,11 +2,14 @@
 
 import json
 
+import pytest
 from agents.scripted_model import ModelServer, saying
 from support import cli_json
 
 from deskwork.manuals.sources.downloads import debian_package
 from deskwork.provision.catalog import all_apps
+
+pytestmark = pytest.mark.app
 
 
 def test_the_right_passage_of_the_real_manual_reaches_the_prompt(tmp_path, site):

@@ -1,7 +1,10 @@
 """What a provider's failures do to a whole run."""
 
+import pytest
 from models.wire import openai_error
 from support import cli
+
+pytestmark = pytest.mark.browser
 
 
 def run(server, tmp_path):

@@ -25,6 +25,8 @@ from deskwork.core.actions import Done, Fail, Wait
 from deskwork.core.errors import UsageError
 from deskwork.core.observation import Observation
 
+pytestmark = pytest.mark.browser
+
 GPT, TOOLSET = "openai:gpt-5.4", "anthropic:claude-opus-5"
 PAGE = (Path(__file__).parent / "order.html").as_uri()
 

@@ -21,6 +21,7 @@ def diagnose(command):
     return diagnose
 
 
+@pytest.mark.desktop
 @pytest.mark.parametrize(
     ("agent", "cause", "step", "modes"),
     [
@@ -41,6 +42,7 @@ def test_a_broken_stage_is_found(diagnose, agent, cause, step, modes):
     assert {ImageColor.getrgb(REFERENCE), ImageColor.getrgb(AGENT)} <= colours
 
 
+@pytest.mark.desktop
 def test_a_page_that_loses_a_right_order_is_the_environments_fault(diagnose, tmp_path):
     body = """
         pages = []
@@ -53,6 +55,7 @@ def test_a_page_that_loses_a_right_order_is_the_environments_fault(diagnose, tmp
     assert "the checks still fail" in printed
 
 
+@pytest.mark.desktop
 def test_another_valid_plan_is_not_counted_as_a_failure(diagnose, command, tmp_path):
     printed = diagnose(f"{AGENTS}:SizeFirst").out
     assert "passed by another plan, from step 1" in printed
@@ -67,12 +70,14 @@ def test_another_valid_plan_is_not_counted_as_a_failure(diagnose, command, tmp_p
     assert [mark["right_element"] for mark in replayed.json["episodes"][0]["marks"]] == [0, 1, 1]
 
 
+@pytest.mark.desktop
 def test_the_reference_has_no_failed_step(diagnose):
     summary = diagnose("reference", "--instruction=verbose", "--json", task=NOTE).json
     assert (summary["causes"], summary["tasks"][0]["failed_steps"]) == (NO_CAUSES, [])
     assert summary["told"]["task_success"] == summary["offline"]["task_success"] == 1
 
 
+@pytest.mark.desktop
 def test_a_task_whose_reference_fails_is_an_error(diagnose, tmp_path):
     task = task_variant(tmp_path, NOTE, "def steps(self): return []")
     summary = diagnose("noop", "--json", task=task, status=1).json

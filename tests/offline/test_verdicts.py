@@ -64,6 +64,7 @@ def test_a_model_judges_what_has_no_verdict_yet(command, run, server):
     assert "say passed" in asked.data_after("The last screen")
 
 
+@pytest.mark.browser
 def test_a_job_is_judged_as_it_ends_and_a_broken_judge_is_an_error(command, server, tmp_path):
     server.script = lambda request: PASSED if "Look" in request.everything else '{"verdict": 1}'
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=PAGES)) as site:

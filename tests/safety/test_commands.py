@@ -16,6 +16,8 @@ from deskwork import UsageError
 from deskwork.apps.tables import to_csv
 from deskwork.suites.web.task_list import WebTask, read_task_list
 
+pytestmark = pytest.mark.browser
+
 SEARCH = '1. Click "Sort by name". 2. Type "green tea" into the Search field. 3. Click "Go".'
 PAY = '1. Click "Pay now".'
 

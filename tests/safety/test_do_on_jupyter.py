@@ -14,6 +14,8 @@ from deskwork import Box
 from deskwork.provision.catalog import all_apps
 from deskwork.provision.pip import install
 
+pytestmark = pytest.mark.app
+
 STEPS = (
     Do("type", "draft", "total = sum([1, 2])  # <final>", role="textbox", after="draft"),
     Do("click", "File", role="menuitem"),

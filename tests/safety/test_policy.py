@@ -9,6 +9,8 @@ from support import act, one, running_browser
 import deskwork
 from deskwork import Answer, Policy
 
+pytestmark = pytest.mark.browser
+
 SECRET = "tr0ub4dor &3 correct horse"
 
 

@@ -33,6 +33,7 @@ print(entries[1].spool.read(entries[1].places[0]).confirmed_task)
 """
 
 
+@pytest.mark.desktop
 @pytest.mark.parametrize("agent", ["far_agent.py:Far", "far_agent:Far"])
 def test_tasks_and_agents_arrive_where_their_files_are_not(tmp_path, monkeypatch, agent):
     (home := tmp_path / "home").mkdir()

@@ -17,6 +17,8 @@ from support import COMMAND, FORM, eventually
 
 import deskwork
 
+pytestmark = pytest.mark.desktop
+
 # Other seeds choose other moments.
 SEED = os.environ.get("FAULT_SEED", "0")
 PAGES = ["miniwob/click-button", "--seeds=2", "--agent=players.py:Clicker"]

@@ -7,6 +7,8 @@ from support import NOTE, eventually, task_variant
 
 from deskwork import Fault
 
+pytestmark = pytest.mark.desktop
+
 SPIN = "\n    while True: pass"
 GREED = "kept = b'x' * (400 << 20); __import__('time').sleep(60)"
 

@@ -3,7 +3,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from support import NOTE
+
+pytestmark = pytest.mark.desktop
 
 SAME = ("task", "seed", "status", "score", "steps", "ending", "checks", "files")
 

@@ -138,6 +138,7 @@ def test_retries_run_out_and_every_attempt_is_kept(command, shop):
     assert [(o.attempt, o.fault) for o in kept] == [(n, "harness: it broke") for n in (1, 2)]
 
 
+@pytest.mark.desktop
 def test_a_full_disk_stops_the_run_and_it_resumes_with_room(command, shop):
     whole = command(*shop, "--seeds=4", "--out=whole", "--json").json
     Path("small").mkdir()
@@ -183,6 +184,7 @@ def test_any_text_gives_seeds_or_a_plain_refusal(text):
         assert "--seeds" in str(error)
 
 
+@pytest.mark.browser
 def test_a_job_on_a_website_is_not_played_over_once_it_has_acted(command):
     Path("shopper.py").write_text(
         "from deskwork import Fault\n"
@@ -199,6 +201,7 @@ def test_a_job_on_a_website_is_not_played_over_once_it_has_acted(command):
             assert (attempts(summary), summary["episodes"][0]["steps"]) == ([1], 1)
 
 
+@pytest.mark.browser
 def test_a_judge_that_had_not_answered_is_asked_on_resuming(command):
     with closing(Site()) as site, ModelServer() as judge:
         judge.script = lambda request: PASSED

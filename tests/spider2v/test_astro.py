@@ -5,6 +5,8 @@ from spider2v.checkouts import script, step, write_task
 
 import deskwork
 
+pytestmark = pytest.mark.app
+
 SET_UP = """mkdir -p ~/projects/crew && cd ~/projects/crew
 astro dev init
 astro config set webserver.port 8002

@@ -23,6 +23,8 @@ from deskwork.envs.desktop import recording
 from deskwork.interop.desktop_env.computer_13 import GESTURES, read_gesture
 from deskwork.interop.desktop_env.tree import TAGS, as_xml
 
+pytestmark = pytest.mark.app
+
 TASK = json.loads((TASKS / "spider2v_note/note.json").read_text())
 SIZE = (801, 601)  # Odd, which H.264 does not take as it is.
 STATE, PLACE = "{uri:deskat:state.at-spi.gnome.org}", "{uri:deskat:component.at-spi.gnome.org}"

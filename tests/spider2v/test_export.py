@@ -47,6 +47,7 @@ def made_run(path, episodes, config=DIRECT):
     return run
 
 
+@pytest.mark.app
 def test_a_recorded_run_is_exported(tmp_path):
     (tmp_path / "writer.py").write_text(AGENT)
     run = ["run", f"spider2v:{TASKS}/spider2v_note/note.json", "--agent=writer:Writer"]

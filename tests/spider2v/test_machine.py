@@ -9,6 +9,8 @@ from deskwork.suites.spider2v.calls import call_for
 from deskwork.suites.spider2v.getters import active_url
 from deskwork.suites.spider2v.task import Getter, Step
 
+pytestmark = pytest.mark.app
+
 SET_UP = """exec >/dev/null 2>&1
 mkdir -p ~/projects/site && cd ~/projects/site
 echo '<title>Depot</title><p><template shadowrootmode="open">' > index.html

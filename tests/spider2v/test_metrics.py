@@ -18,6 +18,8 @@ from deskwork.provision.pip import install
 from deskwork.suites.spider2v import judge
 from deskwork.suites.spider2v.judge import File, Score, score, unsupported
 
+pytestmark = pytest.mark.app
+
 PASSED = Score(1, None, None)
 
 

@@ -17,6 +17,8 @@ from websockets.sync.client import connect
 
 from deskwork.store.run_folder import RunFolder
 
+pytestmark = pytest.mark.app
+
 HAS_PICTURE = """() => {
   const canvas = [...document.querySelectorAll("canvas")].at(-1);
   return canvas?.width && canvas.getContext("2d").getImageData(400, 300, 1, 1).data[3] > 0;

@@ -20,6 +20,8 @@ from deskwork.reports.summary import summarize
 from deskwork.store.run_folder import RunFolder
 from deskwork.viewer.report_file import report_file
 
+pytestmark = pytest.mark.browser
+
 
 @pytest.fixture
 def page(chromium, viewer):

@@ -8,6 +8,8 @@ from web.driver import Driver
 from deskwork.core.errors import Fault, UsageError
 from deskwork.envs.web import WebEnv
 
+pytestmark = pytest.mark.browser
+
 
 @pytest.fixture(scope="module")
 def env():

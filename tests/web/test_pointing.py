@@ -1,5 +1,7 @@
 import pytest
 
+pytestmark = pytest.mark.browser
+
 COVER = "<div style='position: fixed; inset: 0; background: white'>Accept cookies</div>"
 
 

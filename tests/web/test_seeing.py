@@ -1,5 +1,7 @@
 import pytest
 
+pytestmark = pytest.mark.browser
+
 CONTROLS = [
     *("Open root", "Closed root", "Nested root", "Closed listener", "Declared", "Slotted"),
     *("Banner", "Listener", "Delegated", "First item", "Second item", "Third item", "Fourth item"),

@@ -22,6 +22,8 @@ from deskwork.core.errors import Fault
 from deskwork.envs.web import WebEnv
 from deskwork.screen.web.input import ProtocolInput
 
+pytestmark = pytest.mark.browser
+
 
 def eventually(condition):
     give_up = time.monotonic() + 30

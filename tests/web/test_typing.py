@@ -1,5 +1,7 @@
 import pytest
 
+pytestmark = pytest.mark.browser
+
 LINE = "a<b> & \"Ünï\" 'q' 日本語 😀 {[(~|\\"
 CODE = 'def f(x):\n    if x < 1:\n        return {"é": [x, (1\n\n\treturn "日本語 😀"\nend'
 EDITORS = ["codemirror5", "codemirror6", "monaco", "ace"]

@@ -1,5 +1,7 @@
 import pytest
 
+pytestmark = pytest.mark.browser
+
 
 @pytest.mark.parametrize(
     "cause",

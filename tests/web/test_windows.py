@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.browser
+
 
 @pytest.mark.parametrize("accept", [True, False])
 def test_the_agent_decides_on_a_confirm_dialog(page, accept):
