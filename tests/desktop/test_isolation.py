@@ -87,10 +87,10 @@ def test_a_private_folder_within_a_mount_is_covered(tmp_path):
     sandbox = Sandbox(layout)
     try:
         argv = ["grep", "-rh", "<", "/mnt"]
-        ran = sandbox.call("processes.run", argv=argv, cwd="/", stdin="", seconds=30, limit=1000)
+        ran = sandbox.run(argv, cwd="/", seconds=30, limit=1000)
     finally:
         sandbox.close()
-    assert ran["stdout"] == "<public.txt>\n"
+    assert ran.stdout == "<public.txt>\n"
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from PIL import Image
 from support import NOTE, act, one, run_code, showing
 
 import deskwork
+from deskwork.core.guest import xtest
 
 pytestmark = pytest.mark.desktop
 
@@ -64,7 +65,7 @@ def test_a_menu_is_listed_only_while_it_is_open(env):
 
 def test_an_element_that_has_gone_is_refused(env):
     item = one(act(env, "click", "Edit"), name="Preferences")
-    env.session.sandbox.call("xtest.press", chord=["Escape"])
+    env.session.guest.call(xtest.press, chord=["Escape"])
     assert "gone" in env.step({"type": "click", "element": item.id}).error
 
 

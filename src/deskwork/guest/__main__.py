@@ -25,7 +25,7 @@ def answer(line: socket.socket, passed: list[int]) -> None:
             module, function = request["call"].split(".")
             arguments = request["arguments"] | ({"passed": passed} if passed else {})
             called = getattr(importlib.import_module(f".{module}", __package__), function)
-            reply = {"result": called(**arguments)}
+            reply = {"result": called(*request["values"], **arguments)}
         except RefusedError as error:
             reply = {"refused": str(error)}
         except Exception:

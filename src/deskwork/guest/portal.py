@@ -67,4 +67,4 @@ def _show_dialog(saving: bool, parent: str, title: str, options: dict[str, Any])
     }
     dialog = [sys.executable, "-I", str(Path(__file__).with_name("file_dialog.py"))]
     ran = processes.run(dialog, os.environ["HOME"], json.dumps(asked), 86_400, 1 << 20)
-    return str(ran["stdout"]).split()
+    return ran.stdout.split()

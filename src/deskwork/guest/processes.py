@@ -8,9 +8,8 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
-from . import RefusedError
+from . import Finished, RefusedError
 
 LOG_BYTES = 100_000
 
@@ -98,22 +97,18 @@ def reap() -> None:
                 _running.pop(pid).ended.set()
 
 
-def run(argv: list[str], cwd: str, stdin: str, seconds: float, limit: int) -> dict[str, Any]:
-    """Run a program to its end. The status is None if it ran out of time."""
+def run(argv: list[str], cwd: str, stdin: str, seconds: float, limit: int) -> Finished:
+    """Run a program to its end."""
     out, err = Tail(limit), Tail(limit)
     process = Process(argv, cwd, stdin, out, err, ())
     if not (in_time := process.ended.wait(seconds)):
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
-    return {
-        "status": process.status if in_time else None,
-        "stdout": out.text(ended=True),
-        "stderr": err.text(ended=True),
-        "cut": out.cut,
-    }
+    status = process.status if in_time else None
+    return Finished(status, out.text(ended=True), err.text(ended=True), out.cut)
 
 
-def start(name: str, argv: list[str], cwd: str, passed: Sequence[int] = ()) -> int:
+def start(name: str, argv: list[str], cwd: str, *, passed: Sequence[int] = ()) -> int:
     """Start a program that stays. Passed descriptors become its numbers 3, 4 and so on."""
     log = Tail(LOG_BYTES)
     _services[name] = Process(argv, cwd, "", log, log, passed)

@@ -6,9 +6,8 @@ import os
 import stat
 import tarfile
 from pathlib import Path
-from typing import Any
 
-from . import RefusedError, processes
+from . import RefusedError, Response, processes
 
 
 def write(path: str, content: str) -> None:
@@ -40,14 +39,14 @@ def files(folder: str, limit: int) -> list[str]:
     return sorted(found)
 
 
-def pack(passed: list[int]) -> None:
+def pack(*, passed: list[int]) -> None:
     """Write the home folder to a descriptor, as a tar file."""
     with os.fdopen(passed[0], "wb", closefd=False) as file, tarfile.open(None, "w|", file) as tar:
         for path in sorted(Path.home().iterdir()):
             tar.add(path, path.name)
 
 
-def unpack(passed: list[int]) -> None:
+def unpack(*, passed: list[int]) -> None:
     log = processes.Tail(processes.LOG_BYTES)
     # The descriptor becomes number 3, and tar is several times as fast as Python's tarfile.
     tar = processes.Process(["sh", "-c", "tar -xp <&3"], str(Path.home()), "", log, log, passed)
@@ -64,7 +63,7 @@ def request(
     headers: dict[str, str],
     seconds: float,
     limit: int,
-) -> dict[str, Any]:
+) -> Response:
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=seconds)
     try:
         connection.request(method, path, body, headers)
@@ -76,4 +75,4 @@ def request(
         connection.close()
     if len(content) > limit:
         raise RefusedError(f"the answer to {method} {path} is larger than {limit:,} bytes")
-    return {"status": response.status, "text": content.decode(errors="replace")}
+    return Response(response.status, content.decode(errors="replace"))

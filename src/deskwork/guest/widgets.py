@@ -13,7 +13,7 @@ READ_SECONDS = 8
 _registry = Registry()
 
 
-def read(windows: list[dict[str, Any]]) -> list[list[Node] | None]:
+def read(windows: list[dict[str, Any]]) -> list[list[dict[str, Any]] | None]:
     """The widgets of each X window, or None for one whose program does not answer."""
 
     async def guarded(window: dict[str, Any]) -> list[Node] | None:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from deskwork.core.errors import SetupError
+from deskwork.core.guest import state
 from deskwork.provision.cache import Tell, built, place
 from deskwork.provision.catalog import DESKTOP, App, apps_named
 from deskwork.provision.pip import base_python
@@ -44,13 +45,13 @@ def initial_state(app: App, layout: Layout) -> Path:
             ran = sandbox.run(
                 ["bash", "-euo", "pipefail", "-c", script], seconds=SECONDS, limit=100_000
             )
-            if ran["status"] != 0:
-                log = ran["stdout"] + ran["stderr"]
+            if ran.status != 0:
+                log = ran.stdout + ran.stderr
                 ending = "\n".join(log.splitlines()[-15:])
-                how = f"took over {SECONDS} s" if ran["status"] is None else "failed"
+                how = f"took over {SECONDS} s" if ran.status is None else "failed"
                 raise SetupError(f"{app.initialiser} {how}:\n{ending}", log)
             with archive.open("wb") as file:
-                sandbox.call("state.pack", passed=[file.fileno()], timeout=300)
+                sandbox.guest.within(300).call(state.pack, passed=[file.fileno()])
         finally:
             sandbox.close()
 

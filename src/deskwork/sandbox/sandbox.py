@@ -11,7 +11,8 @@ from contextlib import ExitStack, suppress
 from typing import Any
 
 from deskwork.core.errors import Fault
-from deskwork.core.guest import RefusedError
+from deskwork.core.guest import Guest, RefusedError, limits, processes, state
+from deskwork.guest import Finished
 from deskwork.sandbox.layout import GUEST_FOLDER, HOME, Layout
 from deskwork.sandbox.machine import ISOLATION, bubblewrap, check_machine
 
@@ -26,6 +27,7 @@ class Sandbox:
     """
 
     def __init__(self, layout: Layout) -> None:
+        self.guest = Guest(self.call)
         self._control, far_end = socket.socketpair()
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115  (it lives as long as the sandbox)
         with far_end, ExitStack() as opened:
@@ -55,9 +57,7 @@ class Sandbox:
                 start_new_session=True,  # Ctrl-C is for the harness, which closes the sandbox.
             )
         try:
-            self.call(
-                "limits.enforce", memory_bytes=layout.memory_bytes, processes=layout.processes
-            )
+            self.guest.call(limits.enforce, layout.memory_bytes, layout.processes)
         except BaseException:
             self.close()
             check_machine()  # It names the cause, if the cause is this machine.
@@ -65,7 +65,7 @@ class Sandbox:
         try:
             for archive in layout.archives:
                 with archive.open("rb") as file:
-                    self.call("state.unpack", passed=[file.fileno()], timeout=120)
+                    self.guest.within(120).call(state.unpack, passed=[file.fileno()])
         except BaseException:
             self.close()
             raise
@@ -76,10 +76,17 @@ class Sandbox:
         return self._process.pid
 
     def call(
-        self, function: str, /, *, timeout: float = 30, passed: Sequence[int] = (), **arguments: Any
+        self,
+        function: str,
+        /,
+        *values: Any,
+        timeout: float = 30,
+        passed: Sequence[int] = (),
+        **arguments: Any,
     ) -> Any:
-        """Call `module.function` of the guest program, handing it the `passed` descriptors."""
-        request = json.dumps({"call": function, "arguments": arguments}).encode() + b"\n"
+        """Send one call, `module.function`. Go through `guest`, which is typed."""
+        asked = {"call": function, "values": values, "arguments": arguments}
+        request = json.dumps(asked).encode() + b"\n"
         line, far_end = socket.socketpair()
         try:
             with line:
@@ -101,10 +108,11 @@ class Sandbox:
 
     def run(
         self, argv: Sequence[str], *, seconds: float, limit: int, cwd: str = HOME, stdin: str = ""
-    ) -> dict[str, Any]:
-        """A program's `status`, None if it ran out of time, and the end of each of its outputs."""
-        asked = {"argv": [*argv], "cwd": cwd, "stdin": stdin, "seconds": seconds, "limit": limit}
-        return dict(self.call("processes.run", timeout=seconds + 30, passed=(), **asked))
+    ) -> Finished:
+        """Run a program to its end, and keep the last `limit` bytes of each output."""
+        return self.guest.within(seconds + 30).call(
+            processes.run, [*argv], cwd, stdin, seconds, limit
+        )
 
     def close(self) -> None:
         with suppress(OSError):

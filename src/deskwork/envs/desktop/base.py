@@ -100,7 +100,9 @@ class SandboxEnv(Env):
             with owned_by("task"):
                 self._prepare()
         except Fault:
-            self._runaway()  # It names the cause, if the cause is a limit.
+            # Either names the cause, which an application that was starting may have hidden.
+            self._runaway()
+            self._session.require_desktop()
             raise
         if self.has_screen:
             self._actor.settle()
@@ -154,16 +156,16 @@ class SandboxEnv(Env):
             seconds=CODE_SECONDS,
             limit=MAX_OUTPUT_BYTES,
         )
-        self._output = ("[earlier output was cut]\n" if ran["cut"] else "") + ran["stdout"]
-        if ran["status"] is not None:
-            self.last_code = Ran(ran["status"], self._output, ran["stderr"])
+        self._output = ("[earlier output was cut]\n" if ran.cut else "") + ran.stdout
+        if ran.status is not None:
+            self.last_code = Ran(ran.status, self._output, ran.stderr)
         if not self._agents_damage([DISPLAY]):
             self._actor.settle()
-        if ran["status"] is None:
+        if ran.status is None:
             raise ActionError(f"The code was stopped after {CODE_SECONDS} s.")
-        if ran["status"]:
-            raise ActionError(f"{describe('The code', ran['status'])}.\n{ran['stderr']}".strip())
-        self._output += ran["stderr"]
+        if ran.status:
+            raise ActionError(f"{describe('The code', ran.status)}.\n{ran.stderr}".strip())
+        self._output += ran.stderr
         return "Ran the code."
 
     def _servers(self) -> list[str]:

@@ -5,14 +5,15 @@ import json as jsonlib
 import posixpath
 import shlex
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
 from deskwork.core.actions import Done, Fail, Goto, NewTab
 from deskwork.core.desk import Ran
 from deskwork.core.errors import ActionError, Fault, UnreadableError
-from deskwork.core.guest import RefusedError
+from deskwork.core.guest import RefusedError, state
 from deskwork.envs.desktop.session import START_SECONDS, Session
 from deskwork.sandbox.layout import HOME
 from deskwork.screen.desktop.acting import Actor
@@ -30,7 +31,7 @@ class SandboxDesk:
     ) -> None:
         self._has_screen = has_screen
         self._session = session
-        self._call = session.sandbox.call
+        self._guest = session.guest
         self._conclusion = conclusion
         self._pages = 0
         # Each server's port, if it has one.
@@ -47,10 +48,11 @@ class SandboxDesk:
 
     def write(self, path: str, content: str | bytes) -> None:
         data = content.encode() if isinstance(content, str) else content
-        self._call("state.write", path=_inside(path), content=base64.b64encode(data).decode())
+        self._guest.call(state.write, _inside(path), base64.b64encode(data).decode())
 
     def read(self, path: str) -> bytes:
-        return base64.b64decode(self._reading("state.read", path=_inside(path), limit=MAX_BYTES))
+        with _reading():
+            return base64.b64decode(self._guest.call(state.read, _inside(path), MAX_BYTES))
 
     def read_text(self, path: str) -> str:
         try:
@@ -59,7 +61,8 @@ class SandboxDesk:
             raise UnreadableError(f"{_inside(path)} is not UTF-8 text") from None
 
     def files(self, folder: str) -> list[str]:
-        return list(self._reading("state.files", folder=_inside(folder), limit=MAX_FILES))
+        with _reading():
+            return self._guest.call(state.files, _inside(folder), MAX_FILES)
 
     def run(
         self,
@@ -71,26 +74,20 @@ class SandboxDesk:
         timeout: float = 120,
     ) -> Ran:
         argv = ["bash", "-c", command] if isinstance(command, str) else [*command]
-        ran = self._call(
-            "processes.run",
-            argv=argv,
-            cwd=_inside(cwd),
-            stdin=stdin,
-            seconds=timeout,
-            limit=MAX_BYTES // 4,
-            timeout=timeout + 30,
+        ran = self._session.sandbox.run(
+            argv, cwd=_inside(cwd), stdin=stdin, seconds=timeout, limit=MAX_BYTES // 4
         )
         shown = (command if isinstance(command, str) else shlex.join(command)).split("\n")[0]
-        log = (ran["stdout"] + ran["stderr"])[-100_000:]
-        if ran["status"] is None:
+        log = (ran.stdout + ran.stderr)[-100_000:]
+        if ran.status is None:
             raise Fault("application", f"`{shown[:200]}` did not end in {timeout:g} s", log)
-        if ran["cut"]:
+        if ran.cut:
             raise UnreadableError(f"`{shown[:200]}` printed more than {MAX_BYTES // 4:,} bytes")
-        if check and ran["status"]:
+        if check and ran.status:
             last = log.strip().rpartition("\n")[2][:300]
-            message = f"`{shown[:200]}` exited with status {ran['status']}. {last}"
+            message = f"`{shown[:200]}` exited with status {ran.status}. {last}"
             raise Fault("application", message.strip(), log)
-        return Ran(ran["status"], ran["stdout"], ran["stderr"])
+        return Ran(ran.status, ran.stdout, ran.stderr)
 
     def serve(
         self, name: str, command: Sequence[str], *, port: int | None = None, cwd: str = ""
@@ -111,8 +108,8 @@ class SandboxDesk:
         body = None if json is None else jsonlib.dumps(json)
         method = method or ("GET" if body is None else "POST")
         try:
-            reply = self._call(
-                "state.request",
+            reply = self._guest.within(90).call(
+                state.request,
                 port=port,
                 method=method,
                 path=path,
@@ -120,11 +117,10 @@ class SandboxDesk:
                 headers={"Content-Type": "application/json", **(headers or {})},
                 seconds=60,
                 limit=MAX_BYTES // 4,
-                timeout=90,
             )
-            if reply["status"] >= 400:
-                raise RefusedError(f"status {reply['status']}: {reply['text'][:500]}")
-            return jsonlib.loads(reply["text"] or "null")
+            if reply.status >= 400:
+                raise RefusedError(f"status {reply.status}: {reply.text[:500]}")
+            return jsonlib.loads(reply.text or "null")
         except (RefusedError, ValueError) as error:
             message = f"{name} failed on {method} {path}: {error}"
             raise self._session.fault(name, "application", message) from None
@@ -165,6 +161,7 @@ class SandboxDesk:
     def _await_text(self, name: str, shows: str, is_shown: Callable[[str], bool]) -> None:
         deadline = time.monotonic() + START_SECONDS
         while not is_shown(shows):
+            self._session.require_desktop()
             if name in self._session.ended():
                 raise self._session.fault(name, "application", f"{name} exited while starting")
             if time.monotonic() > deadline:
@@ -172,11 +169,13 @@ class SandboxDesk:
                 raise self._session.fault(name, "application", message)
             time.sleep(0.15)  # Looking costs the processor time that the application needs.
 
-    def _reading(self, call: str, **arguments: Any) -> Any:
-        try:
-            return self._call(call, **arguments)
-        except RefusedError as error:
-            raise UnreadableError(str(error)) from None
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except RefusedError as error:
+        raise UnreadableError(str(error)) from None
 
 
 def _inside(path: str) -> str:

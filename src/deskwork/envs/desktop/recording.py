@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from deskwork.core.errors import Fault, SetupError
+from deskwork.core.guest import processes
 from deskwork.envs.desktop.session import Session
 from deskwork.provision.apt import require_packages
 from deskwork.provision.catalog import App, all_apps
@@ -83,7 +84,7 @@ class Recording:
                 ended = self._session.fault(RECORDER, "harness", "ffmpeg ended early")
                 self._trouble = self._trouble or ended.message
             else:
-                self._session.sandbox.call("processes.interrupt", pid=self._pid)
+                self._session.guest.call(processes.interrupt, pid=self._pid)
         self._receiver.join(WAIT_SECONDS)
 
     def _receive(self, line: socket.socket) -> None:

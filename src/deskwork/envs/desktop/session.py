@@ -1,10 +1,12 @@
 """The programs that make a sandbox a desktop: display, window manager, bus and browser."""
 
 import socket
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from deskwork.core.errors import Fault, Owner
-from deskwork.core.guest import RefusedError
+from deskwork.core.guest import Guest, RefusedError, display, limits, portal, processes
+from deskwork.envs.desktop.blame import describe
 from deskwork.host.chromium import QUIET_FEATURES, QUIET_FLAGS, find_chromium
 from deskwork.provision.layout import BROWSER_FOLDER
 from deskwork.sandbox.layout import HOME, RUNTIME_FOLDER, WRITABLE_BYTES, Layout
@@ -35,7 +37,8 @@ EMPTY_PAGE = "data:text/html,"
 class Session:
     def __init__(self, layout: Layout, size: tuple[int, int]) -> None:
         self.sandbox = Sandbox(layout)
-        self.screen = Screen(self.sandbox, size)
+        self.guest = self.sandbox.guest
+        self.screen = Screen(self.guest, size)
         # The host's end of the pipe of a browser that has been started, and not yet taken up.
         self._line: socket.socket | None = None
 
@@ -49,23 +52,24 @@ class Session:
         self.start(BUS, ["dbus-daemon", settings, "--nofork", f"--address=unix:path={bus}"])
         self.await_listener(DISPLAY, "\0/tmp/.X11-unix/X0", "harness")
         self.start(MANAGER, ["openbox"])
-        self.sandbox.call("display.prepare")
-        self._await(MANAGER, "harness", "display.await_manager")
+        self.guest.call(display.prepare)
+        with self._awaiting(MANAGER, "harness") as guest:
+            guest.call(display.await_manager, START_SECONDS)
         self.await_listener(BUS, bus, "harness")
-        self.sandbox.call("portal.serve")
+        self.guest.call(portal.serve)
 
     def start(
         self, name: str, command: Sequence[str], cwd: str = HOME, passed: Sequence[int] = ()
     ) -> int:
-        return int(
-            self.sandbox.call("processes.start", name=name, argv=[*command], cwd=cwd, passed=passed)
-        )
+        return self.guest.call(processes.start, name, [*command], cwd, passed=passed)
 
     def await_listener(self, name: str, address: int | str, owner: Owner) -> None:
-        self._await(name, owner, "processes.await_listener", name=name, address=address)
+        with self._awaiting(name, owner) as guest:
+            guest.call(processes.await_listener, name, address, START_SECONDS)
 
     def await_window(self, name: str, owner: Owner) -> None:
-        self._await(name, owner, "display.await_window", name=name)
+        with self._awaiting(name, owner) as guest:
+            guest.call(display.await_window, name, START_SECONDS)
 
     def start_browser_early(self) -> None:
         """Let it start while other things do. `browser` waits for it."""
@@ -87,19 +91,26 @@ class Session:
 
     def ended(self) -> dict[str, int]:
         """The programs that no longer run, each with its exit status or minus its signal."""
-        return dict(self.sandbox.call("processes.ended"))
+        return self.guest.call(processes.ended)
+
+    def require_desktop(self) -> None:
+        """Raise if a part of the desktop has ended, since no application can start without it."""
+        ended = self.ended()
+        for name in (DISPLAY, MANAGER, BUS, BROWSER):
+            if name in ended:
+                raise self.fault(name, "harness", describe(name, ended[name]))
 
     def passed_limit(self) -> str | None:
         """The limit for which every program was ended, in words."""
-        limit = self.sandbox.call("limits.passed")
+        limit = self.guest.call(limits.passed)
         return f"the sandbox went over its limit of {limit}" if limit else None
 
     def full_folder(self) -> str | None:
-        full = self.sandbox.call("limits.full", folders=[*WRITABLE_BYTES])
+        full = self.guest.call(limits.full, folders=[*WRITABLE_BYTES])
         return f"{full[0]} is full" if full else None
 
     def logs(self) -> dict[str, str]:
-        return dict(self.sandbox.call("processes.logs"))
+        return self.guest.call(processes.logs)
 
     def fault(self, name: str, owner: Owner, message: str) -> Fault:
         """A fault that carries a program's log, and ends with its last line."""
@@ -133,10 +144,9 @@ class Session:
         if line := self._line:
             line.close()
 
-    def _await(self, program: str, owner: Owner, call: str, **arguments: object) -> None:
+    @contextmanager
+    def _awaiting(self, program: str, owner: Owner) -> Iterator[Guest]:
         try:
-            self.sandbox.call(
-                call, passed=(), timeout=START_SECONDS + 30, seconds=START_SECONDS, **arguments
-            )
+            yield self.guest.within(START_SECONDS + 30)
         except RefusedError as error:
             raise self.fault(program, owner, str(error)) from None

@@ -11,6 +11,7 @@ from PIL import Image
 from deskwork.core.actions import parse_action
 from deskwork.core.desk import Ran
 from deskwork.core.errors import ActionError, UsageError
+from deskwork.core.guest import display
 from deskwork.core.options import EnvOptions
 from deskwork.provision.apt import require_packages
 from deskwork.sandbox.machine import check_machine
@@ -51,7 +52,7 @@ class Desktop(Spider2VEnv):
 
     def png(self) -> bytes:
         if not self.finished:
-            return base64.b64decode(self.session.sandbox.call("display.png_with_cursor"))
+            return base64.b64decode(self.session.guest.call(display.png_with_cursor))
         black = io.BytesIO()
         Image.new("RGB", self._size).save(black, "PNG")
         return black.getvalue()

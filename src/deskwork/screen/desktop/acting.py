@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from deskwork.core import actions as a
 from deskwork.core.errors import ActionError
-from deskwork.core.guest import RefusedError
+from deskwork.core.guest import RefusedError, activity, display, widgets
 from deskwork.core.observation import Box, Point
 from deskwork.screen.desktop.input import DesktopInput
 from deskwork.screen.desktop.native import Placed, read_windows
@@ -58,12 +58,11 @@ class Actor:
         self._await_rest(began)
 
     def _await_rest(self, began: float) -> None:
-        self._guest.call(
-            "activity.settle",
+        self._guest.within(COMMAND_SECONDS + 30).call(
+            activity.settle,
             seconds=max(began + QUIET_SECONDS - time.monotonic(), 0.05),
             command_seconds=COMMAND_SECONDS,
             ignored_pid=self._screen.browser_pid,
-            timeout=COMMAND_SECONDS + 30,
         )
 
     def _for_page(self, action: a.Action, stack: Stack) -> a.Action | None:
@@ -102,7 +101,7 @@ class Actor:
             raise ActionError(f"Element {named} is not on the screen now.")
         for window in stack.windows:
             if window.pid == self._screen.browser_pid and not window.popup:
-                self._guest.call("display.activate", window=window.id)
+                self._guest.call(display.activate, window=window.id)
                 return
 
     def _on_screen(self, point: Point) -> Point:
@@ -212,7 +211,7 @@ class Actor:
         return f"Typed into {name}."
 
     def _type_in_terminal(self, text: str, terminal: Placed, clear: bool) -> None:
-        if self._guest.call("activity.running_in", terminal_pid=terminal.window.pid):
+        if self._guest.call(activity.running_in, terminal_pid=terminal.window.pid):
             self._device.write(text)  # The shell's editing keys mean other things to a program.
             return
         if clear:
@@ -232,7 +231,7 @@ class Actor:
         owner, path = placed.widget.key
         try:
             chosen = self._guest.call(
-                "widgets.choose",
+                widgets.choose,
                 pid=placed.window.pid,
                 owner=owner,
                 path=path,

@@ -3,10 +3,9 @@
 import math
 import time
 from collections.abc import Callable
-from typing import Any
 
 from deskwork.core.errors import ActionError
-from deskwork.core.guest import Guest
+from deskwork.core.guest import Guest, xtest
 from deskwork.core.observation import Point
 from deskwork.screen.input import Button
 
@@ -35,48 +34,46 @@ class DesktopInput:
         self._catch_up = catch_up
 
     def move(self, point: Point) -> None:
-        self._guest.call("xtest.move", **self._pixel(point))
+        self._guest.call(xtest.move, *self._pixel(point))
 
     def click(self, point: Point, button: Button = "left", count: int = 1) -> None:
-        self._guest.call("xtest.click", **self._pixel(point), button=button, count=count)
+        self._guest.call(xtest.click, *self._pixel(point), button=button, count=count)
 
     def drag(self, source: Point, target: Point) -> None:
-        (x, y), (to_x, to_y) = (self._pixel(point).values() for point in (source, target))
+        (x, y), (to_x, to_y) = (self._pixel(point) for point in (source, target))
         path = [
             (x + (to_x - x) * done // DRAG_MOVES, y + (to_y - y) * done // DRAG_MOVES)
             for done in range(1, DRAG_MOVES + 1)
         ]
         # It lingers, since a drop target reacts to the moves after the one that enters, often late.
         path += [(to_x + 1, to_y), (to_x, to_y)] * 3
-        self._guest.call("xtest.move", x=x, y=y)
-        self._guest.call("xtest.hold", down=True)
+        self._guest.call(xtest.move, x=x, y=y)
+        self._guest.call(xtest.hold, down=True)
         try:
             for x, y in path:
                 self._catch_up()
-                self._guest.call("xtest.carry", x=x, y=y)
+                self._guest.call(xtest.carry, x=x, y=y)
                 time.sleep(0.03)  # Programs merge the moves that fall within one frame.
             self._catch_up()
         finally:
-            self._guest.call("xtest.hold", down=False)
+            self._guest.call(xtest.hold, down=False)
 
     def scroll(self, point: Point, dx: float, dy: float) -> None:
-        self._guest.call(
-            "xtest.scroll", **self._pixel(point), right=_notches(dx), down=_notches(dy)
-        )
+        self._guest.call(xtest.scroll, *self._pixel(point), right=_notches(dx), down=_notches(dy))
 
     def press(self, chord: list[str]) -> None:
-        self._guest.call("xtest.press", chord=chord)
+        self._guest.call(xtest.press, chord=chord)
 
     def write(self, text: str) -> None:
         if len(text) > MAX_KEYSTROKES:
             raise ActionError(f"At most {MAX_KEYSTROKES:,} characters can be typed here at once.")
         if odd := [c for c in text if c not in "\n\r\t" and (c < " " or "\x7f" <= c < "\xa0")]:
             raise ActionError(f"{odd[0]!r} is a control character. Use a press action for it.")
-        self._guest.call("xtest.write", text=text, timeout=30 + len(text) / 20)
+        self._guest.within(30 + len(text) / 20).call(xtest.write, text)
 
-    def _pixel(self, point: Point) -> dict[str, Any]:
+    def _pixel(self, point: Point) -> tuple[int, int]:
         x, y = self._to_screen(point)
-        return {"x": math.floor(x), "y": math.floor(y)}
+        return math.floor(x), math.floor(y)
 
 
 def _notches(pixels: float) -> int:

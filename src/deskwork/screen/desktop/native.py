@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, TypeAdapter
 
-from deskwork.core.guest import Guest
+from deskwork.core.guest import Guest, widgets
 from deskwork.core.observation import Box, Element, Text
 from deskwork.screen.desktop.windows import Stack, Window
 from deskwork.screen.view import Ids
@@ -52,16 +52,16 @@ _REPLY = TypeAdapter(list[list[Widget] | None])
 
 def read_widgets(guest: Guest, windows: list[Window]) -> list[list[Widget] | None]:
     """Each window's, covered or not. None for a window whose program does not answer."""
-    reply = guest.call("widgets.read", windows=[window.model_dump() for window in windows])
+    reply = guest.call(widgets.read, windows=[window.model_dump() for window in windows])
     return _REPLY.validate_python(reply)
 
 
 def read_windows(guest: Guest, stack: Stack, windows: list[Window], ids: Ids) -> list[Contents]:
     listed: set[tuple[str, str]] = set()
     found = []
-    for window, widgets in zip(windows, read_widgets(guest, windows), strict=True):
-        contents = Contents([], [], [], [], answering=widgets is not None)
-        for widget in _in_reading_order(_unused_marked(widgets or [])):
+    for window, read in zip(windows, read_widgets(guest, windows), strict=True):
+        contents = Contents([], [], [], [], answering=read is not None)
+        for widget in _in_reading_order(_unused_marked(read or [])):
             if widget.role == "page":
                 contents.pages.append(widget.box)
             elif widget.role == "cover":

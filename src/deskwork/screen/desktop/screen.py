@@ -5,7 +5,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
-from deskwork.core.guest import Guest
+from deskwork.core.guest import Guest, activity, display
 from deskwork.core.observation import Box, Element, Observation, Point
 from deskwork.screen.desktop.native import Contents, Placed, read_windows
 from deskwork.screen.desktop.windows import Stack, Window
@@ -63,7 +63,7 @@ class Screen:
         shown = [w for w in stack.windows if stack.visible(w.box, w) and not stack.blocked(w)]
         browser = self.live_browser()
         with ThreadPoolExecutor(2) as beside:
-            picture = beside.submit(self.guest.call, "display.screenshot")
+            picture = beside.submit(self.guest.call, display.screenshot)
             reading = beside.submit(read_windows, self.guest, stack, shown, self.ids)
             in_snapshot = any(window.pid == self.browser_pid for window in shown)
             page = browser.look() if browser and in_snapshot else None
@@ -118,7 +118,7 @@ class Screen:
         elif any(placed.widget.unused for placed in contents.placed):
             view.footer.append("Other cells in sight are empty. The Name Box goes to any cell.")
         if any(placed.element.role == "terminal" for placed in contents.placed):
-            running = self.guest.call("activity.running_in", terminal_pid=window.pid)
+            running = self.guest.call(activity.running_in, terminal_pid=window.pid)
             view.footer += [f"Still running in the terminal: {name!r}" for name in running]
         return view
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pydantic import BaseModel, TypeAdapter
 
-from deskwork.core.guest import Guest
+from deskwork.core.guest import Guest, display
 from deskwork.core.observation import Box, Point
 
 # A sliver thinner than this can be neither read nor hit.
@@ -36,7 +36,7 @@ class Stack:
     """The windows at one moment, from the top down."""
 
     def __init__(self, guest: Guest, screen: Box) -> None:
-        self.windows = _WINDOWS.validate_python(guest.call("display.windows"))[::-1]
+        self.windows = _WINDOWS.validate_python(guest.call(display.windows))[::-1]
         self._screen = screen
 
     @property

@@ -13,6 +13,8 @@ from typing import Any
 
 import deskwork.apps
 from deskwork.core.errors import Fault
+from deskwork.core.guest import limits
+from deskwork.guest import Finished
 from deskwork.provision.catalog import App, read_tree
 from deskwork.provision.layout import layout_for
 from deskwork.sandbox.layout import Layout
@@ -82,7 +84,7 @@ def score(func: str, result: object, expected: object, options: Mapping[str, Any
                 seconds=SECONDS,
                 limit=100_000,
             )
-            limit_passed = sandbox.call("limits.passed")
+            limit_passed = sandbox.guest.call(limits.passed)
     except Fault as fault:
         raise Fault("checker", f"{func} could not run: {fault.message}", fault.log) from None
     return _outcome(func, ran, limit_passed)
@@ -106,19 +108,19 @@ def _hand_over(value: object, side: str, layout: Layout) -> dict[str, object]:
     return {"path": path}
 
 
-def _outcome(func: str, ran: dict[str, Any], limit_passed: str | None) -> Score:
-    lines = ran["stdout"].splitlines()
-    if ran["status"] == 0:
+def _outcome(func: str, ran: Finished, limit_passed: str | None) -> Score:
+    lines = ran.stdout.splitlines()
+    if ran.status == 0:
         reply = json.loads(lines[-1])
         if "fault" in reply:
-            raise Fault("checker", f"{func}: {reply['fault']}", ran["stderr"])
+            raise Fault("checker", f"{func}: {reply['fault']}", ran.stderr)
         return Score(**reply)
-    if ran["status"] is None:
+    if ran.status is None:
         how = f"took over {SECONDS} s"
     elif limit_passed:
         how = f"took over {limit_passed}"
     else:
-        how = f"ended with status {ran['status']}"
+        how = f"ended with status {ran.status}"
     if GOLD_IS_READ in lines:
         return Score(0, "a readable result", f"reading it {how}")
-    raise Fault("checker", f"{func}: reading the gold {how}", ran["stderr"])
+    raise Fault("checker", f"{func}: reading the gold {how}", ran.stderr)

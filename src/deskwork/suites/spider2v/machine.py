@@ -32,13 +32,13 @@ class Machine:
             seconds=COMMAND_SECONDS,
             limit=MAX_OUTPUT_BYTES,
         )
-        said = (ran["stdout"] + ran["stderr"])[-20_000:]
-        self.log.append(f"$ {' '.join(command)} (status {ran['status']})\n{said}")
+        said = (ran.stdout + ran.stderr)[-20_000:]
+        self.log.append(f"$ {' '.join(command)} (status {ran.status})\n{said}")
         with suppress(UnreadableError):
             refused = self.desk.read_text(refusals).strip().partition("\n")[0]
             raise Fault(self.caller, f"a stand-in could not do as asked. {refused}", said)
         self.session.attend_browser()
-        return None if ran["status"] is None else str(ran["stdout"])
+        return None if ran.status is None else ran.stdout
 
     def expand(self, path: str) -> str:
         """With `~` and the guest's variables filled in."""

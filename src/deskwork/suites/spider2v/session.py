@@ -1,5 +1,6 @@
 """The desktop of Spider2-V's machine, with its dock and a browser that any program may start."""
 
+from deskwork.core.guest import display
 from deskwork.envs.desktop.session import BROWSER, EMPTY_PAGE, START_SECONDS, Session
 from deskwork.screen.web.browser import Browser
 
@@ -13,7 +14,8 @@ class OpenSession(Session):
         super().start_desktop()
         self.start("dock", ["/usr/bin/python3", "-I", f"{STANDINS}/dock.py"])
         self.attend_browser()
-        self._await("dock", "harness", "display.reserve_left", title="Dock")
+        with self._awaiting("dock", "harness") as guest:
+            guest.call(display.reserve_left, "Dock", START_SECONDS)
 
     def attend_browser(self) -> None:
         """Take up a browser that has been started, or stand ready for the next."""

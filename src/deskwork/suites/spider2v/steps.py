@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from pydantic import NonNegativeFloat
 
-from deskwork.core.guest import RefusedError
+from deskwork.core.guest import RefusedError, display
 from deskwork.core.observation import Observation
 from deskwork.envs.desktop.session import EMPTY_PAGE
 from deskwork.sandbox.layout import HOME
@@ -60,7 +60,7 @@ def activate_window(machine: Machine, window_name: str, strict: bool = False) ->
         # As wmctrl matches.
         if window.title == window_name if strict else window_name.lower() in window.title.lower():
             with suppress(RefusedError):  # A dialog of its own may take the focus.
-                machine.session.sandbox.call("display.activate", window=window.id)
+                machine.session.guest.call(display.activate, window=window.id)
             return
 
 
