@@ -9,6 +9,7 @@ from viewer.made_runs import HOSTILE, hostile_run, made_run
 
 from deskwork.core.outcome import Usage
 from deskwork.reports.comparison import compare
+from deskwork.reports.schema import CheckRow, EpisodeRow
 from deskwork.reports.spreadsheet import as_csv
 from deskwork.reports.statistics import interval, pass_at, sign_test
 from deskwork.reports.summary import summarize
@@ -50,6 +51,12 @@ def test_rates_are_split_by_kind_of_task_with_errors_beside_them(tmp_path):
     assert [group["name"] for group in found["by"]["application"]] == ["dbt", "my"]
     assert found["by"]["length"][0]["name"].endswith("steps")
     assert (found["effort"]["steps"]["most"], found["effort"]["cost"]["total"]) == (4, 0.5)
+
+
+def test_an_episode_has_every_key_that_its_type_declares(tmp_path):
+    [episode] = summarize([hostile_run(tmp_path)])["episodes"]
+    assert EpisodeRow.__required_keys__ <= episode.keys()
+    assert CheckRow.__required_keys__ <= episode["checks"][0].keys()
 
 
 def test_an_error_is_no_failed_try_in_pass_at_k(tmp_path):

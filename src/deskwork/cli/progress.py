@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import Any
 
 from rich.console import Group
 from rich.live import Live
@@ -10,6 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from deskwork.cli.output import STYLES, notes, plain
 from deskwork.core.outcome import Outcome
+from deskwork.reports.schema import Summary
 from deskwork.runs.pool import Pool
 from deskwork.runs.throughput import measured
 from deskwork.store.run_folder import RunFolder
@@ -63,7 +63,7 @@ def play_pending(
         raise
 
 
-def progress_lines(summary: dict[str, Any]) -> Iterator[str]:
+def progress_lines(summary: Summary) -> Iterator[str]:
     if count := summary["unfinished"]:
         yield f"Not finished, and among the errors until they are: {count:,}"
     if count := summary["earlier_attempts"]:

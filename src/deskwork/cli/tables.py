@@ -1,15 +1,22 @@
 """Results as the terminal shows them."""
 
-from typing import Any
-
 from deskwork.cli.output import STYLES, plain, print_json, print_table, say
 from deskwork.cli.progress import progress_lines
 from deskwork.reports import text as wording
+from deskwork.reports.schema import (
+    Comparison,
+    EpisodeRow,
+    OfflineMetrics,
+    StepAverages,
+    Summary,
+    Tally,
+    UsageRow,
+)
 from deskwork.reports.summary import summarize
 from deskwork.store.run_folder import RunFolder
 
 
-def show_report(runs: list[RunFolder], as_json: bool) -> dict[str, Any]:
+def show_report(runs: list[RunFolder], as_json: bool) -> Summary:
     summary = summarize(runs)
     if as_json:
         print_json(summary)
@@ -19,7 +26,7 @@ def show_report(runs: list[RunFolder], as_json: bool) -> dict[str, Any]:
     return summary
 
 
-def print_run(summary: dict[str, Any], run: RunFolder) -> None:
+def print_run(summary: Summary, run: RunFolder) -> None:
     print_table(
         ("Task", "Seed", "Status", "Steps", "Seconds", "Notes"),
         (
@@ -51,8 +58,9 @@ def print_run(summary: dict[str, Any], run: RunFolder) -> None:
     say(f"Screenshots, steps and logs: {summary['run']}")
 
 
-def print_analysis(analysis: dict[str, Any]) -> None:
-    groups = [("all", analysis)] + [
+def print_analysis(analysis: Summary) -> None:
+    groups: list[tuple[str, Tally]] = [("all", analysis)]
+    groups += [
         (f"{facet}: {group['name']}", group)
         for facet, named in analysis["by"].items()
         if len(named) > 1
@@ -65,7 +73,7 @@ def print_analysis(analysis: dict[str, Any]) -> None:
                 label,
                 wording.percent(group["success_rate"]),
                 wording.interval_words(group),
-                *(group[name] for name in ("passed", "failed", "errors", "unscored")),
+                *(group["passed"], group["failed"], group["errors"], group["unscored"]),
             )
             for label, group in groups
         ),
@@ -82,8 +90,9 @@ def print_analysis(analysis: dict[str, Any]) -> None:
         print_table(("Per episode", "Median", "Mean", "Most", "Total"), rows)
 
 
-def print_comparison(comparison: dict[str, Any]) -> None:
-    changes = [(way, each) for way in ("mended", "broke") for each in comparison[way]]
+def print_comparison(comparison: Comparison) -> None:
+    changes = [("mended", each) for each in comparison["mended"]]
+    changes += [("broke", each) for each in comparison["broke"]]
     if changes:
         print_table(
             ("Task", "Seed", "Repeat", "In the second run"),
@@ -96,18 +105,19 @@ def print_comparison(comparison: dict[str, Any]) -> None:
     say(wording.comparison_line(comparison))
 
 
-def usage_line(usage: dict[str, Any]) -> str | None:
+def usage_line(usage: UsageRow) -> str | None:
     cost = "price not known" if usage["cost"] is None else f"${usage['cost']:.4f}"
     tokens = f"{usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out"
     return f"Model: {usage['calls']} calls, {tokens}, {cost}" if usage["calls"] else None
 
 
-def print_offline(metrics: dict[str, Any]) -> None:
-    names = ("element_accuracy", "operation_f1", "step_success")
-    rows = {"Macro (by task)": metrics, "Micro (by step)": metrics["micro"]}
+def print_offline(metrics: OfflineMetrics) -> None:
     print_table(
         ("", "Element accuracy", "Operation F1", "Step success"),
-        ((label, *(f"{row[name]:.1%}" for name in names)) for label, row in rows.items()),
+        [
+            ("Macro (by task)", *_averages(metrics)),
+            ("Micro (by step)", *_averages(metrics["micro"])),
+        ],
     )
     say(
         f"Task success: {metrics['task_success']:.1%} with no miss, "
@@ -119,13 +129,16 @@ def print_offline(metrics: dict[str, Any]) -> None:
     )
 
 
-def _status(episode: dict[str, Any]) -> str:
-    return (
-        f"{episode['status']} (judged)" if wording.judged_line(episode) else str(episode["status"])
-    )
+def _averages(row: StepAverages) -> list[str]:
+    shares = row["element_accuracy"], row["operation_f1"], row["step_success"]
+    return [f"{share:.1%}" for share in shares]
 
 
-def rate_line(tally: dict[str, Any]) -> str:
+def _status(episode: EpisodeRow) -> str:
+    return f"{episode['status']} (judged)" if wording.judged_line(episode) else episode["status"]
+
+
+def rate_line(tally: Tally) -> str:
     scored = tally["passed"] + tally["failed"]
     rate = (
         f"{tally['passed']} of {scored} ({tally['success_rate']:.0%})" if scored else "none scored"

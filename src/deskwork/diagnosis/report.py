@@ -2,16 +2,17 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from deskwork.core.outcome import Outcome, Usage
+from deskwork.core.outcome import Outcome, Status
 from deskwork.diagnosis.causes import CAUSES, Failure
 from deskwork.diagnosis.diagnoser import Findings
 from deskwork.diagnosis.picture import draw_failure
+from deskwork.diagnosis.schema import Diagnosis, FailedStep, StepsRight, TaskDiagnosis
 from deskwork.reports.mind2web_metrics import offline_metrics
-from deskwork.reports.summary import tally
+from deskwork.reports.schema import OfflineMetrics
+from deskwork.reports.summary import tally, total_usage
 from deskwork.store.episode_folder import slug
 from deskwork.store.files import write_whole
 from deskwork.store.run_folder import RunFolder
@@ -23,7 +24,7 @@ FORMAT = 1
 class TaskReport:
     """All that is kept of a task's findings, which hold its screens."""
 
-    fields: dict[str, Any]
+    fields: TaskDiagnosis
     outcomes: dict[str, Outcome]
 
 
@@ -35,11 +36,13 @@ def report_task(findings: Findings, run: RunFolder) -> TaskReport:
     stem = run.path / "pictures" / slug(f"{findings.task}--seed{findings.seed}")
     failed = [_failed_step(failures, stem) for failures in alike.values()]
     outcomes = findings.outcomes
-    fields = {
+    fields: TaskDiagnosis = {
         "task": findings.task,
         "seed": findings.seed,
-        **{mode: _status(outcomes.get(mode)) for mode in ("online", "with_plan")},
-        **{mode: _steps_right(outcomes.get(mode)) for mode in ("told", "offline")},
+        "online": _status(outcomes.get("online")),
+        "with_plan": _status(outcomes.get("with_plan")),
+        "told": _steps_right(outcomes.get("told")),
+        "offline": _steps_right(outcomes.get("offline")),
         "other_plan_from": findings.other_plan_from,
         "first_wrong_step": next((step for step in failed if not step["doubt"]), None),
         "failed_steps": sorted(failed, key=lambda step: step["step"]),
@@ -49,13 +52,13 @@ def report_task(findings: Findings, run: RunFolder) -> TaskReport:
     return TaskReport(fields, outcomes)
 
 
-def report_all(reports: Sequence[TaskReport], run: RunFolder) -> dict[str, Any]:
+def report_all(reports: Sequence[TaskReport], run: RunFolder) -> Diagnosis:
     """The whole diagnosis, which is also written to diagnosis.json."""
 
     def of(mode: str) -> list[Outcome]:
         return [report.outcomes[mode] for report in reports if mode in report.outcomes]
 
-    def metrics(mode: str) -> dict[str, Any] | None:
+    def metrics(mode: str) -> OfflineMetrics | None:
         marked = [outcome.marks for outcome in of(mode) if outcome.marks]
         return offline_metrics(marked) if marked else None
 
@@ -64,22 +67,24 @@ def report_all(reports: Sequence[TaskReport], run: RunFolder) -> dict[str, Any]:
     sure = [step["cause"] for step in failed if not step["doubt"]]
     # One episode may stand for two modes.
     played = {id(outcome): outcome for report in reports for outcome in report.outcomes.values()}
-    summary = {
+    summary: Diagnosis = {
         "format": FORMAT,
         "run": str(run.path),
-        **{mode: tally(of(mode)) for mode in ("online", "with_plan")},
-        **{mode: metrics(mode) for mode in ("told", "offline")},
+        "online": tally(of("online")),
+        "with_plan": tally(of("with_plan")),
+        "told": metrics("told"),
+        "offline": metrics("offline"),
         "causes": {cause: sure.count(cause) for cause in CAUSES},
         "doubtful": len(failed) - len(sure),
         "errors": sum(bool(task["fault"]) for task in tasks),
-        "usage": asdict(sum((outcome.usage for outcome in played.values()), Usage())),
+        "usage": total_usage(played.values()),
         "tasks": tasks,
     }
     write_whole(run.path / "diagnosis.json", json.dumps(summary, indent=2).encode())
     return summary
 
 
-def _failed_step(failures: list[Failure], stem: Path) -> dict[str, Any]:
+def _failed_step(failures: list[Failure], stem: Path) -> FailedStep:
     shown = next((failure for failure in failures if not failure.doubt), failures[0])
     picture = None
     if shown.taken:
@@ -98,11 +103,11 @@ def _failed_step(failures: list[Failure], stem: Path) -> dict[str, Any]:
     }
 
 
-def _status(outcome: Outcome | None) -> str | None:
+def _status(outcome: Outcome | None) -> Status | None:
     return outcome.status if outcome else None
 
 
-def _steps_right(outcome: Outcome | None) -> dict[str, int] | None:
+def _steps_right(outcome: Outcome | None) -> StepsRight | None:
     if not outcome or not outcome.marks:
         return None
     return {"right": sum(mark.success for mark in outcome.marks), "steps": len(outcome.marks)}

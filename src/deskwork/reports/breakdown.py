@@ -3,11 +3,11 @@
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 from deskwork.core.outcome import Outcome
 from deskwork.core.task import LENGTHS, STAGES
 from deskwork.reports.facets import OTHER
+from deskwork.reports.schema import Effort, PassAtK, Setbacks, Spread
 from deskwork.reports.statistics import pass_at
 
 FACETS = ("stage", "application", "instruction", "interface", "length")
@@ -25,14 +25,14 @@ def groups_by(
     return [(name, groups[name]) for name in sorted(groups, key=_place)]
 
 
-def setbacks(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+def setbacks(outcomes: Sequence[Outcome]) -> Setbacks:
     """How the failures ended, and whose the errors were."""
     endings = Counter(outcome.ending for outcome in outcomes if outcome.status == "failed")
     owners = Counter(outcome.fault_owner for outcome in outcomes if outcome.status == "error")
     return {"endings": dict(endings.most_common()), "fault_owners": dict(owners.most_common())}
 
 
-def pass_at_k(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
+def pass_at_k(outcomes: Sequence[Outcome]) -> list[PassAtK]:
     """A problem is a task at a seed. One with fewer than k scored plays is left out of that k."""
     if not any(outcome.repeat for outcome in outcomes):
         return []
@@ -44,12 +44,12 @@ def pass_at_k(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
     rows = []
     for k in sorted(k for k in {*_KS, most} if 1 <= k <= most):
         chances = [pass_at(k, passed, scored) for passed, scored in plays if scored >= k]
-        row = {"k": k, "rate": statistics.fmean(chances), "problems": len(chances)}
-        rows.append(row | {"left_out": len(plays) - len(chances)})
+        rate, left_out = statistics.fmean(chances), len(plays) - len(chances)
+        rows.append(PassAtK(k=k, rate=rate, problems=len(chances), left_out=left_out))
     return rows
 
 
-def effort(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+def effort(outcomes: Sequence[Outcome]) -> Effort:
     """What an episode takes. Errors are left out, since most were cut short."""
     outcomes = [outcome for outcome in outcomes if outcome.status != "error"]
     costs = [outcome.usage.cost for outcome in outcomes if outcome.usage.cost is not None]
@@ -64,7 +64,7 @@ def _place(name: str) -> tuple[bool, int, str]:
     return name == OTHER, _ORDER.get(name, 0), name
 
 
-def _spread(values: Sequence[float]) -> dict[str, float] | None:
+def _spread(values: Sequence[float]) -> Spread | None:
     if not values:
         return None
     middle, mean = statistics.median(values), statistics.fmean(values)

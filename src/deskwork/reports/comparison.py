@@ -2,14 +2,12 @@
 
 from collections import Counter
 from collections.abc import Hashable
-from typing import Any
 
+from deskwork.reports.schema import Change, Comparison, EpisodeRow, Summary
 from deskwork.reports.statistics import sign_test
 
-Episode = dict[str, Any]
 
-
-def compare(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+def compare(before: Summary, after: Summary) -> Comparison:
     """Takes two summaries. Only episodes that both runs scored are set against each other."""
     old, new = _scored(before), _scored(after)
     pairs = [(old[key], new[key]) for key in old if key in new]
@@ -35,10 +33,10 @@ def compare(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _scored(summary: dict[str, Any]) -> dict[Hashable, Episode]:
+def _scored(summary: Summary) -> dict[Hashable, EpisodeRow]:
     """A proof plays one task and seed several times, and those plays pair in their order."""
     met: Counter[Hashable] = Counter()
-    scored: dict[Hashable, Episode] = {}
+    scored: dict[Hashable, EpisodeRow] = {}
     for episode in summary["episodes"]:
         met[key := (episode["task"], episode["seed"], episode["repeat"])] += 1
         if episode["status"] in ("passed", "failed"):
@@ -46,6 +44,6 @@ def _scored(summary: dict[str, Any]) -> dict[Hashable, Episode]:
     return scored
 
 
-def _change(was: Episode, now: Episode) -> dict[str, Any]:
-    named = {name: now[name] for name in ("task", "seed", "repeat")}
-    return named | {"before": was["folder"], "after": now["folder"]}
+def _change(was: EpisodeRow, now: EpisodeRow) -> Change:
+    task, seed, repeat = now["task"], now["seed"], now["repeat"]
+    return Change(task=task, seed=seed, repeat=repeat, before=was["folder"], after=now["folder"])

@@ -3,9 +3,9 @@
 import csv
 import io
 from collections.abc import Iterable
-from typing import Any
 
 from deskwork.reports.breakdown import FACETS
+from deskwork.reports.schema import EpisodeRow
 
 COLUMNS = (
     *("task", "seed", "repeat", "agent", *FACETS, "status", "score", "ending", "steps", "seconds"),
@@ -14,13 +14,13 @@ COLUMNS = (
 )
 
 
-def as_csv(episodes: Iterable[dict[str, Any]]) -> bytes:
+def as_csv(episodes: Iterable[EpisodeRow]) -> bytes:
     """Takes the episodes of a summary. Excel needs the byte-order mark to read UTF-8."""
     writer = csv.writer(text := io.StringIO())
     writer.writerow(COLUMNS)
     for episode in episodes:
         unmet = "; ".join(check["name"] for check in episode["checks"] if not check["passed"])
-        fields = episode | episode["usage"] | {"unmet_checks": unmet}
+        fields = {**episode, **episode["usage"], "unmet_checks": unmet}
         writer.writerow(_inert(fields[name]) for name in COLUMNS)
     return text.getvalue().encode("utf-8-sig", errors="replace")
 

@@ -1,20 +1,22 @@
 """What a run's outcomes add up to."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from typing import Any
+from pathlib import Path
+from typing import cast
 
 from deskwork.core.outcome import Outcome, Usage
 from deskwork.reports.breakdown import FACETS, effort, groups_by, pass_at_k, setbacks
 from deskwork.reports.facets import OTHER, facets_of
 from deskwork.reports.mind2web_metrics import offline_metrics
+from deskwork.reports.schema import EpisodeRow, Summary, Tally, Throughput, UsageRow
 from deskwork.reports.statistics import interval
 from deskwork.store.episode_folder import UNFINISHED
 from deskwork.store.run_folder import RunFolder
 
 
-def tally(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+def tally(outcomes: Sequence[Outcome]) -> Tally:
     """The success rate, with the count of every status beside it."""
     counts = Counter(outcome.status for outcome in outcomes)
     scored = counts["passed"] + counts["failed"]
@@ -23,17 +25,20 @@ def tally(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     ends = interval([(passes[task], count) for task, count in plays.items()])
     return {
         "success_rate": counts["passed"] / scored if scored else None,
-        "interval": ends and [*ends],
+        "interval": [*ends] if ends else None,
         "passed": counts["passed"],
         "failed": counts["failed"],
         "unscored": counts["unscored"],
         "errors": counts["error"],
-        # How many of the passed and failed are someone's opinion, and not a checker's finding.
         "judged": sum(bool(each.judged_by) and each.score is not None for each in outcomes),
     }
 
 
-def summarize(runs: Sequence[RunFolder]) -> dict[str, Any]:
+def total_usage(outcomes: Iterable[Outcome]) -> UsageRow:
+    return cast(UsageRow, asdict(sum((outcome.usage for outcome in outcomes), Usage())))
+
+
+def summarize(runs: Sequence[RunFolder]) -> Summary:
     """Every episode of the runs, and their rates. Those that used code are also tallied apart."""
     found = [(run, folder, outcome) for run in runs for folder, outcome in run.outcomes()]
     outcomes = [outcome for _, _, outcome in found]
@@ -45,7 +50,7 @@ def summarize(runs: Sequence[RunFolder]) -> dict[str, Any]:
     return {
         "run": ", ".join(str(run.path) for run in runs),
         **tally(outcomes),
-        "usage": asdict(sum((outcome.usage for outcome in outcomes), Usage())),
+        "usage": total_usage(outcomes),
         "with_code": tally([outcome for outcome in outcomes if outcome.code_used]),
         "without_code": tally([outcome for outcome in outcomes if not outcome.code_used]),
         "offline": offline_metrics(marked) if marked else None,
@@ -59,17 +64,20 @@ def summarize(runs: Sequence[RunFolder]) -> dict[str, Any]:
         "pass_at_k": pass_at_k(outcomes) if len(runs) == 1 else [],
         "effort": effort(outcomes),
         **setbacks(outcomes),
-        **_progress(runs, outcomes),
+        **_throughput(runs, outcomes),
         "episodes": [
-            outcome.model_dump()
-            | kinds
-            | {"agent": run.manifest.config.get("agent"), "folder": str(folder)}
+            _row(run, folder, outcome, kinds)
             for (run, folder, outcome), kinds in zip(found, facets, strict=True)
         ],
     }
 
 
-def _progress(runs: Sequence[RunFolder], outcomes: Sequence[Outcome]) -> dict[str, Any]:
+def _row(run: RunFolder, folder: Path, outcome: Outcome, groups: dict[str, str]) -> EpisodeRow:
+    where = {"agent": run.manifest.config.get("agent"), "folder": str(folder)}
+    return cast(EpisodeRow, outcome.model_dump() | groups | where)
+
+
+def _throughput(runs: Sequence[RunFolder], outcomes: Sequence[Outcome]) -> Throughput:
     """How far and how fast the runs have come, and what their earlier attempts took."""
     earlier = [outcome for run in runs for outcome in run.earlier_attempts()]
     invocations = [invocation for run in runs for invocation in run.invocations()]
@@ -78,7 +86,7 @@ def _progress(runs: Sequence[RunFolder], outcomes: Sequence[Outcome]) -> dict[st
     return {
         "unfinished": sum(outcome.fault == f"harness: {UNFINISHED}" for outcome in outcomes),
         "earlier_attempts": len(earlier),
-        "earlier_usage": asdict(sum((outcome.usage for outcome in earlier), Usage())),
+        "earlier_usage": total_usage(earlier),
         "jobs": max((invocation.jobs for invocation in invocations), default=None),
         "episodes_per_hour": round(3600 * episodes / seconds, 1) if episodes and seconds else None,
         "megabytes_per_job": max(memory, default=None),

@@ -1,7 +1,8 @@
 """Results in words, the same in the terminal and on a page."""
 
 from collections.abc import Callable
-from typing import Any
+
+from deskwork.reports.schema import Comparison, EpisodeRow, Spread, Summary, Tally
 
 _WITHOUT_A_MODEL = {
     "follow": "follow reads the instruction's numbered steps and finds each target by its words",
@@ -11,20 +12,20 @@ _WITHOUT_A_MODEL = {
 }
 
 
-def no_model_line(agent: object, summary: dict[str, Any]) -> str | None:
+def no_model_line(agent: object, summary: Summary) -> str | None:
     if not (how := _WITHOUT_A_MODEL.get(str(agent))):
         return None
     return f"No model was used{' to act' if summary['judged'] else ''}: {how}."
 
 
-def judged_line(episode: dict[str, Any]) -> str | None:
+def judged_line(episode: EpisodeRow) -> str | None:
     if not episode["judged_by"] or episode["score"] is None:
         return None
     judge = "a person" if episode["judged_by"] == "person" else episode["judged_by"]
     return f"Judged {episode['status']} by {judge}. {episode['judgement']}".strip()
 
 
-def notes_on(episode: dict[str, Any]) -> str:
+def notes_on(episode: EpisodeRow) -> str:
     notes = [note for note in (episode["fault"], judged_line(episode)) if note]
     if episode["ending"].endswith("_limit") or episode["ending"] in ("gave_up", "stopped"):
         notes.append(episode["ending"].replace("_", " "))
@@ -39,11 +40,11 @@ def notes_on(episode: dict[str, Any]) -> str:
     return "; ".join(filter(None, [said, caveat_line(episode)]))
 
 
-def caveat_line(episode: dict[str, Any]) -> str | None:
+def caveat_line(episode: EpisodeRow) -> str | None:
     return f"known fault of its checker: {episode['caveat']}" if episode["caveat"] else None
 
 
-def subset_line(summary: dict[str, Any]) -> str | None:
+def subset_line(summary: Summary) -> str | None:
     episodes = [each for each in summary["episodes"] if each["task"].startswith("spider2v/")]
     if not episodes:
         return None
@@ -62,7 +63,7 @@ def percent(rate: float | None) -> str:
     return f"{rate:.0%}" if rate in (0, 1) else f"{min(max(rate, 0.01), 0.99):.0%}"
 
 
-def interval_words(tally: dict[str, Any]) -> str:
+def interval_words(tally: Tally) -> str:
     return " to ".join(f"{end:.0%}" for end in tally["interval"] or ())
 
 
@@ -78,7 +79,7 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.1f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
 
 
-def comparison_line(comparison: dict[str, Any]) -> str:
+def comparison_line(comparison: Comparison) -> str:
     if not comparison["pairs"]:
         return "No episode was scored in both runs, so they cannot be compared."
     if not comparison["mended"] and not comparison["broke"]:
@@ -91,15 +92,16 @@ def comparison_line(comparison: dict[str, Any]) -> str:
     return f"The second run does {way} on more tasks than noise would explain ({test})."
 
 
-def effort_rows(analysis: dict[str, Any]) -> list[tuple[str, ...]]:
+def effort_rows(summary: Summary) -> list[tuple[str, ...]]:
     """The median, mean, most and total of each thing that the episodes took."""
-    forms: dict[str, tuple[str, Callable[[float], str]]] = {
-        "steps": ("Steps", lambda steps: f"{steps:,.1f}".removesuffix(".0")),
-        "seconds": ("Time", duration),
-        **({"cost": ("Cost", dollars)} if analysis["usage"]["calls"] else {}),
-    }
+    effort = summary["effort"]
+    rows: list[tuple[str, Spread | None, Callable[[float], str]]] = [
+        ("Steps", effort["steps"], lambda steps: f"{steps:,.1f}".removesuffix(".0")),
+        ("Time", effort["seconds"], duration),
+        ("Cost", effort["cost"] if summary["usage"]["calls"] else None, dollars),
+    ]
     return [
-        (label, *(form(spread[name]) for name in ("median", "mean", "most", "total")))
-        for key, (label, form) in forms.items()
-        if (spread := analysis["effort"][key])
+        (label, *map(form, (spread["median"], spread["mean"], spread["most"], spread["total"])))
+        for label, spread, form in rows
+        if spread
     ]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from deskwork.core.errors import UsageError
+from deskwork.reports.schema import Summary
 from deskwork.reports.summary import summarize
 from deskwork.store.run_folder import RunFolder
 
@@ -23,7 +24,7 @@ class Run:
     id: str
     name: str
     folder: RunFolder
-    analysis: dict[str, Any]
+    analysis: Summary
     # When a file in it last changed.
     touched: float = 0
 

@@ -13,6 +13,7 @@ from starlette.staticfiles import StaticFiles
 
 from deskwork.core.outcome import PERSON, Judgement
 from deskwork.reports.comparison import compare
+from deskwork.reports.schema import EpisodeRow
 from deskwork.reports.spreadsheet import as_csv
 from deskwork.store.episode_folder import EpisodeFolder
 from deskwork.viewer.forms import read_form
@@ -118,7 +119,7 @@ class Pages:
     def _run(self, request: Request) -> Run:
         return self._library.run(request.path_params["run"])
 
-    def _episode(self, request: Request) -> tuple[Run, int, dict[str, Any]]:
+    def _episode(self, request: Request) -> tuple[Run, int, EpisodeRow]:
         """A name is only ever looked up in the run's plan, and never made into a path."""
         run = self._run(request)
         for place, episode in enumerate(run.analysis["episodes"]):
@@ -127,5 +128,5 @@ class Pages:
         raise HTTPException(404, "The run has no such episode.")
 
 
-def _takes_verdict(episode: dict[str, Any]) -> bool:
+def _takes_verdict(episode: EpisodeRow) -> bool:
     return episode["status"] == "unscored" or bool(episode["judged_by"])

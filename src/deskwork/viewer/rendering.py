@@ -10,6 +10,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from deskwork.reports import text as wording
+from deskwork.reports.schema import EpisodeRow
 from deskwork.store.episode_folder import UNFINISHED
 
 STATIC = Path(__file__).parent / "static"
@@ -18,12 +19,12 @@ MAX_ROWS = 5000
 _DAMAGED = re.compile(r"harness: \w+\.jsonl? is damaged")
 
 
-def state_of(episode: dict[str, Any]) -> str:
+def state_of(episode: EpisodeRow) -> str:
     """Its status, with two kinds of error told apart from the rest."""
     fault = episode["fault"] or ""
     if fault == f"harness: {UNFINISHED}":
         return "unfinished"
-    return "damaged" if _DAMAGED.match(fault) else str(episode["status"])
+    return "damaged" if _DAMAGED.match(fault) else episode["status"]
 
 
 def render(template: str, **values: Any) -> bytes:

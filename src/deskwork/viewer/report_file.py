@@ -5,10 +5,10 @@ import io
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any
 
 from PIL import Image
 
+from deskwork.reports.schema import Comparison, EpisodeRow, Summary
 from deskwork.store.run_folder import RunFolder
 from deskwork.viewer.library import Run, inside
 from deskwork.viewer.rendering import STATIC, render
@@ -18,7 +18,7 @@ _WIDTH = 960
 
 
 def report_file(
-    analysed: Sequence[tuple[RunFolder, dict[str, Any]]], comparison: dict[str, Any] | None
+    analysed: Sequence[tuple[RunFolder, Summary]], comparison: Comparison | None
 ) -> bytes:
     runs = [
         Run(f"run-{number}", folder.path.name, folder, analysis)
@@ -35,7 +35,7 @@ def report_file(
     )
 
 
-def _key_pictures(run: Run) -> list[tuple[dict[str, Any], str]]:
+def _key_pictures(run: Run) -> list[tuple[EpisodeRow, str]]:
     """Last screens: each status in turn, and no task twice with the same one."""
     kinds = [
         {each["task"]: each for each in run.analysis["episodes"] if each["status"] == status}

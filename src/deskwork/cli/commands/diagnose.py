@@ -1,7 +1,7 @@
 """`deskwork diagnose`."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Exit, Option
 
@@ -11,6 +11,8 @@ from deskwork.cli.options import Jobs, Json, Out, Seeds, Tasks, Yes
 
 if TYPE_CHECKING:
     from deskwork.diagnosis.report import TaskReport
+    from deskwork.diagnosis.schema import Diagnosis, FailedStep, StepsRight, TaskDiagnosis
+    from deskwork.reports.schema import OfflineMetrics
     from deskwork.suites.desktop import DesktopEntry
 
 _CAVEAT = (
@@ -80,7 +82,7 @@ def diagnose(
                 summary = report_all(
                     reports, diagnoser.run
                 )  # Each time, so that Ctrl-C loses little.
-                status = "error" if report.fields["fault"] else report.fields["online"]
+                status = "error" if report.fields["fault"] else str(report.fields["online"])
                 finished(status, status, "{task}, seed {seed}".format_map(report.fields))
     if as_json:
         print_json(summary)
@@ -90,7 +92,7 @@ def diagnose(
         raise Exit(1)
 
 
-def _print_diagnosis(summary: dict[str, Any]) -> None:
+def _print_diagnosis(summary: "Diagnosis") -> None:
     from deskwork.cli.output import print_table, say
     from deskwork.cli.tables import rate_line, usage_line
 
@@ -100,8 +102,10 @@ def _print_diagnosis(summary: dict[str, Any]) -> None:
             (
                 task["task"],
                 task["seed"],
-                *(task[mode] or "" for mode in ("online", "with_plan")),
-                *(_steps_right(task[mode]) for mode in ("told", "offline")),
+                task["online"] or "",
+                task["with_plan"] or "",
+                _steps_right(task["told"]),
+                _steps_right(task["offline"]),
                 _notes(task),
             )
             for task in summary["tasks"]
@@ -122,7 +126,7 @@ def _print_diagnosis(summary: dict[str, Any]) -> None:
     say(f"Every failed step, with pictures: {summary['run']}/diagnosis.json")
 
 
-def _print_step(subject: str, step: dict[str, Any]) -> None:
+def _print_step(subject: str, step: "FailedStep") -> None:
     from deskwork.cli.output import say
     from deskwork.prompting import one_line
 
@@ -138,7 +142,7 @@ def _print_step(subject: str, step: dict[str, Any]) -> None:
     say(f"  Picture:   {step['picture']}\n" if step["picture"] else "")
 
 
-def _notes(task: dict[str, Any]) -> str:
+def _notes(task: "TaskDiagnosis") -> str:
     notes = [task["fault"], task["crash"]]
     if step := task["first_wrong_step"]:
         notes.append(f"{step['cause']} at step {step['step']}")
@@ -147,11 +151,11 @@ def _notes(task: dict[str, Any]) -> str:
     return "; ".join(filter(None, notes))[:400]
 
 
-def _steps_right(counts: dict[str, int] | None) -> str:
+def _steps_right(counts: "StepsRight | None") -> str:
     return "{right} of {steps} steps".format_map(counts) if counts else ""
 
 
-def _offline_rate(metrics: dict[str, Any] | None) -> str:
+def _offline_rate(metrics: "OfflineMetrics | None") -> str:
     if not metrics:
         return "none scored"
     return (

@@ -86,7 +86,7 @@ def do(
         ending = word.get(outcome.ending) or f"Ended early ({outcome.ending.replace('_', ' ')})"
         detail = outcome.fault or outcome.answer
         say(f"{ending}: {detail}" if detail else f"{ending}.")
-        if judged := judged_line(outcome.model_dump()):
+        if judged := judged_line(summary["episodes"][0]):
             say(judged)
         if usage := usage_line(summary["usage"]):
             say(usage)

@@ -37,7 +37,7 @@ def report(
     comparison = compare(*each) if len(each) == 2 else None
     if as_json:
         whole = each[0] if len(each) == 1 else summarize(folders)
-        print_json(whole | ({"comparison": comparison} if comparison else {}))
+        print_json({**whole, "comparison": comparison} if comparison else whole)
     elif not quiet:
         for folder, analysis in zip(folders, each, strict=True):
             tables.print_run(analysis, folder)

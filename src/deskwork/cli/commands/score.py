@@ -37,8 +37,8 @@ def score(
     _warn("Repeated rows, left out for the first", [f"line {n}" for n in marked.repeated])
     _warn("Unknown rows, which name no step of the data", [f"line {n}" for n in marked.unknown])
     if as_json:
-        metrics["missing"], metrics["unknown"] = len(marked.missing), len(marked.unknown)
-        print_json(metrics | {"repeated": len(marked.repeated)})
+        left_out = {"missing": len(marked.missing), "unknown": len(marked.unknown)}
+        print_json({**metrics, **left_out, "repeated": len(marked.repeated)})
     else:
         print_offline(metrics)
 
