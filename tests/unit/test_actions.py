@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskwork import Box, Element
+from deskwork.core.action_help import action_help
 from deskwork.core.actions import ACTIONS, Click, Done, Drag, Target, action_json, parse_action
 from deskwork.core.errors import ActionError
 from deskwork.screen.keys import parse_chord
@@ -58,11 +59,24 @@ def test_the_forms_that_agents_write_are_read(given, action):
         ({"type": "type", "txt": "a"}, "txt: no such field"),
         ({"type": "type", "text": "a" * 300_000}, "200000"),
         ({"type": "wait", "seconds": 1e9}, "60"),
+        ({"type": "click", "element": 10**5000}, "element:"),
+        ({"type": "click", "x": 10**5000, "y": 1}, "x:"),
+        ({"type": "switch_tab", "index": 10**30}, "index:"),
+        ({"type": "done", "answer": [float("nan")]}, "answer:"),
+        ({"type": "done", "answer": 10**5000}, "answer:"),
     ],
 )
 def test_a_wrong_field_is_named(given, said):
     with pytest.raises(ActionError, match=said):
         parse_action(given)
+
+
+@pytest.mark.parametrize("kind", ACTIONS.values())
+def test_the_help_has_a_working_example_and_names_every_field(kind):
+    line = action_help([kind])
+    example, _ = json.JSONDecoder().raw_decode(line.replace("TARGET", '"element": 1'))
+    assert type(parse_action(example)) is kind and kind.__doc__
+    assert all(f'"{name}"' in line for name in kind.model_fields.keys() - {"element", "x", "y"})
 
 
 @pytest.mark.parametrize(

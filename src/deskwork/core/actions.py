@@ -1,97 +1,51 @@
-"""What an agent can do: typed objects, or the same as JSON."""
+"""What an agent can do: typed objects, or the same as JSON.
+
+Each action is declared here and nowhere else. Its docstring is what models are told of it.
+"""
 
 import json
-from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self, get_args
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, get_args
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    model_validator,
-)
+from pydantic import Field, ValidationError
 
+from deskwork.core.action_base import MAX_TEXT as MAX_TEXT
+from deskwork.core.action_base import Aimed as Aimed
+from deskwork.core.action_base import Answer, BaseAction, Index
+from deskwork.core.action_base import ElementId as ElementId
+from deskwork.core.action_base import Pixels as Pixels
+from deskwork.core.action_base import Target as Target
+from deskwork.core.action_base import Words as Words
 from deskwork.core.errors import ActionError, unknown_name
-from deskwork.core.observation import Element
 
-MAX_TEXT = 200_000
 MAX_WAIT_SECONDS = 60
 
 
-def _element_id(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("should be an element's id")
-    return value.id if isinstance(value, Element) else value
-
-
-def _encodable(text: str) -> str:
-    text.encode()  # Half of a surrogate pair raises a ValueError here, not later in a pipe.
-    return text
-
-
-def _answer_text(value: object) -> object:
-    """Models often answer with a bare number or list."""
-    return json.dumps(value, default=str) if isinstance(value, int | float | list | dict) else value
-
-
-ElementId = Annotated[int, BeforeValidator(_element_id)]
-Pixels = Annotated[float, Field(ge=-1e6, le=1e6)]
-Words = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(_encodable)]
-
-
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Aimed(_Strict):
-    """Has a target: `element`, or `x` and `y`."""
-
-    needs_target: ClassVar[bool] = True
-
-    element: ElementId | None = None
-    x: Pixels | None = None
-    y: Pixels | None = None
-
-    @property
-    def has_target(self) -> bool:
-        return self.element is not None or self.x is not None
-
-    @model_validator(mode="after")
-    def _one_target(self) -> Self:
-        if (self.x is None) != (self.y is None):
-            raise ValueError("give both x and y")
-        if self.element is not None and self.x is not None:
-            raise ValueError("give either element, or x and y, not both")
-        if self.needs_target and not self.has_target:
-            raise ValueError("give a target: element, or x and y")
-        return self
-
-
-class Target(Aimed):
-    """One end of a drag. A bare element id or an `[x, y]` pair will do."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _short_forms(cls, value: object) -> object:
-        if isinstance(value, list | tuple) and len(value) == 2:
-            return {"x": value[0], "y": value[1]}
-        return {"element": value} if isinstance(value, int | str | Element) else value
-
-
 class Click(Aimed):
+    """Click. Add "count": 2 for a double click, or "button": "right"."""
+
+    is_input = True
+
     type: Literal["click"] = "click"
     button: Literal["left", "right", "middle"] = "left"
     count: int = Field(default=1, ge=1, le=3)
 
 
 class Hover(Aimed):
+    """Move the pointer there."""
+
+    is_input = is_passive = True
+
     type: Literal["hover"] = "hover"
 
 
 class Type(Aimed):
+    r"""Replace all that the field or editor holds, with no need to click or clear it first.
+    Add "replace": false to append. With no TARGET, the text goes in at the cursor.
+    In a one-line field or a terminal, a final \n presses Enter.
+    """
+
+    is_input = uses_keyboard = shows_target = True
     needs_target = False
 
     type: Literal["type"] = "type"
@@ -100,84 +54,147 @@ class Type(Aimed):
 
 
 class Select(Aimed):
+    """Choose an option, by its whole text, in a drop-down list. Do not open the list first."""
+
     type: Literal["select"] = "select"
     option: Words
 
 
-class Press(_Strict):
+class Press(BaseAction):
+    """Press one key or chord, such as Enter, Escape, Tab or PageDown."""
+
+    is_input = uses_keyboard = True
+
     type: Literal["press"] = "press"
-    keys: str = Field(min_length=1, max_length=200)
+    keys: str = Field(min_length=1, max_length=200, examples=["ctrl+s"])
 
 
 class Scroll(Aimed):
+    """A positive "dy" is down and a positive "dx" is right.
+    Add a TARGET to scroll one panel or list.
+    """
+
+    is_input = is_passive = True
     needs_target = False
 
     type: Literal["scroll"] = "scroll"
     dx: Pixels = 0
-    dy: Pixels = 0
+    dy: Pixels = Field(default=0, examples=[400])
 
 
-class Drag(_Strict):
+class Drag(BaseAction):
+    """Drag with the left button."""
+
+    is_input = True
+
     type: Literal["drag"] = "drag"
     source: Target
     target: Target
 
 
-class Goto(_Strict):
+class Goto(BaseAction):
+    """Open an address in the current tab."""
+
+    leaves_page = True
+
     type: Literal["goto"] = "goto"
     url: Words
 
 
-class Back(_Strict):
+class Back(BaseAction):
+    """Go back one page."""
+
+    leaves_page = True
+
     type: Literal["back"] = "back"
 
 
-class Forward(_Strict):
+class Forward(BaseAction):
+    """Go forward one page."""
+
+    leaves_page = True
+
     type: Literal["forward"] = "forward"
 
 
-class NewTab(_Strict):
+class NewTab(BaseAction):
+    """Open a tab, at an address if one is given."""
+
+    leaves_page = True
+
     type: Literal["new_tab"] = "new_tab"
-    url: Words | None = None
+    url: Words | None = Field(default=None, examples=["..."])
 
 
-class SwitchTab(_Strict):
+class SwitchTab(BaseAction):
+    """Bring a tab to the front. Tabs count from 0."""
+
     type: Literal["switch_tab"] = "switch_tab"
-    index: int = Field(ge=0)
+    index: Index = Field(examples=[0])
 
 
-class CloseTab(_Strict):
+class CloseTab(BaseAction):
+    """Close the current tab, or the one with the given "index"."""
+
+    leaves_page = True
+
     type: Literal["close_tab"] = "close_tab"
-    index: int | None = Field(default=None, ge=0)
+    index: Index | None = None
 
 
-class Dialog(_Strict):
+class Dialog(BaseAction):
+    """Answer the browser's own alert, confirmation or prompt. Add "text" for a prompt.
+    A dialog that the page draws has buttons to click instead.
+    """
+
     type: Literal["dialog"] = "dialog"
-    accept: bool
+    accept: bool = Field(examples=[True])
     text: Words | None = None
 
 
 class Upload(Aimed):
+    """Give a file to a file field or an upload button."""
+
+    leaves_page = True
+
     type: Literal["upload"] = "upload"
     path: Words
 
 
-class Wait(_Strict):
+class Wait(BaseAction):
+    """Wait for up to 60 seconds, while something loads or runs."""
+
+    is_passive = True
+
     type: Literal["wait"] = "wait"
-    seconds: float = Field(default=1, ge=0, le=MAX_WAIT_SECONDS)
+    seconds: float = Field(default=1, ge=0, le=MAX_WAIT_SECONDS, examples=[2])
 
 
-class Done(_Strict):
+class Done(BaseAction):
+    """Say that the task is done. Give "answer" if the task asks for one, with nothing else in it.
+    Send this alone, once you have seen the result.
+    """
+
+    is_passive = ends_episode = True
+
     type: Literal["done"] = "done"
-    answer: Annotated[Words | None, BeforeValidator(_answer_text)] = None
+    answer: Answer = Field(default=None, examples=["..."])
 
 
-class Fail(_Strict):
+class Fail(BaseAction):
+    """End the task because it cannot be done, and say why."""
+
+    is_passive = ends_episode = True
+
     type: Literal["fail"] = "fail"
-    reason: Words | None = None
+    reason: Words | None = Field(default=None, examples=["..."])
 
 
-class Python(_Strict):
+class Python(BaseAction):
+    """Run Python, with pyautogui. It works only on a desktop that allows code."""
+
+    runs_code = uses_keyboard = True
+
     type: Literal["python"] = "python"
     code: Words
 
@@ -187,11 +204,20 @@ Action = (
     | Goto | Back | Forward | NewTab | SwitchTab | CloseTab | Dialog | Upload
     | Wait | Done | Fail | Python
 )  # fmt: skip
+# Those that the browser does itself, with no mouse or keyboard.
+BrowserAction = Goto | Back | Forward | NewTab | SwitchTab | CloseTab | Dialog
+# Those that an environment does itself, with no screen.
+OffScreenAction = Wait | Done | Fail | Python
 ActionLike = Action | Mapping[str, Any] | str
 
 ACTIONS: dict[str, type[Action]] = {
     kind.model_fields["type"].default: kind for kind in get_args(Action)
 }
+
+
+def action_types(trait: Callable[[type[Action]], bool]) -> frozenset[str]:
+    """The names of the actions that have a trait."""
+    return frozenset(name for name, kind in ACTIONS.items() if trait(kind))
 
 
 def parse_action(given: object) -> Action:

@@ -5,12 +5,12 @@ from abc import ABC, abstractmethod
 from dataclasses import replace
 from typing import Self
 
-from deskwork.core.actions import ACTIONS, Action, ActionLike, Done, Fail, Wait, parse_action
+from deskwork.core.actions import Action, ActionLike, Done, Fail, Wait, action_types, parse_action
 from deskwork.core.errors import ActionError, UsageError
 from deskwork.core.observation import Observation
 from deskwork.core.outcome import Ending, Verdict
 
-SCREEN_ACTIONS = frozenset(ACTIONS) - {"python"}
+SCREEN_ACTIONS = action_types(lambda kind: not kind.runs_code)
 
 
 class Env(ABC):

@@ -1,12 +1,15 @@
 """What an outside model is told, in words."""
 
-from pathlib import Path
-
+from deskwork.core import actions
+from deskwork.core.action_help import action_help
 from deskwork.core.outcome import Outcome
 from deskwork.prompting.data import DataMarker
+from deskwork.prompting.prompts import prompt
 from deskwork.runs.driven import Turn
 
-ACTIONS = Path(__file__).with_name("actions.txt").read_text(encoding="utf-8")
+# An outside agent ends its episode with a tool of its own.
+_OFFERED = [kind for kind in actions.ACTIONS.values() if not kind.ends_episode]
+ACTIONS = prompt(__file__, "actions", actions=action_help(_OFFERED))
 
 
 def tell(turn: Turn, marker: DataMarker | None = None) -> str:

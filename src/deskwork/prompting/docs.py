@@ -4,8 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import ConfigDict
 
+from deskwork.core.action_base import BaseAction
 from deskwork.core.actions import Words
 from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import Fault, UsageError
@@ -21,8 +22,13 @@ SEARCH = "search_docs"
 TOKENS_A_PASSAGE = 500
 
 
-class SearchDocs(BaseModel, frozen=True):
-    """An action that the agent carries out itself, so the environment never sees it."""
+# The agent carries this action out itself, so the environment never sees it.
+class SearchDocs(BaseAction):
+    """Look a question or a few words up in the tool's manual.
+    What is found replaces the passages that you are shown.
+    """
+
+    model_config = ConfigDict(extra="ignore")
 
     type: Literal["search_docs"] = "search_docs"
     query: Words

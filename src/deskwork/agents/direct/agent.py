@@ -78,11 +78,12 @@ class Direct:
         options = self._options
         tags = options.abilities | senses(options)
         points = about_points(self._conversation.frame(seen), options)
+        listed = json_actions.help_on(options.abilities)
         return prompt(
             __file__,
             "system",
             tags,
-            actions=prompt(__file__, self._space, tags, points=points),
+            actions=prompt(__file__, self._space, tags, points=points, actions=listed),
             history=options.history,
             conduct=conduct(),
             task=instruction,

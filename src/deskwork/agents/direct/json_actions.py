@@ -1,12 +1,14 @@
 """Reading a reply as Deskwork's own JSON actions."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 from pydantic import ValidationError
 
 from deskwork.agents.direct.words import read_word
-from deskwork.core.actions import Action, Aimed, Drag, Scroll, explain, parse_action
+from deskwork.core.action_help import action_help
+from deskwork.core.actions import ACTIONS, Action, Aimed, Drag, Scroll, explain, parse_action
 from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Observation
@@ -22,6 +24,11 @@ _NAMES_OF_TYPE = ("type", "action", "action_type")
 _ASIDES = ("thought", "reasoning", "explanation", "comment")
 
 
+def help_on(abilities: Collection[str]) -> str:
+    kinds = {**ACTIONS, SEARCH: SearchDocs}
+    return action_help(k for name, k in kinds.items() if name in abilities and not k.runs_code)
+
+
 def read_actions(
     text: str, seen: Observation, frame: Frame, options: AgentOptions
 ) -> list[Action | SearchDocs]:
@@ -35,7 +42,7 @@ def read_actions(
     if not actions:
         raise UnusableReplyError("It has no action. Give a JSON object in a json block.")
     for action in actions:
-        if action.type not in options.abilities - {"python"}:
+        if action.type not in options.abilities or action.runs_code:
             raise UnusableReplyError(f"{action.type} actions are not possible here.")
     return [a if isinstance(a, SearchDocs) else _on_screen(a, frame) for a in actions]
 

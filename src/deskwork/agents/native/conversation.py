@@ -1,7 +1,6 @@
 """The messages between Deskwork and a model that holds its vendor's computer tool."""
 
 import io
-import tomllib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from importlib.resources import files
@@ -28,7 +27,9 @@ from pydantic_ai.computer_use import (
 from pydantic_ai.models import ModelRequestParameters
 
 from deskwork.agents.native.call import Call
-from deskwork.core.actions import ACTIONS
+from deskwork.core.action_base import BaseAction
+from deskwork.core.action_help import description, parameters
+from deskwork.core.actions import ACTIONS, Aimed, Done, Wait
 from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import UsageError
 from deskwork.models.catalog import check_model
@@ -41,7 +42,12 @@ from deskwork.prompting.docs import SEARCH, SearchDocs
 
 COMPUTER = "computer"
 SYSTEM = (files(__package__) / "prompt.md").read_text(encoding="utf-8")
-FUNCTIONS = tomllib.loads((files(__package__) / "tools.toml").read_text(encoding="utf-8"))
+# What no vendor's computer tool has. Its tool can wait, and a reply with no call means `done`.
+FUNCTIONS: dict[str, type[BaseAction]] = {
+    name: kind
+    for name, kind in {**ACTIONS, SEARCH: SearchDocs}.items()
+    if not (kind.is_input or kind.runs_code or kind in (Wait, Done))
+}
 
 _Part = UserPromptPart | ToolReturnPart[Any, Any]
 
@@ -137,12 +143,12 @@ def _open(options: AgentOptions) -> RemoteModel:
 
 
 def _function(name: str) -> ToolDefinition:
-    schema = (SearchDocs if name == SEARCH else ACTIONS[name]).model_json_schema()
+    kind = FUNCTIONS[name]
+    text = description(kind)
     # The pointer is the target, so that the model meets only its own tool's kind of position.
-    hidden = ("type", "element", "x", "y")
-    fields = {key: value for key, value in schema["properties"].items() if key not in hidden}
-    parameters = {"type": "object", "properties": fields, "required": schema.get("required", [])}
-    return ToolDefinition(name=name, description=FUNCTIONS[name], parameters_json_schema=parameters)
+    if issubclass(kind, Aimed) and kind.needs_target:
+        text += " It acts on what is under the pointer, so move the pointer there first."
+    return ToolDefinition(name=name, description=text, parameters_json_schema=parameters(kind))
 
 
 def _caution(part: ToolCallPart[Any]) -> str | None:

@@ -2,8 +2,12 @@
 
 import signal
 
+from deskwork.core.actions import action_types
+
 _CRASHES = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP")
-_PASSIVE = {"wait", "done", "fail", "hover", "scroll"}
+_PASSIVE = action_types(lambda kind: kind.is_passive)
+_KEYBOARD = action_types(lambda kind: kind.uses_keyboard)
+_CODE = action_types(lambda kind: kind.runs_code)
 
 
 def agent_ended_it(status: int, used: set[str]) -> bool:
@@ -12,13 +16,13 @@ def agent_ended_it(status: int, used: set[str]) -> bool:
     The kernel does not say who sent a signal. Where the agent had the means, it gets the blame, or
     else killing the application would be a way to turn a failure into an uncounted error.
     """
-    if "python" in used:
+    if used & _CODE:
         return True
     if _signal_name(status) in _CRASHES:
         return False
     if status < 0:  # Sending a signal takes a keyboard.
-        return bool(used & {"type", "press"})
-    return agent_has_acted(used) if status == 0 else bool(used & {"type", "press"})
+        return bool(used & _KEYBOARD)
+    return agent_has_acted(used) if status == 0 else bool(used & _KEYBOARD)
 
 
 def agent_has_acted(used: set[str]) -> bool:

@@ -31,7 +31,7 @@ def targets_of(action: a.Action, pointer: Pointer) -> list[ActionTarget]:
     elif isinstance(action, a.Aimed) and action.has_target:
         targets = [action]
     else:
-        return [focused_target(pointer)] if isinstance(action, a.Press | a.Type) else []
+        return [focused_target(pointer)] if action.uses_keyboard else []
     pointer.tab.require_running()
     nodes = [pointer.target(target).node for target in targets]
     return [_target(node, pointer) for node in nodes if node]

@@ -161,7 +161,7 @@ class GuardedEnv(WebEnv):
         if isinstance(action, a.Select) and not action.option.isprintable():
             return "an option cannot hold keys such as Enter"
         addresses = [target.address for target in targets]
-        if isinstance(action, a.Click | a.Press | a.Type):
+        if action.is_input and not action.is_passive:
             addresses += [target.framed_address for target in targets if target.framed_address]
         why = next(filter(None, map(self._gate.refusal, addresses)), None)
         return self._refusal_to_be_here() or (why and f"it acts in another site's frame ({why})")

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, assert_never
 from urllib.parse import unquote, urlsplit
 
 from deskwork.core import actions as a
@@ -82,19 +82,26 @@ def risk_of(action: a.Action, targets: Sequence[ActionTarget]) -> str | None:
     match action:
         case a.Upload():
             return "it uploads a file"
-        case a.Dialog(accept=True):
-            return "it accepts a confirmation"
-        case a.Goto(url=url) | a.NewTab(url=str(url)):
-            return _address_risk(url)
+        case a.Dialog():
+            return "it accepts a confirmation" if action.accept else None
+        case a.Goto() | a.NewTab():
+            return _address_risk(action.url or "")
         case a.Select():
             return _option_risk(action.option, target.options if target else ())
-        case a.Click() | a.Drag() if target:
+        case a.Click() | a.Drag():
             return next(filter(None, map(_click_risk, targets)), None)
-        case a.Press() if target:
-            return _key_risk(parse_chord(action.keys), target)
-        case a.Type() if target:
-            return _typing_risk(action.text, target)
-    return None
+        case a.Press():
+            return _key_risk(parse_chord(action.keys), target) if target else None
+        case a.Type():
+            return _typing_risk(action.text, target) if target else None
+        case a.Python():
+            return "it runs code"
+        case a.Hover() | a.Scroll() | a.Back() | a.Forward() | a.SwitchTab() | a.CloseTab():
+            return None
+        case a.Wait() | a.Done() | a.Fail():
+            return None
+        case _:
+            assert_never(action)
 
 
 def _click_risk(target: ActionTarget) -> str | None:

@@ -104,7 +104,7 @@ def misuse_of_secrets(
         case a.Type():
             harmless = (action.has_target and action.replace) or action.text == "\n"
         case _:
-            harmless = not isinstance(action, a.Drag | a.Select)
+            harmless = action.is_passive or isinstance(action, a.Click | a.Upload)
     return None if harmless else "this field holds a secret, so it can only be replaced or left"
 
 

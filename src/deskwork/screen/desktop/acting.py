@@ -2,12 +2,13 @@
 
 import time
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, assert_never
 
 from deskwork.core import actions as a
 from deskwork.core.errors import ActionError
 from deskwork.core.guest import RefusedError, activity, display, widgets
 from deskwork.core.observation import Box, Point
+from deskwork.screen import effects
 from deskwork.screen.desktop.input import DesktopInput
 from deskwork.screen.desktop.native import Placed, read_windows
 from deskwork.screen.desktop.screen import Screen
@@ -17,7 +18,6 @@ from deskwork.screen.keys import parse_chord
 QUIET_SECONDS = 2
 COMMAND_SECONDS = 30
 
-BrowserAction = a.Goto | a.Back | a.Forward | a.NewTab | a.SwitchTab | a.CloseTab | a.Dialog
 AimedAction = TypeVar("AimedAction", bound=a.Aimed)
 
 
@@ -67,14 +67,14 @@ class Actor:
 
     def _for_page(self, action: a.Action, stack: Stack) -> a.Action | None:
         """The action in the page's own pixels, if it is one for the browser to do."""
-        if isinstance(action, BrowserAction):
+        if isinstance(action, a.BrowserAction):
             return action
         if isinstance(action, a.Drag):
             source, target = (self._in_page(end, stack) for end in (action.source, action.target))
             return a.Drag(source=source, target=target) if source and target else None
         if isinstance(action, a.Click | a.Hover) and action.element is None:
             return None  # A bare point needs no help, and may be on something the browser drew.
-        if isinstance(action, a.Click | a.Hover | a.Type | a.Select | a.Scroll | a.Upload):
+        if isinstance(action, a.Aimed):
             return self._in_page(action, stack)
         return None
 
@@ -124,6 +124,8 @@ class Actor:
         return Point(x, y)
 
     def _natively(self, action: a.Action, stack: Stack) -> str:
+        if isinstance(action, a.BrowserAction | a.OffScreenAction):
+            raise ActionError(f"A window cannot do {action.type} actions.")
         aim = partial(self._aim, stack=stack)
         match action:
             case a.Press():
@@ -132,7 +134,7 @@ class Actor:
             case a.Click():
                 point, name, _ = aim(action)
                 self._device.click(point, action.button, action.count)
-                return f"Clicked {name}."
+                return effects.clicked(action, name)
             case a.Hover():
                 point, name, _ = aim(action)
                 self._device.move(point)
@@ -149,9 +151,12 @@ class Actor:
                 return self._type(action, stack)
             case a.Select():
                 return self._select(action, stack)
-        raise ActionError(
-            f"{action.type} needs a target in a page. Use this window's own controls."
-        )
+            case a.Upload():
+                raise ActionError(
+                    "upload needs a target in a page. Use the window's own controls."
+                )
+            case _:
+                assert_never(action)
 
     def _aim(self, aimed: a.Aimed, stack: Stack) -> tuple[Point, str, Placed | None]:
         """Where a target is now, what to call it, and its widget if it has one."""

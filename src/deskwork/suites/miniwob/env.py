@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from deskwork.core.actions import Action
+from deskwork.core.actions import Action, action_types
 from deskwork.core.env import SCREEN_ACTIONS
 from deskwork.core.errors import ActionError, Fault
 from deskwork.core.outcome import Check, Verdict
 from deskwork.envs.web import WebEnv
 
 # The task is this one page. Going elsewhere would only reach the host's files.
-ABILITIES = SCREEN_ACTIONS - {"goto", "back", "forward", "new_tab", "close_tab", "upload"}
+ABILITIES = SCREEN_ACTIONS - action_types(lambda kind: kind.leaves_page)
 # A task is 160 by 210, and some open a calendar or a list beside it.
 SIZE, SCALE = (332, 260), 2
 
