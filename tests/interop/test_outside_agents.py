@@ -13,10 +13,11 @@ import gymnasium
 import pytest
 from gymnasium.utils.env_checker import check_env
 from mcp import Client, StdioServerParameters
-from support import COMMAND, cli, cli_json, eventually
+from support import COMMAND, NOTE, cli, cli_json, eventually
 from uv import find_uv_bin
 from web.site import Site
 
+from deskwork import UsageError
 from deskwork.core.actions import ACTIONS
 from deskwork.host.paths import cache_home
 from deskwork.interop.shell import MAX_ACTION_BYTES
@@ -159,3 +160,17 @@ print(log.status, [sample.scores["checked"].value for sample in log.samples], lo
     printed = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=tmp_path)
     assert printed.strip() == "success [1.0, 0.0] None"
     assert cli_json("report", tmp_path / "run")["success_rate"] == 0.5
+
+
+def test_gymnasium_pays_once_and_can_change_its_task(tmp_path):
+    with gymnasium.make(GYM, task=TASK, out=tmp_path / "run") as env:
+        env.reset(seed=3)
+        assert env.step(CLICK)[1:4] == (1, True, False)
+        with pytest.raises(gymnasium.error.ResetNeeded):
+            env.step(CLICK)
+        observation, info = env.reset(seed=3, options={"task": "miniwob/enter-text"})
+        assert info["task"] == "miniwob/enter-text" and "Enter" in observation["instruction"]
+        with pytest.raises(UsageError, match="1920x1080"):
+            env.reset(options={"task": NOTE})
+    ended = [(e["task"], e["ending"]) for e in cli_json("report", tmp_path / "run")["episodes"]]
+    assert ended == [(TASK, "finished"), ("miniwob/enter-text", "stopped")]

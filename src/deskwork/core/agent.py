@@ -31,6 +31,7 @@ class Decision:
         json.dumps(dict(self.details), default=repr)
         if not isinstance(self.usage, Usage):
             raise TypeError(f"usage must be a deskwork.Usage, not {self.usage!r}")
+        object.__setattr__(self, "usage", self.usage.checked())
 
 
 class AgentOptions(Options):

@@ -2,11 +2,13 @@
 
 import time
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from pathlib import Path
 from typing import Self
 
 from deskwork.core.actions import Action, ActionLike, Done, Fail, Wait, action_types, parse_action
-from deskwork.core.errors import ActionError, UsageError
+from deskwork.core.errors import ActionError, Fault, UsageError
 from deskwork.core.observation import Observation
 from deskwork.core.outcome import Ending, Verdict
 
@@ -86,6 +88,22 @@ class Env(ABC):
     def evaluate(self) -> Verdict:
         """Check the state as it is now. With no checker, the verdict has no score."""
         return Verdict([])
+
+    def evaluate_after(self, last_word: Done | Fail) -> Verdict:
+        """Check as if the agent had just said this."""
+        said, self.conclusion = self.conclusion, last_word
+        try:
+            return self.evaluate()
+        finally:
+            self.conclusion = said
+
+    def blame(self, fault: Fault) -> Verdict | None:
+        """The agent's failure if this fault of a look, an action or the check is its doing."""
+        return None
+
+    def recorded(self, video: Path) -> AbstractContextManager[object]:
+        """Record the screen during a block, if there is one that can be recorded."""
+        return nullcontext()
 
     def logs(self) -> dict[str, str]:
         """The recent output of the programs behind this environment, by name."""

@@ -1,6 +1,7 @@
 """What can go wrong, sorted by whose problem it is."""
 
 import difflib
+import traceback
 from collections.abc import Iterable
 from typing import Literal
 
@@ -53,6 +54,17 @@ class ModelRefusedError(Fault):
     def __init__(self, message: str, log: str = "") -> None:
         super().__init__("provider", message, log)
         self.args = (message, log)
+
+
+def as_fault(error: BaseException) -> Fault:
+    """What nobody has owned is the harness's."""
+    return error if isinstance(error, Fault) else Fault("harness", headline(error))
+
+
+def headline(error: BaseException) -> str:
+    """Its class and message, even if it cannot be made into text."""
+    said = str(traceback.TracebackException(type(error), error, None))
+    return f"{type(error).__name__}: {said}"[:1000]
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """The choices that shape an episode."""
 
+import math
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -66,3 +67,7 @@ class Limits(Options):
     max_start_seconds: float = Field(default=600, gt=0, exclude=True)
     max_action_seconds: float = Field(default=300, gt=0, exclude=True)
     max_check_seconds: float = Field(default=600, gt=0, exclude=True)
+
+    def stored(self) -> dict[str, Any]:
+        """As a run folder keeps them. JSON has no infinity, so no limit is null."""
+        return {name: None if n == math.inf else n for name, n in self.model_dump().items()}

@@ -1,8 +1,10 @@
 """How an episode is judged, and what is kept of the judgement."""
 
 import reprlib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from decimal import Decimal
+from numbers import Real
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -99,6 +101,18 @@ class Usage:
     output_tokens: int = 0
     cost: float | None = 0.0
 
+    def checked(self) -> "Usage":
+        """The same in plain numbers. One that could not be added up or stored is a `ValueError`."""
+        numbers = asdict(self)
+        for name, given in numbers.items():
+            if name != "cost" or given is not None:
+                is_amount = isinstance(given, Real | Decimal) and 0 <= float(given) <= 1e15
+                numbers[name] = is_amount and (float(given) if name == "cost" else int(given))
+                if not is_amount or (name != "cost" and numbers[name] != given):
+                    kind = "an amount, or None" if name == "cost" else "a count"
+                    raise ValueError(f"usage.{name} must be {kind}, not {_brief.repr(given)}")
+        return Usage(**numbers)
+
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
             self.calls + other.calls,
@@ -164,6 +178,10 @@ class Outcome(BaseModel):
         marked.status = "passed" if judgement.passed else "failed"
         marked.score, marked.judgement = float(judgement.passed), judgement.reason
         return marked
+
+    def blame_agent(self, what: str) -> None:
+        """Note what the agent broke. Its episode is scored all the same."""
+        self.fault, self.fault_owner = f"agent: {what}", "agent"
 
     def with_fault(self, fault: Fault) -> "Outcome":
         """This episode as an `error`, which has no score."""

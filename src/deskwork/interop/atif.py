@@ -63,6 +63,8 @@ def _step(taken: TakenStep, episode: EpisodeFolder) -> dict[str, Any]:
         task = {"type": "text", "text": episode.instruction()}
         return {"step_id": 1, "source": "user", "message": [task, *content]}
     arguments = action_json(taken.action) if taken.action else {"type": "malformed"}
+    if taken.is_look:
+        arguments = {"type": "look"}
     call, name = f"call-{taken.number}", arguments.pop("type")
     step = {
         "step_id": taken.number + 1,

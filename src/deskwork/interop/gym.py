@@ -2,6 +2,9 @@
 
 import io
 import json
+import math
+import os
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -11,11 +14,14 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from deskwork.core.actions import Action, ActionLike
-from deskwork.core.env import Env
-from deskwork.core.errors import UsageError
-from deskwork.core.observation import Observation
+from deskwork.core.agent import Decision
+from deskwork.core.errors import UsageError, unknown_name
 from deskwork.core.options import EnvOptions, Limits
 from deskwork.core.task import InstructionKind
+from deskwork.episode import Episode
+from deskwork.runs.driven import claim_folder, new_episode, new_run
+from deskwork.store.run_folder import RunFolder
+from deskwork.suites.entry import Entry
 from deskwork.suites.selection import select_one
 
 Seen = dict[str, Any]
@@ -65,60 +71,102 @@ class DeskworkEnv(gymnasium.Env[Seen, ActionLike]):
         code: bool = True,
         max_steps: int = 100,
         render_mode: str | None = None,
+        max_seconds: float = math.inf,
+        out: str | os.PathLike[str] | None = None,
     ) -> None:
         self.render_mode = render_mode
         self._options = EnvOptions.checked(instruction=instruction, size=size, code=code)
-        self._max_steps = Limits.checked(max_steps=max_steps).max_steps
+        self._limits = Limits.checked(max_steps=max_steps, max_seconds=max_seconds)
         self._entry = select_one(task)
+        self._size = width, height = self._size_of(self._entry)
         self._entry.install()
-        if not (known := self._entry.screen_size(self._options)):
-            raise UsageError(f"{task} has screens of several sizes, and Gymnasium needs one.")
-        self.action_space = Actions(known)
-        picture = spaces.Box(0, 255, (known[1], known[0], 3), np.uint8)
+        self.action_space = Actions(self._size)
+        picture = spaces.Box(0, 255, (height, width, 3), np.uint8)
         texts = {name: AnyText() for name in ("instruction", "text", "error", "output")}
         self.observation_space = spaces.Dict({"screenshot": picture, **texts})
-        self._env: Env | None = None
-        self._steps = 0
+        self._out = Path(out).expanduser() if out else None
+        self._run: RunFolder | None = None
+        # None once its reward has been paid.
+        self._episode: Episode | None = None
         self._pixels: NDArray[np.uint8] | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Seen, dict[str, Any]]:
-        """The seed is the task's. Without it, one is drawn from the last that was given."""
-        super().reset(seed=seed)
-        self.close()
-        seed = int(self.np_random.integers(1 << 31)) if seed is None else seed
-        self._env, self._steps = self._entry.open(seed, self._options), 0
-        seen = self._env.observe()
-        return self._observation(self._env, seen), {"seed": seed, "seen": seen}
+        """The seed is the task's. Without it, one is drawn from the last that was given.
 
-    def step(self, action: ActionLike) -> tuple[Seen, float, bool, bool, dict[str, Any]]:
-        if not (env := self._env):
-            raise gymnasium.error.ResetNeeded("Call reset before step.")
-        seen = env.step(action)
-        self._steps += 1
-        ended = bool(env.conclusion or env.finished)
-        cut = not ended and self._steps >= self._max_steps
-        info: dict[str, Any] = {"seen": seen}
-        reward = 0.0
-        if ended or cut:
-            info["verdict"] = verdict = env.evaluate()
-            reward = verdict.score or 0.0
-        return self._observation(env, seen), reward, ended, cut, info
+        `options={"task": ...}` changes the task, for this episode and those after it.
+        """
+        super().reset(seed=seed)
+        self._leave()
+        for name, value in (options or {}).items():
+            if name == "task":
+                self._change_task(select_one(os.fspath(value)))
+            else:  # Wrappers pass options of their own down to here.
+                gymnasium.logger.warn("%s", unknown_name("reset option", str(name), ["task"]))
+        seed = int(self.np_random.integers(1 << 31)) if seed is None else seed
+        if self._out:
+            self._run = self._run or self._new_run(self._out)
+        episode = new_episode(self._entry, seed, self._run, self._options, self._limits)
+        episode.start()
+        observation = self._observation(episode)
+        self._episode = episode
+        return observation, {"task": self._entry.id, "seed": seed, "seen": episode.last_seen}
+
+    def step(self, action: ActionLike | Decision) -> tuple[Seen, float, bool, bool, dict[str, Any]]:
+        if not (episode := self._episode):
+            raise gymnasium.error.ResetNeeded("No episode is under way. Call reset first.")
+        if episode.step(action):
+            return self._observation(episode), 0.0, False, False, {"seen": episode.last_seen}
+        self._episode = None
+        observation, outcome = self._observation(episode), episode.outcome
+        truncated = outcome.ending in ("step_limit", "time_limit")
+        info = {"seen": episode.last_seen, "verdict": episode.verdict}
+        return observation, outcome.score or 0.0, not truncated, truncated, info
 
     def render(self) -> Any:
         return self._pixels if self.render_mode else None
 
     def close(self) -> None:
-        if self._env:
-            self._env.close()
-            self._env = None
+        self._leave()
+        run, self._run = self._run, None
+        if run:
+            run.close()
 
-    def _observation(self, env: Env, seen: Observation) -> Seen:
+    def _leave(self) -> None:
+        """In a run folder, an episode that is left is scored as it stands."""
+        episode, self._episode = self._episode, None
+        if episode and self._run:
+            episode.stop()
+        elif episode:
+            episode.abandon()
+
+    def _new_run(self, out: Path) -> RunFolder:
+        free = claim_folder(out)
+        return new_run("gymnasium", [self._entry], self._options, self._limits, free)
+
+    def _change_task(self, entry: Entry) -> None:
+        if (size := self._size_of(entry)) != self._size:
+            sizes = " and not ".join(f"{across}x{down}" for across, down in (size, self._size))
+            raise UsageError(f"The screen of {entry.id} is {sizes}, so it needs another env.")
+        if entry != self._entry:
+            entry.install()
+        self._entry = entry
+
+    def _size_of(self, entry: Entry) -> tuple[int, int]:
+        if not (size := entry.screen_size(self._options)):
+            raise UsageError(f"{entry.id} has screens of several sizes, and Gymnasium needs one.")
+        return size
+
+    def _observation(self, episode: Episode) -> Seen:
+        if episode.error:
+            raise episode.error
+        seen = episode.last_seen
+        assert seen
         self._pixels = np.array(Image.open(io.BytesIO(seen.screenshot)).convert("RGB"))
         return {
             "screenshot": self._pixels,
-            "instruction": env.instruction,
+            "instruction": episode.instruction,
             "text": seen.text,
             "error": seen.error or "",
             "output": seen.output or "",

@@ -4,7 +4,7 @@ import base64
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from anyio import CancelScope, to_thread
 from inspect_ai import Task, task
@@ -23,6 +23,9 @@ from inspect_ai.tool import Tool, ToolDef
 from deskwork.core.errors import DeskworkError, UsageError
 from deskwork.core.task import InstructionKind
 
+if TYPE_CHECKING:
+    from deskwork.episode import Episode
+
 
 @task
 def tasks(
@@ -32,17 +35,18 @@ def tasks(
     code: bool = True,
     max_steps: int = 100,
     out: str | None = None,
+    max_seconds: float = 1800,
 ) -> Task:
     """`tasks` is any TASKS value, or several. The episodes also go into a run folder at `out`."""
     # Inspect imports this module whenever it starts, so the rest of Deskwork comes only now.
     from deskwork.core.options import EnvOptions, Limits
-    from deskwork.runs.driven import Driven, new_run
+    from deskwork.runs.driven import new_episode, new_run
     from deskwork.suites.selection import runnable, select
 
     chosen = runnable(select([tasks] if isinstance(tasks, str) else tasks))
     entries, numbers = {entry.id: entry for entry in chosen}, _whole_numbers(seeds)
     options = EnvOptions.checked(instruction=instruction, code=code)
-    limits = Limits.checked(max_steps=max_steps)
+    limits = Limits.checked(max_steps=max_steps, max_seconds=max_seconds)
     run = new_run("inspect", chosen, options, limits, Path(out) if out else None)
     samples = [
         Sample(input=name, id=f"{name}@{seed}", metadata={"task": name, "seed": seed})
@@ -50,10 +54,10 @@ def tasks(
         for seed in numbers
     ]
 
-    def begin(name: str, seed: int) -> Driven:
-        return Driven(entries[name], seed, run, options, limits)
+    def plan(name: str, seed: int) -> "Episode":
+        return new_episode(entries[name], seed, run, options, limits)
 
-    return Task(dataset=samples, solver=_work(begin), scorer=checked())
+    return Task(dataset=samples, solver=_work(plan), scorer=checked())
 
 
 def _whole_numbers(seeds: object) -> list[int]:
@@ -65,16 +69,16 @@ def _whole_numbers(seeds: object) -> list[int]:
         raise UsageError(f"seeds must be whole numbers, as in seeds=0,1, not {seeds!r}.") from None
 
 
-def _work(begin: Callable[[str, int], Any]) -> Solver:
+def _work(plan: Callable[[str, int], "Episode"]) -> Solver:
     @solver(name="deskwork")
     def make() -> Solver:
-        return partial(_solve, begin)
+        return partial(_solve, plan)
 
     return make()
 
 
 async def _solve(
-    begin: Callable[[str, int], Any], state: TaskState, generate: Generate
+    plan: Callable[[str, int], "Episode"], state: TaskState, generate: Generate
 ) -> TaskState:
     from inspect_ai.util import concurrency
 
@@ -84,28 +88,36 @@ async def _solve(
 
     marker = DataMarker()
 
-    def shown(turn: Any) -> list[Content]:
-        content: list[Content] = [ContentText(text=tell(turn, marker))]
-        if turn.seen:
-            picture = base64.b64encode(turn.seen.screenshot).decode()
+    def shown() -> list[Content]:
+        content: list[Content] = [ContentText(text=tell(episode, marker))]
+        if seen := episode.screen:
+            picture = base64.b64encode(seen.screenshot).decode()
             content.append(ContentImage(image=f"data:image/jpeg;base64,{picture}"))
         return content
 
     async def act(action: str) -> Any:
-        return shown(await to_thread.run_sync(driven.act, action))
+        await to_thread.run_sync(episode.step, action)
+        return shown()
+
+    async def look() -> Any:
+        await to_thread.run_sync(episode.look)
+        return shown()
 
     async def finish(answer: str = "", give_up: bool = False) -> Any:
-        return shown(await to_thread.run_sync(partial(driven.finish, answer, give_up=give_up)))
+        await to_thread.run_sync(partial(episode.finish, answer, give_up=give_up))
+        return shown()
 
     async with concurrency("deskwork", default_jobs()):
-        driven = await to_thread.run_sync(begin, state.metadata["task"], state.metadata["seed"])
+        episode = plan(state.metadata["task"], state.metadata["seed"])
+        await to_thread.run_sync(episode.start)
         try:
             state.messages = [
                 ChatMessageSystem(content=marker.rule),
-                ChatMessageUser(content=shown(driven.turn)),
+                ChatMessageUser(content=shown()),
             ]
             state.tools = [
                 _tool(act, f"Take one action on the screen.\n\n{ACTIONS}", action="Its JSON."),
+                _tool(look, "See the screen again."),
                 _tool(
                     finish,
                     "End the task.",
@@ -113,15 +125,15 @@ async def _solve(
                     give_up="Whether the task cannot be done.",
                 ),
             ]
-            while not driven.turn.outcome:
+            while not episode.over:
                 state = await generate(state, tool_calls="single")
                 if state.completed or not state.output.message.tool_calls:
                     break
         finally:
             # Also at one of Inspect's own limits, the state is checked and the sandbox ends.
             with CancelScope(shield=True):
-                last = await to_thread.run_sync(driven.finish, state.output.completion or None)
-            state.store.set("outcome", last.outcome.model_dump(mode="json"))
+                outcome = await to_thread.run_sync(episode.finish, state.output.completion or None)
+            state.store.set("outcome", outcome.model_dump(mode="json"))
     return state
 
 

@@ -11,9 +11,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from deskwork.core.errors import DeskworkError, unknown_name
 from deskwork.core.options import EnvOptions, Limits
+from deskwork.episode import Episode
 from deskwork.interop.messages import ACTIONS, tell
 from deskwork.prompting.data import DataMarker
-from deskwork.runs.driven import Driven, Turn, new_run
+from deskwork.runs.driven import new_episode, new_run
 from deskwork.suites.entry import Entry
 
 Reply = list[str | Image]
@@ -29,7 +30,7 @@ class Tools:
         self._options, self._limits = options, limits
         self.run = new_run("mcp", entries, options, limits, out)
         self.marker = DataMarker()
-        self._driven: Driven | None = None
+        self._episode: Episode | None = None
         self._starting = threading.Lock()
 
     def tasks(self) -> str:
@@ -44,43 +45,48 @@ class Tools:
             raise ToolError(unknown_name("task", task, self._entries))
         with self._starting:
             self.close()
-            self._driven = Driven(self._entries[task], seed, self.run, self._options, self._limits)
-        return self._reply(lambda driven: driven.turn)
+            entry = self._entries[task]
+            self._episode = new_episode(entry, seed, self.run, self._options, self._limits)
+            return self._reply(Episode.start)
 
     def look(self) -> Reply:
         """See the screen again, as text and as a picture."""
-        return self._reply(Driven.look)
+        return self._reply(Episode.look)
 
     def act(self, action: dict[str, Any]) -> Reply:
-        return self._reply(lambda driven: driven.act(action))
+        return self._reply(lambda episode: episode.step(action))
 
     def finish(self, answer: str | None = None, give_up: bool = False) -> Reply:
         """End the task and get its score. Give the answer if one was asked for, or give up."""
-        return self._reply(lambda driven: driven.finish(answer, give_up=give_up))
+        return self._reply(lambda episode: episode.finish(answer, give_up=give_up))
 
     def close(self) -> None:
         """A task that is left is scored as it stands, so leaving is no way around a failure."""
-        if self._driven:
-            self._driven.finish()
+        if self._episode:
+            self._episode.finish()
 
-    def _reply(self, call: Callable[[Driven], Turn]) -> Reply:
-        if not self._driven:
+    def _reply(self, call: Callable[[Episode], object]) -> Reply:
+        if not (episode := self._episode):
             raise ToolError("No task is under way. Call start first.")
         try:
-            turn = call(self._driven)
+            call(episode)
         except DeskworkError as error:
             raise ToolError(str(error)) from None
-        picture = [Image(data=turn.seen.screenshot, format="jpeg")] if turn.seen else []
-        return [tell(turn, self.marker), *picture]
+        picture = [Image(data=episode.screen.screenshot, format="jpeg")] if episode.screen else []
+        return [tell(episode, self.marker), *picture]
 
 
-def serve(tools: Tools) -> None:
+def server_for(tools: Tools) -> MCPServer:
     server = MCPServer("deskwork", instructions=tools.marker.rule, log_level="WARNING")
     for tool in (tools.tasks, tools.start, tools.look, tools.finish):
         server.add_tool(tool, structured_output=False)
     description = f"Take one action, and see the screen after it.\n\n{ACTIONS}"
     server.add_tool(tools.act, description=description, structured_output=False)
+    return server
+
+
+def serve(tools: Tools) -> None:
     try:
-        server.run()
+        server_for(tools).run()
     finally:
         tools.close()

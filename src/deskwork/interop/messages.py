@@ -3,26 +3,25 @@
 from deskwork.core import actions
 from deskwork.core.action_help import action_help
 from deskwork.core.outcome import Outcome
+from deskwork.episode import Episode
 from deskwork.prompting.data import DataMarker
 from deskwork.prompting.prompts import prompt
-from deskwork.runs.driven import Turn
 
 # An outside agent ends its episode with a tool of its own.
 _OFFERED = [kind for kind in actions.ACTIONS.values() if not kind.ends_episode]
 ACTIONS = prompt(__file__, "actions", actions=action_help(_OFFERED))
 
 
-def tell(turn: Turn, marker: DataMarker | None = None) -> str:
-    if not turn.seen:
-        return _result(turn.outcome) if turn.outcome else ""
-    seen = turn.seen
+def tell(episode: Episode, marker: DataMarker | None = None) -> str:
+    if not (seen := episode.screen):
+        return _result(episode.outcome)
     news = [
         f"{label}: {text}"
         for label, text in (("Result", seen.effect), ("Error", seen.error), ("Output", seen.output))
         if text
     ]
     screen = "\n".join([*news, seen.text])
-    return f"Task: {turn.instruction}\n\n{marker.wrap(screen) if marker else screen}"
+    return f"Task: {episode.instruction}\n\n{marker.wrap(screen) if marker else screen}"
 
 
 def _result(outcome: Outcome) -> str:

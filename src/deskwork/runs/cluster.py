@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from deskwork.core.errors import Fault, ModelRefusedError, SetupError, UsageError
 from deskwork.core.outcome import Outcome
-from deskwork.episode import JUDGE_SECONDS, Turns
+from deskwork.episode import JUDGE_SECONDS, Gates
 from deskwork.host.paths import cache_home
 from deskwork.host.scratch import Scratch
 from deskwork.provision.apt import install_packages, missing_packages, require_packages
@@ -156,7 +156,7 @@ class RemoteEpisode:
         self._sent: Any = None
         self._abandoned = False
 
-    def run(self, turns: Turns) -> Outcome:
+    def run(self, gates: Gates) -> Outcome:
         outcome, self.fault, files = self._delivery()
         if not self._abandoned:
             self.folder.receive(files, outcome)

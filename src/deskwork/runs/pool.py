@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 
 from deskwork.core.errors import Fault, ModelRefusedError
 from deskwork.core.outcome import Outcome
-from deskwork.episode import Turns
+from deskwork.episode import Gates
 from deskwork.runs.capacity import cores, fitting_jobs
 from deskwork.store.episode_folder import EpisodeFolder
 
@@ -24,9 +24,11 @@ class Playable(Protocol):
     folder: EpisodeFolder
     doing: str
     asked_at: float | None
-    fault: Fault | None
 
-    def run(self, turns: Turns) -> Outcome: ...
+    @property
+    def fault(self) -> Fault | None: ...
+
+    def run(self, gates: Gates) -> Outcome: ...
 
     def abandon(self) -> None: ...
 
@@ -46,7 +48,7 @@ class Pool:
         self.jobs = jobs
         self._spares = spares
         # Starting is all processor time, and a crowd of starts would run into their time limits.
-        self._turns = Turns(threading.Semaphore(2 * cores()), threading.Semaphore(jobs))
+        self._gates = Gates(threading.Semaphore(2 * cores()), threading.Semaphore(jobs))
         self._stopped = threading.Event()
         # The episodes under way.
         self.running: list[Playable] = []
@@ -69,7 +71,7 @@ class Pool:
         try:
             if self.stopped:
                 raise InterruptedError
-            outcome = episode.run(self._turns)
+            outcome = episode.run(self._gates)
             if isinstance(episode.fault, ModelRefusedError):
                 raise episode.fault
             return outcome

@@ -101,7 +101,7 @@ class RunSettings:
         """What a run folder keeps of these settings."""
         config: dict[str, Any] = {"agent": self.agent, "seeds": [*self.seeds]}
         config["repeats"] = self.repeats
-        config |= self.env_options.model_dump(mode="json") | self.limits.model_dump()
+        config |= self.env_options.model_dump(mode="json") | self.limits.stored()
         if takes_options(self.agent_class):
             config |= self.agent_options.model_dump(mode="json")
         return config | ({"judge": self.judge.model} if self.judge else {})

@@ -1,6 +1,7 @@
 """An episode's folder: each step taken, and the outcome."""
 
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -29,6 +30,8 @@ class TakenStep:
     seen: Observation
     thought: str = ""
     usage: Usage = field(default_factory=Usage)
+    # Whether the agent only looked again, which is not counted as a step.
+    is_look: bool = False
 
 
 class EpisodeFolder:
@@ -50,19 +53,19 @@ class EpisodeFolder:
         self, number: int, decision: Decision | None, seen: Observation, seconds: float
     ) -> None:
         """Record an action and the look that followed it. Step 0 is the first look."""
-        picture = f"{number:03}.jpg"
-        self._write(picture, seen.screenshot)
-        looked = {name: value for name, value in asdict(seen).items() if name != "screenshot"}
-        line: dict[str, Any] = {"step": number, "action": None, "seconds": seconds}
-        line["screenshot"] = picture
-        if decision:
-            line |= {
-                "action": _recordable(decision.action),
-                "thought": decision.thought,
-                "details": dict(decision.details),
-                "usage": asdict(decision.usage),
-            }
-        append_line(self.path / "steps.jsonl", line | looked)
+        chosen = decision and {
+            "action": _recordable(decision.action),
+            "thought": decision.thought,
+            "details": dict(decision.details),
+            "usage": asdict(decision.usage),
+        }
+        self._add_line(number, chosen or {"action": None}, seen, seconds)
+
+    def add_look(self, number: int, seen: Observation, seconds: float) -> None:
+        """Record a look between actions. To a reader that knows no `look`, it is an empty wait."""
+        self._add_line(
+            number, {"action": {"type": "wait", "seconds": 0}, "look": True}, seen, seconds
+        )
 
     def add_logs(self, logs: Mapping[str, str]) -> None:
         for name, text in logs.items():
@@ -127,17 +130,44 @@ class EpisodeFolder:
                 with suppress(ActionError):
                     action = parse_action(fields.get("action"))
                 usage = Usage(**fields.get("usage", {}))
-                yield TakenStep(number, action, seen, fields.get("thought", ""), usage)
+                thought, is_look = fields.get("thought", ""), bool(fields.get("look"))
+                yield TakenStep(number, action, seen, thought, usage, is_look)
+
+    def _add_line(
+        self, number: int, chosen: Mapping[str, Any], seen: Observation, seconds: float
+    ) -> None:
+        picture = f"{number:03}.jpg"
+        self._write(picture, seen.screenshot)
+        looked = {name: value for name, value in asdict(seen).items() if name != "screenshot"}
+        line = {"step": number, **chosen, "seconds": seconds, "screenshot": picture, **looked}
+        append_line(self.path / "steps.jsonl", line)
 
     def _write(self, name: str, content: bytes) -> None:
         write(self.path / name, content)
+
+
+class Unrecorded(EpisodeFolder):
+    """Stands in for the folder of an episode that is not to be kept."""
+
+    def __init__(self) -> None:
+        super().__init__(Path(os.devnull))
+
+    def finish(self, outcome: Outcome) -> None: ...
+
+    def _add_line(
+        self, number: int, chosen: Mapping[str, Any], seen: Observation, seconds: float
+    ) -> None: ...
+
+    def _write(self, name: str, content: bytes) -> None: ...
 
 
 def _recordable(action: ActionLike) -> object:
     try:
         return action_json(parse_action(action))
     except ActionError:
-        return {"malformed": repr(action)[:2000]}
+        with suppress(Exception):  # An agent's own object, or an integer too long to print.
+            return {"malformed": repr(action)[:2000]}
+        return {"malformed": type(action).__name__}
 
 
 def cause_of(error: Exception) -> str:

@@ -1,6 +1,7 @@
 """An episode as frames: each screen, with the action that was chosen on it."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,7 +14,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from deskwork.core.actions import explain, parse_action
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Box, Observation, Point
-from deskwork.core.outcome import Usage
+from deskwork.core.outcome import Mark, Usage
 from deskwork.store.files import whole_lines
 from deskwork.store.run_folder import RunFolder
 from deskwork.store.taken_actions import TakenAction, element_of
@@ -34,6 +35,7 @@ class Choice(BaseModel):
     thought: str = ""
     details: dict[str, Any] = {}
     usage: Usage = Usage()
+    look: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,25 @@ class _Line:
 class Frame:
     # From 1. It shows the screen that the step before it left.
     number: int
-    move: TakenAction
+    taken: TakenAction
     # Both are None on the last screen, where nothing more was done.
     choice: Choice | None
     after: Observation | None
     damage: str | None
+    # How many actions came before it. A look is none.
+    actions_before: int = 0
+
+    @property
+    def is_look(self) -> bool:
+        return bool(self.choice and self.choice.look)
+
+    @property
+    def operation(self) -> str:
+        return "LOOK" if self.is_look else self.taken.operation
+
+    def mark_among(self, marks: Sequence[Mark]) -> Mark | None:
+        is_marked = self.choice and not self.is_look and self.actions_before < len(marks)
+        return marks[self.actions_before] if is_marked else None
 
     @property
     def picture(self) -> str:
@@ -61,8 +77,8 @@ class Frame:
     def aims(self) -> list[tuple[Point, Box | None]]:
         """Where the action lands, and the element there. A drag has two."""
         found: list[tuple[Point, Box | None]] = []
-        for aim in self.move.aims:
-            element = element_of(aim, self.move.seen)
+        for aim in self.taken.aims:
+            element = element_of(aim, self.taken.seen)
             if aim.x is not None and aim.y is not None:
                 found.append((Point(aim.x, aim.y), element.box if element else None))
             elif element:
@@ -71,7 +87,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Film:
+class Frames:
     instruction: str
     frames: list[Frame]
     logs: dict[str, str]
@@ -79,7 +95,7 @@ class Film:
     damage: list[str]
 
 
-def read_film(run: RunFolder, folder: Path) -> Film:
+def read_frames(run: RunFolder, folder: Path) -> Frames:
     damage, instruction, logs = [], "", {}
     frames: list[Frame] = []
     try:
@@ -97,7 +113,7 @@ def read_film(run: RunFolder, folder: Path) -> Film:
     for log in sorted(folder.glob("logs/*.log")):
         with suppress(OSError):
             logs[log.name] = _text(inside(run, log))
-    return Film(instruction, frames, logs, damage)
+    return Frames(instruction, frames, logs, damage)
 
 
 def picture_size(run: RunFolder, picture: Path) -> tuple[int, int] | None:
@@ -119,16 +135,20 @@ def _frames(path: Path, size: int, _changed: int) -> list[Frame]:
     if size > MAX_STEPS_BYTES:
         raise OSError(f"{path.name} is over {MAX_STEPS_BYTES >> 20} MB")
     lines = [_line(text, number) for number, text in enumerate(whole_lines(path), 1)]
-    frames = []
+    frames, actions = [], 0
     for number, before in enumerate(lines, 1):
         if number == len(lines):
-            frames.append(Frame(number, TakenAction(before.seen, None), None, None, before.damage))
+            frames.append(
+                Frame(number, TakenAction(before.seen, None), None, None, before.damage, actions)
+            )
             break
         step, action = lines[number], None
         with suppress(ActionError):
             action = parse_action(step.choice.action)
-        move = TakenAction(before.seen, action, step.seen.error)
-        frames.append(Frame(number, move, step.choice, step.seen, step.damage or before.damage))
+        taken = TakenAction(before.seen, action, step.seen.error)
+        damage = step.damage or before.damage
+        frames.append(Frame(number, taken, step.choice, step.seen, damage, actions))
+        actions += not step.choice.look
     return frames
 
 

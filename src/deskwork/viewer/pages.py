@@ -17,7 +17,7 @@ from deskwork.reports.schema import EpisodeRow
 from deskwork.reports.spreadsheet import as_csv
 from deskwork.store.episode_folder import EpisodeFolder
 from deskwork.viewer.forms import read_form
-from deskwork.viewer.frames import picture_size, read_film
+from deskwork.viewer.frames import picture_size, read_frames
 from deskwork.viewer.library import Library, Run, inside
 from deskwork.viewer.reasoning import read_reasoning
 from deskwork.viewer.rendering import STATIC, render
@@ -70,10 +70,12 @@ class Pages:
     def episode(self, request: Request) -> Response:
         run, place, episode = self._episode(request)
         folder = Path(episode["folder"])
-        film = read_film(run.folder, folder)
+        played = read_frames(run.folder, folder)
         asked = request.query_params.get("step", "1")
-        number = int(asked) if asked.isdecimal() and len(asked) < 9 else len(film.frames)
-        frame = film.frames[min(max(number, 1), len(film.frames)) - 1] if film.frames else None
+        number = int(asked) if asked.isdecimal() and len(asked) < 9 else len(played.frames)
+        frame = (
+            played.frames[min(max(number, 1), len(played.frames)) - 1] if played.frames else None
+        )
         episodes = run.analysis["episodes"]
         return self._page(
             "episode.html",
@@ -81,7 +83,7 @@ class Pages:
             episode=episode,
             earlier=episodes[place - 1] if place else None,
             later=episodes[place + 1] if place + 1 < len(episodes) else None,
-            film=film,
+            played=played,
             frame=frame,
             size=frame and picture_size(run.folder, folder / frame.picture),
             reasoning=read_reasoning(frame.choice.details if frame and frame.choice else {}),

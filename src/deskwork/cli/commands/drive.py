@@ -104,8 +104,7 @@ def finish(
     """End the task, and show its score."""
     from deskwork.interop import shell
 
-    action = {"type": "fail", "reason": answer} if give_up else {"type": "done", "answer": answer}
-    _show(shell.ask(name, "act", action=action), as_json)
+    _show(shell.ask(name, "finish", answer=answer, give_up=give_up), as_json)
 
 
 def _show(reply: dict[str, Any], as_json: bool) -> None:

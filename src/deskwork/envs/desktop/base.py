@@ -18,6 +18,7 @@ from deskwork.core.options import EnvOptions
 from deskwork.core.outcome import Check, Verdict
 from deskwork.envs.desktop.blame import agent_ended_it, agent_has_acted, describe
 from deskwork.envs.desktop.desk import SandboxDesk
+from deskwork.envs.desktop.recording import Recording
 from deskwork.envs.desktop.session import BROWSER, BUS, DISPLAY, MANAGER, Session
 from deskwork.provision.catalog import App
 from deskwork.provision.layout import layout_for
@@ -68,6 +69,18 @@ class SandboxEnv(Env):
             if not (damage := self._agents_damage(self._servers()) or self._filled_folder()):
                 raise
             return Verdict([Check("the application is still running", False, found=damage)])
+
+    @contextmanager
+    def recorded(self, video: Path) -> Iterator[None]:
+        recording = Recording(self.session)
+        try:
+            yield
+        finally:
+            recording.save(video)
+
+    def allow_unseen_input(self) -> None:
+        """A person's input is not seen here, and what they close or end is no fault of ours."""
+        self.used |= {"click", "type", "press"}
 
     def logs(self) -> dict[str, str]:
         if self._session:

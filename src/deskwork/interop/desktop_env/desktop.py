@@ -3,17 +3,19 @@
 import base64
 import io
 import sys
+import time
 from pathlib import Path
 from typing import Self
 
 from PIL import Image
 
-from deskwork.core.actions import parse_action
-from deskwork.core.desk import Ran
+from deskwork.core.actions import Action, Done, Fail, Python
 from deskwork.core.errors import ActionError, UsageError
 from deskwork.core.guest import display
+from deskwork.core.observation import Observation
 from deskwork.core.options import EnvOptions
 from deskwork.provision.apt import require_packages
+from deskwork.provision.layout import layout_for
 from deskwork.sandbox.machine import check_machine
 from deskwork.suites.spider2v import judge
 from deskwork.suites.spider2v.env import Spider2VEnv
@@ -37,30 +39,33 @@ class Desktop(Spider2VEnv):
             raise UsageError(f"Cannot run {name or 'the task'} from {root}: {error}") from None
         return cls(task, needs.applications(), options, needs.servers)
 
-    def run(self, code: str, amounts_to: str) -> Ran:
-        """Raises `ActionError` only if the code did not come to an end of its own."""
-        action = parse_action({"type": "python", "code": code})
-        self.start().used.add(amounts_to)
-        self.last_code = None
+    def take(self, action: Action | ActionError, amounts_to: str, pause: float) -> Observation:
+        """Act, pause and look. `last_code` then holds the result of code that ran to its end."""
+        self.start()
+        self.last_code = self._error = self._effect = self._output = None
+        self.conclusion = action if isinstance(action, Done | Fail) else None
         try:
-            effect = self._perform(action)
+            if isinstance(action, ActionError):
+                raise action
+            if isinstance(action, Python):
+                self.used.add(amounts_to)
+                self._effect = self._perform(action)
         except ActionError as error:
-            effect = str(error)
-        if self.last_code is None:
-            raise ActionError(effect)
-        return self.last_code
+            self._error = str(error)
+        time.sleep(pause)
+        return self.observe()
 
     def png(self) -> bytes:
-        if not self.finished:
+        if not self.finished and not self._closed:
             return base64.b64decode(self.session.guest.call(display.png_with_cursor))
         black = io.BytesIO()
         Image.new("RGB", self._size).save(black, "PNG")
         return black.getvalue()
 
-    def _start(self) -> None:
+    def install(self) -> None:
         if sys.platform == "linux":
             require_packages(self._apps)
         check_machine()
         if self.task.evaluator.func != "infeasible":
             judge.install()  # Now, and not after the agent's work has been paid for.
-        super()._start()
+        layout_for(self._apps)

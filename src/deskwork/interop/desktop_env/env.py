@@ -1,23 +1,29 @@
 """`DesktopEnv`, for agent loops that were written for Spider2-V or OSWorld."""
 
 import logging
-import os
-import time
-from collections.abc import Callable, Mapping
+import math
+import sys
+from collections.abc import Mapping
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from deskwork.core.actions import Fail
+from deskwork.core.actions import MAX_WAIT_SECONDS, Action, Done, Fail, Wait, parse_action
+from deskwork.core.agent import Decision
 from deskwork.core.errors import ActionError, UsageError, unknown_name
 from deskwork.core.observation import Observation
-from deskwork.core.options import EnvOptions
+from deskwork.core.options import EnvOptions, Limits
 from deskwork.core.outcome import Verdict
 from deskwork.envs.desktop.base import SIZE
-from deskwork.envs.desktop.recording import Recording
+from deskwork.episode import Episode
 from deskwork.interop.desktop_env.computer_13 import read_gesture
+from deskwork.interop.desktop_env.controller import Controller, PathLike
 from deskwork.interop.desktop_env.desktop import NO_TASK, Desktop
 from deskwork.interop.desktop_env.tree import as_xml
+from deskwork.runs.driven import claim_folder, new_run
+from deskwork.store.episode_folder import Unrecorded
+from deskwork.store.run_folder import RunFolder
 
 if TYPE_CHECKING or not find_spec("gymnasium"):
     _Base = object
@@ -25,10 +31,8 @@ else:
     from gymnasium import Env as _Base
 
 ACTION_SPACES = ("computer_13", "pyautogui")
-WORDS = ("WAIT", "DONE", "FAIL")
 
 Fields = dict[str, Any]
-PathLike = str | os.PathLike[str]
 
 _log = logging.getLogger(__name__)
 
@@ -60,6 +64,9 @@ class DesktopEnv(_Base):
         os_type: object = None,
         enable_proxy: object = None,
         client_password: object = None,
+        max_steps: int = sys.maxsize,
+        max_seconds: float = math.inf,
+        out: PathLike | None = None,
     ) -> None:
         if action_space not in ACTION_SPACES:
             raise UsageError(unknown_name("action space", str(action_space), ACTION_SPACES))
@@ -68,6 +75,10 @@ class DesktopEnv(_Base):
         self._options = EnvOptions.checked(size=screen_size)
         self.screen_width, self.screen_height = self._options.size or SIZE
         self.controller = Controller(self._running)
+        self._limits = Limits.checked(max_steps=max_steps, max_seconds=max_seconds)
+        self._out = Path(out).expanduser() if out else None
+        self._run: RunFolder | None = None
+        self._episode: Episode | None = None
         self.instruction: str | None = None
         self.action_history: list[object] = []
         # The checks behind the last score.
@@ -89,39 +100,41 @@ class DesktopEnv(_Base):
         options: object = None,
     ) -> Fields:
         """Set the task up on a new desktop. One that cannot run raises `UsageError`, with why."""
-        self.close()  # First, so that the last task cannot be scored in place of a refused one.
+        self._leave()  # First, so that the last task cannot be scored in place of a refused one.
         self.instruction, self.action_history, self.verdict = None, [], None
         start = Path(root or self._root or ".").expanduser().resolve()
-        fields = NO_TASK if task_config is None else task_config
-        self._desktop = Desktop.of(fields, start, self._options).start()
-        self.instruction = None if task_config is None else self._desktop.instruction
-        return self._get_obs()
+        self._desktop = Desktop.of(
+            NO_TASK if task_config is None else task_config, start, self._options
+        )
+        episode = self._begin(self._desktop, recorded=task_config is not None)
+        self.instruction = None if task_config is None else episode.instruction
+        return self._observation(episode)
 
     def step(self, action: object, pause: float = 0.5) -> tuple[Fields, int, bool, Fields]:
         """The observation, a reward of 0, whether the episode is over, and how the action went."""
-        desktop = self._running()
+        desktop, episode = self._running(), self._current()
         self.action_history.append(action)
-        # Only a last action of the bare word gives up. As an `action_type` it is scored like DONE.
-        desktop.conclusion = Fail() if action == "FAIL" else None
         word = action.get("action_type") if isinstance(action, Mapping) else action
-        try:
-            info = {"status": "success", "output": "", "error": ""} | (
-                {} if word in WORDS else self._act(desktop, action)
-            )
-        except ActionError as error:
-            info = {"status": "error", "message": str(error)}
-        time.sleep(pause * 2 if word == "WAIT" else pause)
-        return self._get_obs(), 0, word in ("DONE", "FAIL") or desktop.finished, info
+        pause *= 2 if word == "WAIT" else 1
+        info: Fields = {"status": "error", "message": "The episode is over."}
+        if not episode.over:
+            ours, amounts_to = self._translate(action, word, pause)
+            decision = Decision(repr(action) if isinstance(ours, ActionError) else ours)
+            episode.step(decision, partial(desktop.take, ours, amounts_to, pause))
+            info = self._info(desktop, episode, ours)
+        return self._observation(episode), 0, word in ("DONE", "FAIL") or episode.over, info
 
     def evaluate(self) -> float:
         """The score, from 0 to 1. A fault of the application or the checker is raised."""
         if self.instruction is None:
             raise UsageError("There is no task to score. Call reset(task_config=...) first.")
-        desktop, self.verdict = self._running(), None
-        self.verdict = desktop.evaluate()
+        desktop, episode, self.verdict = self._running(), self._current(), None
+        if episode.error:
+            raise episode.error
+        self.verdict = episode.verdict if episode.over else episode.check()
         if desktop.damage:
             _log.warning("After the agent's actions, %s.", desktop.damage)
-        assert self.verdict.score is not None
+        assert self.verdict and self.verdict.score is not None
         return self.verdict.score
 
     def render(self, mode: object = None) -> bytes:
@@ -129,10 +142,10 @@ class DesktopEnv(_Base):
         return self._running().png()
 
     def close(self) -> None:
-        desktop, self._desktop = self._desktop, None
-        if desktop:
-            desktop.close()
-        self.controller.discard_recording()
+        self._leave()
+        run, self._run = self._run, None
+        if run:
+            run.close()
 
     def __enter__(self) -> Self:
         return self
@@ -142,8 +155,14 @@ class DesktopEnv(_Base):
 
     def _get_obs(self) -> Fields:
         """Keep this name: OSWorld's loops call it."""
-        desktop = self._running()
-        seen = desktop.observe()
+        (episode := self._current()).look()
+        return self._observation(episode)
+
+    def _observation(self, episode: Episode) -> Fields:
+        if episode.error:
+            raise episode.error
+        desktop, seen = self._running(), episode.last_seen
+        assert seen
         return {
             "screenshot": desktop.png(),
             "accessibility_tree": as_xml(seen) if self.require_a11y_tree else None,
@@ -152,44 +171,75 @@ class DesktopEnv(_Base):
             "instruction": self.instruction,
         }
 
-    def _act(self, desktop: Desktop, action: object) -> Fields:
-        if self.action_space == "computer_13":
-            gesture = read_gesture(action)
-            if (ran := desktop.run(gesture.code(), gesture.amounts_to)).status:
-                raise ActionError(ran.stderr.strip() or f"It ended with status {ran.status}.")
-        elif isinstance(action, str):
-            ran = desktop.run(action, "python")
-        else:
+    def _translate(
+        self, action: object, word: object, pause: float
+    ) -> tuple[Action | ActionError, str]:
+        """The action as one of ours, and the type that it amounts to when blame is laid."""
+        if word == "WAIT":
+            return Wait(seconds=min(pause, MAX_WAIT_SECONDS)), "wait"
+        if word in ("DONE", "FAIL"):
+            # Only the bare word gives up. As an `action_type` it is scored like DONE.
+            return (Fail(), "fail") if action == "FAIL" else (Done(), "done")
+        try:
+            if self.action_space == "computer_13":
+                gesture = read_gesture(action)
+                return parse_action({"type": "python", "code": gesture.code()}), gesture.amounts_to
+            if isinstance(action, str):
+                return parse_action({"type": "python", "code": action}), "python"
             raise ActionError("A pyautogui action is WAIT, DONE, FAIL or a string of Python.")
-        return {"output": ran.stdout, "error": ran.stderr, "returncode": ran.status}
+        except ActionError as error:
+            return error, ""
+
+    def _info(self, desktop: Desktop, episode: Episode, ours: Action | ActionError) -> Fields:
+        if isinstance(ours, Wait | Done | Fail):
+            return {"status": "success", "output": "", "error": ""}
+        if not (ran := desktop.last_code):
+            seen = episode.last_seen
+            return {"status": "error", "message": seen and (seen.error or seen.effect)}
+        if ran.status and self.action_space == "computer_13":
+            why = ran.stderr.strip() or f"It ended with status {ran.status}."
+            return {"status": "error", "message": why}
+        ended = {"output": ran.stdout, "error": ran.stderr, "returncode": ran.status}
+        return {"status": "success", **ended}
+
+    def _begin(self, desktop: Desktop, recorded: bool) -> Episode:
+        task, folder = f"spider2v/{desktop.task.id or 'task'}", None
+        if recorded and self._out:
+            self._run = self._run or new_run(
+                "DesktopEnv", [], self._options, self._limits, claim_folder(self._out)
+            )
+            folder = self._run.plan(task, 0)
+        desktop.install()  # Before the time limit on starting runs.
+        episode = Episode(task, 0, lambda: desktop, None, folder or Unrecorded(), self._limits)
+        episode.keep_open, episode.ends_at_done = True, False
+        episode.start()
+        if episode.error:
+            self._desktop = None
+            desktop.close()
+            raise episode.error
+        self._episode = episode
+        return episode
+
+    def _leave(self) -> None:
+        """In a run folder, an episode keeps its last evaluation, or is scored as it stands."""
+        episode, self._episode, self._desktop = self._episode, None, None
+        if episode:
+            try:
+                if not isinstance(episode.folder, Unrecorded):
+                    episode.stop()
+            finally:
+                episode.abandon()
+        self.controller.discard_recording()
 
     def _running(self) -> Desktop:
+        self._current()
+        assert self._desktop
+        return self._desktop
+
+    def _current(self) -> Episode:
         if not self._desktop:
             raise UsageError("There is no desktop, after a close or a failed reset. Call reset.")
-        return self._desktop.start()
-
-
-class Controller:
-    def __init__(self, desktop: Callable[[], Desktop]) -> None:
-        self._desktop = desktop
-        self._recording: Recording | None = None
-
-    def start_recording(self) -> None:
-        self.discard_recording()
-        self._recording = Recording(self._desktop().session)
-
-    def end_recording(self, dest: PathLike) -> None:
-        """Write the video as an MP4 file."""
-        recording, self._recording = self._recording, None
-        if recording:
-            recording.save(Path(dest))
-        else:
-            _log.warning("%s was not recorded: call start_recording after each reset.", dest)
-
-    def discard_recording(self) -> None:
-        recording, self._recording = self._recording, None
-        if recording:
-            recording.discard()
+        return self._episode or self._begin(self._desktop, recorded=False)
 
 
 def _terminal_text(seen: Observation) -> str | None:

@@ -90,14 +90,16 @@ def _write_episode(episode: EpisodeFolder, outcome: Outcome, place: Path) -> Non
     began = episode.has_begun
     log = [f"Instruction: {episode.instruction()}"] if began else []
     for before, taken in itertools.pairwise(episode.steps() if began else ()):
-        stamp = _timestamp(episode.path / f"{taken.number:03}.jpg")
-        name = f"step_{taken.number}_{stamp}"
+        if taken.is_look:
+            continue
+        number, stamp = len(lines) + 1, _timestamp(episode.path / f"{taken.number:03}.jpg")
+        name = f"step_{number}_{stamp}"
         png = place / "screenshots" / f"{name}.png"
         with Image.open(episode.path / f"{before.number:03}.jpg") as picture, writing(png):
             picture.save(png, compress_level=1)
         write(place / "a11y_trees" / f"{name}.txt", as_table(before.seen).encode(errors="replace"))
-        lines.append({"step_num": taken.number, "action_timestamp": stamp, **_action(taken)})
-        log.append(f"Step {taken.number}: {taken.thought or lines[-1]['action']}")
+        lines.append({"step_num": number, "action_timestamp": stamp, **_action(taken)})
+        log.append(f"Step {number}: {taken.thought or lines[-1]['action']}")
     if outcome.score is None:
         lines.append({"Error": outcome.fault or "the episode has no score"})
     write(place / "trajectory.jsonl", "".join(f"{json.dumps(line)}\n" for line in lines).encode())

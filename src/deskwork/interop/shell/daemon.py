@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from deskwork.core.errors import DeskworkError, UsageError
 from deskwork.interop.messages import tell
 from deskwork.interop.shell import MAX_ACTION_BYTES, Order, Reply, folder_of
-from deskwork.runs.driven import Driven, new_run
+from deskwork.runs.driven import new_episode, new_run
 from deskwork.suites.selection import select_one
 
 MAX_REQUEST_BYTES = MAX_ACTION_BYTES + 1024  # With the token and the command.
@@ -28,19 +28,22 @@ class Daemon:
         self._run = new_run("drive", [entry], order.options, order.limits, order.out)
         self._folder = folder
         self._token = secrets.token_hex(16)
-        self.driven = Driven(entry, order.seed, self._run, order.options, order.limits)
+        self._episode = new_episode(entry, order.seed, self._run, order.options, order.limits)
+        self._episode.start()
 
     def reply(self) -> Reply:
-        turn = self.driven.turn
-        reply: Reply = {"text": tell(turn), "over": turn.outcome is not None}
-        if turn.outcome:
-            reply |= {"run": str(self._run.path), **turn.outcome.model_dump(mode="json")}
+        episode = self._episode
+        seen = episode.screen
+        reply: Reply = {"text": tell(episode), "over": not seen}
+        if seen:
+            (picture := self._folder / "screen.jpg").write_bytes(seen.screenshot)
+            reply |= {"instruction": episode.instruction, "screenshot": str(picture)}
+            reply |= {key: getattr(seen, key) for key in ("url", "error", "effect", "output")}
+            reply["elements"] = [asdict(element) for element in seen.elements]
+        else:
+            outcome = episode.finish()  # It waits for the time limit's check, if that is under way.
+            reply |= {"run": str(self._run.path), **outcome.model_dump(mode="json")}
             self._store({"result": reply})
-        elif turn.seen:
-            (picture := self._folder / "screen.jpg").write_bytes(turn.seen.screenshot)
-            reply |= {"instruction": turn.instruction, "screenshot": str(picture)}
-            reply |= {key: getattr(turn.seen, key) for key in ("url", "error", "effect", "output")}
-            reply["elements"] = [asdict(element) for element in turn.seen.elements]
         return reply
 
     def listen(self, server: socket.socket, address: str) -> None:
@@ -50,14 +53,13 @@ class Daemon:
         self._store({"socket": address, "token": self._token})
 
     def serve(self, server: socket.socket) -> None:
-        while not self.driven.ended.is_set():
+        while not self._episode.over:
             with suppress(OSError, ValueError), server.accept()[0] as line:
                 line.settimeout(30)
                 request = json.loads(line.makefile("rb").readline(MAX_REQUEST_BYTES))
                 if isinstance(request, dict) and self._admits(str(request.get("token"))):
                     self._obey(request)
                     line.sendall(json.dumps(self.reply()).encode() + b"\n")
-        self.driven.look()
         self.reply()
 
     def _admits(self, token: str) -> bool:
@@ -65,9 +67,11 @@ class Daemon:
 
     def _obey(self, request: dict[str, Any]) -> None:
         if request["command"] == "act":
-            self.driven.act(request["action"])
+            self._episode.step(request["action"])
+        elif request["command"] == "finish":
+            self._episode.finish(request["answer"], give_up=request["give_up"])
         else:
-            self.driven.look()
+            self._episode.look()
 
     def _store(self, state: dict[str, Any]) -> None:
         (partial := self._folder / "state.partial").write_text(json.dumps(state))
