@@ -150,6 +150,8 @@ def test_long_sections_are_split_but_never_code_or_a_table():
     [
         ("a.txt", "Crème brûlée à €5".encode("cp1252"), "Crème brûlée à €5"),
         ("a.md", "Crème".encode("utf-16"), "Crème"),
+        ("a.txt", "Привет, мир".encode("koi8-r"), "Привет, мир"),
+        ("a.html", '<meta charset="iso-8859-2">Są tu'.encode("iso-8859-2"), "Są tu"),
         ("a.md", "\ufeff# T\r\nCrème\r\n".encode(), "T\n\nCrème"),
         ("a.html", '<meta charset="shift_jis">日本語'.encode("shift_jis"), "日本語"),
         ("a.html", '<?xml version="1.0" encoding="latin-1"?><p>Crème'.encode(), "Crème"),
@@ -165,7 +167,7 @@ def test_odd_pages_that_can_be_read(name, content, words):
     [
         ("a.md", b" \n", "empty"),
         ("a.html", b"\x89PNG\r\n\x1a\n\0\0", "binary"),
-        ("a.txt", "Привет, мир".encode("koi8-r"), "in an encoding that it does not name"),
+        ("a.html", "<meta charset=utf-8><p>Crème brûlée".encode() + b"\x92", "UTF-8 mixed with"),
         ("a.html", b"<div>" * 5000 + b"lost", "broken HTML"),
         ("a.html", b"<!-- nothing", "broken HTML"),
         ("a.html", f"<h1>Contents</h1><ul>{LINKS}</ul>", "no text besides navigation"),

@@ -1,4 +1,3 @@
-import codecs
 import json
 import os
 import threading
@@ -81,8 +80,10 @@ def test_every_form_of_the_data_reads_alike(tmp_path):
     records.write_parquet(shards, rows[::2], "b.parquet")
     assert screens(f"mind2web:{shards}") == expected
     lines = "\r\n".join(json.dumps(row | {"screenshot": None}) for row in rows)
-    (tmp_path / "rows.jsonl").write_bytes(codecs.BOM_UTF8 + lines.encode())
-    assert screens(f"mind2web:{tmp_path / 'rows.jsonl'}") == expected
+    for encoding in ("utf-8-sig", "utf-16"):
+        for text in (lines, " " + json.dumps(records.tasks())):
+            (tmp_path / "rows.json").write_bytes(text.encode(encoding))
+            assert screens(f"mind2web:{tmp_path / 'rows.json'}") == expected
 
 
 def test_html_that_is_not_xml_is_read_too():
@@ -94,7 +95,7 @@ def test_html_that_is_not_xml_is_read_too():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "neither Parquet nor UTF-8 JSON"),
+        (b"", "neither Parquet nor JSON"),
         (b"[]", "holds no steps"),
         (b"PAR1 and no more", "not a whole Parquet file"),
         (json.dumps(records.tasks()).encode()[:-50], "after record 2"),

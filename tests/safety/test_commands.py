@@ -8,13 +8,7 @@ from pathlib import Path
 
 import pytest
 from agents.scripted_model import Do, Job, ModelServer
-from hypothesis import given
-from hypothesis import strategies as st
 from support import COMMAND, cli, cli_json
-
-from deskwork import UsageError
-from deskwork.apps.tables import to_csv
-from deskwork.suites.web.task_list import WebTask, read_task_list
 
 pytestmark = pytest.mark.browser
 
@@ -151,48 +145,6 @@ def test_a_task_list_runs(shop, tmp_path):
         ("unscored", "gave_up"),
     ]
     assert shop.did == ["sorted", "searched"]
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        b'[{"confirmed_task": "Find t\\u00e9, please", "website": "a.example", "task_id": 7}]',
-        b'{"goal": "Find t\\u00e9, please", "url": "a.example", "id": "7"}\n',
-        '\ufeffTask ID,Confirmed task,Website\r\n7,"Find té, please",a.example\r\n,,\r\n'.encode(),
-        "sep=;\nMy list;;\n\nid;goal;url\n7;Find té, please;a.example\n".encode("cp1252"),
-        "id\ttask\turl\tnotes\n7\tFind té, please\ta.example\n".encode("utf-16"),
-    ],
-)
-def test_task_lists_as_people_save_them(tmp_path, content):
-    (tmp_path / "tasks").write_bytes(content)
-    assert read_task_list(tmp_path / "tasks") == [WebTask("7", "Find té, please", "a.example")]
-
-
-@pytest.mark.parametrize(
-    ("text", "said"),
-    [
-        ("goal,url\nFind tea, please,a.example", "line 2 has more cells"),
-        ("goal,url\nFind tea,a.example\n,b.example", "line 3 has no goal"),
-        ('goal,url\n"Find tea,a.example\nMore,b.example', "line 3"),
-        ("id,goal,url\n1,a,a.example\n1,b,b.example", "repeats the id '1'"),
-        ("what,where\na,b", "no row names the columns"),
-        ('[{"goal": "a",', "not valid JSON"),
-        ('["a"]', "task 1 should be an object"),
-        ("[]", "holds no tasks"),
-        ("PK\x03\x04\x00", "not a text file"),
-    ],
-)
-def test_a_broken_task_list_names_the_place(tmp_path, text, said):
-    (tmp_path / "tasks").write_text(text)
-    with pytest.raises(UsageError, match=said):
-        read_task_list(tmp_path / "tasks")
-
-
-@given(st.lists(st.text('ab,;"\n é', min_size=1).map(lambda text: f"<{text}>"), min_size=1))
-def test_any_goal_survives_csv(tmp_path_factory, goals):
-    file = tmp_path_factory.getbasetemp() / "goals.csv"
-    file.write_text(to_csv([{"goal": goal, "url": "a.example"} for goal in goals]))
-    assert [task.goal for task in read_task_list(file)] == goals
 
 
 def test_jobs_from_two_lists_are_never_dropped(tmp_path):

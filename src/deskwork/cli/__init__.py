@@ -26,6 +26,7 @@ from deskwork.cli.commands import (
     view,
 )
 from deskwork.core.errors import DeskworkError, UsageError
+from deskwork.core.text import printable
 
 app = typer.Typer(
     help="Run computer-use agents on real data work, score them, and see why they fail.",
@@ -68,5 +69,5 @@ def main() -> None:
     try:
         app(prog_name="deskwork")
     except (DeskworkError, OSError) as error:
-        print(f"deskwork: {error}", file=sys.stderr)
+        print(printable(f"deskwork: {error}"), file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -12,6 +12,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from deskwork.core.text import printable
+
 STYLES = {"passed": "green", "failed": "red", "error": "bold yellow", "unscored": "dim"}
 
 notes = Console(stderr=True)
@@ -19,8 +21,7 @@ notes = Console(stderr=True)
 
 def plain(value: object, style: str = "") -> Text:
     """Text from tasks, pages and agents stays text: no markup, and no control characters."""
-    shown = "".join(c if c.isprintable() or c == "\n" else " " for c in str(value))
-    return Text(shown, style)
+    return Text(printable(value), style)
 
 
 def say(line: str) -> None:
@@ -34,7 +35,7 @@ def print_json(value: Any) -> None:
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for index, heading in enumerate(headings):
-        table.add_column(heading, overflow="fold", no_wrap=index == 0)
+        table.add_column(plain(heading), overflow="fold", no_wrap=index == 0)
     for row in rows:
         table.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
     console = Console()

@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from deskwork.core.observation import Box
 from deskwork.diagnosis.causes import Failure
 from deskwork.prompting import one_line
+from deskwork.store.files import replaced
 from deskwork.store.taken_actions import TakenAction, element_of
 
 # Blue and orange stay apart for most people who confuse red and green.
@@ -34,8 +35,8 @@ def draw_failure(failure: Failure, taken: TakenAction, path: Path) -> None:
     for row, (colour, words) in enumerate(captions.items()):
         corner = (8, screen.height + 8 + row * (TEXT_SIZE + 6))
         pen.text(corner, one_line(words, 200), colour, ImageFont.load_default(TEXT_SIZE))
-    path.parent.mkdir(exist_ok=True)
-    picture.save(path, "PNG", compress_level=1)
+    with replaced(path) as partial:
+        picture.save(partial, "PNG", compress_level=1)
 
 
 def _aimed_at(taken: TakenAction) -> list[Box]:

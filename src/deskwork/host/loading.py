@@ -1,16 +1,16 @@
 """Loading a user's own files."""
 
-import codecs
 import hashlib
 import importlib.util
+import logging
 import os
 import sys
 import traceback
-from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
 from deskwork.core.errors import UsageError
+from deskwork.host.decoding import decode
 
 MAX_TEXT_BYTES = 20 << 20
 
@@ -24,12 +24,17 @@ def read_text(path: Path) -> str:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
     if len(content) > MAX_TEXT_BYTES:
         raise UsageError(f"{path} is larger than {MAX_TEXT_BYTES >> 20} MB.")
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ["utf-16"] if is_wide else ["utf-8-sig", "cp1252"]:
-        with suppress(UnicodeDecodeError):
-            if "\0" not in (text := content.decode(encoding)):
-                return text
-    raise UsageError(f"{path} is not a text file. Save it as UTF-8 text or CSV.")
+    try:
+        text, encoding = decode(content)
+    except UnicodeError as error:
+        cause = f"{path} is not a text file that can be read: it is {error}."
+        raise UsageError(f"{cause} Save it as UTF-8.") from None
+    if not (text.isascii() or encoding.lower().startswith("utf")):
+        # A few accented letters may fit several code pages.
+        logging.getLogger("deskwork").warning(
+            f"{path} is read as {encoding}. If its letters come out wrong, save it as UTF-8."
+        )
+    return text
 
 
 def import_file(path: Path) -> ModuleType:

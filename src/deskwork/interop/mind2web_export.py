@@ -1,7 +1,6 @@
 """Passed episodes as Multimodal-Mind2Web records."""
 
 import json
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from deskwork.core.actions import Click, Done, Fail, Hover, Select, Type
 from deskwork.core.errors import UsageError
 from deskwork.core.outcome import Outcome
 from deskwork.store.episode_folder import EpisodeFolder
+from deskwork.store.files import replaced
 from deskwork.store.run_folder import RunFolder
 from deskwork.store.taken_actions import TakenAction, actions_in
 from deskwork.suites.mind2web.writing import page_fields, write_parquet
@@ -34,18 +34,13 @@ def export(runs: Sequence[RunFolder], path: Path) -> Exported:
     if path.exists():
         raise UsageError(f"{path} exists. Choose another name.")
     exported = Exported(str(path.resolve()))
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with replaced(path) as partial:
         write_parquet(_tasks(runs, exported), partial)
         if not exported.steps:
             raise UsageError(
                 "There is nothing to export: no episode passed with an action on an element. "
                 "Make some with: deskwork run TASKS --agent reference"
             )
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
     return exported
 
 

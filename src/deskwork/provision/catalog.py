@@ -55,6 +55,8 @@ class App(BaseModel):
             return _parsed(folder, text)
         except ValidationError as error:
             raise UsageError(f"{manifest}: {explain(error)}.") from None
+        except UnicodeError:
+            raise UsageError(f"{manifest} is not UTF-8, which TOML has to be.") from None
         except (OSError, ValueError) as error:
             raise UsageError(f"{manifest}: {error}.") from None
 

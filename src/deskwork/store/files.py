@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from deskwork.core.errors import DeskworkError
+from deskwork.host.replacing import replacing
 
 
 class WriteError(DeskworkError):
@@ -23,20 +24,24 @@ def writing(path: Path) -> Iterator[None]:
         raise WriteError(f"Cannot write {path}: {error.strerror}.") from None
 
 
+@contextmanager
+def replaced(path: Path) -> Iterator[Path]:
+    """A file to write in place of `path`. A reader finds the old one, or all of the new one."""
+    with writing(path), replacing(path) as partial:
+        yield partial
+
+
 def write(path: Path, content: bytes) -> None:
-    with writing(path):
-        path.write_bytes(content)
+    with replaced(path) as partial:
+        partial.write_bytes(content)
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """A reader finds all of it or none."""
-    partial = path.with_suffix(".partial")
-    with writing(path):
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+    """As `write`, but whole after a power cut too, which takes longer."""
+    with replaced(path) as partial, partial.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def append_line(path: Path, line: Mapping[str, Any]) -> None:

@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field
 
 from deskwork.core.errors import Fault, UsageError
 from deskwork.core.outcome import Outcome
+from deskwork.host.replacing import PARTIAL
 from deskwork.store.differences import changed_sources, changed_values
 from deskwork.store.episode_folder import EpisodeFolder as EpisodeFolder
 from deskwork.store.episode_folder import cause_of, slug
@@ -23,8 +24,6 @@ FORMAT = 1
 
 _PLAN = "episodes.jsonl"
 _LOCK = "run.lock"
-# All that a run can have left if it was killed before it had a manifest.
-_BEGINNINGS = {_LOCK, "run.partial"}
 
 Line = TypeVar("Line", bound=BaseModel)
 
@@ -86,7 +85,8 @@ class RunFolder:
         path = path or Path("runs", name)
         try:
             path.mkdir(parents=True, exist_ok=True)
-            if any(found.name not in _BEGINNINGS for found in path.iterdir()):
+            # A run that was killed before it had a manifest can have left only these.
+            if any(f.name != _LOCK and f.suffix != PARTIAL for f in path.iterdir()):
                 raise FileExistsError
             lock = _locked(path)
             if (path / "run.json").exists():  # Another run came and went meanwhile.

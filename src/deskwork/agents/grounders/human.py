@@ -10,6 +10,7 @@ from deskwork.agents.grounders._candidates import describe, ranked
 from deskwork.agents.grounders._protocol import Grounding, Query
 from deskwork.core.errors import Fault
 from deskwork.core.observation import Box, Observation, Point
+from deskwork.core.text import printable
 from deskwork.prompting import Conversation, one_line
 from deskwork.prompting.prompts import prompt
 from deskwork.screen.marks import draw_marks
@@ -55,4 +56,4 @@ def _ask(query: Query, seen: Observation, screen: Box) -> Grounding:
 
 
 def _tell(text: str, end: str = "\n") -> None:
-    print(text, end=end, file=sys.stderr, flush=True)
+    print(printable(text), end=end, file=sys.stderr, flush=True)

@@ -23,6 +23,7 @@ def look(
     from deskwork.cli.output import notes, plain, print_json, say
     from deskwork.envs.web import WebEnv
     from deskwork.screen.marks import draw_marks
+    from deskwork.store.files import write
 
     if out.is_dir() or not out.parent.is_dir():
         raise UsageError(f"Cannot save the picture as {out}: name a file in a folder that exists.")
@@ -34,7 +35,7 @@ def look(
         seen = env.observe()
     if seen.error:
         raise DeskworkError(seen.error)
-    out.write_bytes(draw_marks(seen))
+    write(out, draw_marks(seen))
     if as_json:
         elements = [asdict(e) | {"box": e.box._asdict()} for e in seen.elements]
         print_json({"url": seen.url, "text": seen.text, "elements": elements, "picture": str(out)})

@@ -14,7 +14,7 @@ from deskwork.core.guest import processes
 from deskwork.envs.desktop.session import Session
 from deskwork.provision.apt import require_packages
 from deskwork.provision.catalog import App, all_apps
-from deskwork.store.files import writing
+from deskwork.store.files import replaced
 
 RECORDER = "recorder"
 FRAMES_A_SECOND = 10
@@ -66,7 +66,7 @@ class Recording:
             self._stop()
             if recorded := self._video.tell():
                 self._video.seek(0)
-                with writing(path), path.open("wb") as file:
+                with replaced(path) as partial, partial.open("wb") as file:
                     shutil.copyfileobj(self._video, file)
         if self._trouble:
             state = "is cut short" if recorded else "was not recorded"

@@ -18,7 +18,7 @@ from deskwork.core.errors import UsageError
 from deskwork.core.outcome import Outcome
 from deskwork.interop.desktop_env.tree import as_table
 from deskwork.store.episode_folder import EpisodeFolder, TakenStep, slug
-from deskwork.store.files import write, writing
+from deskwork.store.files import replaced, write
 from deskwork.store.run_folder import RunFolder
 
 OBSERVATION_SPACES = {"a11y": "a11y_tree", "both": "screenshot_a11y_tree"}
@@ -95,8 +95,11 @@ def _write_episode(episode: EpisodeFolder, outcome: Outcome, place: Path) -> Non
         number, stamp = len(lines) + 1, _timestamp(episode.path / f"{taken.number:03}.jpg")
         name = f"step_{number}_{stamp}"
         png = place / "screenshots" / f"{name}.png"
-        with Image.open(episode.path / f"{before.number:03}.jpg") as picture, writing(png):
-            picture.save(png, compress_level=1)
+        with (
+            Image.open(episode.path / f"{before.number:03}.jpg") as picture,
+            replaced(png) as partial,
+        ):
+            picture.save(partial, "PNG", compress_level=1)
         write(place / "a11y_trees" / f"{name}.txt", as_table(before.seen).encode(errors="replace"))
         lines.append({"step_num": number, "action_timestamp": stamp, **_action(taken)})
         log.append(f"Step {number}: {taken.thought or lines[-1]['action']}")
@@ -107,7 +110,8 @@ def _write_episode(episode: EpisodeFolder, outcome: Outcome, place: Path) -> Non
     stamp = _timestamp(episode.path / "outcome.json")
     write(place / f"result-{stamp}.log", "\n".join(log).encode(errors="replace"))
     if episode.video.is_file():
-        shutil.copyfile(episode.video, place / "recording.mp4")
+        with replaced(place / "recording.mp4") as partial:
+            shutil.copyfile(episode.video, partial)
     if outcome.score is not None:
         write(place / "result.txt", f"{outcome.score}\n".encode())
 

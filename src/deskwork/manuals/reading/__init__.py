@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 
 from deskwork.manuals.document import Document, UnreadablePageError
 from deskwork.manuals.reading.content import main_content, parse_html
-from deskwork.manuals.reading.decoding import decode
+from deskwork.manuals.reading.decoding import text_of
 from deskwork.manuals.reading.markdown import markdown_to_html
 from deskwork.manuals.reading.plain import plain_to_html
 from deskwork.manuals.reading.rst import rst_to_html
@@ -12,7 +12,7 @@ from deskwork.manuals.reading.simplify import Block, blocks_in
 from deskwork.manuals.reading.splitting import MAX_HEADING, Section, split
 
 # Raise it when a page would be read differently, so that the next add reads every page again.
-VERSION = 1
+VERSION = 2
 
 
 def read_page(document: Document) -> tuple[str, list[Section]]:
@@ -27,7 +27,7 @@ def read_page(document: Document) -> tuple[str, list[Section]]:
 
 
 def _as_html(document: Document) -> str:
-    text = decode(document)
+    text = text_of(document)
     match document.kind:
         case "html":
             return text

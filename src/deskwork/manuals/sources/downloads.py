@@ -20,15 +20,9 @@ def repository(address: str, inside: str, scratch: Path) -> Path:
     if named := re.fullmatch(r"(.+\.git)@([\w./-]+)", address):
         address, branch = named[1], [f"--branch={named[2]}"]
     checkout = scratch / "checkout"
-    clone = ["git", "clone", "--quiet", *branch]
-    # Where only one folder is wanted, the other files are never downloaded.
-    lean = ["--depth=1", *(["--filter=blob:none", "--sparse"] if inside else [])]
-    try:
-        _run([*clone, *lean, "--", address, str(checkout)])
-    except SetupError as error:
-        if "dumb http" not in error.log:  # A plain file server can only give everything.
-            raise
-        _run([*clone, "--", address, str(checkout)])
+    # Only the files that are checked out are downloaded. A plain file server refuses --depth.
+    lean = ["--single-branch", "--filter=tree:0", *(["--sparse"] if inside else [])]
+    _run(["git", "clone", "--quiet", *branch, *lean, "--", address, str(checkout)])
     if inside:
         _run(["git", "sparse-checkout", "set", "--", inside], checkout)
     return checkout

@@ -22,7 +22,7 @@ from deskwork.manuals.document import (
     kind_of,
 )
 from deskwork.manuals.reading.content import parse_html
-from deskwork.manuals.reading.decoding import decode
+from deskwork.manuals.reading.decoding import text_of
 from deskwork.manuals.sources.fetching import REDIRECTS, Fetcher, joined
 from deskwork.manuals.sources.files import is_unread
 from deskwork.manuals.sources.visits import Answer
@@ -144,9 +144,9 @@ def _kind(url: URL, answer: Answer) -> Kind:
 def _links(url: URL, page: Document) -> list[URL | None]:
     if page.kind != "html":
         # Such as an llms.txt, which lists a site's pages in Markdown.
-        links = re.findall(r"\]\(([^()\s]+)\)", page.content.decode(errors="replace"))
+        links = re.findall(r"\]\(([^()\s]+)\)", text_of(page))
         return [joined(url, link) for link in links]
-    root = parse_html(decode(page))
+    root = parse_html(text_of(page))
     bases = [joined(url, base.get("href")) for base in root.iter("base")]
     links = [link.get("href") or link.get("src") for link in root.iter("a", "area", "frame")]
     for meta in root.iter("meta"):

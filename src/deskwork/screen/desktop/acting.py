@@ -152,9 +152,7 @@ class Actor:
             case a.Select():
                 return self._select(action, stack)
             case a.Upload():
-                raise ActionError(
-                    "upload needs a target in a page. Use the window's own controls."
-                )
+                raise ActionError("upload needs a target in a page. Use the window's own controls.")
             case _:
                 assert_never(action)
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -12,6 +11,8 @@ from pydantic.alias_generators import to_camel
 
 from deskwork.core.actions import explain
 from deskwork.core.errors import UsageError
+from deskwork.host.loading import read_text
+from deskwork.host.replacing import replacing
 from deskwork.screen.web.cdp import Json, ProtocolError
 from deskwork.screen.web.document import remote_value
 from deskwork.screen.web.tab import Tab, script
@@ -44,27 +45,28 @@ class _Origin(_Record):
     local_storage: list[_Entry] = []
 
 
-class State(_Record):
+class State(_Record, extra="allow"):
     cookies: list[_Cookie] = []
     origins: list[_Origin] = []
 
 
 def read(source: str | os.PathLike[str] | Json) -> State:
+    name = "storage_state" if isinstance(source, dict) else f"storage_state {source}"
     try:
         if isinstance(source, dict):
-            return State.model_validate(source)
-        return State.model_validate_json(Path(source).expanduser().read_bytes())
-    except OSError as error:
-        raise UsageError(f"Cannot read storage_state {source}: {error.strerror}.") from None
+            state = State.model_validate(source)
+        else:
+            state = State.model_validate_json(read_text(Path(source).expanduser()))
     except ValidationError as error:
-        raise UsageError(f"storage_state is not a saved state: {explain(error)}.") from None
+        raise UsageError(f"{name} is not a saved state: {explain(error)}.") from None
+    if state.model_extra and not state.model_fields_set & {"cookies", "origins"}:
+        raise UsageError(f"{name} is not a saved state: it has neither cookies nor origins.")
+    return state
 
 
 def write(state: State, path: Path) -> None:
-    # A temporary file is private from the start, and replaces the old one whole.
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False, encoding="utf-8") as file:
-        file.write(state.model_dump_json(by_alias=True, indent=2))
-    Path(file.name).replace(path)
+    with replacing(path, private=True) as partial:
+        partial.write_text(state.model_dump_json(by_alias=True, indent=2), encoding="utf-8")
 
 
 def restore(tabs: Tabs, state: State) -> None:

@@ -1,6 +1,7 @@
 """Reading steps from JSON and Parquet files, a few at a time."""
 
 import codecs
+import json
 from collections.abc import Collection, Iterator
 from io import BufferedReader
 from pathlib import Path
@@ -69,18 +70,21 @@ def _json_rows(path: Path, file: BufferedReader) -> Iterator[_Row]:
     """An array of records, one record, or a record on each line."""
     import ijson
 
-    if file.peek().startswith(codecs.BOM_UTF8):
-        file.read(len(codecs.BOM_UTF8))
-    prefix = "item" if file.peek().lstrip().startswith(b"[") else ""
+    # The files are too large to decode whole, and JSON tells its own encoding by its first bytes.
+    encoding = json.detect_encoding(file.peek())
+    prefix = "item" if file.peek().decode(encoding, "ignore").lstrip().startswith("[") else ""
+    text = codecs.iterdecode(iter(lambda: file.read(BUFFER_BYTES), b""), encoding)
     number = 0
     try:
-        records = ijson.items(file, prefix, multiple_values=True, use_float=True)
+        records = ijson.items(
+            ijson.from_iter(map(str.encode, text)), prefix, multiple_values=True, use_float=True
+        )
         for number, record in enumerate(records, 1):
             yield from _steps_in(f"record {number}", record)
     except (ijson.JSONError, UnicodeError) as error:
         cause = str(error).partition("\n")[0][:100].rstrip(".")
         where = f" after record {number}" if number else ""
-        raise UsageError(f"{path} is neither Parquet nor UTF-8 JSON{where}: {cause}.") from None
+        raise UsageError(f"{path} is neither Parquet nor JSON{where}: {cause}.") from None
 
 
 def _steps_in(where: str, record: Any) -> Iterator[_Row]:

@@ -1,4 +1,4 @@
-"""Lists of live web tasks: SeeAct's JSON, or a CSV file as a spreadsheet saves it."""
+"""Lists of live web tasks: SeeAct's or WebVoyager's JSON, or a spreadsheet's CSV."""
 
 import csv
 import io
@@ -14,11 +14,13 @@ from deskwork.host.loading import read_text
 MAX_GOAL = 20_000
 # The headings that each field may have, in lower case and without spaces or punctuation.
 _HEADINGS = {
-    "goal": ("confirmedtask", "goal", "task", "instruction"),
-    "website": ("url", "website", "starturl", "site", "address"),
+    "goal": ("confirmedtask", "goal", "task", "instruction", "ques"),
+    "website": ("url", "website", "starturl", "site", "address", "web"),
     "id": ("taskid", "id", "annotationid"),
 }
 _NEEDED = "a goal (confirmed_task, goal or task) and an address (website or url)"
+# What a column named Task often holds in place of the goal.
+_NUMBERING = re.compile(r"(task|t|q|no)?[\W_]*\d[\d\W_]*", re.IGNORECASE)
 
 Row = tuple[str, Mapping[str, object]]
 
@@ -64,13 +66,13 @@ def _json_rows(text: str) -> Iterator[Row]:
 
 def _csv_rows(text: str) -> Iterator[Row]:
     """The separator is the one with which a row names the columns. Titles may stand above it."""
+    lines = io.StringIO(text, newline="").readlines()
     for separator in ",;\t|":
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
-        )
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         header = next((row for row in reader if _is_header(row)), None)
         if not header:
             continue
+        _check_quotes(lines, reader.line_num, separator)
         for row in reader:
             if any(cell.strip() for cell in row[len(header) :]):
                 raise UsageError(
@@ -83,6 +85,22 @@ def _csv_rows(text: str) -> Iterator[Row]:
     raise UsageError(f"no row names the columns. There must be {_NEEDED}")
 
 
+def _check_quotes(lines: list[str], skipped: int, separator: str) -> None:
+    """A quote that is left open would swallow the rows below it."""
+    # A strict reader also refuses spaces after a closing quote, which do no harm.
+    tidy = (re.sub(r'" +(?=[,;\t|\r\n]|$)', '"', line) for line in lines[skipped:])
+    reader = csv.reader(tidy, delimiter=separator, skipinitialspace=True, strict=True)
+    sound = 0
+    try:
+        for _ in reader:
+            sound = reader.line_num
+    except csv.Error as error:
+        raise UsageError(
+            f"line {skipped + sound + 1} opens a double quote that does not close at the end of a "
+            f"cell ({error}). Quote the whole cell, and write each quote within it twice"
+        ) from None
+
+
 def _is_header(row: list[str]) -> bool:
     keys = {_key(cell) for cell in row}
     return all(keys.intersection(_HEADINGS[field]) for field in ("goal", "website"))
@@ -92,15 +110,27 @@ def _task(where: str, row: Mapping[str, object], default_id: str) -> WebTask:
     cells = {_key(heading): value for heading, value in row.items()}
     fields = {}
     for field, headings in _HEADINGS.items():
-        value = next((cells[h] for h in headings if cells.get(h) not in (None, "")), "")
+        given = [cells[h] for h in headings if cells.get(h) not in (None, "")]
+        if field == "goal":
+            given.sort(key=_is_numbering)
+        value = given[0] if given else ""
         if not isinstance(value, str | int):
             raise UsageError(f"{where}: the {field} should be text")
         fields[field] = str(value).replace("\r\n", "\n").strip()
     if missing := [field for field in ("goal", "website") if not fields[field]]:
         raise UsageError(f"{where} has no {missing[0]}. Each task needs {_NEEDED}")
+    if _is_numbering(fields["goal"]):
+        raise UsageError(
+            f"{where}: the goal is only a number, {fields['goal'][:20]!r}. Name the column that "
+            "says what to do `goal`"
+        )
     if len(fields["goal"]) > MAX_GOAL:
         raise UsageError(f"{where}: the goal is longer than {MAX_GOAL:,} characters")
     return WebTask(fields["id"] or default_id, fields["goal"], fields["website"])
+
+
+def _is_numbering(value: object) -> bool:
+    return bool(_NUMBERING.fullmatch(str(value).strip()[:100]))
 
 
 def _key(heading: str) -> str:
