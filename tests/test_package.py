@@ -30,7 +30,15 @@ def test_help_loads_nothing_heavy():
     assert loaded.isdisjoint({"pydantic", "rich", "numpy", "PIL", "starlette", "asyncio"})
 
 
-@pytest.mark.parametrize(("typed", "offered"), [("pl", "play"), ("run --wat", "--watch")])
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("pl", "play"),
+        ("run --wat", "--watch"),
+        ("do --max-ste", "--max-steps"),
+        ("run --approve n", "never"),
+    ],
+)
 def test_the_shell_can_complete_a_command(typed, offered):
     words = f"deskwork {typed}"
     env = {"_DESKWORK_COMPLETE": "complete_bash", "COMP_WORDS": words}

@@ -5,7 +5,6 @@ from typing import Any
 
 from deskwork.core.env import Env
 from deskwork.core.options import EnvOptions
-from deskwork.core.task import InstructionKind
 from deskwork.envs.safety.env import GuardedEnv
 from deskwork.envs.safety.policy import Policy
 from deskwork.envs.web import WebEnv
@@ -25,15 +24,15 @@ def task(
     name: str | os.PathLike[str],
     *,
     seed: int = 0,
-    instruction: InstructionKind = "abstract",
     size: tuple[int, int] = (1920, 1080),
-    code: bool = True,
+    **options: Any,
 ) -> Env:
     """Open one task, by id or file. Use it in a `with` block, or call `close`.
 
-    `size` is the desktop's, and `code` says whether `python` actions are allowed.
+    `size` is the desktop's. The other options are the fields of `EnvOptions`, such as
+    `instruction="verbose"`, and `code=False` to forbid `python` actions.
     """
-    options = EnvOptions.checked(instruction=instruction, size=size, code=code)
+    checked = EnvOptions.checked(size=size, **options)
     entry = select_one(os.fspath(name))
     entry.install()
-    return entry.open(seed, options)
+    return entry.open(seed, checked)

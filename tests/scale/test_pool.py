@@ -17,6 +17,7 @@ def play(pool, episodes):
         return [*pool.each([partial(pool.play, each) for each in episodes])]
 
 
+@pytest.mark.desktop
 def test_the_next_sandbox_warms_while_the_agent_thinks_and_waits_its_turn(tmp_path):
     thought = threading.Event()
 

@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+from typing import Annotated
 
 import typer
 
@@ -35,22 +36,42 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command(cls=run.RunCommand)(run.run)
-app.command()(do.do)
+app.command(cls=do.DoCommand)(do.do)
 app.command()(tasks.tasks)
 app.command()(prove.prove)
 app.command()(look.look)
 app.command()(report.report)
 app.command()(view.view)
-app.command()(play.play)
-app.command()(diagnose.diagnose)
-app.command()(verdict.verdict)
+app.command(cls=play.PlayCommand)(play.play)
+app.command(cls=diagnose.DiagnoseCommand)(diagnose.diagnose)
+app.command(cls=verdict.VerdictCommand)(verdict.verdict)
 app.command()(score.score)
 app.command()(export.export)
 app.add_typer(docs.app, name="docs")
 app.add_typer(drive.app, name="drive")
-app.command()(serve.serve)
+app.command(cls=serve.ServeCommand)(serve.serve)
 app.command()(setup.setup)
 app.command()(doctor.doctor)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"deskwork {version('deskwork')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 class _Notices(logging.Handler):

@@ -1,5 +1,6 @@
 """Options from a TOML file. Those on the command line win."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from deskwork.host.loading import read_text
 
 
 def load_config(context: Context, path: Path | None) -> Path | None:
-    """Keys are the options' names. One file serves `run` and `do`: each takes those that it has."""
+    """Keys are the options' names. One file serves every command: each takes those it has."""
     if path is None or context.resilient_parsing:
         return path
     try:
@@ -19,7 +20,10 @@ def load_config(context: Context, path: Path | None) -> Path | None:
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}.") from None
     group: Any = context.find_root().command
-    known = _options(group.commands["run"]) | _options(group.commands["do"])
+    known: dict[str, Any] = {}
+    for command in (*group.commands.values(), context.command):
+        if any(param.name == "config" for param in command.params):
+            known |= _options(command)
     defaults = {}
     for key, value in table.items():
         if not (option := known.get(key.replace("_", "-").lower())):
@@ -30,7 +34,7 @@ def load_config(context: Context, path: Path | None) -> Path | None:
             _fits(v, option) for v in values
         ):
             raise UsageError(f"{path}: {key} cannot be {value!r}.")
-        defaults[option.name] = [*map(str, values)] if takes_list else str(value)
+        defaults[option.name] = [*map(_as_typed, values)] if takes_list else _as_typed(value)
     context.default_map = defaults
     return path
 
@@ -42,3 +46,10 @@ def _options(command: Any) -> dict[str, Any]:
 
 def _fits(value: object, option: Any) -> bool:
     return isinstance(value, str | int | float) and (option.is_flag or not isinstance(value, bool))
+
+
+def _as_typed(value: object) -> str:
+    """The value as a shell would pass it, with `~` expanded. `local:` may come before a path."""
+    text = str(value)
+    prefix = "local:" if text.startswith("local:") else ""
+    return prefix + os.path.expanduser(text.removeprefix(prefix))  # noqa: PTH111  (it may be no path)

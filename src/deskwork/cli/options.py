@@ -25,6 +25,7 @@ Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing e
 Seeds = Annotated[
     list[int] | None, Option("--seed", help="Varies the data; repeat it for several. [default: 0]")
 ]
+Seed = Annotated[int, Option(help="Varies the data.")]
 Jobs = Annotated[
     int | None,
     Option(min=1, max=4096, help="Episodes at once. [default: by the cores and free memory]"),
@@ -35,12 +36,6 @@ Out = Annotated[
 Port = Annotated[int, Option(min=0, max=65535, help="Of the page; 0 takes any that is free.")]
 OpenBrowser = Annotated[bool, Option(help="Open the page in your browser, if there is a screen.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Install missing system packages without asking.")]
-
-
-def read_size(text: str) -> tuple[int, int]:
-    if not (size := re.fullmatch(r"(\d{1,5})\s*[x×X]\s*(\d{1,5})", text.strip())):  # noqa: RUF001
-        raise UsageError(f"A size is written like 1920x1080, not {text!r}.")
-    return int(size[1]), int(size[2])
 
 
 def read_seeds(text: str) -> list[int]:

@@ -11,7 +11,7 @@ from pydantic import Field
 from deskwork.core.actions import ActionLike
 from deskwork.core.env import SCREEN_ACTIONS
 from deskwork.core.observation import Observation
-from deskwork.core.options import Options
+from deskwork.core.options import Options, option
 from deskwork.core.outcome import Usage
 
 
@@ -35,27 +35,40 @@ class Decision:
 
 
 class AgentOptions(Options):
-    # "provider:name", and for a server that speaks OpenAI's protocol, its address.
-    model: str | None = None
-    base_url: str | None = None
-    # Dollars for a million tokens in and out, for a model whose price is not known.
-    prices: tuple[float, float] | None = None
-    grounding: str = "choices"
-    # A cross-encoder on the hub or in a folder, to rank candidates in place of `locate`.
-    ranker: str | None = None
-    observation: Literal["screenshot", "a11y", "both", "som"] = "both"
-    actions: Literal["json", "pyautogui"] = "json"
-    # How the model gives points: in the pixels of the picture that it was sent, or from 0 to 1000.
-    coordinates: Literal["pixels", "thousandths"] = "pixels"
-    # Pictures are shrunk to this longest edge before they are sent.
-    image_edge: int | None = Field(default=None, ge=256)
-    # How many earlier turns the model is shown.
-    history: int = Field(default=3, ge=0, le=100)
-    # Manuals to draw on: names in the warehouse, "auto" for the task's own, or a file of passages.
-    docs: tuple[str, ...] = ()
-    # How much of them one prompt may hold, and in what form.
-    docs_tokens: int = Field(default=3000, ge=300, le=100_000)
-    docs_format: Literal["text", "markdown", "html"] = "text"
+    model: str | None = option(
+        None,
+        "openai:, openai-responses:, anthropic:, google:, ollama: or local:.",
+        metavar="PROVIDER:NAME",
+    )
+    base_url: str | None = option(None, "The model server's address.", metavar="URL")
+    prices: tuple[float, float] | None = option(
+        None, "Dollars for a million tokens, if the model's price is not known.", metavar="IN OUT"
+    )
+    grounding: str = option(
+        "choices", "For seeact: choices, attributes, annotation, marks, local or human."
+    )
+    ranker: str | None = option(
+        None, "A cross-encoder that ranks candidates, as MindAct's.", metavar="MODEL"
+    )
+    observation: Literal["screenshot", "a11y", "both", "som"] = option(
+        "both", "What the model is shown."
+    )
+    actions: Literal["json", "pyautogui"] = option("json", "For direct: how actions are written.")
+    coordinates: Literal["pixels", "thousandths"] = option(
+        "pixels", "How the model gives points: in the picture's pixels, or from 0 to 1000."
+    )
+    image_edge: int | None = option(None, "Shrink pictures to this longest edge.", ge=256)
+    history: int = option(3, "How many earlier turns the model is shown.", ge=0, le=100)
+    docs: tuple[str, ...] = option(
+        (),
+        "Give the model passages from this manual, from those of the task's applications, "
+        "or from a file. Repeat it for several.",
+        metavar="NAME|auto|FILE",
+    )
+    docs_tokens: int = option(
+        3000, "How many tokens of passages a search may give the model.", ge=300, le=100_000
+    )
+    docs_format: Literal["text", "markdown", "html"] = option("text", "The passages' form.")
     # The action types that the episode's environment allows.
     abilities: frozenset[str] = Field(default=SCREEN_ACTIONS, exclude=True)
     # The task's applications, and the file or folder of any passages that come with it.

@@ -1,14 +1,16 @@
-"""The choices that shape an episode."""
+"""The choices that shape an episode. Each `option` here is also a flag: see cli/flags.py."""
 
 import math
+import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, field_validator, model_validator
 
-from deskwork.core.actions import explain
 from deskwork.core.env import SCREEN_ACTIONS
 from deskwork.core.errors import UsageError
+from deskwork.core.option_base import Options as Options
+from deskwork.core.option_base import option as option
 from deskwork.core.task import InstructionKind
 
 Approval = Literal["always", "risky", "never"]
@@ -16,57 +18,84 @@ Width = Annotated[int, Field(ge=640, le=7680)]
 Height = Annotated[int, Field(ge=480, le=4320)]
 
 
-class Options(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    @classmethod
-    def checked(cls, **given: Any) -> Self:
-        """Build from a user's values, with one plain error for any that are wrong."""
-        try:
-            return cls(**given)
-        except ValidationError as error:
-            raise UsageError(f"Bad option: {explain(error)}.") from None
+def read_size(text: str) -> tuple[int, int]:
+    if not (size := re.fullmatch(r"(\d{1,5})\s*[x×X]\s*(\d{1,5})", text.strip())):  # noqa: RUF001
+        raise UsageError(f"A size is written like 1920x1080, not {text!r}.")
+    return int(size[1]), int(size[2])
 
 
 class WebOptions(Options):
     """For tasks on live websites."""
 
-    approve: Approval = "risky"
-    allow_hosts: tuple[str, ...] = ()
-    # The names of environment variables.
-    secrets: tuple[str, ...] = ()
-    visible: bool = False
-    profile: Path | None = None
-    storage_state: Path | None = None
-    upload_folder: Path | None = None
+    approve: Approval = option("risky", "On the web: when to ask you.")
+    allow_hosts: tuple[str, ...] = option(
+        (), "Another host that the agent may go to.", metavar="HOST", flag="--allow-host"
+    )
+    secrets: tuple[str, ...] = option(
+        (), "A variable that the agent may type, unseen.", metavar="NAME", flag="--secret"
+    )
+    visible: bool = option(False, "Show the browser's window, so that you can take over.")
+    profile: Path | None = option(None, "A browser profile, for its logins.", metavar="DIR")
+    storage_state: Path | None = option(None, "A saved login.", metavar="FILE")
+    upload_folder: Path | None = option(None, "What the agent may upload.", metavar="DIR")
     download_folder: Path | None = None
 
 
 class EnvOptions(Options):
-    instruction: InstructionKind = "abstract"
+    """The options of `web` may also be given directly, as in `EnvOptions(approve="never")`."""
+
+    instruction: InstructionKind = option(
+        "abstract", "Whether the steps are given. The follow agent gets verbose unless you choose."
+    )
     # None leaves it to the environment.
-    size: tuple[Width, Height] | None = None
+    size: tuple[Width, Height] | None = option(
+        None,
+        "[default: 1920x1080 on the desktop, 1280x720 on the web]",
+        metavar="WxH",
+        as_text=True,
+    )
     web: WebOptions = WebOptions()
-    # Whether `python` actions are allowed.
-    code: bool = True
-    # What one sandbox may hold: gigabytes, and processes.
-    max_memory: float = Field(default=8, ge=0.1, le=4096)
-    max_processes: int = Field(default=1000, ge=50, le=100_000)
+    code: bool = option(True, "Allow python actions on the desktop.")
+    max_memory: float = option(
+        8, "End a desktop that uses more memory.", metavar="GB", ge=0.1, le=4096
+    )
+    max_processes: int = option(1000, "End a desktop that has more processes.", ge=50, le=100_000)
 
     @property
     def abilities(self) -> frozenset[str]:
         return SCREEN_ACTIONS | {"python"} if self.code else SCREEN_ACTIONS
 
+    @classmethod
+    def names(cls) -> set[str]:
+        return super().names() | WebOptions.names()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_web(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not (names := given.keys() & WebOptions.names()):
+            return given
+        return given | {"web": dict(given.get("web", {})) | {name: given[name] for name in names}}
+
+    @field_validator("size", mode="before")
+    @classmethod
+    def _read_size(cls, size: Any) -> Any:
+        return read_size(size) if isinstance(size, str) else size
+
 
 class Limits(Options):
-    max_steps: int = Field(default=100, ge=1)
-    max_seconds: float = Field(default=1800, gt=0)
-    # Dollars for one episode.
-    max_cost: float | None = Field(default=None, gt=0)
+    max_steps: int = option(100, "End an episode after so many actions.", ge=1)
+    max_seconds: float = option(1800, "End an episode after so long.", gt=0)
+    max_cost: float | None = option(None, "End an episode once it has cost so many dollars.", gt=0)
     # Passing one of these is a fault and gives no score, so they are no part of a run's identity.
-    max_start_seconds: float = Field(default=600, gt=0, exclude=True)
-    max_action_seconds: float = Field(default=300, gt=0, exclude=True)
-    max_check_seconds: float = Field(default=600, gt=0, exclude=True)
+    max_start_seconds: float = option(
+        600, "Give up on a task that takes longer to start.", gt=0, exclude=True
+    )
+    max_action_seconds: float = option(
+        300, "Give up on an action that takes longer.", gt=0, exclude=True
+    )
+    max_check_seconds: float = option(
+        600, "Give up on a checker that takes longer.", gt=0, exclude=True
+    )
 
     def stored(self) -> dict[str, Any]:
         """As a run folder keeps them. JSON has no infinity, so no limit is null."""

@@ -1,12 +1,12 @@
 """`deskwork diagnose`."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Context, Exit, Option
+from typer import Context, Exit
 
 from deskwork.cli import agent_options as shared
-from deskwork.cli.commands.docs import Docs, DocsFormat, DocsTokens
+from deskwork.cli.flags import OptionsCommand
 from deskwork.cli.options import Jobs, Json, Out, Seeds, Tasks, Yes
 
 if TYPE_CHECKING:
@@ -22,33 +22,18 @@ _CAVEAT = (
 )
 
 
+class DiagnoseCommand(OptionsCommand):
+    takes = ("AgentOptions", "EnvOptions", "max_steps", "max_seconds", "max_cost")
+    without = ("actions", "code")
+
+
 def diagnose(
     context: Context,
     tasks: Tasks,
     agent: shared.AgentName = None,
-    model: shared.Model = None,
-    base_url: shared.BaseUrl = None,
-    instruction: Annotated[
-        str | None,
-        Option(metavar="abstract|verbose", help="[default: verbose for follow, else abstract]"),
-    ] = None,
     seed: Seeds = None,
     jobs: Jobs = None,
     out: Out = None,
-    size: shared.Size = None,
-    grounding: shared.Grounding = "choices",
-    ranker: shared.Ranker = None,
-    observation: shared.Observation = "both",
-    coordinates: shared.Coordinates = "pixels",
-    image_edge: shared.ImageEdge = None,
-    history: shared.History = 3,
-    docs: Docs = None,
-    docs_tokens: DocsTokens = 3000,
-    docs_format: DocsFormat = "text",
-    max_steps: shared.MaxSteps = 100,
-    max_seconds: shared.MaxSeconds = 1800,
-    max_cost: shared.MaxCost = None,
-    prices: shared.Prices = None,
     config: shared.Config = None,
     yes: Yes = False,
     as_json: Json = False,
@@ -68,7 +53,7 @@ def diagnose(
     with stdout_kept_clear():
         entries = with_references(select(tasks))
         # A piece of code cannot be compared with a step.
-        settings = shared.read_settings(context.params | {"code": False})
+        settings = shared.read_settings(context, code=False)
         settings.check(entries)
         offer_packages_for(entries, yes)
         asks = settings.needs_terminal(entries)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Exit, Option
 
 from deskwork.cli import agent_options as shared
-from deskwork.cli.commands.docs import Docs, DocsFormat, DocsTokens
+from deskwork.cli.flags import OptionsCommand
 from deskwork.cli.options import Json, Out
 from deskwork.core.errors import UsageError
 
@@ -20,36 +20,16 @@ _NO_MODEL = """No model is configured, and the goal has no numbered steps to fol
   give the steps: '1. Type "tea" into the Search field. 2. Click the Go button.'"""
 
 
+class DoCommand(OptionsCommand):
+    takes = ("AgentOptions", "WebOptions", "size", "max_steps", "max_seconds", "max_cost")
+
+
 def do(
     context: Context,
     goal: Annotated[str | None, Argument(metavar="GOAL", help="What to do, in words.")] = None,
     url: Annotated[str | None, Option("--url", metavar="URL", help="Where to start.")] = None,
     agent: shared.AgentName = None,
-    model: shared.Model = None,
-    base_url: shared.BaseUrl = None,
-    approve: shared.Approve = "risky",
-    allow_host: shared.AllowHost = None,
-    secret: shared.Secret = None,
-    visible: shared.Visible = False,
-    profile: shared.Profile = None,
-    storage_state: shared.StorageState = None,
-    upload_folder: shared.UploadFolder = None,
     out: Out = None,
-    size: shared.Size = None,
-    grounding: shared.Grounding = "choices",
-    ranker: shared.Ranker = None,
-    observation: shared.Observation = "both",
-    actions: shared.Actions = "json",
-    coordinates: shared.Coordinates = "pixels",
-    image_edge: shared.ImageEdge = None,
-    history: shared.History = 3,
-    docs: Docs = None,
-    docs_tokens: DocsTokens = 3000,
-    docs_format: DocsFormat = "text",
-    max_steps: shared.MaxSteps = 100,
-    max_seconds: shared.MaxSeconds = 1800,
-    max_cost: shared.MaxCost = None,
-    prices: shared.Prices = None,
     judge: shared.Judge = None,
     config: shared.Config = None,
     as_json: Json = False,
@@ -66,10 +46,14 @@ def do(
     from deskwork.suites.web.task_list import WebTask
 
     with stdout_kept_clear():
-        settings = shared.read_settings(context.params)
+        settings = shared.read_settings(context)
         goal = _given_or_asked(goal, "GOAL", "What should the agent do?")
         url = _given_or_asked(url, "--url", "At which address?")
-        if settings.agent == "follow" and not model and not read_actions(goal):
+        if (
+            settings.agent == "follow"
+            and not settings.agent_options.model
+            and not read_actions(goal)
+        ):
             raise UsageError(_NO_MODEL)
         entries = [WebEntry.of(WebTask("job", goal, url))]
         settings.check(entries)

@@ -19,18 +19,6 @@ app = Typer(
 
 Name = Annotated[str, Argument(metavar="NAME", help="The manual's name.")]
 
-# For `run` and `do`.
-Docs = Annotated[
-    list[str] | None,
-    Option(
-        metavar="NAME|auto|FILE",
-        help="Give the model passages from this manual, from those of the task's applications, "
-        "or from a file. Repeat it for several.",
-    ),
-]
-DocsTokens = Annotated[int, Option(help="How many tokens of passages a search may give the model.")]
-DocsFormat = Annotated[str, Option(help="The passages' form: text, markdown or html.")]
-
 
 @app.command()
 def add(

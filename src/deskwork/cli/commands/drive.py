@@ -3,10 +3,10 @@
 import sys
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Context, Exit, Option, Typer
 
-from deskwork.cli import agent_options as shared
-from deskwork.cli.options import Json, Out, Yes, read_size
+from deskwork.cli.flags import OptionsCommand, given
+from deskwork.cli.options import Json, Out, Seed, Yes
 
 app = Typer(
     help="Work a task from a shell, one command at a time.",
@@ -17,15 +17,15 @@ app = Typer(
 Name = Annotated[str, Option(help="Tells apart episodes that are under way at once.")]
 
 
-@app.command()
+class StartCommand(OptionsCommand):
+    takes = ("EnvOptions", "max_steps", "max_seconds")
+
+
+@app.command(cls=StartCommand)
 def start(
+    context: Context,
     task: Annotated[str, Argument(metavar="TASK", help="A task id, or a file with one task.")],
-    seed: Annotated[int, Option(help="Varies the data.")] = 0,
-    instruction: Annotated[str, Option(metavar="abstract|verbose")] = "abstract",
-    code: Annotated[bool, Option(help="Allow python actions on the desktop.")] = True,
-    size: shared.Size = None,
-    max_steps: shared.MaxSteps = 100,
-    max_seconds: shared.MaxSeconds = 1800,
+    seed: Seed = 0,
     out: Out = None,
     name: Name = "default",
     yes: Yes = False,
@@ -38,8 +38,7 @@ def start(
     from deskwork.interop import shell
     from deskwork.suites.selection import select_one
 
-    options = EnvOptions.checked(instruction=instruction, code=code, size=size and read_size(size))
-    limits = Limits.checked(max_steps=max_steps, max_seconds=max_seconds)
+    options, limits = EnvOptions.among(given(context)), Limits.among(given(context))
     with stdout_kept_clear():
         entry = select_one(task)
         offer_packages_for([entry], yes)
@@ -49,7 +48,7 @@ def start(
     _show(reply, as_json)
     if not (as_json or reply["over"]):
         say(
-            f"You have {max_steps} actions and {max_seconds:g} seconds. "
+            f"You have {limits.max_steps} actions and {limits.max_seconds:g} seconds. "
             "`deskwork drive actions` lists the kinds of action."
         )
 

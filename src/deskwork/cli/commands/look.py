@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deskwork.cli.options import Json, read_size
+from deskwork.cli.options import Json
 from deskwork.core.errors import DeskworkError, UsageError
 
 
@@ -21,6 +21,7 @@ def look(
 ) -> None:
     """Print what an agent would be shown of a page, and save its picture with marks."""
     from deskwork.cli.output import notes, plain, print_json, say
+    from deskwork.core.options import read_size
     from deskwork.envs.web import WebEnv
     from deskwork.screen.marks import draw_marks
     from deskwork.store.files import write

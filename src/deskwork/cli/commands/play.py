@@ -3,17 +3,21 @@
 from contextlib import closing
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context
 
-from deskwork.cli import agent_options as shared
-from deskwork.cli.options import OpenBrowser, Out, Port, Yes, read_size
+from deskwork.cli.flags import OptionsCommand, given
+from deskwork.cli.options import OpenBrowser, Out, Port, Seed, Yes
+
+
+class PlayCommand(OptionsCommand):
+    takes = ("EnvOptions",)
+    without = ("code",)
 
 
 def play(
+    context: Context,
     task: Annotated[str, Argument(metavar="TASK", help="A task id, or a file with one task.")],
-    seed: Annotated[int, Option(help="Varies the data.")] = 0,
-    instruction: Annotated[str, Option(metavar="abstract|verbose")] = "abstract",
-    size: shared.Size = None,
+    seed: Seed = 0,
     out: Out = None,
     port: Port = 0,
     browser: OpenBrowser = True,
@@ -33,7 +37,7 @@ def play(
     from deskwork.viewer.play import PlayPage
     from deskwork.viewer.server import Viewer, listen
 
-    options = EnvOptions.checked(instruction=instruction, code=False, size=size and read_size(size))
+    options = EnvOptions.checked(**given(context), code=False)
     entry = select_one(task)
     if not isinstance(entry, SandboxEntry):
         raise UsageError(f"{entry.id} has no desktop to play on.")

@@ -6,19 +6,29 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Context, Exit, Option
-from typer.core import TyperCommand
 
 from deskwork.cli import agent_options as shared
-from deskwork.cli.commands.docs import Docs, DocsFormat, DocsTokens
-from deskwork.cli.options import Domains, Jobs, Json, OpenBrowser, Port, Seeds, Tags, Tasks, Yes
+from deskwork.cli.flags import OptionsCommand
+from deskwork.cli.options import (
+    Domains,
+    Jobs,
+    Json,
+    OpenBrowser,
+    Port,
+    Seeds,
+    Tags,
+    Tasks,
+    Yes,
+)
 
 _ADDRESS = re.compile(r"auto|local|ray://.+|\S+:\d+")
 
 
-class RunCommand(TyperCommand):
-    """Lets `--ray` stand without its address, which Typer has no way to declare."""
+class RunCommand(OptionsCommand):
+    takes = ("AgentOptions", "EnvOptions", "Limits", "WebOptions")
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Let `--ray` stand without its address, which Typer has no way to declare."""
         followed = zip(args, [*args[1:], ""], strict=False)
         spelled = [
             "--ray=" if a == "--ray" and not _ADDRESS.fullmatch(b) else a for a, b in followed
@@ -30,12 +40,6 @@ def run(
     context: Context,
     tasks: Tasks,
     agent: shared.AgentName = None,
-    model: shared.Model = None,
-    base_url: shared.BaseUrl = None,
-    instruction: Annotated[
-        str | None,
-        Option(metavar="abstract|verbose", help="[default: verbose for follow, else abstract]"),
-    ] = None,
     seed: Seeds = None,
     seeds: Annotated[
         str | None, Option(metavar="N|A-B,C", help="The first N seeds, or those listed.")
@@ -54,7 +58,6 @@ def run(
         Path | None,
         Option(metavar="DIR", help="The run folder, new or to resume. [default: under ./runs]"),
     ] = None,
-    code: Annotated[bool, Option(help="Allow python actions on the desktop.")] = True,
     video: Annotated[
         bool, Option("--video", help="Record each desktop episode as an MP4. It needs ffmpeg.")
     ] = False,
@@ -63,33 +66,6 @@ def run(
     ] = False,
     port: Port = 0,
     browser: OpenBrowser = True,
-    size: shared.Size = None,
-    grounding: shared.Grounding = "choices",
-    ranker: shared.Ranker = None,
-    observation: shared.Observation = "both",
-    actions: shared.Actions = "json",
-    coordinates: shared.Coordinates = "pixels",
-    image_edge: shared.ImageEdge = None,
-    history: shared.History = 3,
-    docs: Docs = None,
-    docs_tokens: DocsTokens = 3000,
-    docs_format: DocsFormat = "text",
-    max_steps: shared.MaxSteps = 100,
-    max_seconds: shared.MaxSeconds = 1800,
-    max_cost: shared.MaxCost = None,
-    max_start_seconds: shared.MaxStartSeconds = 600,
-    max_action_seconds: shared.MaxActionSeconds = 300,
-    max_check_seconds: shared.MaxCheckSeconds = 600,
-    max_memory: shared.MaxMemory = 8,
-    max_processes: shared.MaxProcesses = 1000,
-    prices: shared.Prices = None,
-    approve: shared.Approve = "risky",
-    allow_host: shared.AllowHost = None,
-    secret: shared.Secret = None,
-    visible: shared.Visible = False,
-    profile: shared.Profile = None,
-    storage_state: shared.StorageState = None,
-    upload_folder: shared.UploadFolder = None,
     judge: shared.Judge = None,
     config: shared.Config = None,
     domain: Domains = None,
@@ -112,7 +88,7 @@ def run(
 
     with stdout_kept_clear(), ExitStack() as held:
         entries = runnable(narrowed(select(tasks), domain or (), tag or ()))
-        settings = shared.read_settings(context.params)
+        settings = shared.read_settings(context)
         settings.check(entries)
         has_desktops = any(isinstance(entry, SandboxEntry) for entry in entries)
         if watch and ray is not None:

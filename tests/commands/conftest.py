@@ -1,0 +1,1 @@
+from offline.conftest import command  # noqa: F401  (a fixture)
