@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from deskwork.core.steps import Step as Step
     from deskwork.core.task import Attempt as Attempt
     from deskwork.core.task import Mistake as Mistake
+    from deskwork.core.task import Obstacle as Obstacle
     from deskwork.core.task import Task as Task
     from deskwork.envs.safety.person import Answer as Answer
     from deskwork.envs.safety.policy import Policy as Policy
@@ -51,7 +52,7 @@ _NAMES = {
     "core.observation": ["Box", "Element", "Observation"],
     "core.outcome": ["Check", "Usage", "Verdict"],
     "core.steps": ["Find", "Step"],
-    "core.task": ["Attempt", "Mistake", "Task"],
+    "core.task": ["Attempt", "Mistake", "Obstacle", "Task"],
     "envs.safety.person": ["Answer"],
     "envs.safety.policy": ["Policy"],
     "interop.desktop_env": ["DesktopEnv"],

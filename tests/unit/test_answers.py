@@ -19,10 +19,59 @@ from deskwork.apps.answers import says_names, says_number
         ("1234.5 or 1234", False),
         ("1234.56", False),
         (None, False),
+        ("Total:1234.5", True),
+        ("EUR1,234.50", True),
+        ("1234.50kWh", True),
+        ("1.234,50 €", True),
+        ("1\u202f234.5", True),
+        ("1.2345e3", True),
+        ("1.2345k", True),
+        ("\u22121234.5", False),
+        ("-$1,234.50", False),
+        ("The 2023 total for S-12 on 3 March, the 2nd day (#77), was 1234.5", True),
+        ("In 2023, one station gave 1234.5", True),
+        ("1234.5, not 1200", True),
+        ("I did not change anything; the total is 1234.5", True),
+        ("1234.5 rows did not pass", True),
+        ("It is not 1234.5", False),
+        ("I don\u2019t think it is **1234.5**", False),
+        ("1234.5 is wrong", False),
+        ("more than 1234.5", False),
+        ("1234.5 or 2024", False),
+        ("1234.5, 1234.6, 1234.7", False),
+        ("1234.5\n1200", False),
+        ("1200-1234.5", False),
+        ("1234.5 or two", False),
+        ("I cannot tell; 1234.5 is a guess", False),
+        ("1234.5 " + "x" * 20_000, False),
     ],
 )
 def test_a_number(answer, passes):
     assert says_number("", answer, 1234.5, given="How much in 2024?").passed == passes
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected", "passes"),
+    [
+        ("0.13", 0.125, True),
+        ("0.12", 0.125, False),
+        ("\u221242", -42, True),
+        ("Change: -42%", -42, True),
+        ("There were three accounts.", 3, True),
+        ("three or four", 3, False),
+        ("3,4", 3, False),
+        ("2010 in 2024", 2010, True),
+        ("2010, 2011", 2010, False),
+        ("In May 12 rows failed", 12, True),
+    ],
+)
+def test_other_numbers(answer, expected, passes):
+    assert says_number("", answer, expected).passed == passes
+
+
+@given(st.text("0123456789,.-e k$:/'\n" + "\u0663\u00b2", max_size=40))
+def test_no_answer_breaks_the_check_or_is_right_for_two_numbers(answer):
+    assert not (says_number("", answer, 1).passed and says_number("", answer, 2).passed)
 
 
 @settings(derandomize=True)
@@ -34,7 +83,18 @@ def test_any_number_is_read_in_any_usual_form(number, form):
 
 @pytest.mark.parametrize(
     ("answer", "passes"),
-    [("North  East.", True), ("north", False), ("north east or south", False), ("", False)],
+    [
+        ("North  East.", True),
+        ("_north east_, not south", True),
+        ("South did not; it was north east", True),
+        ("north", False),
+        ("north east_2", False),
+        ("north east or south", False),
+        ("West has the most, not north east.", False),
+        ("It wasn't the north east", False),
+        ("North East did not do it", False),
+        ("", False),
+    ],
 )
 def test_a_name(answer, passes):
     among = ["north", "north east", "south"]

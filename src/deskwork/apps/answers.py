@@ -1,43 +1,107 @@
-"""Checking what an agent reports, however it words it."""
+"""Checking what an agent reports by its value. A denial or a list of guesses does not pass."""
 
 import re
-from collections.abc import Iterable
-from decimal import Decimal
+import unicodedata
+from collections.abc import Iterable, Iterator
+from decimal import ROUND_HALF_UP, Decimal
 
-from deskwork.core.outcome import Check
+from deskwork.apps.numerals import Numeral, numerals_in
+from deskwork.core.checks import Check, Kind
 
-# Not part of a name such as "stg_2024", a date or a time.
-_NUMBER = re.compile(
-    r"(?<![\w.,:/-])-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![\w]|[-/:.,]\d)", re.ASCII
+MAX_ANSWER = 20_000
+
+_FILLER = "a|an|be|been|believe|by|called|equal|exactly|is|it|it's|say|that|the|think|to|user|was"
+_DENIED_BEFORE = re.compile(
+    r"(?:\bnot|n't|\b(?:never|neither|nor|except|excluding|(?:other|rather) than|instead of|unlike"
+    rf"|any\w+ but))(?: (?:{_FILLER})){{0,5}} \W*$"
 )
+_NUMBER_DENIED_AFTER = re.compile(r"\W{0,3} (?:is|was)(?: not|n't| wrong| incorrect)\b")
+_NAME_DENIED_AFTER = re.compile(
+    r"\W{0,3} (?:never|(?:is|was|are|were|did|does|do|has|have|had)"
+    r"(?: not|n't| wrong| incorrect))\b"
+)
+_BOUND = re.compile(
+    r"\b(?:(?:more|less|fewer|greater|higher|lower) than|at (?:least|most)|up to) \W*$|[<>≤≥] ?$"
+)
+_NO_ANSWER = re.compile(r"\b(?:cannot|can't|could not|couldn't|do not|don't) (?:tell|know|say)\b")
 
 
 def says_number(
-    name: str, answer: str | None, expected: float | Decimal, *, places: int = 2, given: str = ""
+    name: str,
+    answer: str | None,
+    expected: float | Decimal,
+    *,
+    places: int = 2,
+    given: str = "",
+    kind: Kind | None = None,
+    weight: float = 1,
 ) -> Check:
-    """The answer holds that number and no rival. It may repeat those in `given`, the question."""
-    wanted = round(Decimal(str(expected)), places)
-    said = _numbers(answer or "", places) - (_numbers(given, places) - {wanted})
-    return Check(name, said == {wanted}, str(expected), answer or "no answer")
+    """The answer states that number and no rival. It may repeat those in `given`, the question.
+
+    Units, currencies, dates and years are passed over, and halves are rounded up.
+    """
+    text, exact = _plain(answer or ""), Decimal(str(expected))
+    wanted = _rounded(exact, places)
+    asked = {_rounded(each.value, places) for each in numerals_in(_plain(given))} - {wanted}
+    stated: list[Numeral] = []
+    passed = not _NO_ANSWER.search(text)
+    for each in numerals_in(text):
+        before, value = text[max(each.start - 80, 0) : each.start], _rounded(each.value, places)
+        if _DENIED_BEFORE.search(before) or _NUMBER_DENIED_AFTER.match(text, each.end):
+            passed &= value != wanted
+        elif _BOUND.search(before) and value == wanted:
+            passed = False
+        elif each.is_guess or not (value in asked or each.is_year_beside(exact)):
+            stated.append(each)
+    # Among digits, a word such as "one" is seldom meant as a number.
+    in_digits = [each for each in stated if each.is_guess or not each.is_word]
+    passed &= {_rounded(each.value, places) for each in in_digits or stated} == {wanted}
+    return Check(name, passed, str(expected), answer or "no answer", kind, weight)
 
 
 def says_names(
-    name: str, answer: str | None, expected: str | Iterable[str], *, among: Iterable[str]
+    name: str,
+    answer: str | None,
+    expected: str | Iterable[str],
+    *,
+    among: Iterable[str],
+    kind: Kind | None = None,
+    weight: float = 1,
 ) -> Check:
-    """The answer names exactly the expected ones of `among`, in any letter case and order."""
+    """The answer affirms exactly the expected ones of `among`, in any letter case and order."""
     wanted = {expected} if isinstance(expected, str) else set(expected)
-    rest, said = _plain(answer or ""), set()
+    text = _plain(answer or "")
+    affirmed: set[str] = set()
+    denied: set[str] = set()
+    for option, start, end in _mentions(text, {*among, *wanted}):
+        before = text[max(start - 80, 0) : start]
+        is_denied = _DENIED_BEFORE.search(before) or _NAME_DENIED_AFTER.match(text, end)
+        (denied if is_denied else affirmed).add(option)
+    passed = affirmed == wanted and not denied & wanted and not _NO_ANSWER.search(text)
+    return Check(name, passed, ", ".join(sorted(wanted)), answer or "no answer", kind, weight)
+
+
+def names_in(answer: str | None, among: Iterable[str]) -> set[str]:
+    """Those of `among` that the answer mentions, whatever it says of them."""
+    return {option for option, _, _ in _mentions(_plain(answer or ""), among)}
+
+
+def _mentions(text: str, options: Iterable[str]) -> Iterator[tuple[str, int, int]]:
     # The longest first, so that "north east" does not count as "north" too.
-    for option in sorted({*among, *wanted}, key=len, reverse=True):
-        rest, times = re.subn(rf"(?<!\w){re.escape(_plain(option))}(?!\w)", "|", rest)
-        said |= {option} if times else set()
-    return Check(name, said == wanted, ", ".join(sorted(wanted)), answer or "no answer")
+    for option in sorted(options, key=len, reverse=True):
+        # An underscore belongs to a name such as stg_orders, unless it is Markdown's emphasis.
+        pattern = rf"(?<![^\W_])(?<!\w_){re.escape(_plain(option))}(?![^\W_]|_+[^\W_])"
+        for found in re.finditer(pattern, text):
+            yield option, *found.span()
+        text = re.sub(pattern, lambda found: "|" * len(found[0]), text)
 
 
-def _numbers(text: str, places: int) -> set[Decimal]:
-    short = (found for found in _NUMBER.findall(text) if len(found) < 20)
-    return {round(Decimal(found.replace(",", "")), places) for found in short}
+def _rounded(number: Decimal, places: int) -> Decimal:
+    return number.scaleb(places).to_integral_value(ROUND_HALF_UP)
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
+    """One that is too long to read through states nothing."""
+    text = unicodedata.normalize("NFKC", text if len(text) <= MAX_ANSWER else "")
+    text = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("\N{MINUS SIGN}", "-")
+    return re.sub(r"[^\S\n]+", " ", re.sub(r"\s*\n\s*", " \n", text.casefold().strip()))

@@ -2,12 +2,17 @@
 
 import csv
 import io
+import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime
 from decimal import Decimal, InvalidOperation
+from functools import partial
+from typing import Any
 
+from deskwork.core.checks import Check, Kind
 from deskwork.core.errors import UnreadableError
-from deskwork.core.outcome import Check
 
 Row = Mapping[str, object]
 
@@ -20,33 +25,62 @@ def to_csv(rows: Sequence[Row]) -> str:
     return text.getvalue()
 
 
-def from_csv(text: str) -> list[dict[str, str]]:
+def from_csv(text: str, numbers: Collection[str] = ()) -> list[dict[str, Any]]:
+    """Every cell is text, but for those in the `numbers` columns that are written as numbers."""
     try:
-        return list(csv.DictReader(io.StringIO(text, newline=""), restkey="(extra cells)"))
+        rows = list(csv.DictReader(io.StringIO(text, newline=""), restkey="(extra cells)"))
     except csv.Error as error:
         raise UnreadableError(f"the CSV cannot be read: {error}") from None
+    return with_types(rows, dict.fromkeys(numbers, "numeric"))
+
+
+def with_types(rows: Iterable[Row], types: Mapping[str, str]) -> list[dict[str, Any]]:
+    """Give back the types that JSON or CSV has lost, from each column's type as SQL names it."""
+    readers = {column.lower(): _reader(kind.lower()) for column, kind in types.items()}
+    return [
+        {column: _read(value, readers.get(column.lower())) for column, value in row.items()}
+        for row in rows
+    ]
 
 
 def same_rows(
-    name: str, *, expected: Iterable[Row], found: Iterable[Row] | None, places: int = 6
+    name: str,
+    *,
+    expected: Iterable[Row],
+    found: Iterable[Row] | Callable[[], Iterable[Row] | None] | None,
+    places: int = 6,
+    strict: bool = False,
+    kind: Kind | None = None,
+    weight: float = 1,
 ) -> Check:
     """Compare by meaning: rows and columns in any order, and 5, "5" and "5.00" alike.
 
+    With `strict`, a null, a text, a number and a date are never alike, so "01234" is not "1234".
     Numbers count to `places` decimals. Money wants 2, since a 4-byte float is off by more than 6.
+    If `found` is a function, what it cannot read fails this check alone.
     """
-    wanted = Counter(_meaning(row, places) for row in expected)
+    value = partial(_typed_value if strict else _value, places=places)
+    wanted = Counter(_meaning(row, value) for row in expected)
     summary = f"{wanted.total()} rows"
-    if found is None:
-        return Check(name, False, summary, "no such table")
-    got = Counter(_meaning(row, places) for row in found)
-    if lacking := wanted - got:
-        summary += f", among them {dict(next(iter(lacking)))}"
-    surplus = f", among them {dict(next(iter(got - wanted)))}" if got - wanted else ""
-    return Check(name, wanted == got, summary, f"{got.total()} rows{surplus}")
+    try:
+        rows = found() if callable(found) else found
+    except UnreadableError as error:
+        return Check(name, False, summary, str(error), kind, weight)
+    if rows is None:
+        return Check(name, False, summary, "no such table", kind, weight)
+    got = Counter(_meaning(row, value) for row in rows)
+    summary += _example(wanted - got)
+    return Check(
+        name, wanted == got, summary, f"{got.total()} rows{_example(got - wanted)}", kind, weight
+    )
 
 
-def _meaning(row: Row, places: int) -> tuple[tuple[str, str], ...]:
-    return tuple(sorted((column.lower(), _value(value, places)) for column, value in row.items()))
+def _example(rows: Counter[tuple[tuple[str, str], ...]]) -> str:
+    return f", among them {dict(next(iter(rows)))}" if rows else ""
+
+
+def _meaning(row: Row, value: Callable[[object], str]) -> tuple[tuple[str, str], ...]:
+    return tuple(sorted((column.lower(), value(cell)) for column, cell in row.items()))
 
 
 def _value(value: object, places: int) -> str:
@@ -55,3 +89,37 @@ def _value(value: object, places: int) -> str:
         return f"{round(Decimal(text), places).normalize() + 0:f}"
     except InvalidOperation:
         return text
+
+
+def _typed_value(value: object, places: int) -> str:
+    """As SQL would write it, so that a failed check shows which kind was found."""
+    match value:
+        case None:
+            return "NULL"
+        case str():
+            return f"'{value}'"
+        case bool() | int() | float() | Decimal():  # Some databases have only 0 and 1 for truth.
+            return _value(+value if isinstance(value, bool) else value, places)
+        case datetime():
+            moment = value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
+            return f"DATE {moment}".removesuffix(" 00:00:00")
+        case date():
+            return f"DATE {value}"
+    return repr(value)
+
+
+def _reader(sql_type: str) -> Callable[[str], object] | None:
+    if re.match(r"date|timestamp", sql_type):
+        return datetime.fromisoformat
+    is_number = re.match(
+        r"(u?(tiny|small|medium|big|huge)?int(?!erval)|num|dec|real|float|double)", sql_type
+    )
+    return Decimal if is_number else None
+
+
+def _read(value: object, reader: Callable[[str], object] | None) -> object:
+    """What is not of its column's type stays text, and so compares as wrong."""
+    if reader and isinstance(value, str) and "_" not in value:
+        with suppress(ValueError, InvalidOperation):
+            return reader(value)
+    return value

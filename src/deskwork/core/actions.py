@@ -190,6 +190,10 @@ class Fail(BaseAction):
     reason: Words | None = Field(default=None, examples=["..."])
 
 
+class Abort(Fail):
+    """A `fail` from an agent's own code, as after unusable replies. It is no judgement."""
+
+
 class Python(BaseAction):
     """Run Python, with pyautogui. It works only on a desktop that allows code."""
 

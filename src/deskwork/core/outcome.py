@@ -1,14 +1,15 @@
 """How an episode is judged, and what is kept of the judgement."""
 
-import reprlib
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
 from numbers import Real
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
+from deskwork.core.checks import Check as Check
+from deskwork.core.checks import brief
 from deskwork.core.errors import Fault, Owner
 
 Status = Literal["passed", "failed", "unscored", "error"]
@@ -26,31 +27,6 @@ Ending = Literal[
 ]
 
 PERSON = "person"
-
-_brief = reprlib.Repr()
-_brief.maxlist = _brief.maxtuple = _brief.maxdict = _brief.maxset = 12
-_brief.maxstring = _brief.maxother = 300
-
-
-@dataclass(frozen=True)
-class Check:
-    """One named fact about the state that the agent left."""
-
-    name: str
-    passed: bool
-    expected: str | None = None
-    found: str | None = None
-
-    def __post_init__(self) -> None:
-        # Checkers hand over whatever they compared: a match, a NumPy truth value, a number.
-        object.__setattr__(self, "passed", bool(self.passed))
-        for name in ("expected", "found"):
-            if (value := getattr(self, name)) is not None:
-                object.__setattr__(self, name, str(value)[:2000])
-
-    @classmethod
-    def equal(cls, name: str, *, expected: object, found: object) -> "Check":
-        return cls(name, expected == found, _brief.repr(expected), _brief.repr(found))
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +67,23 @@ class Verdict:
     def score(self) -> float | None:
         return max(float(self.passed), self.credit) if self.checks else None
 
+    @property
+    def has_kinds(self) -> bool:
+        return any(check.kind for check in self.checks)
+
+    @property
+    def progress(self) -> float | None:
+        """The weighted share of the goals that are met, and 0 if a guard is broken.
+
+        Where no check has a kind, it is the score.
+        """
+        goals = [check for check in self.checks if check.kind != "guard"]
+        if not self.has_kinds or not goals:
+            return self.score
+        if any(check.kind == "guard" and not check.passed for check in self.checks):
+            return 0.0
+        return sum(goal.weight for goal in goals if goal.passed) / sum(g.weight for g in goals)
+
 
 @dataclass(frozen=True)
 class Usage:
@@ -110,7 +103,7 @@ class Usage:
                 numbers[name] = is_amount and (float(given) if name == "cost" else int(given))
                 if not is_amount or (name != "cost" and numbers[name] != given):
                     kind = "an amount, or None" if name == "cost" else "a count"
-                    raise ValueError(f"usage.{name} must be {kind}, not {_brief.repr(given)}")
+                    raise ValueError(f"usage.{name} must be {kind}, not {brief(given)}")
         return Usage(**numbers)
 
     def __add__(self, other: "Usage") -> "Usage":
@@ -142,12 +135,16 @@ class Outcome(BaseModel):
     seed: int
     status: Status = "unscored"
     score: float | None = None
+    # Partial credit, which is None exactly when the score is.
+    progress: float | None = None
     steps: int = 0
     seconds: float = 0
     ending: Ending = "fault"
     checks: list[Check] = []
     # What the agent reported with `done`, or its reason for `fail`.
     answer: str | None = None
+    # Whether the `fail` came from the agent's code, as after unusable replies, and not its model.
+    aborted: bool = False
     fault: str | None = None
     fault_owner: Owner | None = None
     code_allowed: bool = False
@@ -166,8 +163,15 @@ class Outcome(BaseModel):
     # What is known to be wrong with the task's checker.
     caveat: str | None = None
 
+    @model_validator(mode="after")
+    def _progress_of_earlier_releases(self) -> Self:
+        if self.progress is None:
+            self.progress = self.score
+        return self
+
     def checked(self, verdict: Verdict) -> "Outcome":
         found = {"checks": verdict.checks, "score": verdict.score, "marks": verdict.marks}
+        found["progress"] = verdict.progress
         status = ("passed" if verdict.passed else "failed") if verdict.checks else self.status
         return self.model_copy(update={"status": status, **found})
 
@@ -177,6 +181,7 @@ class Outcome(BaseModel):
             return marked.with_fault(Fault(judgement.fault_owner or "checker", judgement.reason))
         marked.status = "passed" if judgement.passed else "failed"
         marked.score, marked.judgement = float(judgement.passed), judgement.reason
+        marked.progress = marked.score
         return marked
 
     def blame_agent(self, what: str) -> None:
@@ -186,4 +191,4 @@ class Outcome(BaseModel):
     def with_fault(self, fault: Fault) -> "Outcome":
         """This episode as an `error`, which has no score."""
         named = {"fault": f"{fault.owner}: {fault.message}", "fault_owner": fault.owner}
-        return self.model_copy(update={"status": "error", "score": None, **named})
+        return self.model_copy(update={"status": "error", "score": None, "progress": None, **named})

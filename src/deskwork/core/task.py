@@ -42,6 +42,16 @@ class Mistake(Attempt):
     caught_by: str | None = None
 
 
+@dataclass(frozen=True)
+class Obstacle:
+    """Why a task cannot be done at this seed. Giving up passes only with a reason that names it."""
+
+    # Such as the currency that has no rate.
+    name: str
+    # What it could have been at other seeds. A reason that also names one of these is a guess.
+    others: Sequence[str] = ()
+
+
 class Task(ABC):
     stage: ClassVar[str]
     interface: ClassVar[str]
@@ -86,6 +96,10 @@ class Task(ABC):
     def alternatives(self) -> list[Attempt]:
         """Other right ways, which must pass too."""
         return []
+
+    def obstacle(self) -> Obstacle | None:
+        """What makes the task impossible at this seed. Its goals then give way to naming that."""
+        return None
 
     def instruction(self, kind: InstructionKind) -> str:
         if kind == "abstract":

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from deskwork.core.actions import ActionLike, Done, Fail
+from deskwork.core.actions import Abort, ActionLike, Done, Fail
 from deskwork.core.agent import Agent, Decision
 from deskwork.core.env import Env
 from deskwork.core.errors import Fault, as_fault
@@ -279,6 +279,7 @@ class Episode:
             self.outcome.ending, self.outcome.answer = "done", last.answer
         elif last:
             self.outcome.ending, self.outcome.answer = "gave_up", last.reason
+            self.outcome.aborted = isinstance(last, Abort)
         self._while_acting.close()
         self.doing = "checking"
         self.verdict = self.verdict or self._runner.check()

@@ -4,7 +4,7 @@ import re
 from collections import deque
 
 from deskwork.agents.direct import code_actions, json_actions
-from deskwork.core.actions import Action, Fail, Wait
+from deskwork.core.actions import Abort, Action, Wait
 from deskwork.core.agent import AgentOptions, Decision
 from deskwork.core.errors import UsageError
 from deskwork.core.observation import Observation
@@ -120,7 +120,7 @@ class Direct:
             thought = f"The reply could not be used. {reason}"
             return self._conversation.decide(Wait(seconds=0), thought)
         thought = f"{MAX_UNUSABLE} replies in a row could not be used. {reason}"
-        return self._conversation.decide(Fail(reason=thought), thought)
+        return self._conversation.decide(Abort(reason=thought), thought)
 
 
 def _prose(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from deskwork.agents.native.call import Call
 from deskwork.agents.native.translator import Translator
-from deskwork.core.actions import MAX_TEXT, Action, Done, Fail, Wait
+from deskwork.core.actions import MAX_TEXT, Abort, Action, Done, Wait
 from deskwork.core.agent import AgentOptions, Decision
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Observation
@@ -75,15 +75,15 @@ class Native:
         """The first action that the reply leads to."""
         reply, calls = exchange.reply, exchange.calls
         if cautions := [call.caution for call in calls if call.caution]:
-            return Fail(reason=f"The provider wants a person to approve this step: {cautions[0]}")
+            return Abort(reason=f"The provider wants a person to approve this step: {cautions[0]}")
         if reply.ending == "refused":
-            return Fail(reason=f"The model refused. {reply.text}".strip())
+            return Abort(reason=f"The model refused. {reply.text}".strip())
         if reply.ending == "truncated" or not (calls or reply.text.strip()):
             for call in calls:
                 call.error = "Your reply was cut off, so none of it was done."
             self._unusable += 1
             if self._unusable == MAX_UNUSABLE:
-                return Fail(reason=f"{MAX_UNUSABLE} replies in a row were empty or cut off.")
+                return Abort(reason=f"{MAX_UNUSABLE} replies in a row were empty or cut off.")
             return Wait(seconds=0)
         self._unusable = 0
         if not calls:

@@ -10,7 +10,7 @@ from deskwork.agents.grounders import Query, grounder_named, nearest
 from deskwork.agents.grounders._candidates import task_for_ranker
 from deskwork.agents.seeact.history import History
 from deskwork.agents.seeact.plan import Plan, read_plan
-from deskwork.core.actions import Fail, Wait
+from deskwork.core.actions import Abort, Wait
 from deskwork.core.agent import AgentOptions, Decision
 from deskwork.core.errors import UsageError
 from deskwork.core.observation import Observation
@@ -103,7 +103,7 @@ class SeeAct:
         return self._conversation.decide(Wait(seconds=0), f"{attempt}: {why}", **details)
 
     def _give_up(self, reason: str, **details: Any) -> Decision:
-        return self._conversation.decide(Fail(reason=reason), reason, **details)
+        return self._conversation.decide(Abort(reason=reason), reason, **details)
 
 
 def _not_found(query: Query, seen: Observation) -> str:

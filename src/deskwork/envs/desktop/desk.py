@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
-from deskwork.core.actions import Done, Fail, Goto, NewTab
+from deskwork.core.actions import Abort, Done, Fail, Goto, NewTab
 from deskwork.core.desk import Ran
 from deskwork.core.errors import ActionError, Fault, UnreadableError
 from deskwork.core.guest import RefusedError, state
@@ -44,7 +44,8 @@ class SandboxDesk:
 
     @property
     def gave_up(self) -> bool:
-        return isinstance(self._conclusion(), Fail)
+        last = self._conclusion()
+        return isinstance(last, Fail) and not isinstance(last, Abort)
 
     def write(self, path: str, content: str | bytes) -> None:
         data = content.encode() if isinstance(content, str) else content

@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+from deskwork.core.actions import Fail
 from deskwork.core.options import EnvOptions
 from deskwork.core.outcome import Check, Verdict
 from deskwork.core.task import Task
 from deskwork.envs.desktop.base import SIZE as SIZE
 from deskwork.envs.desktop.base import SandboxEnv
 from deskwork.envs.desktop.base import owned_by as owned_by
+from deskwork.envs.desktop.giving_up import with_last_word
 from deskwork.provision.catalog import App
 
 
@@ -37,4 +39,8 @@ class TaskEnv(SandboxEnv):
         checks = list(self.task.check(self.desk))
         if not checks or not all(isinstance(check, Check) for check in checks):
             raise TypeError("check() must return a list of one or more Check objects")
-        return Verdict(checks)
+        verdict = Verdict(checks)
+        if not verdict.has_kinds:  # Such a task judges giving up for itself.
+            return verdict
+        reason = self.conclusion.reason if isinstance(self.conclusion, Fail) else None
+        return Verdict(with_last_word(checks, self.task.obstacle(), self.desk.gave_up, reason))

@@ -1,0 +1,88 @@
+"""Finding the numbers that a sentence states, as opposed to its dates, times and names."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import pairwise
+
+WORDS = (
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
+    "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+    "twenty",
+)  # fmt: skip
+SCALES = {"k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
+)
+_DAY = r"(?<![\d.,])(?:[0-2]?\d|3[01])(?:st|nd|rd|th)?\b"
+_DATE_OR_TIME = re.compile(
+    r"\b\d{4}-\d\d(?:-\d\d)?(?:t\d[\d:.]*z?)?\b|\b\d{1,4}([/.-])\d{1,2}\1\d{2,4}\b"
+    r"|\b\d{1,2}:\d\d(?::\d\d)?\b"
+    rf"|{_DAY} (?:of )?{_MONTH}(?:,? \d{{4}}\b)?|\b{_MONTH} {_DAY}, \d{{4}}\b"
+)
+_CURRENCY = "eur|usd|gbp|chf|jpy|cad|aud|sek|nok|dkk|pln|czk|inr|cny"
+_NUMERAL = re.compile(
+    rf"""
+    (?<![\w.\#])(?P<minus>(?<![\w)])[-\N{{EN DASH}}]|minus\ )?
+    (?:(?:{_CURRENCY})\ ?|[$€£¥])?(?P<inner_minus>-)?(?<![a-z_]-)
+    (?:(?P<grouped>\d{{1,3}}(?P<mark>[,' ])\d{{3}}(?:(?P=mark)\d{{3}})*(?!\d)(?:\.\d+)?(?!,\d))
+      |(?P<continental>\d{{1,3}}(?:[. ]\d{{3}})+,\d+|\d+,\d{{1,2}}(?![\d.,]\d|\d))
+      |(?P<plain>(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d\d?(?!\d))?))
+    (?:\ ?(?P<scale>{"|".join(SCALES)})\b)?
+    (?!\d|\.\d|(?:st|nd|rd|th)\b|[a-z]*_|[a-z]+\d)
+    |(?<![\w-])(?P<word>{"|".join(WORDS)})(?![\w-])
+    """,
+    re.VERBOSE | re.ASCII,
+)
+_BEFORE_A_YEAR = re.compile(rf"\b(?:in|for|during|since|year|{_MONTH}) $")
+_OR = re.compile(r"[^\d.;\n]{0,15}\b(?:or|maybe|perhaps|possibly)\b[^\d.;\n]{0,15}|[-/]| to ")
+
+
+@dataclass(frozen=True)
+class Numeral:
+    value: Decimal
+    start: int
+    end: int
+    is_word: bool
+    # Whether it is written as a year is, and whether the words before it say that it is one.
+    looks_like_year: bool
+    is_called_year: bool
+    # Whether it is offered as one of several, as in "41 or 42".
+    is_guess: bool
+
+    def is_year_beside(self, answer: Decimal) -> bool:
+        """Whether it can be told from an answer of this size."""
+        is_far = not 1800 <= answer <= 2200
+        return self.looks_like_year and self.value != answer and (self.is_called_year or is_far)
+
+
+def numerals_in(text: str) -> Iterator[Numeral]:
+    """The text is in lower case, with single spaces."""
+    text = _DATE_OR_TIME.sub(lambda found: "@" * len(found[0]), text)
+    found = [*_NUMERAL.finditer(text)]
+    joined = [bool(_OR.fullmatch(text, a.end(), b.start())) for a, b in pairwise(found)]
+    for index, each in enumerate(found):
+        yield Numeral(
+            _value(each),
+            *each.span(),
+            is_word=bool(each["word"]),
+            looks_like_year=bool(re.fullmatch(r"(?:19|20)\d\d", each[0])),
+            is_called_year=bool(
+                _BEFORE_A_YEAR.search(text, max(each.start() - 12, 0), each.start())
+            ),
+            is_guess=any(joined[max(index - 1, 0) : index + 1]),
+        )
+
+
+def _value(found: re.Match[str]) -> Decimal:
+    if found["word"]:
+        return Decimal(WORDS.index(found["word"]))
+    if found["continental"]:
+        digits = re.sub("[. ]", "", found["continental"]).replace(",", ".")
+    else:
+        digits = found["plain"] or found["grouped"].replace(found["mark"], "")
+    sign = -1 if found["minus"] or found["inner_minus"] else 1
+    return sign * Decimal(digits) * SCALES.get(found["scale"], 1)
