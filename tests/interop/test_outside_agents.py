@@ -51,6 +51,7 @@ def test_the_shell_example_passes_and_exports_as_atif(tmp_path):
     subprocess.run(validate, cwd=tmp_path, check=True)
     trajectory = json.loads(Path(file).read_text())
     assert trajectory["steps"][1]["tool_calls"][0]["arguments"] == {"element": 1}
+    assert [part["type"] for part in trajectory["steps"][0]["message"]].count("image") == 2
 
 
 def test_a_shell_agent_is_told_the_actions_and_can_pipe_one_in(tmp_path):

@@ -34,7 +34,14 @@ def export_atif(runs: Sequence[RunFolder], out: Path) -> list[Path]:
 
 def _trajectory(run: RunFolder, episode: EpisodeFolder, outcome: Outcome) -> dict[str, Any]:
     config, usage = run.manifest.config, outcome.usage
-    steps = [_step(taken, episode) for taken in episode.steps()]
+    steps: list[dict[str, Any]] = []
+    for taken in episode.steps():
+        if not taken.is_look:
+            steps.append(_step(taken, len(steps), episode))
+        elif len(steps) > 1:  # A look is no step, so its screen joins those that came before it.
+            steps[-1]["observation"]["results"].append({"content": _shown(taken)})
+        else:
+            steps[0]["message"] += _shown(taken)
     return {
         "schema_version": VERSION,
         "session_id": f"{run.path.name}/{episode.path.name}",
@@ -54,20 +61,22 @@ def _trajectory(run: RunFolder, episode: EpisodeFolder, outcome: Outcome) -> dic
     }
 
 
-def _step(taken: TakenStep, episode: EpisodeFolder) -> dict[str, Any]:
+def _shown(taken: TakenStep) -> list[dict[str, Any]]:
     seen = taken.seen
     text = "\n".join(filter(None, [seen.error or seen.effect, seen.output, seen.text]))
     picture = {"media_type": "image/jpeg", "path": f"{taken.number:03}.jpg"}
-    content = [{"type": "text", "text": text}, {"type": "image", "source": picture}]
-    if not taken.number:
+    return [{"type": "text", "text": text}, {"type": "image", "source": picture}]
+
+
+def _step(taken: TakenStep, number: int, episode: EpisodeFolder) -> dict[str, Any]:
+    content = _shown(taken)
+    if not number:
         task = {"type": "text", "text": episode.instruction()}
         return {"step_id": 1, "source": "user", "message": [task, *content]}
     arguments = action_json(taken.action) if taken.action else {"type": "malformed"}
-    if taken.is_look:
-        arguments = {"type": "look"}
-    call, name = f"call-{taken.number}", arguments.pop("type")
+    call, name = f"call-{number}", arguments.pop("type")
     step = {
-        "step_id": taken.number + 1,
+        "step_id": number + 1,
         "source": "agent",
         "message": taken.thought,
         "tool_calls": [{"tool_call_id": call, "function_name": name, "arguments": arguments}],
