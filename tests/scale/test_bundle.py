@@ -22,6 +22,7 @@ from deskwork.runs import bundle
 from deskwork.runs.cluster import connected
 from deskwork.runs.settings import RunSettings
 from deskwork.store.episode_folder import EpisodeFolder
+from deskwork.suites.bundle import MAX_BUNDLE_BYTES, Bundle
 from deskwork.suites.selection import select
 
 WORKER = """
@@ -43,19 +44,22 @@ def test_tasks_and_agents_arrive_where_their_files_are_not(tmp_path, monkeypatch
         shutil.copy(file, home)
     Path("far_words.py").write_text("WORD = 'hello'")
     Path("far_agent.py").write_text(
-        "from far_words import WORD\nclass Far:\n word = WORD\n def act(self, task, seen): ..."
+        "from pathlib import Path\nfrom far_words import WORD\nclass Far:\n"
+        " word = WORD + (Path(__file__).parent / 'prompt.txt').read_text()\n"
+        " def act(self, task, seen): ..."
     )
+    Path("prompt.txt").write_text("!")
     Path("private.env").write_text("KEY=1")
     settings = RunSettings(agent, AgentOptions(), EnvOptions(), Limits())
     entries = select(["form.py", write_json(home)])[:2]
     settings.check(entries)
-    sent = pickle.dumps([bundle.pack_settings(settings), *map(bundle.pack_entry, entries)])
+    sent = pickle.dumps([bundle.pack_settings(settings), *(entry.pack() for entry in entries)])
     monkeypatch.chdir(tmp_path)
     shutil.rmtree(home)
     env = os.environ | {"DESKWORK_HOME": str(tmp_path / "cache")}
     said = subprocess.check_output([sys.executable, "-c", WORKER], input=sent, env=env)
     assert said.decode().splitlines() == [
-        "hello desktop/form mind2web/tea",
+        "hello! desktop/form mind2web/tea",
         "far_agent.py far_words.py form.html form.py",
         "Search for extra large green tea",
     ]
@@ -63,9 +67,9 @@ def test_tasks_and_agents_arrive_where_their_files_are_not(tmp_path, monkeypatch
 
 def test_too_much_to_send_is_refused(tmp_path):
     with (big := tmp_path / "big.csv").open("wb") as file:
-        file.truncate(bundle.MAX_BUNDLE_BYTES + 1)
+        file.truncate(MAX_BUNDLE_BYTES + 1)
     with pytest.raises(UsageError, match="over 50 MB"):
-        bundle.Bundle.of(tmp_path, [big])
+        Bundle.of(tmp_path, [big])
 
 
 def test_what_comes_back_stays_in_its_folder(tmp_path):

@@ -19,7 +19,8 @@ from deskwork import UsageError
 from deskwork.agents.noop import Noop
 from deskwork.cli.options import read_seeds
 from deskwork.core.outcome import Judgement, Outcome
-from deskwork.runs.sources import digests
+from deskwork.fingerprint import Fingerprinter
+from deskwork.runs.fingerprint import fingerprint_run
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.desktop import tasks_in
 
@@ -94,13 +95,14 @@ def test_a_different_run_is_refused_with_each_difference(command, shop, tmp_path
         "the task mind2web/tea has changed",
         "the task mind2web/lost is left out",
         "the agent's code has changed",
+        "players.py has changed",
     }
     assert before == {file: file.read_bytes() for file in Path("run").rglob("*.json*")}
 
 
 def test_a_tasks_code_and_data_count_and_other_files_do_not(tmp_path):
     def described(body):
-        return digests(tasks_in(task_variant(tmp_path, NOTE, body)), Noop)
+        return fingerprint_run(tasks_in(task_variant(tmp_path, NOTE, body)), Noop, Fingerprinter())
 
     first = described("limit = 1")
     (tmp_path / "notes.txt").write_text("unrelated")
@@ -109,12 +111,15 @@ def test_a_tasks_code_and_data_count_and_other_files_do_not(tmp_path):
     assert described("limit = 1") != first
 
 
-def test_a_run_with_no_digests_still_opens_and_is_not_resumed(command, shop):
+@pytest.mark.parametrize(
+    ("lacking", "said"), [("sources", "cannot be resumed"), ("fingerprint", "an earlier Deskwork")]
+)
+def test_a_run_with_no_digests_still_opens_and_is_not_resumed(command, shop, lacking, said):
     command(*shop)
     manifest = json.loads(Path("run/run.json").read_text())
-    del manifest["sources"]
+    del manifest[lacking]
     Path("run/run.json").write_text(json.dumps(manifest))
-    assert "cannot be resumed" in command(*shop, status=2).err
+    assert said in command(*shop, status=2).err
     assert command("report", "run", "--json").json["errors"] == 0
 
 

@@ -20,6 +20,8 @@ class Env(ABC):
 
     # What an outcome calls it when this environment is `finished`.
     ending: Ending = "finished"
+    # Whether its screens are recorded, and go on whatever the agent does.
+    is_replay = False
 
     def __init__(self, abilities: frozenset[str] = SCREEN_ACTIONS) -> None:
         # The action types that work here.

@@ -22,15 +22,13 @@ from deskwork.diagnosis.causes import (
 from deskwork.diagnosis.live import walk_along
 from deskwork.diagnosis.replay import ReferenceReplay, Told
 from deskwork.diagnosis.steps import ReferenceStep, reference_steps
-from deskwork.envs.desktop.env import TaskEnv
 from deskwork.episode import Episode
-from deskwork.proofs.desktop import LIMITS
 from deskwork.runs.pool import Pool
 from deskwork.runs.settings import RunSettings, install_all
 from deskwork.store.run_folder import RunFolder
 from deskwork.store.taken_actions import TakenAction, actions_in
-from deskwork.suites.desktop import DesktopEntry
 from deskwork.suites.entry import Entry
+from deskwork.suites.proof import LIMITS
 
 ONLINE = "online"
 # Each of these is a run folder inside the online episodes' own.
@@ -83,7 +81,7 @@ class Diagnoser:
             for mode in OTHER_MODES
         }
 
-    def examine(self, entry: DesktopEntry, seed: int) -> Findings:
+    def examine(self, entry: Entry, seed: int) -> Findings:
         findings = Findings(entry.id, seed)
         if recording := self._record(entry, findings):
             online = self._play_live(ONLINE, entry, findings, self._settings)
@@ -96,13 +94,13 @@ class Diagnoser:
             _explain(findings, recording, online, told, offline)
         return findings
 
-    def _record(self, entry: DesktopEntry, findings: Findings) -> ReferenceRun | None:
+    def _record(self, entry: Entry, findings: Findings) -> ReferenceRun | None:
         settings = replace(self._settings, agent="reference", limits=LIMITS)
         episode = self._play_live("reference", entry, findings, settings)
-        if episode.outcome.status != "passed" or not isinstance(episode.env, TaskEnv):
+        if episode.outcome.status != "passed" or not episode.env:
             findings.fault = episode.outcome.fault or "task: its reference solution does not pass"
             return None
-        task = episode.env.task
+        task = entry.reference_task(episode.env)
         recording = ReferenceRun(
             {"abstract": task.instruction("abstract"), "verbose": task.instruction("verbose")},
             reference_steps(task.steps(), actions_in(episode.folder)),
@@ -117,14 +115,14 @@ class Diagnoser:
         return replace(self._settings, env_options=options)
 
     def _play_live(
-        self, mode: str, entry: DesktopEntry, findings: Findings, settings: RunSettings
+        self, mode: str, entry: Entry, findings: Findings, settings: RunSettings
     ) -> Episode:
         opening = partial(entry.open, findings.seed, settings.env_options)
         agent = partial(settings.new_agent, entry)
         return self._play(mode, findings, opening, agent, settings.limits)
 
     def _replay(
-        self, mode: str, entry: DesktopEntry, findings: Findings, recording: ReferenceRun
+        self, mode: str, entry: Entry, findings: Findings, recording: ReferenceRun
     ) -> list[TakenAction]:
         settings, steps = self._settings, recording.actions
 
@@ -157,11 +155,11 @@ class Diagnoser:
         return episode
 
 
-def with_references(entries: Sequence[Entry]) -> list[DesktopEntry]:
+def with_references(entries: Sequence[Entry]) -> list[Entry]:
     for entry in entries:
-        if not isinstance(entry, DesktopEntry):
+        if not entry.has_reference:
             raise UsageError(f"{entry.id} has no reference solution to compare an agent with.")
-    return [entry for entry in entries if isinstance(entry, DesktopEntry)]
+    return [*entries]
 
 
 def _explain(

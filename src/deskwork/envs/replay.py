@@ -13,6 +13,8 @@ from deskwork.core.outcome import Check, Mark, Verdict
 class ReplayEnv(Env):
     """The recording goes on whatever the agent does, and never says whether it was right."""
 
+    is_replay = True
+
     def __init__(self, goal: str, length: int, abilities: frozenset[str]) -> None:
         super().__init__(abilities)
         self._goal = goal

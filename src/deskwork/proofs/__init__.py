@@ -1,1 +1,1 @@
-"""Showing that a task can be solved, and that its checker fails what is wrong."""
+"""Proving many tasks. How one is proved is its suite's affair."""

@@ -9,11 +9,8 @@ from pathlib import Path
 import psutil
 
 from deskwork.core.agent import AgentOptions
-from deskwork.suites.desktop import SandboxEntry
-from deskwork.suites.entry import Entry
+from deskwork.suites.entry import DESKTOP_BYTES, Entry
 
-DESKTOP_BYTES = 2 << 30
-BROWSER_BYTES = 512 << 20
 MOST_BY_DEFAULT = 32
 # One warm desktop stands ready for so many jobs.
 JOBS_FOR_EACH_SPARE = 4
@@ -38,7 +35,7 @@ def free_bytes(cgroup: Path = _CGROUP) -> int:
 
 
 def bytes_for_each(entries: Sequence[Entry]) -> int:
-    return DESKTOP_BYTES if any(isinstance(e, SandboxEntry) for e in entries) else BROWSER_BYTES
+    return max(entry.memory_bytes for entry in entries)
 
 
 def jobs_for_each_core(options: AgentOptions) -> int:

@@ -20,11 +20,10 @@ from deskwork.host.paths import cache_home
 from deskwork.host.scratch import Scratch
 from deskwork.provision.apt import install_packages, missing_packages, require_packages
 from deskwork.runs import capacity
-from deskwork.runs.bundle import pack_entry, pack_settings
+from deskwork.runs.bundle import pack_settings
 from deskwork.runs.pool import Pool
 from deskwork.runs.settings import RunSettings, install_all, one_of_each_kind
 from deskwork.store.episode_folder import EpisodeFolder
-from deskwork.suites.desktop import SandboxEntry
 from deskwork.suites.entry import Entry
 
 # How long an episode may wait for a worker and for its installs, beyond its own limits.
@@ -137,7 +136,7 @@ class Cluster:
         return RemoteEpisode(self, lambda: self._play.remote(order, blank), blank, folder)
 
     def _order(self, entry: Entry) -> Order:
-        packed = pack_entry(entry)
+        packed = entry.pack()
         return Order(version("deskwork"), self._settings, packed, self._may_install_packages)
 
 
@@ -189,7 +188,7 @@ def _unpack(order: Order) -> tuple[RunSettings, Entry]:
     if (own := version("deskwork")) != order.deskwork:
         raise SetupError(f"it has Deskwork {own}, and the run is of {order.deskwork}")
     settings, entry = order.settings(), order.entry()
-    if order.may_install_packages and isinstance(entry, SandboxEntry):
+    if order.may_install_packages and entry.applications():
         cache_home().mkdir(parents=True, exist_ok=True)
         with FileLock(cache_home() / "packages.lock"):
             if missing := missing_packages([*entry.applications(), *settings.applications]):
@@ -200,7 +199,7 @@ def _unpack(order: Order) -> tuple[RunSettings, Entry]:
 def _install(order: Order) -> dict[str, str]:
     settings, entry = _unpack(order)
     settings.check([entry])
-    if isinstance(entry, SandboxEntry):
+    if entry.applications():
         require_packages(settings.applications)
     return install_all([entry])
 

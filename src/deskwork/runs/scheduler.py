@@ -8,13 +8,13 @@ from pathlib import Path
 from deskwork.core.errors import UsageError
 from deskwork.core.outcome import Outcome
 from deskwork.episode import consult
+from deskwork.fingerprint import Fingerprinter, digest_of
+from deskwork.runs.fingerprint import fingerprint_run
 from deskwork.runs.pool import Playable, Pool
 from deskwork.runs.settings import RunSettings, install_all
-from deskwork.runs.sources import digests
 from deskwork.store.episode_folder import EpisodeFolder
 from deskwork.store.run_folder import Planned, RunFolder
 from deskwork.suites.entry import Entry
-from deskwork.suites.web import WebEntry
 
 MAX_EPISODES = 1_000_000
 
@@ -34,11 +34,14 @@ def open_run(
     if (count := len(entries) * len(settings.seeds) * settings.repeats) > MAX_EPISODES:
         raise UsageError(f"That is {count:,} episodes, and a run holds {MAX_EPISODES:,}. Split it.")
     described = settings.config(), install(entries)
-    sources = digests(entries, settings.agent_class)
-    if out and (out / "run.json").exists():
-        run = RunFolder.resume(out, *described, sources)
+    resumed = out if out and (out / "run.json").exists() else None
+    earlier = RunFolder.open(resumed).manifest.fingerprint if resumed else None
+    parts = fingerprint_run(entries, settings.agent_class, Fingerprinter(), earlier)
+    sources = {name: digest_of(part) for name, part in parts.items()}
+    if resumed:
+        run = RunFolder.resume(resumed, *described, sources, parts)
     else:
-        run = RunFolder.create(out, settings.agent, *described, sources)
+        run = RunFolder.create(out, settings.agent, *described, sources, parts)
     # Every task has its turn before any has its second, so a run cut short is a fair sample.
     run.plan_all(
         (entry.id, seed, repeat)
@@ -71,7 +74,7 @@ class Scheduler:
 
     def _play(self, planned: Planned, pool: Pool, make: MakeEpisode) -> Outcome:
         entry = self._entries[planned.task]
-        retries = 0 if isinstance(entry, WebEntry) else self._retries
+        retries = self._retries if entry.retryable else 0
         while True:
             blank = planned.blank_outcome()
             blank.attempt = self._run.set_aside(planned) + 1
@@ -84,8 +87,7 @@ class Scheduler:
 
 
 def _is_pending(entry: Entry, outcome: Outcome) -> bool:
-    # What was done on a live website stays done, so a fault there is not played over.
-    repeatable = not (outcome.steps and isinstance(entry, WebEntry))
+    repeatable = entry.retryable or not outcome.steps
     return repeatable and _broke_in(outcome, "harness", "application", "provider")
 
 

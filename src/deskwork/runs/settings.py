@@ -16,9 +16,8 @@ from deskwork.core.env import Env
 from deskwork.core.errors import UsageError
 from deskwork.core.options import EnvOptions, Limits
 from deskwork.core.outcome import Outcome
-from deskwork.envs.desktop.env import TaskEnv, owned_by
+from deskwork.envs.desktop.env import owned_by
 from deskwork.envs.desktop.recording import recorder
-from deskwork.envs.replay import ReplayEnv
 from deskwork.episode import Episode, Judge
 from deskwork.models.catalog import check_model, price_is_known
 from deskwork.provision.catalog import App
@@ -27,9 +26,7 @@ from deskwork.runs.judge import judge
 from deskwork.runs.pool import Pool
 from deskwork.store.episode_folder import EpisodeFolder
 from deskwork.store.run_folder import RunFolder
-from deskwork.suites.desktop import DesktopEntry, SandboxEntry
 from deskwork.suites.entry import Entry
-from deskwork.suites.web import WebEntry
 
 
 @dataclass(frozen=True)
@@ -68,11 +65,11 @@ class RunSettings:
         return partial(make_agent, self.agent_class, options)
 
     def new_agent(self, entry: Entry, env: Env) -> Agent:
-        if self.agent_class is Reference and isinstance(env, TaskEnv):
+        if self.agent_class is Reference and entry.has_reference:
             with owned_by("task"):
-                return Reference(env.task.steps())
+                return Reference(entry.reference_task(env).steps())
         make = self.agent_maker(entry, env)
-        if isinstance(env, ReplayEnv) and getattr(self.agent_class, "afresh_offline", False):
+        if env.is_replay and getattr(self.agent_class, "afresh_offline", False):
             return Afresh(make)
         return make()
 
@@ -84,7 +81,7 @@ class RunSettings:
     def episode(self, entry: Entry, blank: Outcome, folder: EpisodeFolder) -> Episode:
         """The episode that will fill in this outcome."""
         options, limits = self.env_options, self.limits
-        if isinstance(entry, WebEntry) and options.web.approve != "never":
+        if entry.needs_approval(options):
             # An action may wait for a person's approval. The browser keeps its own limits.
             limits = limits.model_copy(update={"max_action_seconds": math.inf})
         web = options.web.model_copy(update={"download_folder": folder.path / "downloads"})
@@ -92,8 +89,7 @@ class RunSettings:
         agent = partial(self.new_agent, entry)
         episode = Episode(entry.id, blank.seed, opening, agent, folder, limits, self.judging())
         episode.outcome = blank.model_copy(update={"facets": entry.facets, "caveat": entry.caveat})
-        # A web page goes on without its agent: some of MiniWoB's show a thing only once.
-        episode.can_wait = isinstance(entry, SandboxEntry)
+        episode.can_wait = entry.can_wait
         episode.video = self.video
         return episode
 
@@ -108,8 +104,7 @@ class RunSettings:
 
     def needs_terminal(self, entries: Sequence[Entry]) -> bool:
         """Whether a person will be asked things, so that episodes must take turns."""
-        on_web = any(isinstance(entry, WebEntry) for entry in entries)
-        approves = on_web and self.env_options.web.approve != "never" and sys.stdin.isatty()
+        approves = any(e.needs_approval(self.env_options) for e in entries) and sys.stdin.isatty()
         asks = getattr(self.agent_class, "needs_terminal", None)
         return approves or bool(asks and asks(self.agent_options))
 
@@ -119,7 +114,7 @@ class RunSettings:
             return Pool(1)
         each_core = capacity.jobs_for_each_core(self.agent_options)
         jobs = jobs or capacity.fitting_jobs(each_core, capacity.bytes_for_each(entries))
-        warms = warm and any(isinstance(entry, SandboxEntry) for entry in entries)
+        warms = warm and any(entry.can_wait for entry in entries)
         return Pool(jobs, capacity.fitting_spares(jobs) if warms else 0)
 
     def check(self, entries: Sequence[Entry]) -> None:
@@ -128,7 +123,7 @@ class RunSettings:
         if (options.model or options.docs) and not takes_options(kind):
             raise UsageError(f"The agent {self.agent} uses no model. Try --agent seeact.")
         for entry in entries:
-            if kind is Reference and not isinstance(entry, DesktopEntry):
+            if kind is Reference and not entry.has_reference:
                 raise UsageError(f"{entry.id} has no reference solution.")
             if lacking := set(getattr(kind, "needs", ())) - entry.abilities(self.env_options):
                 raise UsageError(

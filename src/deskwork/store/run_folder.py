@@ -59,8 +59,10 @@ class Manifest(BaseModel):
     versions: dict[str, str]
     # The options that the run was started with.
     config: dict[str, Any]
-    # Digests of the tasks and the agent. Without them a run cannot be resumed.
+    # A digest of each part of the run: its tasks, their applications, the harness and the agent.
     sources: dict[str, str] | None = None
+    # A digest of each file of each part. Without them a run cannot be resumed.
+    fingerprint: dict[str, dict[str, str]] | None = None
 
 
 class RunFolder:
@@ -78,9 +80,11 @@ class RunFolder:
         config: dict[str, Any],
         versions: dict[str, str],
         sources: dict[str, str] | None = None,
+        fingerprint: dict[str, dict[str, str]] | None = None,
     ) -> Self:
         """Start a run at `path`, or else in a new folder under ./runs. Nothing is overwritten."""
         manifest = _manifest(config, versions, sources)
+        manifest.fingerprint = fingerprint
         name = f"{manifest.created:%Y%m%d-%H%M%S}-{slug(label)}-{os.urandom(2).hex()}"
         path = path or Path("runs", name)
         try:
@@ -100,15 +104,25 @@ class RunFolder:
 
     @classmethod
     def resume(
-        cls, path: Path, config: dict[str, Any], versions: dict[str, str], sources: dict[str, str]
+        cls,
+        path: Path,
+        config: dict[str, Any],
+        versions: dict[str, str],
+        sources: dict[str, str],
+        fingerprint: dict[str, dict[str, str]] | None = None,
     ) -> Self:
         """Become the writer of the run at `path`, if it is the very run that is described."""
         before, now = cls.open(path).manifest, _manifest(config, versions, sources)
         if before.sources is None:
             raise UsageError(f"{path} holds a run that cannot be resumed. Choose another folder.")
+        if fingerprint and not before.fingerprint:
+            raise UsageError(
+                f"{path} was started by an earlier Deskwork, so its episodes and today's would not "
+                "be scored alike. Finish it with that Deskwork, or choose another folder."
+            )
         changes = [
             *changed_values(before.config, now.config),
-            *changed_sources(before.sources, sources),
+            *changed_sources(before.sources, sources, before.fingerprint or {}, fingerprint or {}),
             *changed_values(before.versions, now.versions),
         ]
         if changes:

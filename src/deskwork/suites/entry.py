@@ -1,13 +1,25 @@
 """A task as a run sees it, whichever suite it comes from."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import ClassVar
 
 from deskwork.core.agent import AgentOptions
 from deskwork.core.env import Env
-from deskwork.core.errors import SetupError
+from deskwork.core.errors import SetupError, UsageError
 from deskwork.core.options import EnvOptions
+from deskwork.core.task import Task
+from deskwork.fingerprint import Fingerprint, Fingerprinter
+from deskwork.provision.catalog import App
+from deskwork.store.run_folder import RunFolder
+from deskwork.suites.proof import Player, Proof
+
+HARNESS = "the harness"
+BROWSER_BYTES = 512 << 20
+DESKTOP_BYTES = 2 << 30
 
 
 @dataclass(frozen=True)
@@ -16,6 +28,16 @@ class Entry(ABC):
     apps: tuple[str, ...]
     stage: str | None
     interface: str
+
+    # The memory to set aside for one episode.
+    memory_bytes: ClassVar[int] = BROWSER_BYTES
+    # Whether an episode may be played over after a fault.
+    retryable: ClassVar[bool] = True
+    # Whether it may start early and wait for its agent. Some of MiniWoB's show a thing only once.
+    can_wait: ClassVar[bool] = False
+    # Whether it has `reference_task`, and whether it has `prove`.
+    has_reference: ClassVar[bool] = False
+    provable: ClassVar[bool] = False
 
     @property
     def task_passages(self) -> Path | None:
@@ -40,6 +62,38 @@ class Entry(ABC):
     @property
     def has_screenshots(self) -> bool:
         return True
+
+    @property
+    def label(self) -> str:
+        """What a fingerprint calls it."""
+        return f"the task {self.id}"
+
+    def applications(self) -> list[App]:
+        """What is installed on its desktop, if it has one."""
+        return []
+
+    def needs_approval(self, options: EnvOptions) -> bool:
+        """Whether an action may wait for a person to allow it."""
+        return False
+
+    def pack(self) -> Callable[[], "Entry"]:
+        """Something to pickle, which gives the same task on a machine that shares no disk."""
+        return partial(replace, self)
+
+    def reference_task(self, env: Env) -> Task:
+        """The task that an environment of `open` has prepared, which knows its own solution."""
+        raise UsageError(f"{self.id} has no reference solution.")
+
+    def prove(self, seed: int, run: RunFolder, pool: Player) -> Proof:
+        raise UsageError(f"{self.id} has no reference solution to prove it with.")
+
+    def harness(self, files: Fingerprinter) -> frozenset[Path]:
+        """The code that plays, checks and proves it: its suite's package, and what that imports."""
+        return files.package_of(type(self))
+
+    def proof_fingerprint(self, seed: int, files: Fingerprinter) -> Fingerprint:
+        """What a proof holds for, besides the harness. Tasks that give the same share a proof."""
+        return self.fingerprint(files) | {"the seed": {"": str(seed)}}
 
     def fit(self, options: AgentOptions) -> AgentOptions:
         """The agent's options as they apply here, or `UsageError` if they cannot."""
@@ -69,6 +123,10 @@ class Entry(ABC):
     @abstractmethod
     def check_machine(self) -> None:
         """Raise `SetupError` if this machine lacks something that an install cannot bring."""
+
+    @abstractmethod
+    def fingerprint(self, files: Fingerprinter) -> Fingerprint:
+        """What it is made of besides the harness, with its own part under `label`."""
 
     @abstractmethod
     def versions(self) -> dict[str, str]: ...

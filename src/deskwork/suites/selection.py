@@ -1,16 +1,18 @@
 """From what a user writes for TASKS to the tasks that it means."""
 
+import importlib
 import logging
+import pkgutil
 from collections.abc import Sequence
 from pathlib import Path
+from types import ModuleType
+from typing import cast
 
 from deskwork.core.errors import UsageError, unknown_name
 from deskwork.core.task import STAGES
 from deskwork.provision.catalog import MANIFEST, App, all_apps
-from deskwork.suites import miniwob, web
 from deskwork.suites.desktop import known_tasks, tasks_in, tasks_of
 from deskwork.suites.entry import Entry
-from deskwork.suites.mind2web.sources import PREFIX as MIND2WEB
 from deskwork.suites.spider2v import PREFIX as SPIDER2V
 
 _log = logging.getLogger(__name__)
@@ -59,21 +61,19 @@ def select_one(name: str) -> Entry:
     return runnable(entries)[0]
 
 
+def _suites() -> list[ModuleType]:
+    """Each package here that has `find(name)`, which gives None for a name that is not its own."""
+    listed = pkgutil.iter_modules([str(Path(__file__).parent)])
+    packages = [importlib.import_module(f"{__package__}.{p.name}") for p in listed if p.ispkg]
+    return [package for package in packages if hasattr(package, "find")]
+
+
 def _named(name: str) -> Sequence[Entry]:
-    if name.startswith(web.PREFIX):
-        return web.web_tasks(name)
-    if name.startswith(MIND2WEB):
-        from deskwork.suites.mind2web.entry import mind2web_tasks
-
-        return mind2web_tasks(name)
-    if name.startswith(SPIDER2V):
-        from deskwork.suites.spider2v.entry import spider2v_tasks
-
-        return spider2v_tasks(name.removeprefix(SPIDER2V))
+    for suite in _suites():
+        if (claimed := suite.find(name)) is not None:
+            return cast(Sequence[Entry], claimed)
     if name.endswith(".py"):
         return tasks_in(Path(name).expanduser())
-    if name.partition("/")[0] == miniwob.NAME:
-        return miniwob.miniwob_tasks(name)
     apps = all_apps()
     # Loading every application's tasks takes seconds, so an id is first sought in its own.
     app = apps.get(name.partition("/")[0])
@@ -95,7 +95,8 @@ def _named(name: str) -> Sequence[Entry]:
     elif (folder := Path(name).expanduser()).joinpath(MANIFEST).is_file():
         found = tasks_of(App.load(folder))
     else:
-        known = [miniwob.NAME, *(group for group, members in groups.items() if members)]
+        known = [suite.NAME for suite in _suites() if hasattr(suite, "NAME")]
+        known += [group for group, members in groups.items() if members]
         raise UsageError(f"{unknown_name('task', name, known)} `deskwork tasks` lists them all.")
     if not found:
         raise UsageError(f"{name!r} has no tasks. `deskwork tasks` lists those there are.")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from deskwork.diagnosis.report import TaskReport
     from deskwork.diagnosis.schema import Diagnosis, FailedStep, StepsRight, TaskDiagnosis
     from deskwork.reports.schema import OfflineMetrics
-    from deskwork.suites.desktop import DesktopEntry
+    from deskwork.suites.entry import Entry
 
 _CAVEAT = (
     "Steps are compared with one reference solution. Another valid plan (another order, a shortcut "
@@ -47,7 +47,7 @@ def diagnose(
     from deskwork.runs.pool import Pool, default_jobs
     from deskwork.suites.selection import select
 
-    def examine(entry: "DesktopEntry", seed: int) -> "TaskReport":
+    def examine(entry: "Entry", seed: int) -> "TaskReport":
         return report_task(diagnoser.examine(entry, seed), diagnoser.run)
 
     with stdout_kept_clear():

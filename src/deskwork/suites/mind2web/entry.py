@@ -1,15 +1,18 @@
 """Mind2Web's tasks, as a run sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 
 from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import UsageError
 from deskwork.core.options import EnvOptions
+from deskwork.fingerprint import Fingerprint, Fingerprinter, digest_of
 from deskwork.suites.entry import Entry
 from deskwork.suites.mind2web.env import ABILITIES, Mind2WebEnv
 from deskwork.suites.mind2web.reading import read_steps
 from deskwork.suites.mind2web.records import Record
+from deskwork.suites.mind2web.sources import data_files
 from deskwork.suites.mind2web.spool import Place, Spool
 
 # A screenshot shows the whole page, and providers refuse a picture of over 8,000 pixels a side.
@@ -29,6 +32,14 @@ class Mind2WebEntry(Entry):
         return self.is_multimodal
 
     def check_machine(self) -> None: ...
+
+    def fingerprint(self, files: Fingerprinter) -> Fingerprint:
+        return {self.label: {"its data": _data_digest(self.source, files)}}
+
+    def pack(self) -> Callable[[], Entry]:
+        fields = {name: v for name, v in vars(self).items() if name not in ("spool", "places")}
+        records = [self.spool.read(place) for place in self.places]
+        return partial(_sent_task, partial(Mind2WebEntry, **fields), records)
 
     def versions(self) -> dict[str, str]:
         return {}
@@ -50,6 +61,16 @@ class Mind2WebEntry(Entry):
 
     def open(self, seed: int, options: EnvOptions) -> Mind2WebEnv:
         return Mind2WebEnv(self.goal, self.spool, self.places)
+
+
+@lru_cache(maxsize=8)
+def _data_digest(source: str, files: Fingerprinter) -> str:
+    return digest_of(files.part(data_files(source)))
+
+
+def _sent_task(make: Callable[..., Entry], records: list[Record]) -> Entry:
+    spool = Spool()
+    return make(spool=spool, places=[spool.add(record) for record in records])
 
 
 def mind2web_tasks(name: str) -> list[Mind2WebEntry]:

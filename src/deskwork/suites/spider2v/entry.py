@@ -2,17 +2,22 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from deskwork.core.errors import UsageError, unknown_name
 from deskwork.core.options import EnvOptions
 from deskwork.core.task import INTERFACES, length_of
+from deskwork.fingerprint import Fingerprint, Fingerprinter, digest_of
+from deskwork.fingerprint.data import files_below
 from deskwork.provision.catalog import App
+from deskwork.store.run_folder import RunFolder
+from deskwork.suites.bundle import Bundle
 from deskwork.suites.desktop import SandboxEntry
 from deskwork.suites.entry import Entry
+from deskwork.suites.proof import Player, Proof
 from deskwork.suites.spider2v import PREFIX, judge
 from deskwork.suites.spider2v.checkout import read_json, task_files_at
 from deskwork.suites.spider2v.env import Spider2VEnv
@@ -39,6 +44,8 @@ class Spider2VEntry(SandboxEntry):
     loaded: Spider2VTask | None = field(compare=False)
     needs: Needs
     why_not: str | None
+
+    provable = True
 
     @property
     def task(self) -> Spider2VTask:
@@ -86,6 +93,31 @@ class Spider2VEntry(SandboxEntry):
 
     def open(self, seed: int, options: EnvOptions) -> Spider2VEnv:
         return Spider2VEnv(self.task, self.applications(), options, self.needs.servers)
+
+    def prove(self, seed: int, run: RunFolder, pool: Player) -> Proof:
+        from deskwork.suites.spider2v.proof import prove_spider2v
+
+        return prove_spider2v(self, seed, run, pool)
+
+    def fingerprint(self, files: Fingerprinter) -> Fingerprint:
+        own = {
+            "its set-up or checker": self.task.substance,
+            "its instruction": digest_of(self.task.instruction),
+        }
+        return {self.label: own, **self.application_parts(files)}
+
+    def proof_fingerprint(self, seed: int, files: Fingerprinter) -> Fingerprint:
+        """Twins differ only in their words, and no seed changes a task."""
+        return {"the task": {"": self.task.substance}, **self.application_parts(files)}
+
+    def pack(self) -> Callable[[], Entry]:
+        root = self.task.root
+        bundle = Bundle.of(root, [*files_below(self.file.parent), *self.task.host_files()])
+        return partial(_sent_task, bundle, self.file.relative_to(root).as_posix())
+
+
+def _sent_task(bundle: Bundle, file: str) -> Entry:
+    return read_entry(bundle.unpack() / file)
 
 
 def spider2v_tasks(place: str) -> list[Spider2VEntry]:

@@ -1,5 +1,6 @@
 """Jobs on live websites. They have no checker, so they end `unscored`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from deskwork.core.errors import Fault, UsageError
 from deskwork.core.options import EnvOptions
 from deskwork.envs.safety.env import GuardedEnv
 from deskwork.envs.safety.policy import Policy
+from deskwork.fingerprint import Fingerprint, Fingerprinter, digest_of
 from deskwork.host.chromium import chromium_version, find_chromium
 from deskwork.suites.entry import Entry
 from deskwork.suites.web.task_list import WebTask, read_task_list
@@ -29,6 +31,9 @@ class _JobEnv(GuardedEnv):
 class WebEntry(Entry):
     task: WebTask
 
+    # What was done on a live website stays done.
+    retryable = False
+
     @classmethod
     def of(cls, task: WebTask) -> "WebEntry":
         site = task.website
@@ -43,6 +48,12 @@ class WebEntry(Entry):
 
     def check_options(self, options: EnvOptions) -> None:
         self.open(0, options).close()
+
+    def needs_approval(self, options: EnvOptions) -> bool:
+        return options.web.approve != "never"
+
+    def fingerprint(self, files: Fingerprinter) -> Fingerprint:
+        return {self.label: {"its goal or address": digest_of(repr(self.task))}}
 
     def versions(self) -> dict[str, str]:
         return chromium_version()
@@ -68,6 +79,10 @@ class WebEntry(Entry):
         )
         env.abilities = self.abilities(options)
         return env
+
+
+def find(name: str) -> Sequence[Entry] | None:
+    return web_tasks(name) if name.startswith(PREFIX) else None
 
 
 def web_tasks(name: str) -> list[WebEntry]:

@@ -5,33 +5,57 @@ import inspect
 import sys
 import traceback
 from abc import abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from types import ModuleType
 
+import deskwork.guest
+from deskwork.core.env import Env
 from deskwork.core.errors import Fault, UsageError, unknown_name
 from deskwork.core.options import EnvOptions
 from deskwork.core.task import INTERFACES, STAGES, Task, length_of
 from deskwork.envs.desktop.env import SIZE, TaskEnv
+from deskwork.fingerprint import Fingerprint, Fingerprinter, class_files
+from deskwork.fingerprint.data import data_at, files_below
+from deskwork.fingerprint.imports import PACKAGE
 from deskwork.host.chromium import chromium_version
 from deskwork.host.loading import import_file
 from deskwork.provision.apt import require_packages
-from deskwork.provision.catalog import MANIFEST, App, all_apps, apps_named
+from deskwork.provision.catalog import BUILT_IN, DESKTOP, MANIFEST, App, all_apps, apps_named
 from deskwork.provision.layout import layout_for
 from deskwork.sandbox.machine import check_machine
-from deskwork.suites.entry import Entry
+from deskwork.store.run_folder import RunFolder
+from deskwork.suites.bundle import Bundle, code_in, is_installed
+from deskwork.suites.entry import DESKTOP_BYTES, Entry
+from deskwork.suites.proof import Player, Proof
 
-_PACKAGE_ROOT = Path(__file__).parents[2]
+_PACKAGE_ROOT = PACKAGE.parent
 
 
 @dataclass(frozen=True)
 class SandboxEntry(Entry):
     """A task that is worked on a desktop in a sandbox."""
 
+    memory_bytes = DESKTOP_BYTES
+    can_wait = True
+
     @abstractmethod
     def applications(self) -> list[App]: ...
+
+    def harness(self, files: Fingerprinter) -> frozenset[Path]:
+        # The guest's modules are copied into the sandbox, where they are called by name.
+        return files.package_of(type(self), Path(deskwork.guest.__file__).resolve().parent)
+
+    def application_parts(self, files: Fingerprinter) -> Fingerprint:
+        return {
+            f"the application {app.name}": files.part(
+                app_files(app, files), near=app.folder.resolve()
+            )
+            for app in self.applications()
+        }
 
     def install(self) -> None:
         self.check_machine()
@@ -59,6 +83,9 @@ class DesktopEntry(SandboxEntry):
     task: type[Task] = field(compare=False)
     source: Path
 
+    has_reference = True
+    provable = True
+
     @cached_property
     def facets(self) -> dict[str, str]:
         kinds = {"stage": self.task.stage, "interface": self.interface}
@@ -66,8 +93,12 @@ class DesktopEntry(SandboxEntry):
             kinds["length"] = length_of(len(self.task(0).steps()))
         return kinds
 
-    def applications(self) -> list[App]:
+    @cached_property
+    def _applications(self) -> list[App]:
         return apps_named(self.apps, near=self.source)
+
+    def applications(self) -> list[App]:
+        return [*self._applications]
 
     def open(self, seed: int, options: EnvOptions) -> TaskEnv:
         try:
@@ -76,6 +107,47 @@ class DesktopEntry(SandboxEntry):
             message = f"{type(error).__name__}: {error}"
             raise Fault("task", message, traceback.format_exc()) from error
         return TaskEnv(task, self.applications(), options, self.source)
+
+    def reference_task(self, env: Env) -> Task:
+        assert isinstance(env, TaskEnv)
+        return env.task
+
+    def prove(self, seed: int, run: RunFolder, pool: Player) -> Proof:
+        from deskwork.suites.desktop.proof import prove
+
+        return prove(self, seed, run, pool)
+
+    def own_files(self, files: Fingerprinter) -> set[Path]:
+        """What it is made of, less the harness and the desktop, which all tasks share."""
+        apps = [app_files(app, files) for app in self.applications() if app.name != DESKTOP]
+        return self._code(files, within=BUILT_IN.resolve()).union(*apps)
+
+    def fingerprint(self, files: Fingerprinter) -> Fingerprint:
+        own = self._code(files) - self.harness(files)
+        own = own.difference(*(app_files(app, files) for app in self.applications()))
+        return {self.label: files.part(own, self.source.parent), **self.application_parts(files)}
+
+    def pack(self) -> Callable[[], Entry]:
+        if is_installed(self.source):
+            return partial(_installed_task, self.source.parent.parent.name, self.id)
+        root = self.source.parent
+        if (root.parent / MANIFEST).exists():
+            root, sent = root.parent.parent, files_below(root.parent)
+        else:
+            sent = [*code_in(root), *self._code(Fingerprinter(), within=BUILT_IN.resolve())]
+        source = self.source.relative_to(root).as_posix()
+        return partial(_sent_task, Bundle.of(root, sent), source, self.id)
+
+    def _code(self, files: Fingerprinter, within: Path = PACKAGE) -> set[Path]:
+        """Its classes and what they import, and the files and the folder that share its name."""
+        namesakes = [path for path in self.source.parent.iterdir() if path.stem == self.source.stem]
+        code = files.code(self.source, *class_files(self.task), within=within)
+        return {*code, *(file for path in namesakes for file in data_at(path))}
+
+
+def app_files(app: App, files: Fingerprinter) -> frozenset[Path]:
+    """Its folder, less its tasks, which count only for themselves."""
+    return files.folder(app.folder.resolve(), but="tasks")
 
 
 def known_tasks() -> list[DesktopEntry]:
@@ -101,6 +173,15 @@ def tasks_in(file: Path) -> list[DesktopEntry]:
     if not classes:
         raise UsageError(f"{file} defines no subclass of deskwork.Task.")
     return [_entry(found, file) for found in classes if found not in bases]
+
+
+@cache
+def _installed_task(app: str, task: str) -> Entry:
+    return next(entry for entry in tasks_of(all_apps()[app]) if entry.id == task)
+
+
+def _sent_task(bundle: Bundle, source: str, task: str) -> Entry:
+    return next(entry for entry in tasks_in(bundle.unpack() / source) if entry.id == task)
 
 
 def _import(file: Path) -> ModuleType:

@@ -1,7 +1,6 @@
 """Proving a task: untouched it fails, its solutions pass, and each of its mistakes fails."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from deskwork.agents.reference import Reference
@@ -9,39 +8,25 @@ from deskwork.core.actions import Done
 from deskwork.core.agent import Agent
 from deskwork.core.env import Env
 from deskwork.core.errors import Fault
-from deskwork.core.options import EnvOptions, Limits
 from deskwork.core.outcome import Outcome
 from deskwork.core.steps import Step
 from deskwork.core.task import Attempt, Mistake, Task
 from deskwork.envs.desktop.env import TaskEnv, owned_by
 from deskwork.episode import Episode
-from deskwork.runs.pool import Pool
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.desktop import DesktopEntry
+from deskwork.suites.proof import LIMITS, OPTIONS, Player, Proof
 
 LEAST_MISTAKES = 2
-# Without code, so that the reference can pass only through the screen.
-OPTIONS = EnvOptions(instruction="verbose", code=False)
-LIMITS = Limits(max_steps=500)
 
 
-@dataclass(frozen=True)
-class Proof:
-    task: str
-    seed: int
-    proved: bool
-    why: str | None = None
-    # Whether an earlier proof of the same code was taken.
-    remembered: bool = False
-
-
-def prove(entry: DesktopEntry, seed: int, run: RunFolder, pool: Pool) -> Proof:
+def prove(entry: DesktopEntry, seed: int, run: RunFolder, pool: Player) -> Proof:
     """Play each attempt in a fresh sandbox, and stop at the first that ends as it should not."""
     why = next(_objections(entry, seed, run, pool), None)
     return Proof(entry.id, seed, why is None, why)
 
 
-def _objections(entry: DesktopEntry, seed: int, run: RunFolder, pool: Pool) -> Iterator[str]:
+def _objections(entry: DesktopEntry, seed: int, run: RunFolder, pool: Player) -> Iterator[str]:
     # A task may choose its names as it prepares, so the first episode tells what the others are.
     attempts = [Attempt("the reference")]
     untouched_passes = False

@@ -3,14 +3,13 @@
 from deskwork.agents.reference import Reference
 from deskwork.core.outcome import Check, Verdict
 from deskwork.episode import Episode
-from deskwork.proofs.desktop import LIMITS, OPTIONS, Proof
-from deskwork.runs.pool import Pool
 from deskwork.store.run_folder import RunFolder
+from deskwork.suites.proof import LIMITS, OPTIONS, Player, Proof
 from deskwork.suites.spider2v.entry import Spider2VEntry
 from deskwork.suites.spider2v.env import Spider2VEnv
 
 
-def prove_spider2v(entry: Spider2VEntry, seed: int, run: RunFolder, pool: Pool) -> Proof:
+def prove_spider2v(entry: Spider2VEntry, seed: int, run: RunFolder, pool: Player) -> Proof:
     with_gold: list[Check] = []
 
     class UntouchedThenGold(Spider2VEnv):

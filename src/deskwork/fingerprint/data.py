@@ -1,0 +1,95 @@
+"""Which files beside a module are its data, and which were only left there."""
+
+import ast
+import glob
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from deskwork.provision.catalog import MANIFEST
+
+_LEFT_BY_TOOLS = re.compile(r"__pycache__|\.git|\.venv|\.\w+_cache|\.DS_Store|node_modules|.*\.swp")
+_LOG = re.compile(r"logs?|.*\.(log(\.\d+)?|out)|(.*[._-])?log\.(txt|jsonl?)")
+# Some word, with a suffix or a folder. Others, such as "data", must be used as a path to be one.
+_LIKE_A_PATH = re.compile(r"[^\n]*\.\w+|[^\n]*\w/[^\n]*")
+_TAKE_A_PATH = {"Path", "open", "with_name", "joinpath", "join", "listdir", "FileSystemLoader"}
+
+
+def files_below(path: Path) -> list[Path]:
+    """All but what tools and runs leave there."""
+    if _LEFT_BY_TOOLS.fullmatch(path.name):
+        return []
+    if not path.is_dir():
+        return [path] if path.is_file() else []
+    if (path / "run.json").exists():
+        return []
+    children = [child for child in sorted(path.iterdir()) if not _leads_back(child)]
+    return [file for child in children for file in files_below(child)]
+
+
+def data_at(path: Path) -> list[Path]:
+    """The files of something that lies beside code, where a log is output and not data."""
+    return [] if _LOG.fullmatch(path.name) else files_below(path)
+
+
+def package_data(folder: Path) -> list[Path]:
+    """All of a package but its modules, and the packages and applications inside it."""
+    return [
+        file
+        for child in folder.iterdir()
+        if child.suffix != ".py"
+        and not any((child / mark).exists() for mark in ("__init__.py", MANIFEST))
+        for file in data_at(child)
+    ]
+
+
+def named_data(file: Path, tree: ast.AST, folder: Path) -> list[Path]:
+    """What a module's strings name in `folder`. Anything else may lie there by chance."""
+    named: list[Path] = []
+    for pattern in set(_patterns(tree, glob.escape(file.stem), is_path=False)):
+        if re.search(r"\w", pattern):  # Not ".", "../.." or "*".
+            with suppress(OSError, ValueError, NotImplementedError):  # It is no relative path.
+                named += [path.resolve() for path in folder.glob(pattern)]
+    # A file with no suffix is more likely a flag or a lock than data.
+    return [each for path in named if path.suffix or path.is_dir() for each in data_at(path)]
+
+
+def _patterns(node: ast.AST, stem: str, is_path: bool) -> Iterator[str]:
+    if isinstance(node, ast.Constant | ast.JoinedStr):
+        pieces = node.values if isinstance(node, ast.JoinedStr) else [node]
+        text = "".join(str(p.value) if isinstance(p, ast.Constant) else "*" for p in pieces)
+        if len(text) < 256 and (is_path or _LIKE_A_PATH.fullmatch(text)):
+            yield re.sub(r"\*{3,}", "*", text)
+        for piece in pieces:
+            if isinstance(piece, ast.FormattedValue):
+                yield from _patterns(piece.value, stem, is_path=False)
+        return
+    called = _called(node)
+    if isinstance(node, ast.Call):
+        if _writes(node):
+            return
+        if called == "with_suffix" and node.args and isinstance(node.args[0], ast.Constant):
+            yield stem + str(node.args[0].value)
+    is_path = called in _TAKE_A_PATH or isinstance(getattr(node, "op", None), ast.Div)
+    for child in ast.iter_child_nodes(node):
+        yield from _patterns(child, stem, is_path)
+
+
+def _called(node: ast.AST) -> str | None:
+    function = getattr(node, "func", None)
+    return getattr(function, "attr", None) or getattr(function, "id", None)
+
+
+def _writes(call: ast.Call) -> bool:
+    given = [*call.args, *(keyword.value for keyword in call.keywords)]
+    modes = [each.value for each in given if isinstance(each, ast.Constant)]
+    if _called(call) == "open":
+        return any(re.fullmatch(r"[wax][bt+]*", str(mode)) for mode in modes)
+    return _called(call) in ("write_text", "write_bytes", "touch", "mkdir", "FileHandler")
+
+
+def _leads_back(path: Path) -> bool:
+    return (
+        path.is_symlink() and path.is_dir() and path.parent.resolve().is_relative_to(path.resolve())
+    )

@@ -1,0 +1,28 @@
+"""What the proofs of all suites share."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from deskwork.core.options import EnvOptions, Limits
+from deskwork.core.outcome import Outcome
+from deskwork.episode import Episode
+
+# Without code, so that the reference can pass only through the screen.
+OPTIONS = EnvOptions(instruction="verbose", code=False)
+LIMITS = Limits(max_steps=500)
+
+
+class Player(Protocol):
+    """What plays a proof's episodes, as a run's pool does."""
+
+    def play(self, episode: Episode) -> Outcome: ...
+
+
+@dataclass(frozen=True)
+class Proof:
+    task: str
+    seed: int
+    proved: bool
+    why: str | None = None
+    # Whether an earlier proof of the same code was taken.
+    remembered: bool = False
