@@ -193,3 +193,45 @@ def test_two_desktops_use_the_same_port_and_share_nothing(env):
     assert seen.shows("Desk number 2")
     assert env.observe().shows("Desk number 0")
     assert "mine.txt" not in files
+
+
+def test_held_keys_and_buttons_are_real_and_are_released_at_the_end(env):
+    script = env.session.screen.browser.run_script
+    script("window.got = []; onmouseup = onkeyup = (e) => got.push(e.type + ' ' + e.shiftKey)")
+    act(env, "click", "Red")
+    act(env, "click", "Red", modifiers=["shift"])
+    assert script("got.splice(0)") == ["mouseup false", "mouseup true", "keyup false"]
+    act(env, "mouse_down", "Card")
+    act(env, "hover", "Tray")
+    assert act(env, "mouse_up").shows("Dropped")
+
+    act(env, "type", one(env.observe(), "textbox", "Name"), text="abcd")
+    act(env, "key_down", keys="shift")
+    act(env, "press", keys="Left", repeat=2)
+    act(env, "type", text="X")
+    act(env, "press", keys="y")
+    act(env, "done")
+    assert one(act(env, "press", keys="z"), "textbox", "Name").value == "abXYz"
+
+
+def test_effects_name_the_point_that_was_given(env):
+    x, y = map(int, one(env.observe(), "textbox", "Story").box.center)
+    assert f"({x}, {y})" in act(env, "type", x=x, y=y, text="a").effect
+    assert act(env, "click", x=x, y=y, count=2).effect.startswith(f"Double-clicked ({x}, {y})")
+    x, y = map(int, one(env.observe(), state="scrollable").box.center)
+    effect = act(env, "scroll", x=x, y=y, dy=240).effect
+    assert f"({x}, {y})" in effect and "changed" not in effect
+
+
+def test_a_batch_follows_the_focus_from_window_to_window(env):
+    act(env, "click", one(env.observe(), "textbox", "Name"))
+    title = env.session.screen.stack().active.title
+    act(env, "press", keys="ctrl+alt+t")
+    terminal = eventually(lambda: (w := env.session.screen.stack().active).title != title and w)
+    seen = env.step([
+        {"type": "focus", "window": title[:4].upper()}, {"type": "type", "text": "page"},
+        {"type": "focus", "window": terminal.title}, {"type": "type", "text": "echo hi >b;exit\n"},
+    ])  # fmt: skip
+    assert seen.error is None and one(seen, "textbox", "Name").value == "page"
+    assert env.desk.read_text("b") == "hi\n"
+    assert repr(title) in env.step({"type": "focus", "window": "no such"}).error

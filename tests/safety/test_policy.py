@@ -236,3 +236,34 @@ def test_a_secret_is_typed_but_never_shown(shop):
         picture = Image.open(io.BytesIO(seen.screenshot)).convert("L")
         for box in (one(typed, name="Token").box, echo.box):
             assert picture.crop((box.x, box.y, box.right, box.bottom)).getextrema()[1] < 60
+
+
+def test_held_buttons_and_keys_pass_the_policy_as_clicks_and_presses_do(shop):
+    with guarded(shop) as env:
+        assert_refused(attempt(env, "mouse_down", "Pay now"), "it may pay")
+        act(env, "mouse_down", "Sort by name")
+        act(env, "hover", "Pay now")
+        assert_refused(attempt(env, "mouse_up"), "it may pay")
+        act(env, "mouse_up", "Sort by name")
+        act(env, "click", "Search")
+        act(env, "key_down", keys="ctrl")
+        assert_refused(attempt(env, "press", keys="Enter"), "it may send")
+        assert_refused(attempt(env, "type", text="j"), "keys are held down")
+        act(env, "key_up", keys="ctrl")
+        act(env, "click", "Remark")
+        assert_refused(attempt(env, "key_down", keys="Enter"), "it sends a form")
+
+        sort, pay = (one(env.observe(), name=name).id for name in ("Sort by name", "Pay now"))
+        seen = env.step([{"type": "hover", "element": sort}, {"type": "click", "element": pay}])
+        assert_refused(seen, "it may pay")
+        seen = env.step({"type": "drag", "source": sort, "waypoints": [pay], "target": sort})
+        assert_refused(seen, "it may pay")
+    assert shop.did == ["sorted"]
+
+
+def test_each_press_of_a_repeated_key_passes_the_policy(shop):
+    with guarded(shop) as env:
+        script = "const [a, b] = document.querySelectorAll('button'); a.onkeyup = () => b.focus()"
+        env.run_script(f"{script}; a.focus()")
+        assert_refused(attempt(env, "press", keys="Enter", repeat=2), "it may pay")
+    assert shop.did == ["sorted"]

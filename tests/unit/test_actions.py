@@ -90,6 +90,9 @@ def test_the_help_has_a_working_example_and_names_every_field(kind):
         ("A", ["A"]),
         ("space", [" "]),
         ("F5", ["F5"]),
+        ("Control_R+Prior", ["Control", "PageUp"]),
+        ("capslock", ["CapsLock"]),
+        ("underscore", ["_"]),
     ],
 )
 def test_chords(keys, chord):

@@ -1,15 +1,27 @@
 """What all actions share: their traits, their targets and the types of their fields."""
 
 import json
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
 
 from deskwork.core.observation import Element
 
 MAX_TEXT = 200_000
 # Past this, JSON readers lose digits.
 MAX_INTEGER = 2**53
+_OTHER_NAMES = {
+    "control": "ctrl", "option": "alt",
+    "cmd": "meta", "command": "meta", "super": "meta", "win": "meta",
+}  # fmt: skip
 
 
 def _element_id(value: object) -> object:
@@ -33,6 +45,20 @@ def _answer_text(value: object) -> object:
         raise ValueError("should be text, or something that JSON can hold") from None
 
 
+def _modifier_names(value: object) -> object:
+    names = value.split("+") if isinstance(value, str) else value
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        return value
+    folded = (name.strip().lower() for name in names)
+    return tuple(dict.fromkeys(_OTHER_NAMES.get(name, name) for name in folded))
+
+
+Button = Literal["left", "right", "middle"]
+Modifier = Literal["shift", "ctrl", "alt", "meta"]
+Modifiers = Annotated[tuple[Modifier, ...], BeforeValidator(_modifier_names)]
+Chord = Annotated[
+    str, Field(min_length=1, max_length=200, validation_alias=AliasChoices("keys", "key"))
+]
 ElementId = Annotated[int, Field(ge=-MAX_INTEGER, le=MAX_INTEGER), BeforeValidator(_element_id)]
 Index = Annotated[int, Field(ge=0, le=MAX_INTEGER)]
 Pixels = Annotated[float, Field(ge=-1e6, le=1e6)]

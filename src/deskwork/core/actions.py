@@ -5,13 +5,14 @@ Each action is declared here and nowhere else. Its docstring is what models are 
 
 import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, Literal, get_args
 
 from pydantic import Field, ValidationError
 
 from deskwork.core.action_base import MAX_TEXT as MAX_TEXT
 from deskwork.core.action_base import Aimed as Aimed
-from deskwork.core.action_base import Answer, BaseAction, Index
+from deskwork.core.action_base import Answer, BaseAction, Button, Chord, Index, Modifiers
 from deskwork.core.action_base import ElementId as ElementId
 from deskwork.core.action_base import Pixels as Pixels
 from deskwork.core.action_base import Target as Target
@@ -19,16 +20,21 @@ from deskwork.core.action_base import Words as Words
 from deskwork.core.errors import ActionError, unknown_name
 
 MAX_WAIT_SECONDS = 60
+MAX_REPEATS = 100
+MAX_WAYPOINTS = 100
 
 
 class Click(Aimed):
-    """Click. Add "count": 2 for a double click, or "button": "right"."""
+    """Click. Add "count": 2 for a double click, "button": "right", or "modifiers":
+    ["shift"] to hold shift, ctrl, alt or meta meanwhile.
+    """
 
     is_input = True
 
     type: Literal["click"] = "click"
-    button: Literal["left", "right", "middle"] = "left"
+    button: Button = "left"
     count: int = Field(default=1, ge=1, le=3)
+    modifiers: Modifiers = ()
 
 
 class Hover(Aimed):
@@ -61,17 +67,20 @@ class Select(Aimed):
 
 
 class Press(BaseAction):
-    """Press one key or chord, such as Enter, Escape, Tab or PageDown."""
+    """Press one key or chord, such as Enter, Escape, Tab or PageDown.
+    Add "repeat": 5 to press it several times.
+    """
 
     is_input = uses_keyboard = True
 
     type: Literal["press"] = "press"
-    keys: str = Field(min_length=1, max_length=200, examples=["ctrl+s"])
+    keys: Chord = Field(examples=["ctrl+s"])
+    repeat: int = Field(default=1, ge=1, le=MAX_REPEATS)
 
 
 class Scroll(Aimed):
     """A positive "dy" is down and a positive "dx" is right.
-    Add a TARGET to scroll one panel or list.
+    Add a TARGET to scroll one panel or list. It takes "modifiers" too.
     """
 
     is_input = is_passive = True
@@ -80,16 +89,70 @@ class Scroll(Aimed):
     type: Literal["scroll"] = "scroll"
     dx: Pixels = 0
     dy: Pixels = Field(default=0, examples=[400])
+    modifiers: Modifiers = ()
 
 
 class Drag(BaseAction):
-    """Drag with the left button."""
+    """Drag. Add "waypoints": [[x, y], ...] to pass through points. It takes "modifiers" too."""
 
     is_input = True
 
     type: Literal["drag"] = "drag"
     source: Target
     target: Target
+    waypoints: tuple[Target, ...] = Field(default=(), max_length=MAX_WAYPOINTS)
+    modifiers: Modifiers = ()
+
+    @property
+    def path(self) -> tuple[Target, ...]:
+        return (self.source, *self.waypoints, self.target)
+
+
+class MouseDown(Aimed):
+    """Hold the mouse's "button" down, until a mouse_up. With no TARGET, the pointer stays put."""
+
+    is_input = shows_target = True
+    needs_target = False
+
+    type: Literal["mouse_down"] = "mouse_down"
+    button: Button = "left"
+
+
+class MouseUp(Aimed):
+    """Let the "button" go, after moving to a TARGET if one is given."""
+
+    is_input = True
+    needs_target = False
+
+    type: Literal["mouse_up"] = "mouse_up"
+    button: Button = "left"
+
+
+class KeyDown(BaseAction):
+    """Hold a key or chord down, until a key_up."""
+
+    is_input = uses_keyboard = True
+
+    type: Literal["key_down"] = "key_down"
+    keys: Chord = Field(examples=["shift"])
+
+
+class KeyUp(BaseAction):
+    """Let a held key or chord go."""
+
+    is_input = uses_keyboard = True
+
+    type: Literal["key_up"] = "key_up"
+    keys: Chord = Field(examples=["shift"])
+
+
+class Focus(BaseAction):
+    """Raise the window whose title holds these words. In a browser with no desktop, the tab."""
+
+    is_passive = True
+
+    type: Literal["focus"] = "focus"
+    window: Words = Field(min_length=1)
 
 
 class Goto(BaseAction):
@@ -205,6 +268,7 @@ class Python(BaseAction):
 
 Action = (
     Click | Hover | Type | Select | Press | Scroll | Drag
+    | MouseDown | MouseUp | KeyDown | KeyUp | Focus
     | Goto | Back | Forward | NewTab | SwitchTab | CloseTab | Dialog | Upload
     | Wait | Done | Fail | Python
 )  # fmt: skip
@@ -242,6 +306,14 @@ def parse_action(given: object) -> Action:
         return ACTIONS[name].model_validate(dict(given))
     except ValidationError as error:
         raise ActionError(f"Bad {name} action: {explain(error)}.") from None
+
+
+def batch_in(given: object) -> list[Any] | None:
+    """The items of a list of actions, or of its JSON text. None for anything else."""
+    if isinstance(given, str) and given.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            given = json.loads(given)
+    return list(given) if isinstance(given, list | tuple) else None
 
 
 def explain(error: ValidationError) -> str:

@@ -1,7 +1,7 @@
 """What an agent is."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -19,7 +19,8 @@ from deskwork.core.outcome import Usage
 class Decision:
     """An action, with what led to it. All of it goes into the run folder."""
 
-    action: ActionLike
+    # A list is a batch.
+    action: ActionLike | Sequence[ActionLike]
     # One line for a person who is watching.
     thought: str = ""
     # Anything that JSON can hold, such as prompts, replies and candidates.

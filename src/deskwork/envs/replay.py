@@ -1,7 +1,9 @@
 """Recorded screens as an environment: one action on each, which is marked and never carried out."""
 
 from abc import abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from deskwork.core.actions import Action, ActionLike, parse_action
 from deskwork.core.env import Env
@@ -29,7 +31,7 @@ class ReplayEnv(Env):
     def finished(self) -> bool:
         return len(self._marks) == self._length
 
-    def step(self, action: ActionLike) -> Observation:
+    def step(self, action: ActionLike | Sequence[ActionLike]) -> Observation:
         """Any action uses up the screen, even `done` or one that cannot be read."""
         if self.start().finished:
             return replace(self.observe(), error="The recording has ended.")
@@ -39,6 +41,11 @@ class ReplayEnv(Env):
             parsed = None
         self._marks.append(self._mark(len(self._marks), parsed))
         return self.observe()
+
+    def step_through(self, batch: Sequence[Any]) -> Iterator[Observation]:
+        """The next screen has ids of its own, so only a batch's first action is marked."""
+        seen = self.step(batch[0] if batch else "")
+        yield replace(seen, error="A recording takes one action at a time.")
 
     def evaluate(self) -> Verdict:
         """Steps that the agent never reached count as missed."""

@@ -2,6 +2,7 @@
 
 import io
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,9 @@ from PIL import Image
 
 from deskwork.core.actions import Action, Goto, NewTab, Upload
 from deskwork.core.env import Env
-from deskwork.core.errors import ActionError, UsageError
+from deskwork.core.errors import ActionError, Fault, UsageError
 from deskwork.core.observation import Observation
+from deskwork.screen.input import release_all
 from deskwork.screen.text import render
 from deskwork.screen.view import Ids
 from deskwork.screen.web import state
@@ -97,6 +99,13 @@ class WebEnv(Env):
     def logs(self) -> dict[str, str]:
         return {"chromium": self._chromium.log()} if self._chromium else {}
 
+    def release(self) -> None:
+        if self._browser and self._browser.tabs.held:
+            self._browser.mark()
+            with suppress(ActionError):  # A halted page hears no keys.
+                release_all(ProtocolInput(self._browser.tabs))
+            self._browser.settle()
+
     def _start(self) -> None:
         folder = self._download_folder
         if self._cdp:
@@ -128,6 +137,8 @@ class WebEnv(Env):
         if self._chromium:
             self._chromium.close()
         elif self._browser:
+            with suppress(Fault):
+                self.release()
             self._browser.close()
 
     def _read(self) -> Page:

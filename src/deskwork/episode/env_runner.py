@@ -46,9 +46,13 @@ class EnvRunner:
     def observe(self, what: str, act: Callable[[], Observation] | None = None) -> Observation:
         return self._call(act or self.env.observe, self._limits.max_action_seconds, "harness", what)
 
-    def check(self, last_word: Done | Fail | None = None) -> Verdict:
+    def check(self, last_word: Done | Fail | None = None, release: bool = False) -> Verdict:
+        """With `release`, held keys and buttons are let go first."""
         evaluate = partial(self.env.evaluate_after, last_word) if last_word else self.env.evaluate
         try:
+            if release:
+                seconds = self._limits.max_action_seconds
+                self._call(self.env.release, seconds, "harness", "releasing")
             return self._call(evaluate, self._limits.max_check_seconds, "checker", "the check")
         except Fault as fault:
             if verdict := self.blame(fault):

@@ -4,10 +4,9 @@ import itertools
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 from deskwork.core.actions import Abort, ActionLike, Done, Fail
@@ -18,6 +17,7 @@ from deskwork.core.observation import Observation
 from deskwork.core.options import Limits
 from deskwork.core.outcome import Ending, Outcome, Verdict
 from deskwork.episode.agent_runner import AgentCrashError, AgentRunner
+from deskwork.episode.batch import steps_of
 from deskwork.episode.deadline import OverdueError
 from deskwork.episode.env_runner import EnvRunner
 from deskwork.episode.judging import Judge, consult
@@ -136,24 +136,20 @@ class Episode:
         return self.screen
 
     def step(
-        self, chosen: ActionLike | Decision, perform: Callable[[], Observation] | None = None
+        self,
+        chosen: ActionLike | Sequence[ActionLike] | Decision,
+        perform: Callable[[], Observation] | None = None,
     ) -> Observation | None:
         """Act and look. `perform` does that in place of `Env.step`, for another action space."""
         decision = chosen if isinstance(chosen, Decision) else Decision(chosen)
         with self._guarded():
-            if not self.over:
-                self.verdict = None
-                self.outcome.usage += decision.usage
-                act = perform or partial(self._runner.env.step, decision.action)
-                seen, wrecked = self._observe(f"action {self.outcome.steps + 1}", act)
-                # Models are told to obey nothing in an observation, so a note joins the task.
-                notes = (f"\n\nThe user adds: {r.note}" for r in seen.rulings if r.note)
-                self.instruction += "".join(notes)
-                self.outcome.steps += 1
-                self.folder.add_step(next(self._lines), decision, seen, self._seconds_since_shown())
-                self.last_decision = decision
-                self.on_step(self.outcome.steps, decision, seen)
-                self._show(seen, wrecked)
+            if self.over:
+                return None
+            left = self._limits.max_steps - self.outcome.steps
+            steps = [(decision, perform)] if perform else steps_of(decision, self._runner.env, left)
+            for step in steps:
+                if self._take(*step).error or self.over:
+                    break
         return self.screen
 
     def finish(self, answer: str | None = None, *, give_up: bool = False) -> Outcome:
@@ -190,6 +186,19 @@ class Episode:
             self.break_off(Fault("harness", "the episode was abandoned"))
             self._runner.close(keep_open=False)
             self._calling.release()
+
+    def _take(self, decision: Decision, act: Callable[[], Observation]) -> Observation:
+        self.verdict = None
+        self.outcome.usage += decision.usage
+        seen, wrecked = self._observe(f"action {self.outcome.steps + 1}", act)
+        # Models are told to obey nothing in an observation, so a note joins the task.
+        self.instruction += "".join(f"\n\nThe user adds: {r.note}" for r in seen.rulings if r.note)
+        self.outcome.steps += 1
+        self.folder.add_step(next(self._lines), decision, seen, self._seconds_since_shown())
+        self.last_decision = decision
+        self.on_step(self.outcome.steps, decision, seen)
+        self._show(seen, wrecked)
+        return seen
 
     def _open(self, gates: Gates) -> None:
         self._began = time.monotonic()
@@ -282,7 +291,7 @@ class Episode:
             self.outcome.aborted = isinstance(last, Abort)
         self._while_acting.close()
         self.doing = "checking"
-        self.verdict = self.verdict or self._runner.check()
+        self.verdict = self.verdict or self._runner.check(release=True)
         if env.damage and not self.outcome.fault:
             self.outcome.blame_agent(env.damage)
         self.outcome = self.outcome.checked(self.verdict)

@@ -108,12 +108,11 @@ def windows() -> list[dict[str, Any]]:
             client = clients.get(frame.id, frame)
             if passing.intersection(_property(client, "_NET_WM_WINDOW_TYPE") or ()):
                 continue
-            title = _property(client, "_NET_WM_NAME") or _property(client, "WM_NAME") or b""
             instance, program = client.get_wm_class() or ("", "")
             found.append({
                 "id": client.id,
                 "pid": (_property(client, "_NET_WM_PID") or [0])[0],
-                "title": bytes(title).decode(errors="replace")[:300],
+                "title": _title(client),
                 "program": program[:100],
                 "instance": instance[:100],
                 "box": _box(client),
@@ -124,6 +123,15 @@ def windows() -> list[dict[str, Any]]:
                 "popup": frame.id not in clients,
             })  # fmt: skip
     return [window for window in found if min(window["box"][2:]) > 1]
+
+
+def titles() -> list[tuple[int, str]]:
+    """Each program's window and its title, from the top down. Minimised ones are among them."""
+    found = []
+    for number in _property(root(), "_NET_CLIENT_LIST_STACKING") or ():
+        with suppress(XError):
+            found.append((number, _title(connection().create_resource_object("window", number))))
+    return found[::-1]
 
 
 def active() -> int:
@@ -219,6 +227,11 @@ def watcher() -> Watcher:
 def _property(window: Window, name: str) -> Any:
     found = window.get_full_property(connection().get_atom(name), X.AnyPropertyType)
     return found.value if found else None
+
+
+def _title(window: Window) -> str:
+    title = _property(window, "_NET_WM_NAME") or _property(window, "WM_NAME") or b""
+    return bytes(title).decode(errors="replace")[:300]
 
 
 def _box(window: Window) -> list[int]:

@@ -16,7 +16,8 @@ KEYSYMS = {
     "Control": "Control_L", "Alt": "Alt_L", "Shift": "Shift_L", "Meta": "Super_L",
     "Enter": "Return", "\n": "Return", "\t": "Tab", "Backspace": "BackSpace",
     "ArrowUp": "Up", "ArrowDown": "Down", "ArrowLeft": "Left", "ArrowRight": "Right",
-    "PageUp": "Prior", "PageDown": "Next", "ContextMenu": "Menu",
+    "PageUp": "Prior", "PageDown": "Next", "ContextMenu": "Menu", "PrintScreen": "Print",
+    "CapsLock": "Caps_Lock", "NumLock": "Num_Lock", "ScrollLock": "Scroll_Lock",
 }  # fmt: skip
 
 _last_click: dict[tuple[int, int], float] = {}
@@ -44,10 +45,37 @@ def scroll(x: int, y: int, right: int, down: int) -> None:
     _tap(WHEEL_RIGHT if right > 0 else WHEEL_LEFT, abs(right))
 
 
-def hold(down: bool) -> None:
-    """Press the left button, or let go of it."""
-    fake_input(display.connection(), X.ButtonPress if down else X.ButtonRelease, BUTTONS["left"])
+def position() -> tuple[int, int]:
+    pointer = display.root().query_pointer()
+    return pointer.root_x, pointer.root_y
+
+
+def hold(down: bool, button: str = "left") -> None:
+    """Press a button, or let go of it."""
+    fake_input(display.connection(), X.ButtonPress if down else X.ButtonRelease, BUTTONS[button])
+    display.connection().sync()
     display.catch_up()
+
+
+def hold_key(key: str, down: bool) -> None:
+    _keyboard().hold(key, down)
+    display.catch_up()
+
+
+def release_all() -> None:
+    """Let go of whatever is down, even if code pressed it."""
+    for key in [*_keyboard().held]:
+        _keyboard().hold(key, down=False)
+    connection = display.connection()
+    buttons = display.root().query_pointer().mask
+    for button in BUTTONS.values():
+        if buttons & X.Button1Mask << (button - 1):
+            fake_input(connection, X.ButtonRelease, button)
+    keys = int.from_bytes(bytes(connection.query_keymap()), "little")
+    for code in range(256):
+        if keys >> code & 1:
+            fake_input(connection, X.KeyRelease, code)
+    connection.sync()
 
 
 def carry(x: int, y: int) -> None:
@@ -92,15 +120,33 @@ class Keyboard:
         self._borrowed: dict[int, int] = {}
         # How often a key has been given a new meaning.
         self.remapped = 0
+        # The codes of each key that is being held down.
+        self.held: dict[str, list[int]] = {}
         self._plain = {keysyms[0]: code for code, keysyms in reversed(layout.items())}
         self._shifted = {keysyms[1]: code for code, keysyms in reversed(layout.items())}
 
     def strike(self, keys: list[str]) -> None:
         codes = list(dict.fromkeys(code for key in keys for code in self._codes(_keysym(key))))
+        self._send(X.KeyPress, codes)
+        self._send(X.KeyRelease, codes[::-1])
+
+    def hold(self, key: str, down: bool) -> None:
+        codes = self._codes(_keysym(key))
+        # It would otherwise repeat for as long as the agent thinks.
+        repeating = X.AutoRepeatModeOff if down else X.AutoRepeatModeDefault
+        if down:
+            display.connection().change_keyboard_control(key=codes[-1], auto_repeat_mode=repeating)
+            self._send(X.KeyPress, codes)
+            self.held[key] = codes
+        else:
+            self._send(X.KeyRelease, self.held.pop(key, [])[::-1])
+            display.connection().change_keyboard_control(key=codes[-1], auto_repeat_mode=repeating)
+        display.connection().sync()
+
+    def _send(self, event: int, codes: list[int]) -> None:
         for code in codes:
-            fake_input(display.connection(), X.KeyPress, code)
-        for code in reversed(codes):
-            fake_input(display.connection(), X.KeyRelease, code)
+            if not any(code in held for held in self.held.values()):
+                fake_input(display.connection(), event, code)
         display.connection().flush()
 
     def _codes(self, keysym: int) -> list[int]:

@@ -1,9 +1,42 @@
 """What an action did, in the same words for a page and for a window."""
 
-from deskwork.core.actions import Click
+from collections.abc import Sequence
+
+from deskwork.core.actions import Click, Drag, MouseDown, MouseUp, Press, Scroll
 
 
 def clicked(action: Click, name: str) -> str:
     manner = {1: "", 2: "double-", 3: "triple-"}[action.count]
     manner += "" if action.button == "left" else f"{action.button}-"
-    return f"{(manner + 'clicked').capitalize()} {name}."
+    return f"{(manner + 'clicked').capitalize()} {name}{_holding(action)}."
+
+
+def pressed(action: Press) -> str:
+    return f"Pressed {action.keys}{f' {action.repeat} times' if action.repeat > 1 else ''}."
+
+
+def scrolled(action: Scroll, name: str | None) -> str:
+    over = f" over {name}" if name else ""
+    return f"Scrolled by ({action.dx:g}, {action.dy:g}){over}{_holding(action)}."
+
+
+def dragged(action: Drag, names: Sequence[str]) -> str:
+    count = len(action.waypoints)
+    through = f" through {count} {'point' if count == 1 else 'points'}" if count else ""
+    return f"Dragged {names[0]}{through} to {names[-1]}{_holding(action)}."
+
+
+def set_button(action: MouseDown | MouseUp, name: str | None) -> str:
+    where = f" on {name}" if name else ""
+    if isinstance(action, MouseDown):
+        return f"Holding the {action.button} button down{where}."
+    return f"Released the {action.button} button{where}."
+
+
+def quote(text: str) -> str:
+    shown = text if len(text) <= 80 else f"{text[:79]}…"
+    return '"' + shown.replace("\n", "\\n") + '"'
+
+
+def _holding(action: Click | Scroll | Drag) -> str:
+    return f", holding {'+'.join(action.modifiers)}" if action.modifiers else ""

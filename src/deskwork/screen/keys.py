@@ -7,11 +7,11 @@ from deskwork.core.errors import ActionError, unknown_name
 MODIFIERS = ("Control", "Alt", "Shift", "Meta")
 
 _SPELLINGS = {
-    "Control": "ctrl ctl ctrlleft ctrlright controlormeta",
-    "Alt": "option altleft altright",
-    "Shift": "shiftleft shiftright",
-    "Meta": "cmd command super win",
-    "Enter": "return",
+    "Control": "ctrl ctl ctrlleft ctrlright controll controlr controlleft controlormeta",
+    "Alt": "option altleft altright altl altr optionleft optionright",
+    "Shift": "shiftleft shiftright shiftl shiftr",
+    "Meta": "cmd command super win windows superl superr metal metar metaleft winleft winright",
+    "Enter": "return kpenter numpadenter",
     "Escape": "esc",
     "Delete": "del",
     "Insert": "ins",
@@ -19,15 +19,25 @@ _SPELLINGS = {
     "ArrowDown": "down",
     "ArrowLeft": "left",
     "ArrowRight": "right",
-    "PageUp": "pgup",
-    "PageDown": "pgdn",
-    "ContextMenu": "menu",
+    "PageUp": "pgup prior",
+    "PageDown": "pgdn next",
+    "ContextMenu": "menu apps",
     " ": "space spacebar",
-    "+": "plus",
-    "-": "minus",
-    **dict.fromkeys(("Tab", "Backspace", "Home", "End"), ""),
-    **{f"F{number}": "" for number in range(1, 13)},
-}
+    "PrintScreen": "print prtsc prtscr prntscrn",
+    **dict.fromkeys(("Tab", "Backspace", "Home", "End", "Pause"), ""),
+    **dict.fromkeys(("CapsLock", "NumLock", "ScrollLock"), ""),
+    **{f"F{number}": "" for number in range(1, 25)},
+    **{str(digit): f"kp{digit} num{digit} numpad{digit} digit{digit}" for digit in range(10)},
+    # As X, and so xdotool, names them. A few are the DOM's or pyautogui's.
+    "+": "plus add kpadd", "-": "minus subtract kpsubtract", "*": "asterisk multiply kpmultiply",
+    "/": "slash divide kpdivide", ".": "period decimal kpdecimal", ",": "comma", "=": "equal",
+    "_": "underscore", "!": "exclam", "?": "question", "@": "at", "#": "numbersign", "$": "dollar",
+    "%": "percent", "^": "asciicircum", "&": "ampersand", "~": "asciitilde", "|": "bar",
+    "(": "parenleft", ")": "parenright", "[": "bracketleft", "]": "bracketright",
+    "{": "braceleft", "}": "braceright", "<": "less", ">": "greater", ":": "colon",
+    ";": "semicolon", "'": "apostrophe quote", '"': "quotedbl", "`": "grave backquote",
+    "\\": "backslash",
+}  # fmt: skip
 _NAMES = {
     spelling: key
     for key, others in _SPELLINGS.items()

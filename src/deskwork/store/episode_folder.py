@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from deskwork.core.actions import Action, ActionLike, action_json, explain, parse_action
+from deskwork.core.actions import Action, action_json, explain, parse_action
 from deskwork.core.agent import Decision
 from deskwork.core.errors import ActionError, Fault, UsageError
 from deskwork.core.observation import Observation
@@ -161,7 +161,7 @@ class Unrecorded(EpisodeFolder):
     def _write(self, name: str, content: bytes) -> None: ...
 
 
-def _recordable(action: ActionLike) -> object:
+def _recordable(action: object) -> object:
     try:
         return action_json(parse_action(action))
     except ActionError:

@@ -83,8 +83,8 @@ def _tidied(given: Any) -> Any:
 def _on_screen(action: Action, frame: Frame) -> Action:
     changes: dict[str, Any] = {}
     if isinstance(action, Drag):
-        ends = {"source": action.source, "target": action.target}
-        changes = {name: end.model_copy(update=_point(end, frame)) for name, end in ends.items()}
+        source, *waypoints, target = (p.model_copy(update=_point(p, frame)) for p in action.path)
+        changes = {"source": source, "waypoints": tuple(waypoints), "target": target}
     elif isinstance(action, Aimed):
         changes = _point(action, frame)
     if isinstance(action, Scroll):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from deskwork.core.actions import Action, Goto, NewTab, Python
+from deskwork.core.actions import Action, Aimed, Click, Goto, NewTab, Python
 from deskwork.core.desk import Ran
 from deskwork.core.env import Env
 from deskwork.core.errors import ActionError, Fault, Owner, UnreadableError
@@ -81,6 +81,11 @@ class SandboxEnv(Env):
     def allow_unseen_input(self) -> None:
         """A person's input is not seen here, and what they close or end is no fault of ours."""
         self.used |= {"click", "type", "press"}
+
+    def release(self) -> None:
+        if self._session and self.has_screen and agent_has_acted(self.used):
+            with suppress(Fault):  # The next look or check says who broke the display.
+                self._actor.release()
 
     def logs(self) -> dict[str, str]:
         if self._session:
@@ -160,6 +165,11 @@ class SandboxEnv(Env):
                 raise
             return f"After this action, {damage}."
         return effect
+
+    def _refresh_for(self, action: Action) -> None:
+        # Whether such an action is for a page or a window depends on what is in front by now.
+        if isinstance(action, Aimed) and action.element is None and not isinstance(action, Click):
+            self._look()
 
     def _run_code(self, code: str) -> str:
         self._actor.mark()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from deskwork.core import actions as a
 from deskwork.core.errors import ActionError
-from deskwork.core.observation import Box
+from deskwork.core.observation import Box, Point
 from deskwork.envs.safety.risk import ActionTarget
 from deskwork.screen.web.document import Node, remote_value
 from deskwork.screen.web.pointer import Pointer
@@ -24,12 +24,14 @@ def drawn_texts(tab: Tab) -> list[tuple[str, Box]]:
     return [(text, Box(*box)) for text, boxes in remote_value(reply)["value"] for box in boxes]
 
 
-def targets_of(action: a.Action, pointer: Pointer) -> list[ActionTarget]:
-    """The elements under an action's targets, or the one with the keyboard. A drag has two."""
+def targets_of(action: a.Action, pointer: Pointer, pointer_at: Point | None) -> list[ActionTarget]:
+    """The elements under an action's targets, or the one with the keyboard. A drag has several."""
     if isinstance(action, a.Drag):
-        targets: list[a.Aimed] = [action.source, action.target]
+        targets: list[a.Aimed] = [*action.path]
     elif isinstance(action, a.Aimed) and action.has_target:
         targets = [action]
+    elif isinstance(action, a.MouseDown | a.MouseUp) and pointer_at:
+        targets = [a.Target(x=pointer_at.x, y=pointer_at.y)]
     else:
         return [focused_target(pointer)] if action.uses_keyboard else []
     pointer.tab.require_running()

@@ -22,6 +22,7 @@ from deskwork.envs.safety.secrets import (
     placeholder,
 )
 from deskwork.envs.web import WebEnv
+from deskwork.screen import effects
 from deskwork.screen.web.input import ProtocolInput
 from deskwork.screen.web.navigation import full_address
 from deskwork.screen.web.pointer import Pointer
@@ -56,13 +57,29 @@ class GuardedEnv(WebEnv):
     def finished(self) -> bool:
         return self._stopped
 
-    def step(self, action: a.ActionLike) -> Observation:
-        self.start()
-        self._rulings = []
-        return super().step(action)
+    def release(self) -> None:
+        """Nobody is asked at the end, so what would need approval is dropped, not let go."""
+        if not (self._browser and (held := self._browser.tabs.held)):
+            return
+        ups: list[a.Action] = [a.MouseUp(button=button) for button in held.buttons]
+        ups += [a.KeyUp(keys=key) for key in held.keys]
+        with suppress(ActionError):
+            if not any(map(self._is_doubtful, ups)):
+                super().release()
+        held.keys, held.buttons = [], []
 
-    def observe(self) -> Observation:
-        seen, hide = super().observe(), self._secrets.hidden
+    def _begin_step(self) -> None:
+        super()._begin_step()
+        self._rulings = []
+
+    def _refresh_for(self, action: a.Action) -> None:
+        # A risk can depend on what is around a target, such as a dialog that has just opened.
+        with suppress(ActionError):
+            pointer = self._pointer()
+            pointer.snapshot.read(pointer.tab)
+
+    def _disclose(self, seen: Observation) -> Observation:
+        hide = self._secrets.hidden
         return replace(
             seen,
             text=hide(seen.text),
@@ -123,28 +140,53 @@ class GuardedEnv(WebEnv):
             # A custom list is worked by clicks of its own, each of which has to pass as well.
             device = GuardedInput(self.browser.tabs, before_click=self._vet_point)
             return self._watching(lambda: self.browser.perform(action, device))
+        if isinstance(action, a.Press) and action.repeat > 1:
+            return self._press_repeatedly(action)
         return self._carry_out(action)
+
+    def _press_repeatedly(self, action: a.Press) -> str:
+        """One press may move the focus to something that the next would set off."""
+        once = a.Press(keys=action.keys)
+        approved = self._targets(once)
+        for _ in range(action.repeat):
+            if self._targets(once) != approved and self._is_doubtful(once):
+                self._vet(once)
+                approved = self._targets(once)
+            self._carry_out(once)
+            if self.browser.tabs.current.dialog:
+                return f"Pressed {action.keys} until the page opened a dialog."
+            self._refresh_for(once)
+        return effects.pressed(action)
 
     def _vet(self, action: a.Action) -> str:
         """Raise unless the action may go ahead. Returns its description."""
-        targets = targets_of(action, self._pointer())
+        targets = self._targets(action)
         described = self._secrets.hidden(_describe(action, targets))
         why = self._forbidden(action, targets) or misuse_of_secrets(action, targets, self._secrets)
         if why:
             raise self._refuse(described, why)
-        risk = risk_of(action, targets)
+        risk = risk_of(action, targets, self.browser.tabs.held.keys)
         if isinstance(action, a.Type) and self._secrets.filled_in(action.text) != action.text:
             risk = risk or "it types a secret"
         self._seek_approval(described, risk)
-        if targets != targets_of(action, self._pointer()):
+        if targets != self._targets(action):
             raise ActionError("The target changed while the action was being approved. Look again.")
         return described
 
     def _vet_point(self, point: Point) -> None:
-        click = a.Click(x=point.x, y=point.y)
-        targets = targets_of(click, self._pointer())
-        if self._forbidden(click, targets) or risk_of(click, targets):
+        if self._is_doubtful(click := a.Click(x=point.x, y=point.y)):
             self._vet(click)
+
+    def _is_doubtful(self, action: a.Action) -> bool:
+        targets = self._targets(action)
+        return bool(
+            self._forbidden(action, targets)
+            or misuse_of_secrets(action, targets, self._secrets)
+            or risk_of(action, targets, self.browser.tabs.held.keys)
+        )
+
+    def _targets(self, action: a.Action) -> list[ActionTarget]:
+        return targets_of(action, self._pointer(), self.browser.tabs.pointer_at)
 
     def _forbidden(self, action: a.Action, targets: list[ActionTarget]) -> str | None:
         """Why an action is not allowed, whoever would approve it."""
@@ -156,6 +198,14 @@ class GuardedEnv(WebEnv):
         if isinstance(action, a.SwitchTab | a.CloseTab):
             tab = tabs.current if action.index is None else tabs.at(action.index)
             return "that tab is the user's own" if tab.id in self._gate.exempt else None
+        if isinstance(action, a.Focus):
+            if self._gate.exempt:  # Even the refusal must not tell what their titles hold.
+                return "the user's own tabs are open here, so use switch_tab"
+            return None
+        if isinstance(action, a.Type) and tabs.held and PLACEHOLDER.search(action.text):
+            return "a secret cannot be typed while a key or button is held down"
+        if isinstance(action, a.Select) and tabs.held.keys:
+            return "an option cannot be chosen while a key is held down"
         if isinstance(action, a.Back) and tabs.current.id not in self._gate.exempt:
             return None
         if isinstance(action, a.Select) and not action.option.isprintable():
@@ -254,7 +304,7 @@ class GuardedEnv(WebEnv):
 
 def _describe(action: a.Action, targets: list[ActionTarget]) -> str:
     fields = a.action_json(action)
-    said_otherwise = {"type", "element", "x", "y", "source", "target"}
+    said_otherwise = {"type", "element", "x", "y", "source", "waypoints", "target"}
     values = [f"{k}={v!r}"[:300] for k, v in fields.items() if k not in said_otherwise]
     return (
         " ".join([action.type, " to ".join(map(str, targets)), *values]).replace("  ", " ").strip()

@@ -76,8 +76,13 @@ class ActionTarget:
         return str(self.element or (repr(self.words) if self.words else "the page"))
 
 
-def risk_of(action: a.Action, targets: Sequence[ActionTarget]) -> str | None:
-    """The harm that an action may do, as in "it may pay", or None if it looks harmless."""
+def risk_of(
+    action: a.Action, targets: Sequence[ActionTarget], held: Sequence[str] = ()
+) -> str | None:
+    """The harm that an action may do, as in "it may pay", or None if it looks harmless.
+
+    `held` has the keys that earlier actions have left down.
+    """
     target = targets[-1] if targets else None
     match action:
         case a.Upload():
@@ -88,17 +93,24 @@ def risk_of(action: a.Action, targets: Sequence[ActionTarget]) -> str | None:
             return _address_risk(action.url or "")
         case a.Select():
             return _option_risk(action.option, target.options if target else ())
-        case a.Click() | a.Drag():
+        case a.Click() | a.Drag() | a.MouseDown() | a.MouseUp():
             return next(filter(None, map(_click_risk, targets)), None)
-        case a.Press():
-            return _key_risk(parse_chord(action.keys), target) if target else None
+        case a.Press() | a.KeyDown() | a.KeyUp():
+            chord = parse_chord(action.keys)
+            if not target or all(key in MODIFIERS for key in chord):
+                return None
+            # A modifier counts wherever it stands in the chord.
+            keys = sorted(dict.fromkeys([*held, *chord]), key=lambda key: key not in MODIFIERS)
+            return _key_risk(keys, target)
+        case a.Type() if held:
+            return "keys are held down, so its own may be shortcuts"
         case a.Type():
             return _typing_risk(action.text, target) if target else None
         case a.Python():
             return "it runs code"
         case a.Hover() | a.Scroll() | a.Back() | a.Forward() | a.SwitchTab() | a.CloseTab():
             return None
-        case a.Wait() | a.Done() | a.Fail():
+        case a.Focus() | a.Wait() | a.Done() | a.Fail():
             return None
         case _:
             assert_never(action)

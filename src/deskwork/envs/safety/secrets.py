@@ -13,7 +13,7 @@ from deskwork.core import actions as a
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Box, Element, Text
 from deskwork.envs.safety.risk import ActionTarget
-from deskwork.screen.keys import parse_chord
+from deskwork.screen.keys import MODIFIERS, parse_chord
 from deskwork.screen.view import View
 
 PLACEHOLDER = re.compile(r"\{\{\s*secret\s*:\s*([^{}\s]*)\s*\}\}", re.IGNORECASE)
@@ -99,12 +99,13 @@ def misuse_of_secrets(
         return None
     # Edited or copied in pieces, it would no longer be recognised.
     match action:
-        case a.Press():
-            harmless = parse_chord(action.keys)[-1] in ("Enter", "Tab", "Escape")
+        case a.Press() | a.KeyDown():
+            keys = {*parse_chord(action.keys)} - {*MODIFIERS}
+            harmless = keys <= {"Enter", "Tab", "Escape"}
         case a.Type():
             harmless = (action.has_target and action.replace) or action.text == "\n"
         case _:
-            harmless = action.is_passive or isinstance(action, a.Click | a.Upload)
+            harmless = action.is_passive or isinstance(action, a.Click | a.Upload | a.KeyUp)
     return None if harmless else "this field holds a secret, so it can only be replaced or left"
 
 

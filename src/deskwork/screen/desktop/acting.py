@@ -1,19 +1,22 @@
 """Doing an action on the desktop: through the browser if it concerns a page, else natively."""
 
 import time
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar, assert_never
 
 from deskwork.core import actions as a
 from deskwork.core.errors import ActionError
-from deskwork.core.guest import RefusedError, activity, display, widgets
+from deskwork.core.guest import RefusedError, activity, display, widgets, xtest
 from deskwork.core.observation import Box, Point
 from deskwork.screen import effects
 from deskwork.screen.desktop.input import DesktopInput
 from deskwork.screen.desktop.native import Placed, read_windows
 from deskwork.screen.desktop.screen import Screen
 from deskwork.screen.desktop.windows import Stack
+from deskwork.screen.input import Held, hold_keys, holding
 from deskwork.screen.keys import parse_chord
+from deskwork.screen.titles import titled
 
 QUIET_SECONDS = 2
 COMMAND_SECONDS = 30
@@ -25,7 +28,7 @@ class Actor:
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
         self._guest = screen.guest
-        self._device = DesktopInput(screen.guest, self._on_screen)
+        self._device = DesktopInput(screen.guest, Held(), self._on_screen)
 
     def perform(self, action: a.Action) -> str:
         """Do the action, wait for quiet, and say what it did."""
@@ -39,10 +42,16 @@ class Actor:
             raise ActionError("No browser is open. A goto action opens one.")
         self._raise_browser(action, stack)
         began = time.monotonic()  # The browser does its own waiting, out of the same allowance.
-        device = DesktopInput(self._guest, self._from_page, browser.await_frame)
-        effect = browser.perform(for_page, device)
+        device = DesktopInput(self._guest, self._device.held, self._from_page, browser.await_frame)
+        effect = browser.perform(for_page, device, self._page_corner(stack))
         self._await_rest(began)
         return effect
+
+    def release(self) -> None:
+        self._guest.call(xtest.release_all)
+        if held := self._device.held:
+            held.keys, held.buttons = [], []
+            self._await_rest(time.monotonic())
 
     def mark(self) -> None:
         """Tell the browser that what happens from now on follows from the agent's input."""
@@ -70,9 +79,11 @@ class Actor:
         if isinstance(action, a.BrowserAction):
             return action
         if isinstance(action, a.Drag):
-            source, target = (self._in_page(end, stack) for end in (action.source, action.target))
-            return a.Drag(source=source, target=target) if source and target else None
-        if isinstance(action, a.Click | a.Hover) and action.element is None:
+            source, *waypoints, target = path = [self._in_page(p, stack) for p in action.path]
+            places = {"source": source, "waypoints": tuple(waypoints), "target": target}
+            return action.model_copy(update=places) if all(path) else None
+        is_bare = isinstance(action, a.Aimed) and action.element is None
+        if is_bare and isinstance(action, a.Click | a.Hover | a.MouseDown | a.MouseUp):
             return None  # A bare point needs no help, and may be on something the browser drew.
         if isinstance(action, a.Aimed):
             return self._in_page(action, stack)
@@ -91,6 +102,12 @@ class Actor:
         if stack.at(point) != window or not area.contains(point) or page.is_covered_at(point):
             return None
         return aimed.model_copy(update={"x": point.x - area.x, "y": point.y - area.y})
+
+    def _page_corner(self, stack: Stack) -> Point:
+        page = self._screen.snapshot.page
+        if not page or not (window := stack.numbered(page.window)):
+            return Point(0, 0)
+        return Point(window.box.x + page.inset.x, window.box.y + page.inset.y)
 
     def _raise_browser(self, action: a.Action, stack: Stack) -> None:
         """Bring the page to the front, unless the action names something that cannot be seen."""
@@ -129,24 +146,40 @@ class Actor:
         aim = partial(self._aim, stack=stack)
         match action:
             case a.Press():
-                self._device.press(parse_chord(action.keys))
-                return f"Pressed {action.keys}."
+                chord = parse_chord(action.keys)
+                for _ in range(action.repeat):
+                    self._device.press(chord)
+                return effects.pressed(action)
+            case a.KeyDown() | a.KeyUp():
+                return hold_keys(self._device, action.keys, isinstance(action, a.KeyDown))
             case a.Click():
                 point, name, _ = aim(action)
-                self._device.click(point, action.button, action.count)
+                with holding(self._device, action.modifiers):
+                    self._device.click(point, action.button, action.count)
                 return effects.clicked(action, name)
+            case a.MouseDown() | a.MouseUp():
+                self._device.held.require_button(action.button, isinstance(action, a.MouseUp))
+                point, name, _ = aim(action)
+                if action.has_target:
+                    self._device.move(point)
+                self._device.set_button(action.button, isinstance(action, a.MouseDown))
+                return effects.set_button(action, name if action.has_target else None)
             case a.Hover():
                 point, name, _ = aim(action)
                 self._device.move(point)
                 return f"Moved the pointer to {name}."
             case a.Scroll():
                 point, name, _ = aim(action)
-                self._device.scroll(point, action.dx, action.dy)
-                return f"Scrolled {name}."
+                with holding(self._device, action.modifiers):
+                    self._device.scroll(point, action.dx, action.dy)
+                return effects.scrolled(action, name)
             case a.Drag():
-                (start, source, _), (end, target, _) = aim(action.source), aim(action.target)
-                self._device.drag(start, end)
-                return f"Dragged {source} to {target}."
+                points, names, _ = zip(*map(aim, action.path), strict=True)
+                with holding(self._device, action.modifiers):
+                    self._device.drag(*points)
+                return effects.dragged(action, names)
+            case a.Focus():
+                return self._focus(action.window)
             case a.Type():
                 return self._type(action, stack)
             case a.Select():
@@ -155,6 +188,17 @@ class Actor:
                 raise ActionError("upload needs a target in a page. Use the window's own controls.")
             case _:
                 assert_never(action)
+
+    def _focus(self, words: str) -> str:
+        titles = dict(self._guest.call(display.titles))
+        number = titled(words, titles, "window")
+        with suppress(RefusedError):  # The window manager puts a window's dialog in its place.
+            self._guest.call(display.activate, number)
+        front = self._screen.stack().active
+        if not front or front.id != number:
+            other = f": {front.title!r} stays in front of it" if front else ""
+            raise ActionError(f"The window {titles[number]!r} did not take the focus{other}.")
+        return f"Raised the window {titles[number]!r}."
 
     def _aim(self, aimed: a.Aimed, stack: Stack) -> tuple[Point, str, Placed | None]:
         """Where a target is now, what to call it, and its widget if it has one."""

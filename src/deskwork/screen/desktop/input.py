@@ -7,7 +7,7 @@ from collections.abc import Callable
 from deskwork.core.errors import ActionError
 from deskwork.core.guest import Guest, xtest
 from deskwork.core.observation import Point
-from deskwork.screen.input import Button
+from deskwork.screen.input import Button, Held, small_moves
 
 # How far Chromium scrolls for one notch of the wheel.
 NOTCH_PIXELS = 120
@@ -26,37 +26,42 @@ class DesktopInput:
     def __init__(
         self,
         guest: Guest,
+        held: Held,
         to_screen: Callable[[Point], Point],
         catch_up: Callable[[], None] = lambda: None,
     ) -> None:
         self._guest = guest
+        self.held = held
         self._to_screen = to_screen
         self._catch_up = catch_up
 
     def move(self, point: Point) -> None:
-        self._guest.call(xtest.move, *self._pixel(point))
+        if self.held.buttons:
+            self._travel(point)
+        else:
+            self._guest.call(xtest.move, *self._pixel(point))
 
     def click(self, point: Point, button: Button = "left", count: int = 1) -> None:
+        self.held.require_button(button, down=False)
         self._guest.call(xtest.click, *self._pixel(point), button=button, count=count)
 
-    def drag(self, source: Point, target: Point) -> None:
-        (x, y), (to_x, to_y) = (self._pixel(point) for point in (source, target))
-        path = [
-            (x + (to_x - x) * done // DRAG_MOVES, y + (to_y - y) * done // DRAG_MOVES)
-            for done in range(1, DRAG_MOVES + 1)
-        ]
-        # It lingers, since a drop target reacts to the moves after the one that enters, often late.
-        path += [(to_x + 1, to_y), (to_x, to_y)] * 3
-        self._guest.call(xtest.move, x=x, y=y)
-        self._guest.call(xtest.hold, down=True)
+    def drag(self, *path: Point) -> None:
+        self.held.require_button("left", down=False)
+        pixels = [Point(*self._pixel(point)) for point in path]
+        self.move(path[0])
+        self.set_button("left", True)
         try:
-            for x, y in path:
-                self._catch_up()
-                self._guest.call(xtest.carry, x=x, y=y)
-                time.sleep(0.03)  # Programs merge the moves that fall within one frame.
-            self._catch_up()
+            self._carry(pixels)
         finally:
-            self._guest.call(xtest.hold, down=False)
+            self.set_button("left", False)
+
+    def set_button(self, button: Button, down: bool) -> None:
+        self.held.buttons = [b for b in self.held.buttons if b != button] + [button] * down
+        self._guest.call(xtest.hold, down, button)
+
+    def set_key(self, key: str, down: bool) -> None:
+        self.held.keys = [other for other in self.held.keys if other != key] + [key] * down
+        self._guest.call(xtest.hold_key, key, down)
 
     def scroll(self, point: Point, dx: float, dy: float) -> None:
         self._guest.call(xtest.scroll, *self._pixel(point), right=_notches(dx), down=_notches(dy))
@@ -70,6 +75,19 @@ class DesktopInput:
         if odd := [c for c in text if c not in "\n\r\t" and (c < " " or "\x7f" <= c < "\xa0")]:
             raise ActionError(f"{odd[0]!r} is a control character. Use a press action for it.")
         self._guest.within(30 + len(text) / 20).call(xtest.write, text)
+
+    def _travel(self, point: Point) -> None:
+        self._carry([Point(*self._guest.call(xtest.position)), Point(*self._pixel(point))])
+
+    def _carry(self, path: list[Point]) -> None:
+        """Move through pixels of the screen, with a button held."""
+        # It lingers, since a drop target reacts to the moves after the one that enters, often late.
+        lingering = [Point(path[-1].x + 1, path[-1].y), path[-1]] * 3
+        for x, y in [*small_moves(path, DRAG_MOVES), *lingering]:
+            self._catch_up()
+            self._guest.call(xtest.carry, math.floor(x), math.floor(y))
+            time.sleep(0.03)  # Programs merge the moves that fall within one frame.
+        self._catch_up()
 
     def _pixel(self, point: Point) -> tuple[int, int]:
         x, y = self._to_screen(point)

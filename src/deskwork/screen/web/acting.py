@@ -7,6 +7,7 @@ from deskwork.core import actions
 from deskwork.core.actions import Action
 from deskwork.core.errors import ActionError
 from deskwork.screen import effects
+from deskwork.screen.input import hold_keys, holding
 from deskwork.screen.keys import parse_chord
 from deskwork.screen.web import choosing, navigation
 from deskwork.screen.web.pointer import Pointer, Target
@@ -21,11 +22,14 @@ def act(action: Action, tabs: Tabs, pointer: Pointer) -> str:
         raise ActionError(f"A browser cannot do {action.type} actions.")
     if isinstance(action, actions.BrowserAction):
         return _work_browser(action, tabs, pointer.tab)
+    if isinstance(action, actions.Focus):
+        tabs.switch(tab := tabs.titled(action.window))
+        return f"Switched to tab {tabs.all.index(tab)}."
     pointer.tab.require_running()
     match action:
         case actions.Click():
             target = pointer.target(action)
-            with _until_dialog():
+            with _until_dialog(), holding(pointer.device, action.modifiers):
                 pointer.click(target, action.button, action.count)
             return effects.clicked(action, target.name)
         case actions.Hover():
@@ -40,21 +44,30 @@ def act(action: Action, tabs: Tabs, pointer: Pointer) -> str:
         case actions.Upload():
             return choosing.upload(pointer, pointer.target(action), action.path)
         case actions.Press():
-            chord = parse_chord(action.keys)
-            with _until_dialog(), pointer.delivering(Field.focused(pointer.tab).node, "keyup"):
-                pointer.device.press(chord)
-            return f"Pressed {action.keys}."
+            chord, focus = parse_chord(action.keys), Field.focused(pointer.tab).node
+            with _until_dialog(), pointer.delivering(focus, "keyup", action.repeat):
+                for _ in range(action.repeat):
+                    pointer.device.press(chord)
+            return effects.pressed(action)
+        case actions.KeyDown() | actions.KeyUp():
+            return hold_keys(pointer.device, action.keys, isinstance(action, actions.KeyDown))
+        case actions.MouseDown() | actions.MouseUp():
+            on = _target_of(action, pointer)
+            with _until_dialog():
+                pointer.set_button(on, action.button, isinstance(action, actions.MouseDown))
+            return effects.set_button(action, on.name if on else None)
         case actions.Scroll(dx=dx, dy=dy):
             over = _target_of(action, pointer)
             if not (dx or dy):
                 raise ActionError("Give dx or dy: the pixels to scroll right or down.")
-            pointer.scroll(over, dx, dy)
-            return f"Scrolled by ({dx:g}, {dy:g}){f' over {over.name}' if over else ''}."
+            with holding(pointer.device, action.modifiers):
+                pointer.scroll(over, dx, dy)
+            return effects.scrolled(action, over.name if over else None)
         case actions.Drag():
-            source, destination = pointer.target(action.source), pointer.target(action.target)
-            with _until_dialog():
-                pointer.drag(source, destination)
-            return f"Dragged {source.name} to {destination.name}."
+            path = [pointer.target(place) for place in action.path]
+            with _until_dialog(), holding(pointer.device, action.modifiers):
+                pointer.drag(*path)
+            return effects.dragged(action, [place.name for place in path])
         case _:
             assert_never(action)
 

@@ -7,14 +7,15 @@ from typing import Any
 from deskwork.core import actions
 from deskwork.core.actions import Action
 from deskwork.core.errors import ActionError, Fault
+from deskwork.core.observation import Point
 from deskwork.screen.input import InputDevice
 from deskwork.screen.view import Ids
 from deskwork.screen.web import navigation, quiet
 from deskwork.screen.web.acting import act
 from deskwork.screen.web.cdp import Connection, Deadline, ProtocolError
-from deskwork.screen.web.document import Document, live_documents, remote_value
+from deskwork.screen.web.document import Document, remote_value
 from deskwork.screen.web.downloads import Downloads
-from deskwork.screen.web.pointer import Pointer
+from deskwork.screen.web.pointer import CORNER, Pointer, wheel_was_ignored
 from deskwork.screen.web.screenshot import read_with_screenshot
 from deskwork.screen.web.snapshot import Page, Snapshot, quoted
 from deskwork.screen.web.tab import DialogOpenError, Tab, Viewport
@@ -87,14 +88,14 @@ class Browser:
         page.view.footer += self.downloads.take_news()
         return page
 
-    def perform(self, action: Action, device: InputDevice) -> str:
+    def perform(self, action: Action, device: InputDevice, origin: Point = CORNER) -> str:
         """Do an action, wait for quiet, and say what it did."""
         self._deadline.restart()
         tab = self.tabs.follow()
         dialog = tab.dialog
         self._mark(tab)
         try:
-            effect = act(action, self.tabs, Pointer(tab, self._snapshot, device))
+            effect = act(action, self.tabs, Pointer(tab, self._snapshot, device, origin))
         except DialogOpenError:
             if tab.dialog is dialog:
                 raise
@@ -185,19 +186,15 @@ class Browser:
     def _consequences(self, action: Action, before: Tab) -> list[str]:
         now = self.tabs.current
         said = []
-        if now is not before and isinstance(action, actions.Aimed | actions.Press | actions.Dialog):
+        if now is not before and (
+            action.is_input or isinstance(action, actions.Aimed | actions.Dialog)
+        ):
             change = "The tab closed." if before.closed else "Another tab came to the front."
             said.append(f"{change} Now on tab {self.tabs.all.index(now)}.")
         if now.dialog:
             said.append(f"The page opened the {now.dialog}.")
         if now.chooser:
             said.append("The page asks for a file: use an upload action on the same element.")
-        if isinstance(action, actions.Scroll) and not _has_scrolled(now):
+        if isinstance(action, actions.Scroll) and wheel_was_ignored(now):
             said.append("No scroll position changed.")
         return said
-
-
-def _has_scrolled(tab: Tab) -> bool:
-    with contextlib.suppress(ActionError):
-        return any(document.call("scrolled") for document in live_documents(tab))
-    return True

@@ -3,8 +3,9 @@
 import string
 import sys
 
+from deskwork.core.errors import ActionError
 from deskwork.core.observation import Point
-from deskwork.screen.input import Button
+from deskwork.screen.input import Button, Held, small_moves
 from deskwork.screen.web.cdp import Json, ProtocolError, Reply
 from deskwork.screen.web.document import Document
 from deskwork.screen.web.tabs import Tabs
@@ -17,7 +18,7 @@ _DRAG_STEPS = 10
 _KEYS: dict[str, tuple[str, int]] = {
     **{letter: (f"Key{letter.upper()}", ord(letter.upper())) for letter in string.ascii_lowercase},
     **{digit: (f"Digit{digit}", ord(digit)) for digit in string.digits},
-    **{f"F{number}": (f"F{number}", 111 + number) for number in range(1, 13)},
+    **{f"F{number}": (f"F{number}", 111 + number) for number in range(1, 25)},
     "Shift": ("ShiftLeft", 16), "Control": ("ControlLeft", 17), "Alt": ("AltLeft", 18),
     "Meta": ("MetaLeft", 91), " ": ("Space", 32), ";": ("Semicolon", 186), "=": ("Equal", 187),
     ",": ("Comma", 188), "-": ("Minus", 189), ".": ("Period", 190), "/": ("Slash", 191),
@@ -26,7 +27,8 @@ _KEYS: dict[str, tuple[str, int]] = {
     **{name: (name, number) for name, number in {
         "Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "PageUp": 33, "PageDown": 34,
         "End": 35, "Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40,
-        "Insert": 45, "Delete": 46, "ContextMenu": 93,
+        "Insert": 45, "Delete": 46, "ContextMenu": 93, "Pause": 19, "CapsLock": 20,
+        "PrintScreen": 44, "NumLock": 144, "ScrollLock": 145,
     }.items()},
 }  # fmt: skip
 _SHIFTED = dict(
@@ -47,62 +49,98 @@ class ProtocolInput:
     def __init__(self, tabs: Tabs) -> None:
         self._tabs = tabs
 
+    @property
+    def held(self) -> Held:
+        return self._tabs.held
+
     def move(self, point: Point) -> None:
-        self._await(self._mouse("mouseMoved", self._in_css(point)))
+        if self.held.buttons:
+            self._travel(point)
+        else:
+            self._await(self._mouse("mouseMoved", self._go_to(point)))
 
     def click(self, point: Point, button: Button = "left", count: int = 1) -> None:
-        at = self._in_css(point)
+        self.held.require_button(button, down=False)
+        at = self._go_to(point)
         for number in range(1, count + 1):
-            held = _BUTTON_BITS[button]
             self._await(
-                self._mouse("mousePressed", at, button=button, buttons=held, clickCount=number),
+                self._mouse("mousePressed", at, button, button=button, clickCount=number),
                 self._mouse("mouseReleased", at, button=button, clickCount=number),
             )
 
-    def drag(self, source: Point, target: Point) -> None:
-        tab = self._tabs.current
-        start, end = self._in_css(source), self._in_css(target)
-        # The browser would hand an HTML drag to the system, which has no real mouse to follow.
-        tab.dragged = None
-        tab.call("Input.setInterceptDrags", enabled=True)
+    def drag(self, *path: Point) -> None:
+        self.held.require_button("left", down=False)
+        self.move(path[0])
         try:
-            self._await(self._mouse("mouseMoved", start))
-            self._await(self._mouse("mousePressed", start, button="left", buttons=1, clickCount=1))
-            entered = False
-            # The last step comes twice, since many drop zones act on the move after the one in.
-            for step in (*range(1, _DRAG_STEPS + 1), _DRAG_STEPS):
-                share = step / _DRAG_STEPS
-                at = Point(*(a + (b - a) * share for a, b in zip(start, end, strict=True)))
-                if tab.dragged:
-                    self._drag_event("dragOver" if entered else "dragEnter", at, tab.dragged)
-                    entered = True
-                else:
-                    self._await(self._mouse("mouseMoved", at, button="left", buttons=1))
-            if tab.dragged:
-                self._drag_event("drop", end, tab.dragged)
-            else:
-                self._await(self._mouse("mouseReleased", end, button="left", clickCount=1))
+            self.set_button("left", True)
+            self._travel(*path[1:])
         finally:
+            self.set_button("left", False)
+
+    def set_button(self, button: Button, down: bool) -> None:
+        tab, buttons = self._tabs.current, self.held.buttons
+        if self._tabs.pointer_at is None:
+            raise ActionError("The pointer is nowhere yet. Give a target.")
+        if down:
+            at = self._in_css(self._tabs.pointer_at)
+            # The browser would hand an HTML drag to the system, which has no real mouse to follow.
+            tab.dragged = None
+            tab.call("Input.setInterceptDrags", enabled=True)
+            buttons.append(button)
+            self._await(self._mouse("mousePressed", at, button=button, clickCount=1))
+            return
+        buttons[:] = [other for other in buttons if other != button]
+        try:
+            at = self._in_css(self._tabs.pointer_at)
+            if tab.dragged:
+                self._drag_event("drop", at, tab.dragged)
+            else:
+                self._await(self._mouse("mouseReleased", at, button=button, clickCount=1))
+        finally:
+            tab.dragged = None
             tab.session.send("Input.setInterceptDrags", enabled=False)
 
     def scroll(self, point: Point, dx: float, dy: float) -> None:
+        self.move(point)
         at, by = self._in_css(point), self._in_css(Point(dx, dy))
-        self._await(self._mouse("mouseMoved", at))
         self._await(self._mouse("mouseWheel", at, deltaX=by.x, deltaY=by.y))
 
     def press(self, chord: list[str]) -> None:
-        held, replies = 0, []
-        for key in chord:
-            held |= _MODIFIER_BITS.get(key, 0)
-            replies.append(self._key("keyDown", key, held))
-        for key in reversed(chord):
-            held &= ~_MODIFIER_BITS.get(key, 0)
-            replies.append(self._key("keyUp", key, held))
-        self._await(*replies)
+        keys = [key for key in chord if not (key in _MODIFIER_BITS and key in self.held.keys)]
+        downs = [self._change_key(key, True) for key in keys]
+        self._await(*downs, *(self._change_key(key, False) for key in reversed(keys)))
+
+    def set_key(self, key: str, down: bool) -> None:
+        self._await(self._change_key(key, down))
 
     def write(self, text: str) -> None:
         for character in text:
             self.press([{"\n": "Enter", "\t": "Tab"}.get(character, character)])
+
+    def _travel(self, *path: Point) -> None:
+        """Move with a button held."""
+        tab, start = self._tabs.current, self._tabs.pointer_at or path[0]
+        scale = Document.of(tab).call("presence")["scale"]
+        entered = False
+        # The last step comes twice, since many drop zones act on the move after the one in.
+        for point in (*small_moves([start, *path], _DRAG_STEPS), path[-1]):
+            self._tabs.pointer_at, at = point, Point(point.x / scale, point.y / scale)
+            if tab.dragged:
+                self._drag_event("dragOver" if entered else "dragEnter", at, tab.dragged)
+                entered = True
+            else:
+                self._await(self._mouse("mouseMoved", at, button=self.held.buttons[0]))
+
+    def _go_to(self, point: Point) -> Point:
+        self._tabs.pointer_at = point
+        return self._in_css(point)
+
+    def _modifier_bits(self) -> int:
+        return sum(_MODIFIER_BITS.get(key, 0) for key in self.held.keys)
+
+    def _change_key(self, key: str, down: bool) -> Reply:
+        self.held.keys = [other for other in self.held.keys if other != key] + [key] * down
+        return self._key("keyDown" if down else "keyUp", key, self._modifier_bits())
 
     def _key(self, kind: str, key: str, held: int) -> Reply:
         shift = _MODIFIER_BITS["Shift"]
@@ -124,12 +162,26 @@ class ProtocolInput:
             commands=[_MAC_COMMANDS[key]] if is_edit and key in _MAC_COMMANDS else [],
         )
 
-    def _mouse(self, kind: str, at: Point, **details: object) -> Reply:
-        session = self._tabs.current.session
-        return session.send("Input.dispatchMouseEvent", type=kind, x=at.x, y=at.y, **details)
+    def _mouse(self, kind: str, at: Point, *pressed: Button, **details: object) -> Reply:
+        return self._tabs.current.session.send(
+            "Input.dispatchMouseEvent",
+            type=kind,
+            x=at.x,
+            y=at.y,
+            modifiers=self._modifier_bits(),
+            buttons=sum(_BUTTON_BITS[button] for button in {*self.held.buttons, *pressed}),
+            **details,
+        )
 
     def _drag_event(self, kind: str, at: Point, data: Json) -> None:
-        self._tabs.current.call("Input.dispatchDragEvent", type=kind, x=at.x, y=at.y, data=data)
+        self._tabs.current.call(
+            "Input.dispatchDragEvent",
+            type=kind,
+            x=at.x,
+            y=at.y,
+            data=data,
+            modifiers=self._modifier_bits(),
+        )
 
     def _in_css(self, point: Point) -> Point:
         scale = Document.of(self._tabs.current).call("presence")["scale"]

@@ -11,13 +11,14 @@ from deskwork.core.errors import ActionError
 from deskwork.core.observation import Point
 from deskwork.screen.input import Button, InputDevice
 from deskwork.screen.web.cdp import ProtocolError
-from deskwork.screen.web.document import Document, Node, Refusal, Spot
+from deskwork.screen.web.document import Document, Node, Refusal, Spot, live_documents
 from deskwork.screen.web.snapshot import Screen, Snapshot
 from deskwork.screen.web.tab import Tab
 
 # How long input may take to reach a page. It never does if something else takes it, a menu say.
 _DELIVERY_SECONDS = 0.4
 _MAX_CHASES = 12
+CORNER = Point(0, 0)
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,15 @@ class Target:
 
 
 class Pointer:
-    """The mouse over one tab, for the length of one action."""
+    """The mouse over one tab, for the length of one action.
 
-    def __init__(self, tab: Tab, snapshot: Snapshot, device: InputDevice) -> None:
+    `origin` is where the agent sees the page's corner, so that points are named in its own terms.
+    """
+
+    def __init__(
+        self, tab: Tab, snapshot: Snapshot, device: InputDevice, origin: Point = CORNER
+    ) -> None:
+        self._origin = origin
         self.tab = tab
         self.snapshot = snapshot
         self.device = device
@@ -58,7 +65,7 @@ class Pointer:
         return self.target_at(Point(aimed.x, aimed.y))
 
     def target_at(self, point: Point) -> Target:
-        name = f"({point.x:g}, {point.y:g})"
+        name = f"({point.x + self._origin.x:g}, {point.y + self._origin.y:g})"
         width, height = self.screen.width, self.screen.height
         if not (0 <= point.x < width and 0 <= point.y < height):
             raise ActionError(f"{name} is outside the page, which is {width:.0f} by {height:.0f}.")
@@ -109,10 +116,19 @@ class Pointer:
         with self.delivering(target.node, "mouseup", count):
             self.device.click(point, button, count)
 
-    def drag(self, source: Target, destination: Target) -> None:
-        self.points_on(destination, enabled=False)
+    def drag(self, source: Target, *rest: Target) -> None:
+        self.points_on(rest[-1], enabled=False)
         start = self.approach(source)
-        self.device.drag(start, self.points_on(destination, enabled=False, may_scroll=False)[0])
+        later = [self.points_on(target, enabled=False, may_scroll=False)[0] for target in rest]
+        self.device.drag(start, *later)
+
+    def set_button(self, target: Target | None, button: Button, down: bool) -> None:
+        self.device.held.require_button(button, not down)
+        if target and down:
+            self.approach(target)
+        elif target:
+            self.hover(target)
+        self.device.set_button(button, down)
 
     def scroll(self, target: Target | None, dx: float, dy: float) -> None:
         """Turn the wheel over the target, or else over the largest thing that can scroll."""
@@ -131,6 +147,10 @@ class Pointer:
         under = self.target_at(point).node
         with self.delivering(under, "wheel"):
             self.device.scroll(point, dx, dy)
+        # The scroll itself may begin some frames after the wheel's event.
+        give_up = time.monotonic() + _DELIVERY_SECONDS
+        while wheel_was_ignored(self.tab) and time.monotonic() < give_up:
+            time.sleep(0.02)
 
     @contextlib.contextmanager
     def delivering(
@@ -176,3 +196,11 @@ class Pointer:
             spots, obstacle = list(filter(None, carried["points"])), carried["obstacle"]
             document = document.owner.document
         return [self.screen.point(spot) for spot in spots], obstacle
+
+
+def wheel_was_ignored(tab: Tab) -> bool:
+    """Whether a frame got the wheel's event, and none answered it in any way."""
+    with contextlib.suppress(ActionError):
+        answers = {document.call("scrolled") for document in live_documents(tab)}
+        return answers - {None} == {False}
+    return False

@@ -5,6 +5,9 @@ import time
 from collections.abc import Callable
 
 from deskwork.core.errors import ActionError, Fault
+from deskwork.core.observation import Point
+from deskwork.screen.input import Held
+from deskwork.screen.titles import titled
 from deskwork.screen.web.cdp import Connection, Deadline, Json, Reply, Session
 from deskwork.screen.web.document import Document
 from deskwork.screen.web.downloads import Downloads
@@ -29,6 +32,9 @@ class Tabs:
         self.deadline = deadline
         # In the order of their opening.
         self.all: list[Tab] = []
+        # The mouse and keyboard are the same for every tab.
+        self.held = Held()
+        self.pointer_at: Point | None = None
         self._root = Session(connection)
         self._viewport = viewport
         self._downloads = downloads
@@ -71,6 +77,11 @@ class Tabs:
         if index >= len(tabs):
             raise ActionError(f"There is no tab {index}. The tabs are 0 to {len(tabs) - 1}.")
         return tabs[index]
+
+    def titled(self, words: str) -> Tab:
+        self.refresh_titles()
+        tabs = [self.current, *self.all]
+        return titled(words, {tab: tab.title for tab in tabs}, "tab")
 
     def command(self, method: str, **params: object) -> Json:
         """Ask the browser itself, which answers whatever its pages are doing."""

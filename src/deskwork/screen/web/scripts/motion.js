@@ -10,6 +10,7 @@ const roots = new Set([document]);
 const received = { mousemove: 0, mouseup: 0, keyup: 0, wheel: 0 };
 let isWatching = false;
 let hasScrolled = false;
+let lastWheel = null;
 let changedAt = 0;
 let framesSinceChange = 0;
 let frameRequest = 0;
@@ -26,6 +27,7 @@ function noteScroll() {
 
 function noteInput(event) {
   if (event.isTrusted && event.key !== "Shift") received[event.type.replace("pointer", "mouse")]++;
+  if (event.type === "wheel") lastWheel = event;
   noteChange();
 }
 
@@ -41,6 +43,8 @@ const changes = new Map();
 const observer = new MutationObserver((mutations) => {
   for (const target of new Set(mutations.map((mutation) => mutation.target))) {
     if (restless.has(target)) continue;
+    // Editors and virtual lists scroll by redrawing themselves.
+    if (lastWheel) hasScrolled = true;
     noteChange();
     changes.set(target, { since: changes.get(target)?.since ?? changedAt, last: changedAt });
   }
@@ -61,7 +65,7 @@ function watchRoot(root) {
 /** Watches until `unwatch`, so that a page costs nothing while the agent thinks. */
 function watch() {
   unwatch();
-  [isWatching, hasScrolled, listening] = [true, false, new AbortController()];
+  [isWatching, hasScrolled, lastWheel, listening] = [true, false, null, new AbortController()];
   for (const root of roots) {
     if (root.isConnected) watchRoot(root);
     else roots.delete(root);
@@ -121,4 +125,5 @@ function inputCounts() {
 }
 
 const nextFrame = () => new Promise(requestAnimationFrame);
-const scrolled = () => hasScrolled;
+/** Whether anything here has answered the wheel, or null if no wheel has turned here. */
+const scrolled = () => hasScrolled || (lastWheel?.defaultPrevented ?? null);
