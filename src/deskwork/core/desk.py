@@ -1,6 +1,7 @@
 """The sandbox as a task sees it: for laying out work, and for reading what came of it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -13,7 +14,11 @@ class Ran:
 
 
 class Desk(Protocol):
-    """Relative paths start at /home/user. Everything happens inside the sandbox."""
+    """Relative paths start at /home/user. Everything happens inside the sandbox.
+
+    In a check, programs run out of the agent's reach, with clean settings and a /tmp of their own,
+    and the agent's files are read-only.
+    """
 
     @property
     def answer(self) -> str | None:
@@ -44,6 +49,14 @@ class Desk(Protocol):
         timeout: float = 120,
     ) -> Ran:
         """Run a program, or a line of bash, to its end. With `check`, a failure is a fault."""
+
+    def trial(
+        self, *paths: str, without: Sequence[str] = (), network: bool = False
+    ) -> AbstractContextManager["Desk"]:
+        """A desk for running the agent's code, whose home holds only copies of these paths.
+
+        `without` has patterns of names to leave out, and `network` lets it reach the servers.
+        """
 
     def serve(
         self, name: str, command: Sequence[str], *, port: int | None = None, cwd: str = ""

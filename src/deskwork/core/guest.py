@@ -29,8 +29,10 @@ class _Module:
 # The host lacks the libraries that these import, so only the type checker sees the real ones.
 if TYPE_CHECKING:
     from deskwork.guest import activity as activity
+    from deskwork.guest import clients as clients
     from deskwork.guest import display as display
     from deskwork.guest import limits as limits
+    from deskwork.guest import nesting as nesting
     from deskwork.guest import portal as portal
     from deskwork.guest import processes as processes
     from deskwork.guest import state as state
@@ -38,8 +40,10 @@ if TYPE_CHECKING:
     from deskwork.guest import xtest as xtest
 else:
     activity = _Module("activity")
+    clients = _Module("clients")
     display = _Module("display")
     limits = _Module("limits")
+    nesting = _Module("nesting")
     portal = _Module("portal")
     processes = _Module("processes")
     state = _Module("state")

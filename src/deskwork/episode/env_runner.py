@@ -63,7 +63,9 @@ class EnvRunner:
         """The agent's failure, if the environment lays this fault on it."""
         try:
             blame = partial(self.env.blame, fault)
-            return self._call(blame, self._limits.max_check_seconds, "harness", "laying the blame")
+            # It may start the task afresh, and check that.
+            seconds = self._limits.max_start_seconds + 2 * self._limits.max_check_seconds
+            return self._call(blame, seconds, "harness", "laying the blame")
         except Exception:
             self.logs["blame"] = traceback.format_exc()
             return None

@@ -6,6 +6,9 @@ X11 and D-Bus are all spoken here, which leaves the host only JSON to read.
 
 from typing import NamedTuple
 
+# What only the outer guest has. No inner sandbox is given it.
+OUTER_FOLDER = "/outer"
+
 
 class RefusedError(Exception):
     """A call that cannot be done, for a reason that the caller should pass on."""

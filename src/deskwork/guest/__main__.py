@@ -49,12 +49,7 @@ def main() -> None:
 
     control = socket.socket(fileno=int(sys.argv[1]))
     control.set_inheritable(False)
-    while control.recv(1, socket.MSG_PEEK):
-        # Descriptors arrive inheritable, so no process may start until that is undone.
-        with processes.spawning:
-            _, descriptors, _, _ = socket.recv_fds(control, 1, 8)
-            for descriptor in descriptors:
-                os.set_inheritable(descriptor, False)
+    while descriptors := processes.receive_descriptors(control):
         line = socket.socket(fileno=descriptors[0])
         threading.Thread(target=answer, args=(line, descriptors[1:]), daemon=True).start()
 

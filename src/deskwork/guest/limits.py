@@ -9,6 +9,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from . import nesting
+
 _PAUSE_SECONDS = 0.5
 _THREADS_FOR_EACH_PROCESS = 16
 
@@ -44,8 +46,24 @@ def _watch(memory_bytes: int, processes: int) -> None:
             _passed.append(f"{memory_bytes / 2**30:g} GB of memory")
         else:
             continue
+        _end_programs()
+
+
+def _end_programs() -> None:
+    """All but the guests, which still have to answer."""
+    with suppress(ProcessLookupError):
+        os.kill(-1, signal.SIGSTOP)  # At once, so that none can fork.
+    guests = []
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError, IndexError):
+            parent = int((folder / "stat").read_bytes().rpartition(b") ")[2].split()[1])
+            if nesting.nested.keys() & {int(folder.name), parent}:
+                guests.append(int(folder.name))
+            elif folder.name != "1":
+                os.kill(int(folder.name), signal.SIGKILL)
+    for pid in guests:
         with suppress(ProcessLookupError):
-            os.kill(-1, signal.SIGKILL)  # All but this program, at once, so that none can fork.
+            os.kill(pid, signal.SIGCONT)
 
 
 def _resident(process: Path) -> int:

@@ -76,6 +76,17 @@ class Process:
                 os.close(descriptor)
 
 
+def receive_descriptors(line: socket.socket) -> list[int]:
+    """Wait for a byte with descriptors. There are none once the other end has hung up."""
+    line.recv(1, socket.MSG_PEEK)
+    # They arrive inheritable, so no process may start until that is undone.
+    with spawning:
+        _, descriptors, _, _ = socket.recv_fds(line, 1, 8)
+        for descriptor in descriptors:
+            os.set_inheritable(descriptor, False)
+    return descriptors
+
+
 def reap() -> None:
     """Collect every child, orphans included, as process 1 must."""
     while True:

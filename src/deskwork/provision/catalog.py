@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from deskwork.core.actions import explain
 from deskwork.core.errors import UsageError, unknown_name
+from deskwork.sandbox.compartments import Protected
 
 MANIFEST = "app.toml"
 # The application that every episode has: display, window manager, browser and terminal.
@@ -38,6 +39,9 @@ class App(BaseModel):
     env: dict[str, str] = {}
     # Symbolic links to make in the sandbox, each with its target.
     links: dict[str, str] = {}
+    protected: Protected | None = None
+    # Its servers that are the agent's own tools, such as an editor. They run on the desktop.
+    desktop_servers: list[str] = []
     # Whether its tasks open a page. The browser then starts while they prepare.
     browser: bool = False
     # Where its official manual is, as `deskwork docs add` takes it.

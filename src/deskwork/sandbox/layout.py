@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import deskwork.guest
+from deskwork.guest import OUTER_FOLDER
 from deskwork.host.paths import cache_home
 
 HOME = "/home/user"
@@ -13,6 +14,8 @@ GUEST_FOLDER = "/opt/init"
 RUNTIME_FOLDER = "/run/user/1000"
 # These live in memory, so nothing is left on the host's disk however the harness ends.
 WRITABLE_BYTES = {HOME: 2 << 30, "/tmp": 1 << 30, "/dev/shm": 1 << 30, RUNTIME_FOLDER: 64 << 20}
+# For what checks write, and their copies of the agent's work.
+SCRATCH_BYTES = 2 << 30
 
 _ETC = {
     "passwd": f"user:x:1000:1000:User:{HOME}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n",
@@ -53,6 +56,8 @@ class Layout:
     # Past either of these, every program inside is ended.
     memory_bytes: int = 8 << 30
     processes: int = 1000
+    # Whether it will hold further sandboxes, in which all programs then run.
+    nests: bool = False
 
     def all_files(self) -> dict[str, bytes]:
         guest = Path(deskwork.guest.__file__).parent
@@ -68,6 +73,12 @@ class Layout:
         for folder, size in WRITABLE_BYTES.items():
             options += ["--perms", "0700", "--size", str(size), "--tmpfs", folder]
         options += ["--remount-ro", "/dev"]  # Or it would be a writable folder of no fixed size.
+        if self.nests:
+            # The kernel mounts a new /proc only beside one with nothing laid over its parts, and
+            # for root bubblewrap covers some. The host's is one. No path leads to it.
+            hidden = f"{OUTER_FOLDER}/hidden"
+            options += ["--bind", "/proc", f"{hidden}/proc", "--size", "4096", "--tmpfs", hidden]
+            options += ["--size", str(SCRATCH_BYTES), "--tmpfs", f"{OUTER_FOLDER}/scratch"]
         mounts = {"/usr": Path("/usr")}
         for top in map(Path, ("/bin", "/sbin", "/lib", "/lib64")):
             if top.is_symlink():
@@ -80,10 +91,12 @@ class Layout:
                 options += ["--ro-bind", str(outside), inside, *self._covers(inside, outside)]
         for link, target in self.links.items():
             options += ["--symlink", target, link]
-        path = ":".join([*self.path, "/usr/bin", "/bin"])
-        for name, value in (_ENV | {"PATH": path} | self.env).items():
+        for name, value in (_ENV | self.env | {"PATH": self.search_path()}).items():
             options += ["--setenv", name, value]
         return options
+
+    def search_path(self) -> str:
+        return self.env.get("PATH", ":".join([*self.path, "/usr/bin", "/bin"]))
 
     def _covers(self, inside: str, outside: Path) -> list[str]:
         """Lay something empty over each private path that a mount would otherwise show."""

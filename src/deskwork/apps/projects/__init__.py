@@ -92,7 +92,15 @@ class Project:
 
     def attempt(self, desk: Desk, command: Sequence[str]) -> None:
         """Run the agent's code. If it fails, that shows in the contents."""
-        limited = ["timeout", "--signal=KILL", str(TRIAL_SECONDS), *command]
+        limited = [
+            "env",
+            "-u",
+            "PYTHONSAFEPATH",
+            "timeout",
+            "--signal=KILL",
+            str(TRIAL_SECONDS),
+            *command,
+        ]
         desk.run(limited, cwd=self.folder, check=False, timeout=TRIAL_SECONDS + 30)
 
     def _script(self, desk: Desk, name: str, *arguments: str) -> Any:

@@ -10,14 +10,15 @@ from deskwork.core.errors import UnreadableError
 PORT = 8088
 SCRIPTS = Path(__file__).parent / "scripts"
 
-_SETTINGS = ".superset/gunicorn.conf.py"
+_FOLDER, _SETTINGS = ".superset", "gunicorn.conf.py"
 
 
 def start(desk: Desk) -> None:
     """Return at once. Whatever needs the server waits for it."""
-    desk.write(_SETTINGS, (SCRIPTS / "gunicorn.conf.py").read_text())
+    desk.write(f"{_FOLDER}/{_SETTINGS}", (SCRIPTS / "gunicorn.conf.py").read_text())
     command = ["/opt/superset/bin/gunicorn", "--config", _SETTINGS, "--bind", f"127.0.0.1:{PORT}"]
-    desk.serve("superset", command, port=PORT)
+    # Gunicorn imports from the folder that it starts in, so that must not be the agent's.
+    desk.serve("superset", command, port=PORT, cwd=_FOLDER)
 
 
 def open_page(desk: Desk, path: str, shows: str) -> None:

@@ -102,6 +102,9 @@ class SandboxEnv(Env):
     def _new_session(self, layout: Layout) -> Session:
         return Session(layout, self._size)
 
+    def _new_desk(self, session: Session) -> SandboxDesk:
+        return SandboxDesk(session, lambda: self.conclusion, self.has_screen)
+
     def _start(self) -> None:
         layout = layout_for(self._apps)
         layout.hidden += [self._source] if self._source else []
@@ -110,7 +113,7 @@ class SandboxEnv(Env):
         self._session = self._new_session(layout)
         if self._closed:  # By another thread, which found no sandbox to end.
             self._session.close()
-        self.desk = SandboxDesk(self._session, lambda: self.conclusion, self.has_screen)
+        self.desk = self._new_desk(self._session)
         self._actor = Actor(self._session.screen)
         try:
             if self.has_screen:
@@ -173,7 +176,7 @@ class SandboxEnv(Env):
 
     def _run_code(self, code: str) -> str:
         self._actor.mark()
-        ran = self.session.sandbox.run(
+        ran = self.session.desktop.run(
             ["/opt/desktop/bin/python", f"{GUEST_FOLDER}/guest/run_code.py"],
             stdin=code,
             seconds=CODE_SECONDS,
@@ -200,13 +203,16 @@ class SandboxEnv(Env):
         if runaway := self._runaway():
             return runaway
         for name, status in ended.items():
-            if not agent_ended_it(status, self.used):
+            if not self._agent_ended_it(status):
                 owner: Owner = "application" if name in self._servers() else "harness"
                 raise self.session.fault(name, owner, describe(name, status))
         damage = " and ".join(describe(name, status) for name, status in ended.items()) or None
         if ended.keys() - {BROWSER}:  # Closing the browser is no damage: `goto` opens it again.
             self.damage = damage
         return damage
+
+    def _agent_ended_it(self, status: int) -> bool:
+        return agent_ended_it(status, self.used)
 
     def _runaway(self) -> str | None:
         """Say which limit the agent has passed. Passing one before it has acted is a fault."""

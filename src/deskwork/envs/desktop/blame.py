@@ -1,8 +1,13 @@
-"""Whose doing it is when a program in the sandbox has ended."""
+"""Whose doing it is when a program in the sandbox has ended, or a check has broken."""
 
+import re
 import signal
+import threading
+from collections.abc import Callable
+from contextlib import suppress
 
 from deskwork.core.actions import action_types
+from deskwork.core.errors import DeskworkError, Fault
 
 _CRASHES = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP")
 _PASSIVE = action_types(lambda kind: kind.is_passive)
@@ -27,6 +32,27 @@ def agent_ended_it(status: int, used: set[str]) -> bool:
 
 def agent_has_acted(used: set[str]) -> bool:
     return bool(used - _PASSIVE)
+
+
+def could_send_signals(used: set[str]) -> bool:
+    return bool(used & (_KEYBOARD | _CODE))
+
+
+def are_alike(one: Fault, other: Fault) -> bool:
+    """Whether two faults say the same, but for numbers and the random names of temporary files."""
+    first, second = (re.sub(r"/tmp/[\w.-]+|0x\w+|\d+", "", str(fault)) for fault in (one, other))
+    return first == second
+
+
+def outlasts(work: Callable[[], object], seconds: float) -> bool:
+    def attempt() -> None:
+        with suppress(DeskworkError):
+            work()
+
+    worker = threading.Thread(target=attempt, daemon=True)
+    worker.start()
+    worker.join(seconds)
+    return worker.is_alive()
 
 
 def describe(name: str, status: int) -> str:

@@ -13,8 +13,9 @@ from urllib.parse import urlsplit
 from deskwork.core.actions import Abort, Done, Fail, Goto, NewTab
 from deskwork.core.desk import Ran
 from deskwork.core.errors import ActionError, Fault, UnreadableError
-from deskwork.core.guest import RefusedError, state
+from deskwork.core.guest import Guest, RefusedError, state
 from deskwork.envs.desktop.session import START_SECONDS, Session
+from deskwork.sandbox.channel import Channel
 from deskwork.sandbox.layout import HOME
 from deskwork.screen.desktop.acting import Actor
 
@@ -23,6 +24,8 @@ MAX_FILES = 50_000
 
 
 class SandboxDesk:
+    """It does everything on the desktop. The desks in isolation.py choose other places."""
+
     def __init__(
         self,
         session: Session,
@@ -31,7 +34,6 @@ class SandboxDesk:
     ) -> None:
         self._has_screen = has_screen
         self._session = session
-        self._guest = session.guest
         self._conclusion = conclusion
         self._pages = 0
         # Each server's port, if it has one.
@@ -49,21 +51,21 @@ class SandboxDesk:
 
     def write(self, path: str, content: str | bytes) -> None:
         data = content.encode() if isinstance(content, str) else content
-        self._guest.call(state.write, _inside(path), base64.b64encode(data).decode())
+        self._place.guest.call(state.write, full_path(path), base64.b64encode(data).decode())
 
     def read(self, path: str) -> bytes:
         with _reading():
-            return base64.b64decode(self._guest.call(state.read, _inside(path), MAX_BYTES))
+            return base64.b64decode(self._reader(path).call(state.read, full_path(path), MAX_BYTES))
 
     def read_text(self, path: str) -> str:
         try:
             return self.read(path).decode("utf-8-sig")
         except UnicodeDecodeError:
-            raise UnreadableError(f"{_inside(path)} is not UTF-8 text") from None
+            raise UnreadableError(f"{full_path(path)} is not UTF-8 text") from None
 
     def files(self, folder: str) -> list[str]:
         with _reading():
-            return self._guest.call(state.files, _inside(folder), MAX_FILES)
+            return self._reader(folder).call(state.files, full_path(folder), MAX_FILES)
 
     def run(
         self,
@@ -75,13 +77,13 @@ class SandboxDesk:
         timeout: float = 120,
     ) -> Ran:
         argv = ["bash", "-c", command] if isinstance(command, str) else [*command]
-        ran = self._session.sandbox.run(
-            argv, cwd=_inside(cwd), stdin=stdin, seconds=timeout, limit=MAX_BYTES // 4
+        ran = self._place.run(
+            argv, cwd=full_path(cwd), stdin=stdin, seconds=timeout, limit=MAX_BYTES // 4
         )
         shown = (command if isinstance(command, str) else shlex.join(command)).split("\n")[0]
         log = (ran.stdout + ran.stderr)[-100_000:]
         if ran.status is None:
-            raise Fault("application", f"`{shown[:200]}` did not end in {timeout:g} s", log)
+            raise self._overrun(f"`{shown[:200]}` did not end in {timeout:g} s", log)
         if ran.cut:
             raise UnreadableError(f"`{shown[:200]}` printed more than {MAX_BYTES // 4:,} bytes")
         if check and ran.status:
@@ -94,7 +96,7 @@ class SandboxDesk:
         self, name: str, command: Sequence[str], *, port: int | None = None, cwd: str = ""
     ) -> None:
         self.servers[name] = port
-        self._session.start(name, command, _inside(cwd))
+        self._session.start(name, command, full_path(cwd), place=self._server_place(name))
 
     def http(
         self,
@@ -109,7 +111,7 @@ class SandboxDesk:
         body = None if json is None else jsonlib.dumps(json)
         method = method or ("GET" if body is None else "POST")
         try:
-            reply = self._guest.within(90).call(
+            reply = self._caller.within(90).call(
                 state.request,
                 port=port,
                 method=method,
@@ -150,7 +152,7 @@ class SandboxDesk:
         if not self._has_screen:
             return
         self._session.await_early_browser()
-        self._session.start(name, command, _inside(cwd))
+        self._session.start(name, command, full_path(cwd))
         self._session.await_window(name, "application")
         self._await_text(name, shows, lambda words: self._session.screen.look().shows(words))
 
@@ -158,6 +160,25 @@ class SandboxDesk:
         if name := {used: name for name, used in self.servers.items()}.get(port):
             self._session.await_listener(name, port, "application")
         return name or f"port {port}"
+
+    @property
+    def _place(self) -> Channel:
+        """Where programs run and files are written."""
+        return self._session.desktop
+
+    @property
+    def _caller(self) -> Guest:
+        """Who makes HTTP requests."""
+        return self._session.guest
+
+    def _reader(self, path: str) -> Guest:
+        return self._session.guest
+
+    def _server_place(self, name: str) -> Channel:
+        return self._session.desktop
+
+    def _overrun(self, message: str, log: str) -> Exception:
+        return Fault("application", message, log)
 
     def _await_text(self, name: str, shows: str, is_shown: Callable[[str], bool]) -> None:
         deadline = time.monotonic() + START_SECONDS
@@ -179,5 +200,5 @@ def _reading() -> Iterator[None]:
         raise UnreadableError(str(error)) from None
 
 
-def _inside(path: str) -> str:
+def full_path(path: str) -> str:
     return posixpath.normpath(posixpath.join(HOME, path.removeprefix("~/")))

@@ -9,6 +9,8 @@ from deskwork.core.guest import Guest, RefusedError, display, limits, portal, pr
 from deskwork.envs.desktop.blame import describe
 from deskwork.host.chromium import QUIET_FEATURES, QUIET_FLAGS, find_chromium
 from deskwork.provision.layout import BROWSER_FOLDER
+from deskwork.sandbox.channel import Channel
+from deskwork.sandbox.compartments import Compartments
 from deskwork.sandbox.layout import HOME, RUNTIME_FOLDER, WRITABLE_BYTES, Layout
 from deskwork.sandbox.sandbox import Sandbox
 from deskwork.screen.desktop.screen import Screen
@@ -35,9 +37,14 @@ EMPTY_PAGE = "data:text/html,"
 
 
 class Session:
-    def __init__(self, layout: Layout, size: tuple[int, int]) -> None:
-        self.sandbox = Sandbox(layout)
-        self.guest = self.sandbox.guest
+    def __init__(self, place: Layout | Compartments, size: tuple[int, int]) -> None:
+        """Given just a layout, it is one sandbox in which nothing is kept apart."""
+        self._whole = Sandbox(place) if isinstance(place, Layout) else place
+        self.sandbox = self._whole if isinstance(self._whole, Sandbox) else self._whole.sandbox
+        self.desktop = self._whole if isinstance(self._whole, Sandbox) else self._whole.desktop
+        self.guest = self.desktop.guest
+        # Where each program was started.
+        self._places: dict[str, Channel] = {}
         self.screen = Screen(self.guest, size)
         # The host's end of the pipe of a browser that has been started, and not yet taken up.
         self._line: socket.socket | None = None
@@ -59,9 +66,15 @@ class Session:
         self.guest.call(portal.serve)
 
     def start(
-        self, name: str, command: Sequence[str], cwd: str = HOME, passed: Sequence[int] = ()
+        self,
+        name: str,
+        command: Sequence[str],
+        cwd: str = HOME,
+        passed: Sequence[int] = (),
+        place: Channel | None = None,
     ) -> int:
-        return self.guest.call(processes.start, name, [*command], cwd, passed=passed)
+        self._places[name] = place or self.desktop
+        return self._places[name].guest.call(processes.start, name, [*command], cwd, passed=passed)
 
     def await_listener(self, name: str, address: int | str, owner: Owner) -> None:
         with self._awaiting(name, owner) as guest:
@@ -91,7 +104,11 @@ class Session:
 
     def ended(self) -> dict[str, int]:
         """The programs that no longer run, each with its exit status or minus its signal."""
-        return self.guest.call(processes.ended)
+        return {
+            name: status
+            for guest in self._guests()
+            for name, status in guest.call(processes.ended).items()
+        }
 
     def require_desktop(self) -> None:
         """Raise if a part of the desktop has ended, since no application can start without it."""
@@ -102,15 +119,19 @@ class Session:
 
     def passed_limit(self) -> str | None:
         """The limit for which every program was ended, in words."""
-        limit = self.guest.call(limits.passed)
+        limit = self.sandbox.guest.call(limits.passed)
         return f"the sandbox went over its limit of {limit}" if limit else None
 
     def full_folder(self) -> str | None:
-        full = self.guest.call(limits.full, folders=[*WRITABLE_BYTES])
+        full = self.sandbox.guest.call(limits.full, folders=[*WRITABLE_BYTES])
         return f"{full[0]} is full" if full else None
 
     def logs(self) -> dict[str, str]:
-        return self.guest.call(processes.logs)
+        return {
+            name: log
+            for guest in self._guests()
+            for name, log in guest.call(processes.logs).items()
+        }
 
     def fault(self, name: str, owner: Owner, message: str) -> Fault:
         """A fault that carries a program's log, and ends with its last line."""
@@ -121,8 +142,11 @@ class Session:
         )
 
     def close(self) -> None:
-        self.sandbox.close()
+        self._whole.close()
         self._close_browser()
+
+    def _guests(self) -> list[Guest]:
+        return [place.guest for place in dict.fromkeys([*self._places.values()])]
 
     def _start_browser(self, before: Sequence[str] = (), after: Sequence[str] = ()) -> None:
         """Start it, with these words around its command."""
@@ -147,6 +171,6 @@ class Session:
     @contextmanager
     def _awaiting(self, program: str, owner: Owner) -> Iterator[Guest]:
         try:
-            yield self.guest.within(START_SECONDS + 30)
+            yield self._places[program].guest.within(START_SECONDS + 30)
         except RefusedError as error:
             raise self.fault(program, owner, str(error)) from None

@@ -104,12 +104,9 @@ class ViewOverPayments(Task):
         ]
         if not all(check.passed for check in checks):
             return checks
-        # The view may name the folder by its full path, so a copy of the folder would not do.
-        later = self.write_month(desk, 4)
-        try:
-            return [*checks, self.holds("it takes in a later file", desk, range(1, 5))]
-        finally:
-            desk.run(["rm", later])
+        with desk.trial(FOLDER) as trial:
+            self.write_month(trial, 4)
+            return [*checks, self.holds("it takes in a later file", trial, range(1, 5))]
 
     def create(self, old: str, new: str, desk: Desk) -> None:
         duckdb.sql(desk, self.statement().replace(old, new), DATABASE)
