@@ -123,3 +123,50 @@ def test_malformed_actions_are_recorded_and_the_episode_goes_on(tmp_path):
     assert [bool(step["error"]) for step in steps] == [False, True, True, False]
     assert steps[2]["action"] == {"malformed": "7"}
     assert (found["status"], found["steps"]) == ("failed", 3)
+
+
+KEY = {"type": "press", "key": "x"}
+
+
+def test_a_check_that_the_agent_breaks_is_its_failure(tmp_path):
+    body = "def check(self, desk): return [Check('listed', desk.run('ls ~').stdout, kind='goal')]"
+    with deskwork.task(task_variant(tmp_path, NOTE, body), size=(640, 480)) as env:
+        env.step({"type": "type", "text": "mkdir d; cd d; chmod 000 ~\n"})
+        eventually(lambda: not env.evaluate().passed and "denied" in env.evaluate().checks[0].found)
+        env.desk.run("chmod 700 ~", cwd="/")
+        env.task.check = lambda desk: 1 / 0
+        assert env.evaluate().score == 0
+        assert "ZeroDivisionError" in env.damage
+
+
+@pytest.mark.parametrize("check", ["1 / 0", "desk.run('sleep 600')"])
+def test_a_check_that_also_breaks_untouched_is_an_error(tmp_path, check):
+    task = task_variant(tmp_path, NOTE, f"def check(self, desk): {check}")
+    found = episode(tmp_path, task, agent(tmp_path, KEY), "--max-check-seconds=3", status=1)
+    assert found["fault_owner"] == "checker"
+
+
+def test_a_check_that_the_agent_makes_endless_is_its_failure(tmp_path):
+    body = "def check(self, desk): return [Check('read', desk.run('cat x', check=False).stdout)]"
+    fifo = agent(tmp_path, {"type": "python", "code": "import os; os.mkfifo('x')"})
+    task = task_variant(tmp_path, NOTE, body)
+    found = episode(tmp_path, task, fifo, "--max-check-seconds=10", status=0)
+    assert (found["status"], found["fault_owner"]) == ("failed", "agent")
+
+
+def test_a_look_that_the_agent_breaks_is_its_failure():
+    with deskwork.task(NOTE, size=(640, 480)) as env:
+        env.desk.write("note.txt", env.task.word)
+        env.step(KEY)
+        env.session.desktop.close()
+        assert "broken" in env.step(KEY).error
+        assert env.finished
+        assert env.evaluate().score == 0
+
+
+def test_a_sandbox_that_ends_is_never_the_agents_doing():
+    with deskwork.task(NOTE, size=(640, 480)) as env:
+        env.step(KEY)
+        psutil.Process(env.session.sandbox.pid).children()[0].kill()
+        with pytest.raises(deskwork.Fault, match="sandbox has ended"):
+            env.observe()
