@@ -125,7 +125,7 @@ def test_malformed_actions_are_recorded_and_the_episode_goes_on(tmp_path):
     assert (found["status"], found["steps"]) == ("failed", 3)
 
 
-KEY = {"type": "press", "key": "x"}
+KEY = {"type": "type", "text": "x"}
 
 
 def test_a_check_that_the_agent_breaks_is_its_failure(tmp_path):
@@ -143,7 +143,7 @@ def test_a_check_that_the_agent_breaks_is_its_failure(tmp_path):
 def test_a_check_that_also_breaks_untouched_is_an_error(tmp_path, check):
     task = task_variant(tmp_path, NOTE, f"def check(self, desk): {check}")
     found = episode(tmp_path, task, agent(tmp_path, KEY), "--max-check-seconds=3", status=1)
-    assert found["fault_owner"] == "checker"
+    assert (found["fault_owner"], found["steps"]) == ("checker", 2)
 
 
 def test_a_check_that_the_agent_makes_endless_is_its_failure(tmp_path):
