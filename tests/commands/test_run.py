@@ -141,7 +141,7 @@ def test_task_takes_only_a_name_for_one_task():
 
 def test_selections():
     everything = cli_json("tasks")
-    assert everything[0].keys() == {"id", "apps", "stage", "interface", "runnable", "why"}
+    assert everything[0].keys() >= {"id", "apps", "stage", "interface", "runnable", "why"}
     demo = [(task["apps"], task["runnable"]) for task in cli_json("tasks", "demo")]
     assert sorted(demo) == [(["dagster"], True), (["dbt"], True), (["jupyter"], True)]
     assert sorted(task["id"] for task in cli_json("tasks", "orchestration", "dagster")) == sorted(

@@ -4,7 +4,7 @@ import json
 
 from agents.playing import element, screen
 
-from deskwork import Check
+from deskwork import Check, Verdict
 from deskwork.core.agent import Decision
 from deskwork.core.outcome import Outcome
 from deskwork.store.run_folder import RunFolder
@@ -29,6 +29,20 @@ def made_run(path, results, agent="mine"):
         (folder / "outcome.json").write_text(json.dumps(outcome.model_dump()))
     run.close()
     return run
+
+
+def graded(*, goal=True, guard=True):
+    """The status and fields of a result in which a goal of weight 1 is met, and one of 3 may be."""
+    checks = [
+        Check("the table exists", True, kind="goal"),
+        Check("the rows are right", goal, "12 rows", "12 rows" if goal else "9 rows", "goal", 3),
+        Check("the source is unchanged", guard, kind="guard"),
+    ]
+    verdict = Verdict(checks)
+    return "passed" if verdict.passed else "failed", {
+        "checks": checks,
+        "progress": verdict.progress,
+    }
 
 
 def film(folder, steps=2, words="Save"):

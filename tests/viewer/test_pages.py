@@ -12,7 +12,7 @@ from agents.scripted_model import Do, Job, ModelServer
 from offline.records import write_parquet
 from playwright.sync_api import expect
 from support import cli_json
-from viewer.made_runs import film, hostile_run, made_run
+from viewer.made_runs import film, graded, hostile_run, made_run
 
 from deskwork.core.agent import Decision
 from deskwork.core.outcome import Outcome
@@ -178,6 +178,19 @@ def test_two_runs_are_set_side_by_side(page, viewer, tmp_path):
     expect(page.get_by_label("Mended")).to_contain_text("a/one")
     expect(page.get_by_label("Broke")).to_contain_text("a/two")
     expect(page.locator(".finding")).to_contain_text("could be noise")
+
+
+def test_progress_is_shown_with_the_goals_and_guards_behind_it(page, viewer, tmp_path):
+    results = [("a/part", *graded(goal=False)), ("a/harm", *graded(guard=False))]
+    made_run(tmp_path / "runs/graded", results)
+    page.goto(viewer.home)
+    follow(page, "graded")
+    expect(page.locator(".tile", has_text="Progress")).to_contain_text("12%")
+    expect(page.locator(".tile", has_text="Guard broken")).to_contain_text("1 of 2 episodes")
+    follow(page, "a/part")
+    expect(page.locator("#heading")).to_contain_text("progress: 25%")
+    expect(page.locator("#result h2")).to_have_text(["Goals · 1 of 2 met", "Guards · 1 of 1 kept"])
+    expect(page.locator(".check.failed")).to_contain_text("weight 3 of 4")
 
 
 def test_markup_stays_text_and_the_report_stands_alone(page, viewer, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import cli, cli_json
-from viewer.made_runs import HOSTILE, hostile_run, made_run
+from viewer.made_runs import HOSTILE, graded, hostile_run, made_run
 
 from deskwork.core.outcome import Usage
 from deskwork.reports.comparison import compare
@@ -57,6 +57,24 @@ def test_an_episode_has_every_key_that_its_type_declares(tmp_path):
     [episode] = summarize([hostile_run(tmp_path)])["episodes"]
     assert EpisodeRow.__required_keys__ <= episode.keys()
     assert CheckRow.__required_keys__ <= episode["checks"][0].keys()
+
+
+def test_progress_guards_and_errors_are_counted_in_every_form(tmp_path):
+    results = [("a/right", *graded()), ("a/part", *graded(goal=False))]
+    results += [("a/harm", *graded(guard=False)), ("b/old", "passed"), ("b/down", "error", FAULT)]
+    found = summarize([made_run(tmp_path / "run", [*results, ("b/web", "unscored")])])
+    assert (found["success_rate"], found["success_rate_with_errors"]) == (2 / 4, 2 / 5)
+    assert found["mean_progress"] == (1 + 0.25 + 0 + 1) / 4
+    assert (found["guard_broken"], found["guarded"], found["guard_broken_rate"]) == (1, 3, 1 / 3)
+    assert [group["guard_broken_rate"] for group in found["by"]["application"]] == [1 / 3, None]
+    said = cli("report", "run", "--csv=r.csv", cwd=tmp_path).stdout
+    assert "with every error as a failure: 2 of 5 (40%)" in said
+    assert "Mean progress: 56%\nEpisodes that broke a guard: 1 of 3 (33%)" in said
+    assert "failed (25% done)" in said
+    assert "broke a guard: the source is unchanged" in said
+    rows = [*csv.DictReader((tmp_path / "r.csv").read_text("utf-8-sig").splitlines())]
+    assert [row["progress"] for row in rows] == ["1.0", "0.25", "0.0", "1.0", "", ""]
+    assert [row["guard_broken"] for row in rows] == ["False", "False", "True", "", "", ""]
 
 
 def test_an_error_is_no_failed_try_in_pass_at_k(tmp_path):

@@ -10,8 +10,8 @@ from deskwork.core.errors import UsageError
 
 MAX_SEEDS = 1_000_000
 TASKS_HELP = (
-    "demo, all, an application, a stage, a task id, a task file, miniwob[/NAME], spider2v:PATH, "
-    "mind2web:PATH or web:FILE."
+    "demo, core, all, an application, a stage, a task id, a task file, miniwob[/NAME], "
+    "spider2v:PATH, mind2web:PATH or web:FILE."
 )
 
 Tasks = Annotated[list[str], Argument(metavar="TASKS...", help=TASKS_HELP)]

@@ -1,5 +1,7 @@
 """Results as the terminal shows them."""
 
+from collections.abc import Iterator
+
 from deskwork.cli.output import STYLES, plain, print_json, print_table, say
 from deskwork.cli.progress import progress_lines
 from deskwork.reports import text as wording
@@ -44,9 +46,13 @@ def print_run(summary: Summary, run: RunFolder) -> None:
     if summary["offline"]:
         print_offline(summary["offline"])
     say(f"Success: {rate_line(summary)}")
+    if summary["errors"]:
+        say(f"  with every error as a failure: {_rate_with_errors(summary)}")
     if any(episode["code_used"] for episode in summary["episodes"]):
         say(f"  with code actions: {rate_line(summary['with_code'])}")
         say(f"  without them: {rate_line(summary['without_code'])}")
+    for line in _credit_lines(summary):
+        say(line)
     if usage := usage_line(summary["usage"]):
         say(usage)
     for line in progress_lines(summary):
@@ -55,6 +61,8 @@ def print_run(summary: Summary, run: RunFolder) -> None:
         say(no_model)
     if subset := wording.subset_line(summary):
         say(subset)
+    if summary["suite"]:
+        say(f"Version of the task set: {summary['suite']}")
     say(f"Screenshots, steps and logs: {summary['run']}")
 
 
@@ -78,6 +86,24 @@ def print_analysis(analysis: Summary) -> None:
             for label, group in groups
         ),
     )
+    # Otherwise this table would only repeat the success rates.
+    if (
+        analysis["errors"]
+        or analysis["guarded"]
+        or analysis["mean_progress"] != analysis["success_rate"]
+    ):
+        print_table(
+            ("Episodes", "Errors as failures", "Mean progress", "Guard broken"),
+            (
+                (
+                    label,
+                    wording.percent(group["success_rate_with_errors"]),
+                    wording.percent(group["mean_progress"]),
+                    wording.guard_words(group),
+                )
+                for label, group in groups
+            ),
+        )
     if analysis["pass_at_k"]:
         print_table(
             ("Repeats", "Success", "Problems", "Left out for errors"),
@@ -129,12 +155,27 @@ def print_offline(metrics: OfflineMetrics) -> None:
     )
 
 
+def _rate_with_errors(tally: Tally) -> str:
+    counted = tally["passed"] + tally["failed"] + tally["errors"]
+    return f"{tally['passed']} of {counted} ({wording.percent(tally['success_rate_with_errors'])})"
+
+
+def _credit_lines(tally: Tally) -> Iterator[str]:
+    if tally["mean_progress"] is not None:
+        yield f"Mean progress: {wording.percent(tally['mean_progress'])}"
+    if tally["guarded"]:
+        share = wording.percent(tally["guard_broken_rate"])
+        yield f"Episodes that broke a guard: {wording.guard_words(tally)} ({share})"
+
+
 def _averages(row: StepAverages) -> list[str]:
     shares = row["element_accuracy"], row["operation_f1"], row["step_success"]
     return [f"{share:.1%}" for share in shares]
 
 
 def _status(episode: EpisodeRow) -> str:
+    if episode["status"] == "failed" and episode["progress"]:
+        return f"failed ({wording.percent(episode['progress'])} done)"
     return f"{episode['status']} (judged)" if wording.judged_line(episode) else episode["status"]
 
 

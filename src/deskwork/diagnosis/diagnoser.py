@@ -29,6 +29,7 @@ from deskwork.store.run_folder import RunFolder
 from deskwork.store.taken_actions import TakenAction, actions_in
 from deskwork.suites.entry import Entry
 from deskwork.suites.proof import LIMITS
+from deskwork.suites.versions import task_set
 
 ONLINE = "online"
 # Each of these is a run folder inside the online episodes' own.
@@ -69,14 +70,15 @@ class Diagnoser:
     ) -> None:
         self._settings, self._pool = settings, pool
         config, versions = settings.config(), install_all(entries)
-        self.run = RunFolder.create(out, f"diagnose-{settings.agent}", config, versions)
+        tasks = task_set(entries)
+        self.run = RunFolder.create(out, f"diagnose-{settings.agent}", config, versions, **tasks)
         changes: dict[str, dict[str, Any]] = {
             "reference": {"agent": "reference", "model": None},
             "with_plan": {"instruction": "verbose"},
         }
         self._runs = {ONLINE: self.run} | {
             mode: RunFolder.create(
-                self.run.path / mode, mode, config | changes.get(mode, {}), versions
+                self.run.path / mode, mode, config | changes.get(mode, {}), versions, **tasks
             )
             for mode in OTHER_MODES
         }

@@ -6,13 +6,16 @@ Code is its file, the files of its base classes, all that they import, and the d
 import hashlib
 import inspect
 import sysconfig
-from collections.abc import Iterable, Iterator, Mapping
+import tomllib
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from deskwork.fingerprint.data import data_at, named_data, package_data
 from deskwork.fingerprint.imports import PACKAGE, Import, files_of, library_of, parse, read_module
+from deskwork.fingerprint.meaning import meaning_of
+from deskwork.provision.catalog import MANIFEST
 
 # A digest for each thing that a part is made of, which is nearly always a file.
 Part = dict[str, str]
@@ -21,6 +24,7 @@ Fingerprint = dict[str, Part]
 
 # Of a larger file, only the size and half so much of each end are read.
 MAX_READ_BYTES = 32 << 20
+VERSION_LENGTH = 8
 
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
 
@@ -34,6 +38,7 @@ class Fingerprinter:
         self.code = cache(self._code)
         self.package_of = cache(self._package_of)
         self.digest = cache(file_digest)
+        self._meaning = cache(self._find_meaning)
         self._imported = cache(self._find_imported)
         self._data = cache(self._find_data)
         self._package_data = cache(package_data)
@@ -47,6 +52,16 @@ class Fingerprinter:
             found[name] = found.get(name, "") + self.digest(file)
         return found
 
+    def version(
+        self, files: Iterable[Path], modules: Collection[Path] = (), near: Path = PACKAGE
+    ) -> str:
+        """A short digest, in which `modules` and those of packages count by what they say.
+
+        Other files count by every byte, since an agent may read even their comments.
+        """
+        named = [(_name(file, near), self._meaning(file, file in modules)) for file in files]
+        return digest_of(ascii(sorted(named)))[:VERSION_LENGTH]
+
     def _package_of(self, kind: type, *others: Path) -> frozenset[Path]:
         """A class, with all of its package in Deskwork and all of any others."""
         roots = class_files(kind)
@@ -55,7 +70,18 @@ class Fingerprinter:
         return self.code(*roots, *(file for file in files if file.suffix == ".py")).union(files)
 
     def _code(self, *roots: Path, within: Path = PACKAGE) -> frozenset[Path]:
-        """The modules at `roots`, all that they import, and the data of each.
+        modules = self.modules(*roots, within=within)
+        return frozenset(modules.union(*map(self._data, modules)))
+
+    def _find_meaning(self, file: Path, is_module: bool) -> str:
+        if is_module or (file.suffix == ".py" and file.with_name("__init__.py").exists()):
+            return meaning_of(file.read_bytes())
+        if file.name == MANIFEST:
+            return digest_of(tomllib.loads(file.read_text("utf-8-sig")))
+        return self.digest(file)
+
+    def modules(self, *roots: Path, within: Path = PACKAGE) -> set[Path]:
+        """The modules at `roots`, and all that they import.
 
         Of Deskwork, only what lies `within` is followed. An installed library is followed only
         if one of the roots is its own.
@@ -67,7 +93,7 @@ class Fingerprinter:
             if file not in modules and (_is_in(file, within) or not _is_in(file, PACKAGE)):
                 modules.add(file)
                 waiting += [each for each, library in self._imported(file) if library in followed]
-        return frozenset(modules.union(*map(self._data, modules)))
+        return modules
 
     def _find_imported(self, file: Path) -> list[tuple[Path, Path | None]]:
         module = self.module(file)

@@ -13,6 +13,7 @@ from deskwork.runs.settings import install_all
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.entry import HARNESS, Entry
 from deskwork.suites.proof import OPTIONS, Proof
+from deskwork.suites.versions import task_set
 
 
 def provable(entries: Sequence[Entry]) -> list[Entry]:
@@ -40,7 +41,7 @@ class Proving:
         if self.pending:
             config = {"agent": "proof", "seeds": [*seeds], **OPTIONS.model_dump(mode="json")}
             versions = install_all([entry for entry, _ in self.pending])
-            self.run = RunFolder.create(out, "proof", config, versions)
+            self.run = RunFolder.create(out, "proof", config, versions, **task_set(entries))
 
     def prove(self, entry: Entry, seed: int, pool: Pool) -> Proof:
         assert self.run

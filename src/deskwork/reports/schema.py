@@ -16,6 +16,8 @@ class UsageRow(TypedDict):
 class CheckRow(TypedDict):
     name: str
     passed: bool
+    kind: str | None
+    weight: float
     expected: str | None
     found: str | None
 
@@ -28,6 +30,7 @@ class EpisodeRow(TypedDict):
     repeat: int
     status: Status
     score: float | None
+    progress: float | None
     steps: int
     seconds: float
     ending: Ending
@@ -43,6 +46,10 @@ class EpisodeRow(TypedDict):
     # These are not the outcome's. The name of each of its groups is there too, as `stage` is.
     agent: str | None
     folder: str
+    suite: str | None
+    version: str | None
+    # None if it has no guard, or no score.
+    guard_broken: bool | None
 
 
 class Tally(TypedDict):
@@ -54,6 +61,13 @@ class Tally(TypedDict):
     errors: int
     # How many of the passed and failed are someone's opinion, and not a checker's finding.
     judged: int
+    # Passed over passed, failed and errors: the least that the rate could be.
+    success_rate_with_errors: float | None
+    mean_progress: float | None
+    # How many scored episodes had a guard, in how many one was broken, and that share.
+    guarded: int
+    guard_broken: int
+    guard_broken_rate: float | None
 
 
 class Group(Tally):
@@ -132,6 +146,9 @@ class Comparison(TypedDict):
 
 class Summary(Tally, Setbacks, Throughput):
     run: str
+    # None if it was not recorded, or if the runs differ in it.
+    suite: str | None
+    warnings: list[str]
     usage: UsageRow
     with_code: Tally
     without_code: Tally

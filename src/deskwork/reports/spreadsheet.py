@@ -10,7 +10,7 @@ from deskwork.reports.schema import EpisodeRow
 COLUMNS = (
     *("task", "seed", "repeat", "agent", *FACETS, "status", "score", "ending", "steps", "seconds"),
     *("calls", "input_tokens", "output_tokens", "cost", "code_used", "judged_by", "unmet_checks"),
-    *("answer", "fault", "folder", "caveat"),
+    *("answer", "fault", "folder", "caveat", "progress", "guard_broken", "suite", "version"),
 )
 
 

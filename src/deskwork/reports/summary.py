@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from statistics import fmean
 from typing import cast
 
 from deskwork.core.outcome import Outcome, Usage
@@ -12,6 +13,7 @@ from deskwork.reports.facets import OTHER, facets_of
 from deskwork.reports.mind2web_metrics import offline_metrics
 from deskwork.reports.schema import EpisodeRow, Summary, Tally, Throughput, UsageRow
 from deskwork.reports.statistics import interval
+from deskwork.reports.versions import version_warnings
 from deskwork.store.episode_folder import UNFINISHED
 from deskwork.store.run_folder import RunFolder
 
@@ -23,6 +25,9 @@ def tally(outcomes: Sequence[Outcome]) -> Tally:
     plays = Counter(each.task for each in outcomes if each.status in ("passed", "failed"))
     passes = Counter(each.task for each in outcomes if each.status == "passed")
     ends = interval([(passes[task], count) for task, count in plays.items()])
+    counted = scored + counts["error"]
+    progress = [each.progress for each in outcomes if each.progress is not None]
+    guards = [broken for each in outcomes if (broken := guard_broken(each)) is not None]
     return {
         "success_rate": counts["passed"] / scored if scored else None,
         "interval": [*ends] if ends else None,
@@ -31,7 +36,17 @@ def tally(outcomes: Sequence[Outcome]) -> Tally:
         "unscored": counts["unscored"],
         "errors": counts["error"],
         "judged": sum(bool(each.judged_by) and each.score is not None for each in outcomes),
+        "success_rate_with_errors": counts["passed"] / counted if counted else None,
+        "mean_progress": fmean(progress) if progress else None,
+        "guarded": len(guards),
+        "guard_broken": sum(guards),
+        "guard_broken_rate": fmean(guards) if guards else None,
     }
+
+
+def guard_broken(outcome: Outcome) -> bool | None:
+    held = [check.passed for check in outcome.checks if check.kind == "guard"]
+    return not all(held) if held and outcome.score is not None else None
 
 
 def total_usage(outcomes: Iterable[Outcome]) -> UsageRow:
@@ -47,8 +62,11 @@ def summarize(runs: Sequence[RunFolder]) -> Summary:
         for run, _, outcome in found
     ]
     marked = [outcome.marks for outcome in outcomes if outcome.marks]
+    suites = {run.manifest.suite for run in runs}
     return {
         "run": ", ".join(str(run.path) for run in runs),
+        "suite": suites.pop() if len(suites) == 1 else None,
+        "warnings": version_warnings(runs),
         **tally(outcomes),
         "usage": total_usage(outcomes),
         "with_code": tally([outcome for outcome in outcomes if outcome.code_used]),
@@ -73,8 +91,14 @@ def summarize(runs: Sequence[RunFolder]) -> Summary:
 
 
 def _row(run: RunFolder, folder: Path, outcome: Outcome, groups: dict[str, str]) -> EpisodeRow:
-    where = {"agent": run.manifest.config.get("agent"), "folder": str(folder)}
-    return cast(EpisodeRow, outcome.model_dump() | groups | where)
+    added = {
+        "agent": run.manifest.config.get("agent"),
+        "folder": str(folder),
+        "suite": run.manifest.suite,
+        "version": run.manifest.task_versions.get(outcome.task),
+        "guard_broken": guard_broken(outcome),
+    }
+    return cast(EpisodeRow, outcome.model_dump() | groups | added)
 
 
 def _throughput(runs: Sequence[RunFolder], outcomes: Sequence[Outcome]) -> Throughput:

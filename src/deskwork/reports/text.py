@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from deskwork.reports.schema import Comparison, EpisodeRow, Spread, Summary, Tally
+from deskwork.reports.schema import CheckRow, Comparison, EpisodeRow, Spread, Summary, Tally
 
 _WITHOUT_A_MODEL = {
     "follow": "follow reads the instruction's numbered steps and finds each target by its words",
@@ -31,13 +31,27 @@ def notes_on(episode: EpisodeRow) -> str:
         notes.append(episode["ending"].replace("_", " "))
     if episode["status"] == "unscored" and episode["answer"]:
         notes.append(episode["answer"])
-    unmet = [check for check in episode["checks"] if not check["passed"]][:2]
+    unmet = first_unmet(episode)
     if episode["marks"]:
         notes += [f"{check['found']} of {check['expected']} steps right" for check in unmet]
     else:
-        notes += [f"not so: {check['name']}" for check in unmet]
+        notes += [f"{unmet_words(check)}: {check['name']}" for check in unmet]
     said = "; ".join(notes + ["used code"] * episode["code_used"])[:400]
     return "; ".join(filter(None, [said, caveat_line(episode)]))
+
+
+def first_unmet(episode: EpisodeRow) -> list[CheckRow]:
+    """A broken guard comes first, since it takes all credit away."""
+    failed = [check for check in episode["checks"] if not check["passed"]]
+    return sorted(failed, key=lambda check: check["kind"] != "guard")[:2]
+
+
+def unmet_words(check: CheckRow) -> str:
+    return "broke a guard" if check["kind"] == "guard" else "not so"
+
+
+def guard_words(tally: Tally) -> str:
+    return f"{tally['guard_broken']:,} of {tally['guarded']:,}" if tally["guarded"] else ""
 
 
 def caveat_line(episode: EpisodeRow) -> str | None:

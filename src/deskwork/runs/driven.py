@@ -13,6 +13,7 @@ from deskwork.store.episode_folder import Unrecorded
 from deskwork.store.files import writing
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.entry import Entry
+from deskwork.suites.versions import task_set
 
 
 def claim_folder(out: Path) -> Path:
@@ -30,7 +31,7 @@ def new_run(
     way_in: str, entries: Sequence[Entry], options: EnvOptions, limits: Limits, out: Path | None
 ) -> RunFolder:
     config = {"agent": way_in, **options.model_dump(mode="json"), **limits.stored()}
-    return RunFolder.create(out, way_in, config, install_all(entries))
+    return RunFolder.create(out, way_in, config, install_all(entries), **task_set(entries))
 
 
 def new_episode(

@@ -15,6 +15,7 @@ from deskwork.runs.settings import RunSettings, install_all
 from deskwork.store.episode_folder import EpisodeFolder
 from deskwork.store.run_folder import Planned, RunFolder
 from deskwork.suites.entry import Entry
+from deskwork.suites.versions import task_set
 
 MAX_EPISODES = 1_000_000
 
@@ -36,12 +37,14 @@ def open_run(
     described = settings.config(), install(entries)
     resumed = out if out and (out / "run.json").exists() else None
     earlier = RunFolder.open(resumed).manifest.fingerprint if resumed else None
-    parts = fingerprint_run(entries, settings.agent_class, Fingerprinter(), earlier)
+    files = Fingerprinter()
+    parts = fingerprint_run(entries, settings.agent_class, files, earlier)
     sources = {name: digest_of(part) for name, part in parts.items()}
     if resumed:
         run = RunFolder.resume(resumed, *described, sources, parts)
     else:
-        run = RunFolder.create(out, settings.agent, *described, sources, parts)
+        tasks = task_set(entries, files)
+        run = RunFolder.create(out, settings.agent, *described, sources, parts, **tasks)
     # Every task has its turn before any has its second, so a run cut short is a fair sample.
     run.plan_all(
         (entry.id, seed, repeat)

@@ -27,6 +27,7 @@ from deskwork.runs.pool import Pool
 from deskwork.store.episode_folder import EpisodeFolder
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.entry import Entry
+from deskwork.suites.versions import task_set
 
 
 @dataclass(frozen=True)
@@ -161,7 +162,8 @@ def plan_run(
     entries: Sequence[Entry], settings: RunSettings, out: Path | None
 ) -> tuple[RunFolder, list[Episode]]:
     """A run that is played once, with no retries and no resuming."""
-    run = RunFolder.create(out, settings.agent, settings.config(), install_all(entries))
+    described = settings.config(), install_all(entries)
+    run = RunFolder.create(out, settings.agent, *described, **task_set(entries))
     return run, [
         settings.episode(entry, Outcome(task=entry.id, seed=seed), run.plan(entry.id, seed))
         for entry in entries

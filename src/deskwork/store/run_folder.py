@@ -57,6 +57,9 @@ class Manifest(BaseModel):
     created: datetime
     # The versions of Deskwork and of each application.
     versions: dict[str, str]
+    # The version of the whole set of shipped tasks, and that of each of this run's tasks.
+    suite: str | None = None
+    task_versions: dict[str, str] = {}
     # The options that the run was started with.
     config: dict[str, Any]
     # A digest of each part of the run: its tasks, their applications, the harness and the agent.
@@ -81,10 +84,14 @@ class RunFolder:
         versions: dict[str, str],
         sources: dict[str, str] | None = None,
         fingerprint: dict[str, dict[str, str]] | None = None,
+        *,
+        suite: str | None = None,
+        task_versions: dict[str, str] | None = None,
     ) -> Self:
         """Start a run at `path`, or else in a new folder under ./runs. Nothing is overwritten."""
         manifest = _manifest(config, versions, sources)
         manifest.fingerprint = fingerprint
+        manifest.suite, manifest.task_versions = suite, task_versions or {}
         name = f"{manifest.created:%Y%m%d-%H%M%S}-{slug(label)}-{os.urandom(2).hex()}"
         path = path or Path("runs", name)
         try:

@@ -12,7 +12,7 @@ from deskwork.core.env import Env
 from deskwork.core.errors import SetupError, UsageError
 from deskwork.core.options import EnvOptions
 from deskwork.core.task import Task
-from deskwork.fingerprint import Fingerprint, Fingerprinter
+from deskwork.fingerprint import VERSION_LENGTH, Fingerprint, Fingerprinter, digest_of
 from deskwork.provision.catalog import App
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.proof import Player, Proof
@@ -64,6 +64,16 @@ class Entry(ABC):
         return True
 
     @property
+    def tier(self) -> str | None:
+        """Which of Deskwork's own groups of tasks it is in. `core` holds the short ones."""
+        return None
+
+    @property
+    def reference_steps(self) -> int | None:
+        """How many steps its reference solution takes at seed 0, if that is known."""
+        return None
+
+    @property
     def label(self) -> str:
         """What a fingerprint calls it."""
         return f"the task {self.id}"
@@ -86,6 +96,12 @@ class Entry(ABC):
 
     def prove(self, seed: int, run: RunFolder, pool: Player) -> Proof:
         raise UsageError(f"{self.id} has no reference solution to prove it with.")
+
+    def version(self, files: Fingerprinter) -> str | None:
+        """Something short that changes when its meaning does. None if it cannot be run."""
+        if self.refusal:
+            return None
+        return digest_of(self.fingerprint(files)[self.label])[:VERSION_LENGTH]
 
     def harness(self, files: Fingerprinter) -> frozenset[Path]:
         """The code that plays, checks and proves it: its suite's package, and what that imports."""

@@ -11,7 +11,7 @@ from typing import cast
 from deskwork.core.errors import UsageError, unknown_name
 from deskwork.core.task import STAGES
 from deskwork.provision.catalog import MANIFEST, App, all_apps
-from deskwork.suites.desktop import known_tasks, tasks_in, tasks_of
+from deskwork.suites.desktop import CORE, known_tasks, tasks_in, tasks_of
 from deskwork.suites.entry import Entry
 from deskwork.suites.spider2v import PREFIX as SPIDER2V
 
@@ -83,6 +83,7 @@ def _named(name: str) -> Sequence[Entry]:
     demo = {f"{app.name}/{app.demo}" for app in apps.values()}
     groups = {
         "all": tasks,
+        CORE: [task for task in tasks if task.tier == CORE],
         "demo": [task for task in tasks if task.id in demo],
         **{app: [task for task in tasks if app in task.apps] for app in apps},
         **{stage: [task for task in tasks if task.stage == stage] for stage in STAGES},

@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from deskwork.reports import text as wording
 from deskwork.reports.schema import EpisodeRow
+from deskwork.reports.versions import version_warnings
 from deskwork.store.episode_folder import UNFINISHED
 
 STATIC = Path(__file__).parent / "static"
@@ -46,7 +47,11 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals |= {"wording": wording, "MAX_ROWS": MAX_ROWS}
+_templates.globals |= {
+    "wording": wording,
+    "version_warnings": version_warnings,
+    "MAX_ROWS": MAX_ROWS,
+}
 _templates.filters |= {
     "state": state_of,
     "basename": os.path.basename,

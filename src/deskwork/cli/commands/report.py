@@ -26,6 +26,7 @@ def report(
     from deskwork.reports.comparison import compare
     from deskwork.reports.spreadsheet import as_csv
     from deskwork.reports.summary import summarize
+    from deskwork.reports.versions import version_warnings
     from deskwork.store.files import write
     from deskwork.store.run_folder import RunFolder
 
@@ -44,16 +45,16 @@ def report(
             tables.print_analysis(analysis)
         if comparison:
             tables.print_comparison(comparison)
-    written = []
+    lines = [f"Warning: {warning}" for warning in version_warnings(folders)]
     if csv:
         write(csv, as_csv(episode for analysis in each for episode in analysis["episodes"]))
-        written.append(f"Episodes: {csv.resolve()}")
+        lines.append(f"Episodes: {csv.resolve()}")
     if html:
         from deskwork.viewer.report_file import report_file
 
         write(html, report_file([*zip(folders, each, strict=True)], comparison))
-        written.append(f"Report: {html.resolve()}")
-    for line in written:
+        lines.append(f"Report: {html.resolve()}")
+    for line in lines:
         if as_json:
             notes.print(plain(line), soft_wrap=True)
         else:

@@ -15,18 +15,23 @@ def tasks(
 ) -> None:
     """List tasks, and whether this machine can run them."""
     from deskwork.cli.output import print_json, print_table, say, stdout_kept_clear
+    from deskwork.fingerprint import Fingerprinter
     from deskwork.suites.selection import narrowed, select
 
     with stdout_kept_clear():
         entries = narrowed(select(names or ["all"]), domain or (), tag or ())
         listed = [(entry, entry.obstacle()) for entry in entries]
     if as_json:
+        files = Fingerprinter()
         print_json([
             {
                 "id": entry.id,
                 "apps": entry.apps,
                 "stage": entry.stage,
                 "interface": entry.interface,
+                "tier": entry.tier,
+                "version": entry.version(files),
+                "reference_steps": entry.reference_steps,
                 "runnable": why is None,
                 "why": why,
             }

@@ -32,7 +32,11 @@ from deskwork.suites.bundle import Bundle, code_in, is_installed
 from deskwork.suites.entry import DESKTOP_BYTES, Entry
 from deskwork.suites.proof import Player, Proof
 
+CORE = "core"
+
 _PACKAGE_ROOT = PACKAGE.parent
+# Of Deskwork, this is what belongs to tasks. The rest is the harness.
+_APPS = BUILT_IN.resolve()
 
 
 @dataclass(frozen=True)
@@ -86,12 +90,21 @@ class DesktopEntry(SandboxEntry):
     has_reference = True
     provable = True
 
+    @property
+    def tier(self) -> str:
+        return CORE
+
     @cached_property
+    def reference_steps(self) -> int | None:
+        with suppress(Exception):  # Some tasks know their steps only once a desktop is prepared.
+            return len(self.task(0).steps())
+        return None
+
+    @property
     def facets(self) -> dict[str, str]:
         kinds = {"stage": self.task.stage, "interface": self.interface}
-        with suppress(Exception):  # Some tasks know their steps only once a desktop is prepared.
-            kinds["length"] = length_of(len(self.task(0).steps()))
-        return kinds
+        steps = self.reference_steps
+        return kinds if steps is None else kinds | {"length": length_of(steps)}
 
     @cached_property
     def _applications(self) -> list[App]:
@@ -120,7 +133,11 @@ class DesktopEntry(SandboxEntry):
     def own_files(self, files: Fingerprinter) -> set[Path]:
         """What it is made of, less the harness and the desktop, which all tasks share."""
         apps = [app_files(app, files) for app in self.applications() if app.name != DESKTOP]
-        return self._code(files, within=BUILT_IN.resolve()).union(*apps)
+        return self._code(files, within=_APPS).union(*apps)
+
+    def version(self, files: Fingerprinter) -> str:
+        modules = files.modules(self.source, *class_files(self.task), within=_APPS)
+        return files.version(self.own_files(files), modules, near=self.source.parent)
 
     def fingerprint(self, files: Fingerprinter) -> Fingerprint:
         own = self._code(files) - self.harness(files)
@@ -134,7 +151,7 @@ class DesktopEntry(SandboxEntry):
         if (root.parent / MANIFEST).exists():
             root, sent = root.parent.parent, files_below(root.parent)
         else:
-            sent = [*code_in(root), *self._code(Fingerprinter(), within=BUILT_IN.resolve())]
+            sent = [*code_in(root), *self._code(Fingerprinter(), within=_APPS)]
         source = self.source.relative_to(root).as_posix()
         return partial(_sent_task, Bundle.of(root, sent), source, self.id)
 

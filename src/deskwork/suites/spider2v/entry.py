@@ -66,6 +66,10 @@ class Spider2VEntry(SandboxEntry):
         return self.file.parent if any(self.file.parent.glob("retrieved_chunk_*")) else None
 
     @property
+    def reference_steps(self) -> int | None:
+        return self.loaded.action_number if self.loaded else None
+
+    @property
     def facets(self) -> dict[str, str]:
         steps = self.task.action_number
         known = {
