@@ -12,6 +12,12 @@ class Driver:
         self.do("goto", url=f"{self.site.url}/{name}.html{'?' if query else ''}{query}")
         return self
 
+    def show(self, markup):
+        """Look at a page that holds only this."""
+        self.open("rows").env.run_script(f"void (document.body.innerHTML = {markup!r})")
+        self.look()
+        return self
+
     def look(self):
         self.seen = self.env.observe()
         return self.seen

@@ -25,6 +25,7 @@ PACKAGES = {
     "@lezer/highlight": "1.2.1",
     "@marijn/find-cluster-break": "1.0.2",
     "ace-builds": "1.45.2",
+    "ag-grid-community": "32.3.3",
     "codemirror": "5.65.19",
     "crelt": "1.0.6",
     "jquery": "3.7.1",
@@ -32,6 +33,7 @@ PACKAGES = {
     "react": "18.3.1",
     "react-dom": "18.3.1",
     "style-mod": "4.1.2",
+    "tabulator-tables": "6.3.1",
     "w3c-keyname": "2.2.8",
 }
 

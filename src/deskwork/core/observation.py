@@ -54,8 +54,12 @@ class Element:
     states: tuple[str, ...] = ()
     # The choices of a native select.
     options: tuple[str, ...] = ()
-    # Where it stands, by kind: "row", "section", "dialog", "label", "window".
+    # Where it stands, by kind: "row", "column", "section", "dialog", "label", "window".
     context: dict[str, str] = field(default_factory=dict, hash=False)
+    # Its "role", "name", "value" and "row" in Deskwork 0.1, where they differ, for `Find`.
+    former: dict[str, str] = field(default_factory=dict, hash=False, repr=False)
+    # Left out of an observation's `text`, as the browser's own buttons are.
+    background: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
         return f'[{self.id}] {self.role} "{self.name}"'
@@ -67,6 +71,8 @@ class Text:
 
     text: str
     box: Box
+    # Left out of an observation's `text`, as what lies behind a modal dialog is.
+    background: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +110,7 @@ class Observation:
         shown = [
             self.text,
             *(f"{element.name}\n{element.value or ''}" for element in self.elements),
+            *(element.former.get("name", "") for element in self.elements),
         ]
         return any(words in text for text in shown + [text.text for text in self.texts])
 

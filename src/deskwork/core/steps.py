@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from deskwork.core.observation import Element, Observation
@@ -17,7 +17,7 @@ class Find:
     role: str | None = None
     # The whole name, or a pattern that is searched for in it.
     name: Pattern | None = None
-    # Part of the value, and part of the context (its row, section, dialog, label or window).
+    # Part of the value, and part of the context (row, column, section, dialog, label or window).
     value: str | None = None
     within: str | None = None
     state: str | None = None
@@ -25,7 +25,10 @@ class Find:
     nth: int | None = None
 
     def all(self, seen: Observation) -> list[Element]:
-        found = [element for element in seen.elements if element.enabled and self._fits(element)]
+        """Those that fit as Deskwork 0.1 saw them, if any do. So old locators stay unique."""
+        usable = [element for element in seen.elements if element.enabled]
+        found = [element for element in usable if self._fits(_as_formerly(element))]
+        found = found or [element for element in usable if self._fits(element)]
         return found if self.nth is None else found[self.nth :][:1]
 
     def _fits(self, element: Element) -> bool:
@@ -41,6 +44,20 @@ class Find:
     def __str__(self) -> str:
         given = {field.name: getattr(self, field.name) for field in fields(self)}
         return f"Find({', '.join(f'{k}={v!r}' for k, v in given.items() if v is not None)})"
+
+
+def _as_formerly(element: Element) -> Element:
+    former = element.former
+    if not former and "column" not in element.context:
+        return element
+    return replace(
+        element,
+        role=former.get("role", element.role),
+        name=former.get("name", element.name),
+        value=former.get("value", element.value),
+        context=element.context
+        | {"column": "", "row": former.get("row", element.context.get("row", ""))},
+    )
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ Items that stand side by side share a line, so a table row or a toolbar reads as
 import json
 import re
 from collections import defaultdict
+from itertools import groupby
 
 from deskwork.core.observation import Box, Element, Text
 from deskwork.screen.view import Item, View
@@ -16,14 +17,23 @@ from deskwork.screen.view import Item, View
 MAX_CHARACTERS = 24_000
 _MAX_NOTE = 2_400
 _MAX_OPTIONS = 25
-_MAX_CONTEXT = 60
+_MAX_CONTEXT = 40
+# A window's line with this many buttons in a row is a tool bar.
+_LEAST_TOOLS = 8
 _MAX_INLINE_VALUE = 300
-_CONTEXT_KINDS = ("label", "row", "section", "dialog", "window")
+_CONTEXT_KINDS = ("label", "row", "column", "section", "dialog", "window")
+# States that say nothing new about an element of this role.
+_GIVEN = {
+    "tab": {"expanded", "collapsed", "draggable"},
+    "combobox": {"collapsed"},
+    "button": {"draggable"},
+    "treeitem": {"draggable"},
+}
 _CUT = "(The rest of the screen is left out: it holds too much text.)"
 
 # What would pass for the start of an element, unlike `rows[0]` or a notebook's `[1]:`.
 _LIKE_AN_ID = re.compile(
-    r"\[(\s*\d+\s*)\](?=\s*[a-zA-Z]+\s*\\?[\"'“])|(?<![\w\])])\[(\d+)\](?= +\w)"
+    r"\[(\s*\d+\s*)\](?=\s*[a-zA-Z]*\s*\\?[\"'“])|(?<![\w\])])\[(\d+)\](?= +\w)"
 )
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x1f\x7f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
@@ -39,7 +49,7 @@ def render(view: View) -> str:
     header = _fit([_one_line(note)[:_MAX_NOTE] for note in view.header], MAX_CHARACTERS // 4)
     footer = _fit([_one_line(note)[:_MAX_NOTE] for note in view.footer], MAX_CHARACTERS // 8)
     room = MAX_CHARACTERS - sum(len(note) + 1 for note in (*header, *footer, _CUT))
-    items = _without_repeated_labels(view.items)
+    items = _without_repeated_labels([item for item in view.items if not item.background])
     namesakes = defaultdict(list)
     for item in items:
         if isinstance(item, Element):
@@ -105,10 +115,8 @@ def _rows(items: list[Item]) -> list[list[Item]]:
 def _continues(first: Item, top: int, bottom: int, box: Box) -> bool:
     if not (top <= box.y + box.height / 2 < bottom or box.y <= first.box.center.y < box.bottom):
         return False
-    if box.x >= first.box.right - 2:
-        return True
-    # A row that can be clicked is followed by what it holds.
-    return isinstance(first, Element) and first.box.contains(box.center)
+    # Rows run leftwards too. One that can be clicked is followed by what it holds.
+    return isinstance(first, Element) or not first.box.contains(box.center)
 
 
 def _is_block(item: Item) -> bool:
@@ -119,39 +127,83 @@ def _is_block(item: Item) -> bool:
 
 
 def _line(row: list[Item], namesakes: dict[_Looks, list[Element]], limit: int) -> str:
-    said = " ".join(item.text if isinstance(item, Text) else " ".join(_looks(item)) for item in row)
+    contexts = _contexts(row, namesakes)
     parts = []
-    for item in row:
-        if isinstance(item, Element):
-            context = _telling_context(item, namesakes[_looks(item)], said)
-            parts.append(_element(item, context, limit))
-        else:
-            text = _shorten(item.text, limit)
-            parts.append(_one_line(text) if len(row) > 1 else "\n".join(_lines(text)))
+    for are_tools, group in groupby(row, _is_tool):
+        run = [*group]
+        if are_tools and len(run) >= _LEAST_TOOLS:
+            parts += _tool_bar([item for item in run if isinstance(item, Element)])
+            continue
+        for item in run:
+            if isinstance(item, Element):
+                is_next_cell = bool(parts and item.role == "sheetcell" and item.value)
+                role = "" if is_next_cell else f"{_one_line(item.role)} "
+                parts.append(_element(item, role, contexts.get(item.id, ""), limit))
+            else:
+                text = _shorten(item.text, limit)
+                parts.append(_one_line(text) if len(row) > 1 else "\n".join(_lines(text)))
     return " | ".join(parts)
 
 
-def _telling_context(element: Element, namesakes: list[Element], said: str) -> str:
-    """The context that tells an element from others of its name, unless its line already does."""
-    if len(namesakes) == 1 and element.name:
-        return ""
+def _is_tool(item: Item) -> bool:
+    return isinstance(item, Element) and item.role == "button" and "window" in item.context
+
+
+def _tool_bar(buttons: list[Element]) -> list[str]:
+    """Those that can be pressed, with their role said once."""
+    tools = [f"[{b.id}] {_one_line(b.name)}{_states(b)}" for b in buttons if b.enabled]
+    return [f"Buttons: {', '.join(tools)}"] if tools else []
+
+
+def _contexts(row: list[Item], namesakes: dict[_Looks, list[Element]]) -> dict[int, str]:
+    """By id, the context that tells an element from others of its name, unless its line does."""
+    elements = [item for item in row if isinstance(item, Element)]
+    wanting = [e for e in elements if len(namesakes[_looks(e)]) > 1 or not e.name]
+    if not wanting:
+        return {}
+    said = " ".join(item.text if isinstance(item, Text) else " ".join(_looks(item)) for item in row)
+    ids = {element.id for element in elements}
+    # Words that no other line has mark this one.
+    is_marked = any(
+        any(map(str.isalnum, item.text))
+        if isinstance(item, Text)
+        else item.name and item.role != "button" and len(namesakes[_looks(item)]) == 1
+        for item in row
+    )
+    contexts: dict[int, str] = {}
+    for element in wanting:
+        rivals = namesakes[_looks(element)]
+        in_line = [rival for rival in rivals if rival.id in ids]
+        if element.name and len(in_line) == 1 and (is_marked or contexts):
+            continue
+        kind, words = _telling_context(element, in_line if len(in_line) > 1 else rivals)
+        if not all(word in said for word in words.rstrip("…").split()[:3]):
+            contexts[element.id] = f"{kind} {_quoted(_shorten(words, _MAX_CONTEXT))}"
+    return contexts
+
+
+def _telling_context(element: Element, rivals: list[Element]) -> tuple[str, str]:
     for kind in _CONTEXT_KINDS:
         words = element.context.get(kind)
         if not words or words == element.name:
             continue
-        if len(namesakes) == 1 or any(other.context.get(kind) != words for other in namesakes):
-            is_said = all(word in said for word in words.rstrip("…").split()[:3])
-            return "" if is_said else f"{kind} {_quoted(_shorten(words, _MAX_CONTEXT))}"
-    return ""
+        if len(rivals) == 1 or any(other.context.get(kind) != words for other in rivals):
+            return kind, words
+    return "", ""
 
 
-def _element(element: Element, context: str, limit: int) -> str:
-    parts = [f"[{element.id}] {_one_line(element.role)} {_quoted(element.name)}"]
+def _states(element: Element) -> str:
+    states = [state for state in element.states if state not in _GIVEN.get(element.role, ())]
+    states += [] if element.enabled else ["disabled"]
+    return f" ({_one_line(', '.join(states))})" if states else ""
+
+
+def _element(element: Element, role: str, context: str, limit: int) -> str:
+    parts = [f"[{element.id}] {role}{_quoted(element.name)}"]
     value = _shorten(element.value or "", max(limit, _MAX_INLINE_VALUE))
     if value and "\n" not in value:
         parts.append(f"= {_quoted(value)}")
-    if states := (*element.states, *(() if element.enabled else ("disabled",))):
-        parts.append(f"({_one_line(', '.join(states))})")
+    parts[-1] += _states(element)
     if element.options:
         parts.append("options: " + ", ".join(map(_quoted, element.options[:_MAX_OPTIONS])))
         if len(element.options) > _MAX_OPTIONS:

@@ -32,5 +32,8 @@ class Ids:
     def __init__(self) -> None:
         self._ids: dict[Hashable, int] = {}
 
+    def clear(self) -> None:
+        self._ids.clear()
+
     def of(self, key: Hashable) -> int:
         return self._ids.setdefault(key, len(self._ids) + 1)

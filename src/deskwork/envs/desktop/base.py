@@ -127,6 +127,7 @@ class SandboxEnv(Env):
             raise
         if self.has_screen:
             self._actor.settle()
+            self._session.screen.forget_ids()
 
     def _close(self) -> None:
         if self._session:

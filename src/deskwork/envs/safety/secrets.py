@@ -86,6 +86,7 @@ class Secrets:
             value=item.value and self.hidden(item.value),
             options=tuple(map(self.hidden, item.options)),
             context={kind: self.hidden(words) for kind, words in item.context.items()},
+            former={kind: self.hidden(words) for kind, words in item.former.items()},
         )
 
 

@@ -1,14 +1,15 @@
 """Native windows' widgets as elements."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel, TypeAdapter
 
 from deskwork.core.guest import Guest, widgets
 from deskwork.core.observation import Box, Element, Text
 from deskwork.screen.desktop.windows import Stack, Window
-from deskwork.screen.view import Ids
+from deskwork.screen.view import Ids, Item
 
 
 class Widget(BaseModel):
@@ -25,6 +26,8 @@ class Widget(BaseModel):
     section: str = ""
     # An empty cell away from a sheet's data: an element, but one of a thousand, so not in the text.
     unused: bool = False
+    # What to call it, if the name that its program gives will not do.
+    better_name: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Contents:
     answering: bool
 
 
+_MAX_BUTTON_NAME = 100
 _REPLY = TypeAdapter(list[list[Widget] | None])
 
 
@@ -57,11 +61,17 @@ def read_widgets(guest: Guest, windows: list[Window]) -> list[list[Widget] | Non
 
 
 def read_windows(guest: Guest, stack: Stack, windows: list[Window], ids: Ids) -> list[Contents]:
+    return place_widgets(read_widgets(guest, windows), stack, windows, ids)
+
+
+def place_widgets(
+    readings: list[list[Widget] | None], stack: Stack, windows: list[Window], ids: Ids
+) -> list[Contents]:
     listed: set[tuple[str, str]] = set()
     found = []
-    for window, read in zip(windows, read_widgets(guest, windows), strict=True):
+    for window, read in zip(windows, readings, strict=True):
         contents = Contents([], [], [], [], answering=read is not None)
-        for widget in _in_reading_order(_unused_marked(read or [])):
+        for widget in _renamed(_in_reading_order(_unused_marked(read or []))):
             if widget.role == "page":
                 contents.pages.append(widget.box)
             elif widget.role == "cover":
@@ -77,6 +87,15 @@ def read_windows(guest: Guest, stack: Stack, windows: list[Window], ids: Ids) ->
                     contents.items.append(Text(words, box))
         found.append(contents)
     return found
+
+
+def without_browser_bar(items: list[Item], page: Box) -> list[Item]:
+    """Put the tab strip and the address bar in the background: the header says what they show."""
+    fields = (i for i in items if isinstance(i, Element) and i.role == "textbox")
+    address = min((f for f in fields if f.box.y < page.y), key=lambda f: f.box.y, default=None)
+    if not address or "focused" in address.states:
+        return items
+    return [replace(i, background=i.box.center.y < address.box.bottom) for i in items]
 
 
 def _unused_marked(widgets: list[Widget]) -> list[Widget]:
@@ -102,6 +121,22 @@ def _in_reading_order(widgets: list[Widget]) -> list[Widget]:
     return in_menus + sorted(in_lines, key=lambda w: w.unused)
 
 
+def _renamed(widgets: list[Widget]) -> list[Widget]:
+    """Number the fields that have only their panel's name, and cut a help text to a name."""
+    borrowers = [w for w in widgets if w.role and w.name and w.name == w.section]
+    alike = Counter((w.role, w.name) for w in borrowers)
+    crowded = {name for (_, name), count in alike.items() if count > 1}
+    numbers: Counter[str] = Counter()
+    for widget in borrowers:
+        if widget.name in crowded:
+            numbers[widget.name] += 1
+            widget.better_name = f"{widget.name}, field {numbers[widget.name]}"
+    for widget in widgets:
+        if widget.role == "button" and len(widget.name) > _MAX_BUTTON_NAME:
+            widget.better_name = widget.name.partition(". ")[0]
+    return widgets
+
+
 def _visible(widget: Widget, window: Window, stack: Stack) -> Box | None:
     if widget.floating:
         # Its menu is a window of its own: the one that holds the whole item.
@@ -112,16 +147,17 @@ def _visible(widget: Widget, window: Window, stack: Stack) -> Box | None:
 
 def _element(widget: Widget, box: Box, window: Window, ids: Ids) -> Element:
     context = {"window": window.title, "section": widget.section}
-    value = widget.value
+    name, value = " ".join(widget.name.split()), widget.value
     if widget.role == "terminal" and value:
         value = re.sub(r" +\n", "\n", value).rstrip()
     return Element(
         id=ids.of(widget.key),
         role=widget.role,
-        name=" ".join(widget.name.split()),
+        name=widget.better_name or name,
         box=box,
         value=value,
         enabled=widget.enabled,
         states=widget.states,
         context={kind: words for kind, words in context.items() if words},
+        former={"name": name} if widget.better_name else {},
     )

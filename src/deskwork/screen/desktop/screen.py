@@ -7,7 +7,13 @@ from dataclasses import dataclass, field, replace
 
 from deskwork.core.guest import Guest, activity, display
 from deskwork.core.observation import Box, Element, Observation, Point
-from deskwork.screen.desktop.native import Contents, Placed, read_windows
+from deskwork.screen.desktop.native import (
+    Contents,
+    Placed,
+    place_widgets,
+    read_widgets,
+    without_browser_bar,
+)
 from deskwork.screen.desktop.windows import Stack, Window
 from deskwork.screen.text import render
 from deskwork.screen.view import Ids, View
@@ -58,16 +64,25 @@ class Screen:
     def live_browser(self) -> Browser | None:
         return self.browser if self.browser and self.browser.alive else None
 
+    def forget_ids(self) -> None:
+        """Count from 1 again, so that ids do not depend on what showed while a task was set up."""
+        self.ids.clear()
+        self.snapshot = Snapshot()
+        if self.browser:
+            self.browser.forget_elements()
+
     def look(self) -> Observation:
         stack = self.stack()
         shown = [w for w in stack.windows if stack.visible(w.box, w) and not stack.blocked(w)]
         browser = self.live_browser()
         with ThreadPoolExecutor(2) as beside:
             picture = beside.submit(self.guest.call, display.screenshot)
-            reading = beside.submit(read_windows, self.guest, stack, shown, self.ids)
+            reading = beside.submit(read_widgets, self.guest, shown)
             in_snapshot = any(window.pid == self.browser_pid for window in shown)
             page = browser.look() if browser and in_snapshot else None
-        contents = dict(zip(shown, reading.result(), strict=True))
+        # Widgets get their ids after the page's elements, whichever was read first.
+        placed = place_widgets(reading.result(), stack, shown, self.ids)
+        contents = dict(zip(shown, placed, strict=True))
         views = {window: self._view(window, found) for window, found in contents.items()}
 
         snapshot = Snapshot({p.element.id: p for found in contents.values() for p in found.placed})
@@ -77,7 +92,10 @@ class Screen:
             covers = contents[window].covers
             snapshot.page = PagePlace(window.id, inset, page.focused and not page.dialog, covers)
             view = views[window]
-            view.header += page.view.header
+            view.items = without_browser_bar(view.items, area)
+            is_alone = all(other == window or other.popup for other in stack.windows)
+            # The page's own line has the title.
+            view.header = view.header[1 if is_alone else 0 :] + page.view.header
             for item in page.view.items:
                 if box := stack.visible(item.box.moved(area.x, area.y), window, covers):
                     view.items.append(replace(item, box=box))

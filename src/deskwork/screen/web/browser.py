@@ -67,6 +67,9 @@ class Browser:
     def owns(self, element_id: int) -> bool:
         return self._snapshot.gave(element_id)
 
+    def forget_elements(self) -> None:
+        self._snapshot.clear()
+
     def look(self, *, screenshot: bool = False) -> Page:
         """Read the current tab. A page that cannot be read gives an empty view and an `error`."""
         self._deadline.restart()

@@ -14,7 +14,18 @@ from deskwork.screen.web.tab import WORLD, Tab, script
 # These files share one scope in an isolated world, where the page cannot reach or alter them.
 _BUNDLE = (
     *("tree", "boxes", "hits", "names", "editors", "roles", "context", "survey", "words", "walk"),
-    *("look", "aim", "scrolling", "fields", "motion", "entry"),
+    *(
+        "grids",
+        "renaming",
+        "records",
+        "background",
+        "look",
+        "aim",
+        "scrolling",
+        "fields",
+        "motion",
+        "entry",
+    ),
 )
 _DRAWING_SECONDS = 0.03
 

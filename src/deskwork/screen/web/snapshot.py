@@ -69,6 +69,10 @@ class Snapshot:
         self._given: set[int] = set()
         self._shown: dict[int, tuple[Node, Element]] = {}
 
+    def clear(self) -> None:
+        self._given.clear()
+        self._shown.clear()
+
     def gave(self, element_id: int) -> bool:
         return element_id in self._given
 
@@ -104,7 +108,7 @@ class Snapshot:
     def _item(self, item: Json, screen: Screen) -> Element | Text:
         box = screen.box(item["box"])
         if "text" in item:
-            return Text(item["text"], box)
+            return Text(item["text"], box, item["background"])
         document: Document = item["document"]
         element = Element(
             id=self._ids.of((document.key, item["node"])),
@@ -116,6 +120,8 @@ class Snapshot:
             states=tuple(item["states"]),
             options=tuple(item["options"]),
             context=item["context"],
+            former=item["former"],
+            background=item["background"],
         )
         self._given.add(element.id)
         self._shown[element.id] = (Node(document, item["node"]), element)

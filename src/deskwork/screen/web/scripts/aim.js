@@ -34,6 +34,7 @@ function recheck(number, matches = isSame) {
       `has changed: its row was "${shorten(identity.row, MAX_CONTEXT)}" and is now "${shorten(now.row, MAX_CONTEXT)}"`,
     );
   }
+  requireSameRow(number);
   return el;
 }
 

@@ -19,7 +19,7 @@ const rowWords = cached((row) => wordsIn(row, (at) => at.matches(ACTIONS) || isR
 /** The words of the table row, list item or card that holds `el`. */
 function rowOf(el, name) {
   const parent = parentOf(el);
-  const tableRow = closest(parent, "tr, [role=row]");
+  const tableRow = tableRowOf(parent);
   if (tableRow) return rowWords(tableRow);
   for (let at = parent, depth = 0; at && !isRoot(at) && depth < 7; at = parentOf(at), depth++) {
     if (at.matches(DIALOGS) || at.childElementCount > 12) break;
@@ -31,14 +31,15 @@ function rowOf(el, name) {
   return "";
 }
 
-function headingIn(el) {
-  if (el.matches(HEADINGS)) return el;
+const headingIn = cached((el) => {
   // A title bar wraps its heading. A sibling card has one too, but that one is its own.
   const isTitleBar = el.localName === "header" || /head|title/i.test(attr(el, "class"));
-  return isTitleBar ? el.querySelector(HEADINGS) : null;
-}
+  const heading = el.matches(HEADINGS) ? el : isTitleBar && el.querySelector(HEADINGS);
+  return heading && heading.checkVisibility() ? heading : null;
+});
 
-const sectionOf = cached((el) => {
+/** The name of the section that an element begins or follows, or null to ask its parent. */
+function ownSection(el) {
   if (el.matches(DIALOGS)) return "";
   if (el.matches(SECTIONS)) {
     const caption = el.matches("fieldset, table, details") && el.firstElementChild;
@@ -50,13 +51,13 @@ const sectionOf = cached((el) => {
   let before = el.matches("tr, td, li") ? null : el.previousElementSibling;
   for (let steps = 0; before && steps < 60; before = before.previousElementSibling, steps++) {
     const heading = headingIn(before);
-    if (heading?.checkVisibility()) return wordsIn(heading);
+    if (heading) return wordsIn(heading);
   }
-  const parent = parentOf(el);
-  return parent ? sectionOf(parent) : "";
-});
+  return null;
+}
 
-const dialogOf = cached((el) => el && (el.matches(DIALOGS) ? el : dialogOf(parentOf(el))));
+const sectionOf = inherited("", (el, outer) => ownSection(el) ?? outer);
+const dialogOf = inherited(null, (el, outer) => (el.matches(DIALOGS) ? el : outer));
 
 const dialogName = cached((dialog) => {
   return givenName(dialog) || wordsIn(dialog.querySelector(HEADINGS) ?? dialog) || "dialog";
@@ -84,14 +85,16 @@ function columnHeading(el) {
 /** The words that label a field by their place alone. `before` and `after` are its neighbours. */
 function nearbyLabel({ el, role, box }, before, after) {
   const sharesLine = (other) => heightOf(overlap(box, other.box)) > 0;
-  const isLeft = before?.text && sharesLine(before) && before.box.left < box.left;
+  // In a right-to-left page a field's label is on its right, and a tick box's on its left.
+  const [start, end, way] = isRightToLeft(el) ? ["right", "left", -1] : ["left", "right", 1];
+  const leads = before?.text && sharesLine(before) && way * (box[start] - before.box[start]) > 0;
   const isAbove =
     before?.text &&
     Math.abs(box.top - before.box.bottom) < 30 &&
     widthOf(overlap(box, before.box)) > 0;
-  const isRight = after?.text && sharesLine(after) && Math.abs(after.box.left - box.right) < 30;
+  const trails = after?.text && sharesLine(after) && Math.abs(after.box[start] - box[end]) < 30;
   const isTick = /checkbox|radio|switch/.test(role);
   const label =
-    (isTick && isRight && after.text) || columnHeading(el) || ((isLeft || isAbove) && before.text);
+    (isTick && trails && after.text) || columnHeading(el) || ((leads || isAbove) && before.text);
   return shorten(tidy(label || ""), MAX_CONTEXT);
 }

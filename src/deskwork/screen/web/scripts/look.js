@@ -1,31 +1,4 @@
-// A look at this frame, and the record of what each element was when the agent saw it.
-
-const records = new WeakMap();
-const numbered = new Map();
-// By number: the records of elements that the page has since handed to another row.
-const retired = new Map();
-let lastNumber = 0;
-let rowsLastSeen = new Set();
-
-const elementOf = (number) => numbered.get(number)?.deref();
-
-/** Gives an element its number, which it keeps unless the page hands it to another row. */
-function remember({ el, subject, role, identity }) {
-  const old = records.get(el);
-  const changedRows = old && old.identity?.row !== identity?.row && rowsLastSeen.has(identity?.row);
-  const number = old && !changedRows ? old.number : ++lastNumber;
-  if (changedRows) retired.set(old.number, old);
-  records.set(el, { number, subject, role, identity });
-  if (number !== old?.number) numbered.set(number, new WeakRef(el));
-  return number;
-}
-
-/** What must not change between a look and a click. The content of a holder may. */
-function identityOf(subject, role) {
-  if (role === "region" || role === "dropzone") return { name: givenName(subject), row: "" };
-  const name = nameOf(editorAt(subject) ? inputOf(subject) : subject, role);
-  return { name, row: rowOf(subject, name) };
-}
+// A look at this frame.
 
 /** Fills in an item's name, value and states. */
 function describe(item, content) {
@@ -44,9 +17,9 @@ function describe(item, content) {
   if (item.more.length) item.states.push("scrollable", ...item.more.map((way) => `more ${way}`));
 }
 
-function exportElement(item, before, after) {
-  const { el, subject, role, value, states } = item;
-  const context = contextOf(el, item.identity.name);
+/** The name that the markup gives, or that the words beside a field do. It may add to `context`. */
+function plainName(item, context, { before, after }) {
+  const { subject, role, value } = item;
   const isField =
     subject.matches(FIELDS) || /textbox|combobox|checkbox|radio|switch|slider/.test(role);
   const label =
@@ -56,15 +29,33 @@ function exportElement(item, before, after) {
   if (label) context.label = label;
   // A list that is named after its choice says nothing of what is chosen.
   const name = role === "combobox" && item.name === value ? label || item.name : item.name || label;
+  return name || codeName(subject) || (role === "region" && context.section) || "";
+}
+
+function exportElement(item, around) {
+  const { el, subject, states } = item;
+  const context = contextOf(el, item.identity.name);
+  const plain = {
+    role: item.role,
+    name: plainName(item, context, around),
+    value: item.value ?? "",
+    row: context.row ?? "",
+  };
+  const column = shorten(columnOf(el), MAX_CONTEXT);
+  const { role, name, value } = offered(item, plain.name, { ...around, column });
+  if (column) context.column = column;
+  if (item.wholeRow) context.row = shorten(item.wholeRow, MAX_CONTEXT);
+  const now = { role, name, value: value ?? "", row: context.row ?? "" };
   return {
     node: remember(item),
     role,
-    name: name || codeName(subject) || (role === "region" && context.section) || "",
+    name,
     value: value === null ? null : shorten(value, MAX_VALUE),
     enabled: isEnabled(subject),
     states,
     options: optionsOf(subject),
     context,
+    former: Object.fromEntries(Object.entries(plain).filter(([key, was]) => was !== now[key])),
   };
 }
 
@@ -74,16 +65,32 @@ function itemBefore(index, items) {
   const isWrapper = before?.role === "clickable" && before.el.contains(items[index].el);
   const found = isWrapper ? items[index - 2] : before;
   // A label may be a link, to help on its field.
-  return found?.role === "link" && found.name.endsWith(":") ? { ...found, text: found.name } : found;
+  return found?.role === "link" && found.name.endsWith(":")
+    ? { ...found, text: found.name }
+    : found;
 }
 
-function exportItem(item, index, items) {
+function exportItems(items) {
+  const listed = new Set(items.map((item) => item.subject));
+  const exported = new Map();
+  const ordered = inRowOrder(items);
+  items.forEach((item, index) => {
+    const around = item.role && {
+      before: itemBefore(index, items),
+      after: items[index + 1],
+      listed,
+    };
+    exported.set(item, exportItem(item, around));
+  });
+  return ordered.map((item) => exported.get(item));
+}
+
+function exportItem(item, around) {
   const box = exportBox(item.box);
   if (item.whole) return { frame: remember(item), box, whole: exportBox(item.whole) };
-  const place = { box, point: exportPoint(item.point) };
-  return item.el
-    ? { ...exportElement(item, itemBefore(index, items), items[index + 1]), ...place }
-    : { text: item.text, ...place };
+  const background = isBackground(item, around);
+  const place = { box, point: exportPoint(item.point), background };
+  return Object.assign(item.el ? exportElement(item, around) : { text: item.text }, place);
 }
 
 /** How far the page goes on in each direction, and the next headings that way. */
@@ -116,11 +123,9 @@ function look(part) {
   const [[left, top], [right, bottom]] = [importPoint(part), importPoint(part.slice(2))];
   const hearsListeners = canAskListeners();
   const items = document.documentElement ? new Walk({ left, top, right, bottom }).items : [];
-  const exported = items.map(exportItem);
-  rowsLastSeen = new Set(items.map((item) => item.identity?.row).filter(Boolean));
-  for (const [number, reference] of numbered) {
-    if (!reference.deref()) [numbered, retired].forEach((map) => map.delete(number));
-  }
+  const exported = exportItems(items);
+  endLook(items);
+  scrollersSeen = items.filter((item) => item.more?.length).map(({ el }) => new WeakRef(el));
   return {
     items: exported,
     isCut: items.length >= MAX_ITEMS,

@@ -182,10 +182,12 @@ function captionOf(el) {
   return isRawIcon(el) ? "" : shorten(givenName(el) || tidy(attr(el, "alt")), MAX_NAME);
 }
 
+const NESTED_LISTS = "[role=group], [role=menu], [role=listbox]";
+const isAside = (el) =>
+  el.hasAttributes() &&
+  (attr(el, "aria-hidden") === "true" || el.matches(NESTED_LISTS) || isRawIcon(el));
+
 function contentName(el) {
-  const isHiddenFromReaders = (at) => attr(at, "aria-hidden") === "true";
-  const isNestedList = (at) => at.matches("[role=group], [role=menu], [role=listbox]");
-  const isAside = (at) => isHiddenFromReaders(at) || isNestedList(at) || isRawIcon(at);
   const words = wordsIn(el, isAside) || wordsIn(el).replaceAll("_", " ");
   // A picture's caption often repeats the words beside it.
   if (hasWords(words)) return words.replace(/^(.{5,}) \1$/, "$1");

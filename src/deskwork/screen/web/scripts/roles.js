@@ -129,10 +129,9 @@ function signOf(el, parentCursor) {
   return listens === "hover" || el.localName === "canvas" ? "hover" : null;
 }
 
-const isSwitchedOff = cached(
-  (el) =>
-    el !== null &&
-    (el.matches("[aria-disabled=true], .lm-mod-disabled") || isSwitchedOff(parentOf(el))),
+const isSwitchedOff = inherited(
+  false,
+  (el, outer) => outer || el.matches("[aria-disabled=true], .lm-mod-disabled"),
 );
 const isEnabled = (el) => !el.matches(":disabled") && !isSwitchedOff(el);
 
@@ -189,7 +188,7 @@ function valueOf(el, role) {
 
 const ARIA_STATES = {
   "aria-checked": { true: "checked", false: "unchecked", mixed: "mixed" },
-  "aria-pressed": { true: "pressed", mixed: "mixed" },
+  "aria-pressed": { true: "pressed", false: "unpressed", mixed: "mixed" },
   "aria-selected": { true: "selected" },
   "aria-expanded": { true: "expanded", false: "collapsed" },
   "aria-current": { true: "current", page: "current", step: "current", date: "current" },
@@ -200,6 +199,10 @@ const ARIA_STATES = {
   "aria-busy": { true: "busy" },
   draggable: { true: "draggable" },
 };
+
+// How libraries mark a toggle button that is on, when they leave `aria-pressed` out.
+const PRESSED = `:is(button, [role=button]):is(.active, .is-active, .pressed, .toggled, .Mui-selected,
+  [class*="-active "], [class$=-active], [data-state=on], [data-pressed]:not([data-pressed=false]))`;
 
 function statesOf(el) {
   const states = new Set();
@@ -228,6 +231,8 @@ function statesOf(el) {
   } else if (!states.has("checked") && !states.has("current")) {
     // Many widgets show their selection only by a class.
     add("selected", /(^|\s|is-|mod-|--)selected(\s|$)/.test(attr(el, "class")));
+    const isDeclared = el.matches("[aria-pressed], [aria-expanded], [aria-selected]");
+    add("pressed", !isDeclared && el.matches(PRESSED));
   }
   return [...states];
 }

@@ -1,5 +1,8 @@
 // What can scroll, and where the wheel reaches it.
 
+// Those that the last look listed. A thin one would slip between evenly spaced points.
+let scrollersSeen = [];
+
 /** In which directions a container has more to show. */
 function moreIn(el) {
   const isPage = el === document.scrollingElement;
@@ -49,7 +52,10 @@ function scrollers(ways, number) {
   const box = within ? overlap(within.getBoundingClientRect(), viewport()) : viewport();
   const steps = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9, 0.02, 0.97];
   const found = new Map();
-  for (const point of steps.flatMap((u) => steps.map((v) => pointIn(box, [u, v])))) {
+  const spread = steps.flatMap((u) => steps.map((v) => pointIn(box, [u, v])));
+  const seen = scrollersSeen.map((reference) => reference.deref()).filter((el) => el?.isConnected);
+  const middles = seen.map((el) => pointIn(overlap(el.getBoundingClientRect(), box), [0.5, 0.5]));
+  for (const point of [...spread, ...middles]) {
     const hit = hitAt(point);
     const scroller = hit && (!within || holds(within, hit)) && scrollerOf(hit, ways);
     if (!scroller) continue;

@@ -34,6 +34,23 @@ const parentOf = cached((node) => {
   return slot ?? parent;
 });
 
+/**
+ * Like `cached`, for a value that follows from an element and its parent's value.
+ * It climbs in a loop, since a page may be deeper than the stack.
+ */
+function inherited(atTop, compute) {
+  const cache = new Map();
+  caches.push(cache);
+  return (el) => {
+    const unknown = [];
+    let at = el;
+    for (; at && !cache.has(at); at = parentOf(at)) unknown.push(at);
+    let value = at ? cache.get(at) : atTop;
+    while ((at = unknown.pop())) cache.set(at, (value = compute(at, value)));
+    return value;
+  };
+}
+
 function childrenOf(el) {
   const assigned = el.localName === "slot" ? el.assignedNodes?.() : null;
   if (assigned?.length) return assigned;

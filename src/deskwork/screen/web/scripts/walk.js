@@ -214,11 +214,16 @@ class Walk {
 
     const controls = content.filter((inner) => inner.el);
     if (controls.length === 1 && controls[0].role && isWrapper(item, controls[0], content)) return;
+    // Some tab bars put a tab inside each tab. The one that holds the other stands for both.
+    const isTwin = (inner) =>
+      inner.role === item.role && inner.name === item.name && item.role === "tab";
     const said = `${item.name} ${item.value ?? ""}`.replace(/\s+/g, " ");
     const isEcho = (inner) =>
       inner.text !== undefined && (inner.isPicture || said.includes(tidy(inner.text)));
     const isHolder = item.role === "region" || (item.role === "dropzone" && controls.length > 0);
-    const kept = content.filter((inner) => isHolder || !(isEcho(inner) || isPartOf(item, inner)));
+    const kept = content.filter(
+      (inner) => isHolder || !(isEcho(inner) || isTwin(inner) || isPartOf(item, inner)),
+    );
     this.items.splice(start, Infinity, item, ...kept);
     this.#listed.add(item.subject);
   }
@@ -226,6 +231,7 @@ class Walk {
   /** The role under which to list a candidate, or null when it only holds other things. */
   #roleFor({ el, role, sign, more, box }, content) {
     if (role) return role;
+    if (!more.length && isOnlyLabel(el, content)) return null;
     const texts = content.filter((inner) => inner.text && !inner.isPicture);
     const controls = content.filter((inner) => inner.el && inner.sign !== "hover");
     const share = areaOf(box) / (screen.width * screen.height);
@@ -269,8 +275,26 @@ class Walk {
     const hit = isSpeck(box) ? null : hitAt(point);
     if (!reaches(hit, el) && !showsAt(el, hit, point)) return;
     this.#runs.end();
-    this.items.push({ ...item, box, point });
+    this.items.push({ ...item, box, point, holder: el });
   }
+}
+
+/** Whether an element only labels a control, which is offered itself. */
+function isOnlyLabel(el, content) {
+  const controls = content.filter((inner) => inner.el);
+  if (el.localName === "label") {
+    const target = el.htmlFor && el.getRootNode().getElementById(el.htmlFor);
+    if (target) return Boolean(controlRole(target)) && isExposed(target);
+    return controls.length === 1 && !controls[0].sign;
+  }
+  const label = content.length === 1 && content[0].holder?.closest("label");
+  return Boolean(
+    label &&
+    label.control &&
+    el.contains(label) &&
+    !el.contains(label.control) &&
+    isExposed(label.control),
+  );
 }
 
 /** A link around a button, or a combobox around its input, is one thing to the user. */
@@ -285,7 +309,9 @@ function isWrapper(outer, inner, content) {
   )
     return false;
   const isSameField = inner.el.matches(FIELDS) && outer.role === inner.role;
-  return isSameField || (outer.name === inner.name && !outer.states.length);
+  const hasState =
+    outer.states.some((state) => !state.endsWith("pressed")) || outer.el.ariaPressed === "true";
+  return isSameField || (outer.name === inner.name && !hasState);
 }
 
 /** Whether an undeclared element adds nothing to the one around it. */

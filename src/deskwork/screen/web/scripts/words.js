@@ -81,7 +81,7 @@ class Runs {
       const drawn = closest(parent, (at) => displayOf(at) !== "contents");
       const point = findPoint(drawn, pieces, (hit, at) => showsAt(drawn, hit, at), TEXT_SPOTS);
       if (!point) return;
-      this.#items.push((this.#open = { text: "", box, point, keepsSpaces }));
+      this.#items.push((this.#open = { text: "", box, point, keepsSpaces, holder: parent }));
     }
     const isCut = rects[0].bottom <= clip.top || rects[rects.length - 1].top >= clip.bottom;
     this.#open.text += spell(isCut ? linesWithin(node, clip) : node.data.slice(0, 4 * MAX_RUN));
