@@ -7,7 +7,7 @@
     dashboard = superset.add_dashboard(desk, "Trading", [[chart]])
     superset.open_page(desk, f"/superset/dashboard/{dashboard}/", shows="Sales")
 
-A checker then uses `chart_data(desk, chart)` and `Contents`.
+A checker then uses `Contents`, and `drawn` or `chart_data` for a chart's values.
 """
 
 from deskwork.apps.superset.charts import Chart, add_chart, replace_chart
@@ -20,11 +20,12 @@ from deskwork.apps.superset.datasets import (
     set_column,
     set_metrics,
 )
-from deskwork.apps.superset.results import Result, chart_data, query, same_values
+from deskwork.apps.superset.results import Result, chart_data, drawn, query, same_values
 from deskwork.apps.superset.server import PORT, call, open_page, start
 
 __all__ = [
     "PORT", "Chart", "Contents", "Result", "add_chart", "add_dashboard", "add_database",
-    "add_dataset", "call", "chart_data", "duckdb_address", "open_page", "query", "replace_chart",
-    "same_values", "set_column", "set_filters", "set_metrics", "start", "value_filter",
+    "add_dataset", "call", "chart_data", "drawn", "duckdb_address", "open_page", "query",
+    "replace_chart", "same_values", "set_column", "set_filters", "set_metrics", "start",
+    "value_filter",
 ]  # fmt: skip

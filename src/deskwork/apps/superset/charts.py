@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from deskwork.apps.superset.server import call
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 
 VIZ_TYPES = {
     "table": "table",
@@ -18,6 +19,15 @@ VIZ_TYPES = {
 }
 
 Json = dict[str, Any]
+
+# Settings by which a chart draws other values than its query gives.
+_TRANSFORMS = (
+    "contributionMode",
+    "rolling_type",
+    "time_compare",
+    "resample_rule",
+    "forecastEnabled",
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,50 @@ def replace_chart(desk: Desk, chart_id: int, dataset: int, chart: Chart) -> None
 
 def query_context(dataset: int, query: Mapping[str, object]) -> Json:
     return {"datasource": {"id": dataset, "type": "table"}, "queries": [query]}
+
+
+def query_of(viz_type: str, settings: Json) -> Json:
+    """The query that the browser makes of a saved table, pie, bar or line chart's settings."""
+    if viz_type not in VIZ_TYPES.values() or settings.get("query_mode") == "raw":
+        raise UnreadableError(f"it is a chart of the type {viz_type}, or one of raw records")
+    if used := [key for key in _TRANSFORMS if settings.get(key) not in (None, False, "None", [])]:
+        raise UnreadableError(f"the chart transforms its values by {used[0]}")
+    series = _listed(settings.get("groupby"))
+    has_one = viz_type in (VIZ_TYPES["pie"], VIZ_TYPES["number"])
+    metrics = _listed(settings.get("metric" if has_one else "metrics"))
+    sorter = _listed(settings.get("timeseries_limit_metric"))
+    ascending = not settings.get("order_desc", True)
+    filters = _listed(settings.get("adhoc_filters"))
+    free = [one for one in filters if one["expressionType"] == "SQL"]
+    query: Json = {
+        "columns": series,
+        "metrics": metrics,
+        "filters": [
+            {"col": one["subject"], "op": one["operator"], "val": one.get("comparator")}
+            for one in filters
+            if one not in free
+        ],
+        "extras": {
+            clause.lower(): " AND ".join(
+                f"({one['sqlExpression']}\n)" for one in free if one["clause"] == clause
+            )
+            for clause in ("WHERE", "HAVING")
+        },
+        "time_range": settings.get("time_range"),
+        # Unless a table is told what to sort by, it has the largest first.
+        "orderby": [[(sorter or metrics)[0], ascending and bool(sorter or viz_type != "table")]],
+        "row_limit": int(settings.get("row_limit") or 0),
+    }
+    if viz_type in (VIZ_TYPES["bar"], VIZ_TYPES["line"]):
+        x = settings["x_axis"]
+        axis = {"columnType": "BASE_AXIS", "timeGrain": settings.get("time_grain_sqla", "P1D")}
+        query["columns"] = [(_sql(x) if isinstance(x, str) else x) | axis, *series]
+        query |= {"series_columns": series, "series_limit": int(settings.get("limit") or 0)}
+    return query
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
 
 
 def _saved(dataset: int, chart: Chart) -> Json:

@@ -1,13 +1,17 @@
 """What is saved in Superset, read from its own database."""
 
 import json
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from typing import Any, Literal
 
+from deskwork.apps.superset.facts import TABLES, Tables, facts_in
 from deskwork.apps.superset.server import SCRIPTS, run_script
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.errors import UnreadableError
-from deskwork.core.outcome import Check
 
 METADATA = ".superset/superset.db"
 KEPT = "the rest of Superset is unchanged"
@@ -30,12 +34,17 @@ class Item:
 @dataclass(frozen=True)
 class Contents:
     items: list[Item]
+    # The rows of Superset's own tables.
+    tables: Tables = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def of(cls, desk: Desk) -> "Contents":
         listing = (SCRIPTS / "contents.sql").read_text()
-        [rows] = run_script(desk, "select", statements=[listing], path=METADATA)["results"]
-        return cls([Item(**row | {"details": json.loads(row["details"])}) for row in rows])
+        statements = [listing, *(f'select * from "{table}"' for table in TABLES)]
+        rows, *tables = run_script(desk, "select", statements=statements, path=METADATA)["results"]
+        with well_formed("a setting"):
+            items = [Item(**row | {"details": json.loads(row["details"])}) for row in rows]
+        return cls(items, dict(zip(TABLES, tables, strict=True)))
 
     def find(self, kind: Kind, name: str) -> Item | None:
         """The newest of that name, since Superset lets charts and dashboards share one."""
@@ -47,10 +56,33 @@ class Contents:
             return item
         raise UnreadableError(f'Superset has no {kind} named "{name}"')
 
+    def unchanged(self, desk: Desk, *, but: Sequence[str] = ()) -> Check:
+        """A guard: nothing was added, deleted or altered since, `but` at or below these paths.
+
+        They are globs, such as "rule *" or "dataset orders/metrics/revenue". See facts.py.
+        """
+        spared = [*but, *(f"{path}/*" for path in but)]
+
+        def changed() -> list[str]:
+            tables = Contents.of(desk).tables
+            with well_formed("a setting"):
+                old, new = facts_in(self.tables), facts_in(tables)
+            paths = {
+                path
+                for path in {*old, *new}
+                if old.get(path) != new.get(path)
+                and not any(fnmatchcase(path, glob) for glob in spared)
+            }
+            # Of a thing that is new or gone, its name says enough.
+            return sorted(p for p in paths if "/" not in p or p.partition("/")[0] not in paths)
+
+        return Check.equal(KEPT, expected=[], found=changed, kind="guard")
+
     def keeps(self, before: "Contents", *, but: str = "", additions: bool = True) -> Check:
         """All that was there is as it was, `but` for one item or a part of one.
 
         That is a path, such as "chart Sales" or "dataset orders/metrics/revenue".
+        It compares only the items' details, where `unchanged` compares everything.
         """
         spared, *part = but.split("/")
 
@@ -64,6 +96,15 @@ class Contents:
         if not additions:
             changed += [item for item in new if item not in old]
         return Check.equal(KEPT, expected=[], found=sorted(set(map(str, changed))))
+
+
+@contextmanager
+def well_formed(what: str) -> Iterator[None]:
+    """Superset's API stores JSON of any shape as a chart's settings or a dashboard's layout."""
+    try:
+        yield
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise UnreadableError(f"{what} is malformed: {error!r}") from None
 
 
 def _without(details: dict[str, Any], path: list[str]) -> dict[str, Any]:

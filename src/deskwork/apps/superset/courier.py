@@ -3,7 +3,7 @@
 import base64
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from datetime import datetime, timedelta
 from itertools import product
@@ -12,8 +12,8 @@ from typing import Any
 
 from deskwork.apps.superset.results import Result
 from deskwork.apps.superset.server import SCRIPTS, run_script
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 
 FILE = "warehouse/courier.db"
 DEPOTS = {
@@ -29,6 +29,9 @@ SEGMENTS = ("Retail", "Health", "Industry")
 
 Record = dict[str, Any]
 
+UNCHANGED = "the warehouse's tables are unchanged"
+
+_SCHEMA = "select tbl_name, sql from sqlite_schema where name not like 'sqlite~_%' escape '~'"
 _STATUSES = {"delivered": 78, "returned": 9, "cancelled": 9, "lost": 4}
 _FAMILIES = ("Alder", "Birch", "Hazel", "Larch", "Maple", "Rowan")
 _TRADES = ("Supplies", "Trading", "Works", "Partners")
@@ -56,14 +59,25 @@ class Warehouse:
             "shipments": self.shipments,
             "claims": self.claims,
         }
+        self._extensions: list[str] = []
 
     def __repr__(self) -> str:
         return repr(self._tables)
 
+    def add_column(self, table: str, name: str, values: Sequence[str]) -> None:
+        self._extensions.append(f"alter table {table} add {name} TEXT;")
+        for row, value in zip(self._tables[table], values, strict=True):
+            row[name] = value
+
+    def add_table(self, name: str, types: Mapping[str, str], rows: list[Record]) -> None:
+        columns = ", ".join(f"{column} {kind}" for column, kind in types.items())
+        self._extensions.append(f"create table {name} ({columns});")
+        self._tables[name] = rows
+
     def image(self) -> bytes:
         """The content of its file."""
         with closing(sqlite3.connect(":memory:")) as database:
-            database.executescript((SCRIPTS / "courier.sql").read_text())
+            database.executescript(self._script())
             for name, rows in self._tables.items():
                 slots = ", ".join(f":{column}" for column in rows[0])
                 database.executemany(f"insert into {name} values ({slots})", rows)
@@ -82,7 +96,26 @@ class Warehouse:
         found = select(desk, *(f"select * from {name}" for name in self._tables))
         tables = zip(self._tables.items(), found, strict=True)
         changed = [name for (name, rows), now in tables if rows != now]
-        return Check.equal("the warehouse's tables are unchanged", expected=[], found=changed)
+        return Check.equal(UNCHANGED, expected=[], found=changed)
+
+    def guard(self, desk: Desk, *, added: str = "") -> Check:
+        """Its rows and its schema are as they were, and only the table `added` may be new."""
+        with closing(sqlite3.connect(":memory:")) as database:
+            schema = set(database.executescript(self._script()).execute(_SCHEMA))
+
+        def changed() -> list[str]:
+            listed, *found = select(desk, _SCHEMA, *(f"select * from {n}" for n in self._tables))
+            now = {(row["tbl_name"], row["sql"]) for row in listed}
+            names = {name for name, _ in schema ^ now} - {added}
+            for (name, rows), present in zip(self._tables.items(), found, strict=True):
+                if sorted(map(repr, rows)) != sorted(map(repr, present)):
+                    names.add(name)
+            return sorted(names)
+
+        return Check.equal(UNCHANGED, expected=[], found=changed, kind="guard")
+
+    def _script(self) -> str:
+        return "\n".join([(SCRIPTS / "courier.sql").read_text(), *self._extensions])
 
 
 def select(desk: Desk, *statements: str) -> list[list[Record]]:

@@ -1,13 +1,14 @@
 """What the tasks on the courier's warehouse share."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from random import Random
 
 from deskwork.apps import superset
 from deskwork.apps.superset import courier
 from deskwork.apps.superset.contents import Contents
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.task import Task
 
 DATABASE = "Courier"
@@ -40,7 +41,12 @@ class CourierTask(Task):
         """Data that the agent never saw, on which its SQL must be right too."""
         return courier.Warehouse(Random(f"{self.id}:{self.seed}:other"))
 
+    def guards(self, desk: Desk, *, but: Sequence[str] = (), table: str = "") -> list[Check]:
+        """All is as it was, `but` for these paths in Superset and that new table."""
+        return [self.before.unchanged(desk, but=but), self.data.guard(desk, added=table)]
+
     def rest_is_unchanged(
         self, desk: Desk, now: Contents, *, but: str = "", additions: bool = True
     ) -> list[Check]:
+        """A looser form of `guards`, for tasks whose checks have no kinds."""
         return [now.keeps(self.before, but=but, additions=additions), self.data.is_unchanged(desk)]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from deskwork.apps.superset.charts import Json
@@ -12,6 +13,9 @@ from deskwork.core.desk import Desk
 
 _GRID_COLUMNS = 12
 _CHART_HEIGHT = 50
+# How many of the charts that a layout lacks Superset puts in each row at its end.
+_UNPLACED_IN_A_ROW = 3
+_LIMITS = ("adhoc_filters", "time_range", "defaultToFirstItem")
 
 
 def add_dashboard(
@@ -73,6 +77,26 @@ def chart_rows(dashboard: Item, below: str = "ROOT_ID") -> list[list[str]]:
     return rows(below)
 
 
+def shown_rows(dashboard: Item) -> list[list[str]]:
+    """As `chart_rows`, but it parts the charts in a column, and has those that the layout lacks."""
+    layout, charts = dashboard.details["layout"], dashboard.details["charts"]
+
+    def rows(key: str) -> list[list[str]]:
+        part = layout.get(key, {})
+        if part.get("type") == "CHART":
+            return chart_rows(dashboard, key)
+        inner = [rows(child) for child in part.get("children", ())]
+        if part.get("type") == "ROW":
+            levels = zip_longest(*inner, fillvalue=[])
+            return [[name for row in level for name in row] for level in levels]
+        return [row for each in inner for row in each]
+
+    placed = rows("ROOT_ID")
+    rest = [name for name in charts if not any(name in row for row in placed)]
+    starts = range(0, len(rest), _UNPLACED_IN_A_ROW)
+    return placed + [rest[start : start + _UNPLACED_IN_A_ROW] for start in starts]
+
+
 @dataclass(frozen=True)
 class ValueFilter:
     name: str
@@ -83,6 +107,12 @@ class ValueFilter:
     # The names of the filters that it depends on, and of the charts that it reaches.
     parents: list[str]
     charts: set[str]
+    dataset: int | None = None
+    # The values that it shows as chosen when the dashboard opens.
+    chosen: Sequence[object] = ()
+    # The settings in use that narrow what it offers, or that choose for the viewer.
+    limits: Sequence[str] = ()
+    is_required: bool = False
 
 
 def value_filters(dashboard: Item) -> list[ValueFilter]:
@@ -93,7 +123,8 @@ def value_filters(dashboard: Item) -> list[ValueFilter]:
 
     def read(one: Json) -> ValueFilter:
         targets = one.get("targets") if one.get("filterType") == "filter_select" else None
-        default = (one.get("defaultDataMask") or {}).get("extraFormData") or {}
+        mask, controls = one.get("defaultDataMask") or {}, one.get("controlValues") or {}
+        default = mask.get("extraFormData") or {}
         scope = one.get("scope") or {}
         rows = [row for root in scope.get("rootPath", ()) for row in chart_rows(dashboard, root)]
         return ValueFilter(
@@ -107,6 +138,14 @@ def value_filters(dashboard: Item) -> list[ValueFilter]:
                 for name in row
                 if ids.get(name) not in scope.get("excluded", ())
             },
+            targets[0].get("datasetId") if targets else None,
+            (mask.get("filterState") or {}).get("value") or [],
+            [
+                key
+                for key in _LIMITS
+                if (one | controls).get(key) not in (None, False, [], "No filter")
+            ],
+            bool(controls.get("enableEmptyFilter")),
         )
 
     return sorted(map(read, saved), key=lambda one: one.name)

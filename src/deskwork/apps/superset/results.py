@@ -1,14 +1,16 @@
 """The data that Superset gives for a chart or a dataset, and comparing it."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from deskwork.apps.superset.charts import query_context
+from deskwork.apps.superset.charts import query_context, query_of
+from deskwork.apps.superset.contents import Item, well_formed
 from deskwork.apps.superset.server import PORT, run_script
 from deskwork.apps.tables import Row, same_rows
+from deskwork.core.checks import Check, Kind
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
+from deskwork.core.errors import UnreadableError
 
 
 @dataclass(frozen=True)
@@ -20,10 +22,26 @@ class Result:
     sql: str = ""
     error: str = ""
 
+    def readable(self) -> list[Row]:
+        """The rows, for a check that a refusal must fail."""
+        if self.error:
+            raise UnreadableError(self.error)
+        return self.rows
+
 
 def chart_data(desk: Desk, chart: int) -> Result:
     """What a saved chart draws now. A bar or line chart has one column for each series."""
     return _ask(desk, f"chart/{chart}/data/?force=true", None, "admin")
+
+
+def drawn(desk: Desk, chart: Item) -> Result:
+    """What the browser draws from a chart's settings: its x-axis, dimensions and metrics.
+
+    `chart_data` runs the query that was saved beside them, which may be missing or another.
+    """
+    with well_formed(f"the {chart}"):
+        asked = query_of(chart.details["type"], chart.details["settings"])
+    return _ask(desk, "chart/data", query_context(chart.details["dataset"], asked), "admin")
 
 
 def query(
@@ -40,16 +58,29 @@ def query(
 
 
 def same_values(
-    name: str, *, expected: Iterable[Sequence[object]], found: Result, places: int = 2
+    name: str,
+    *,
+    expected: Iterable[Sequence[object]],
+    found: Result | Callable[[], Result],
+    places: int = 2,
+    strict: bool = False,
+    kind: Kind | None = None,
+    weight: float = 1,
 ) -> Check:
     """Compare rows whatever their order, and whatever the names and order of their columns."""
-    if found.error:
-        return Check(name, False, found=found.error)
+
+    def rows() -> list[Row]:
+        result = found() if callable(found) else found
+        return [_unnamed(row.values()) for row in result.readable()]
+
     return same_rows(
         name,
         expected=map(_unnamed, expected),
-        found=(_unnamed(row.values()) for row in found.rows),
+        found=rows,
         places=places,
+        strict=strict,
+        kind=kind,
+        weight=weight,
     )
 
 
@@ -65,5 +96,8 @@ def _ask(desk: Desk, path: str, body: object, user: str) -> Result:
     reply = run_script(desk, "request", port=PORT, path=f"/api/v1/{path}", body=body, user=user)
     if reply["status"] != 200:
         return Result([], error=f"status {reply['status']}: {reply['text'][:300]}")
-    first = json.loads(reply["text"])["result"][0]
-    return Result(first["data"], first["query"])
+    try:
+        first = json.loads(reply["text"])["result"][0]
+        return Result([dict(row) for row in first["data"]], first["query"])
+    except (LookupError, TypeError, ValueError):
+        return Result([], error=f"the reply holds no rows: {reply['text'][:300]}")
