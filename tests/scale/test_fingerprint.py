@@ -10,7 +10,7 @@ import pytest
 from support import NOTE
 
 from deskwork.agents.catalog import BUILT_IN, agent_class
-from deskwork.fingerprint import Fingerprinter, class_files
+from deskwork.fingerprint import Fingerprinter, class_files, data
 from deskwork.fingerprint.imports import PACKAGE
 from deskwork.proofs.receipts import receipts
 from deskwork.runs.fingerprint import AGENT, fingerprint_run
@@ -28,6 +28,7 @@ class Mine(WriteNote):
 
     def draw(self):
         from helpers.words import WORD
+        self.made = f"{WORD}.txt"
 """
 AGENT_CODE = """
 from pathlib import Path
@@ -97,6 +98,21 @@ def test_an_agent_is_its_code_and_what_that_reads(write):
     assert "deskwork/locating/weights.json" in first[AGENT]
     write("hints/written_by_the_agent.md")
     assert fingerprint_run([], kind, Fingerprinter(), earlier=first) == first
+
+
+def test_a_folder_too_large_to_read_is_left_out_aloud(write, monkeypatch, caplog):
+    monkeypatch.setattr(data, "MAX_NAMED_FILES", 2)
+    for name in ("few/1.txt", "few/2.txt", "many/1.txt", "many/2.txt", "many/3.txt"):
+        write(name)
+    module = write("reader.py", "FOLDERS = 'few/', 'many/', '/', '..', 'https://a.test/**b'")
+    (module.parent / "few/loop").symlink_to(module.parent)
+    files = Fingerprinter()
+    assert [*files.part(files.code(module), module.parent)] == [
+        "few/1.txt",
+        "few/2.txt",
+        "reader.py",
+    ]
+    assert "many go unnoticed" in caplog.text
 
 
 def test_a_built_in_agent_is_its_prompts_too_and_a_proof_holds_none_of_them():

@@ -2,35 +2,38 @@
 
 import ast
 import glob
+import logging
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from deskwork.provision.catalog import MANIFEST
+
+# In a folder that a module names. A larger one would take too long to read.
+MAX_NAMED_FILES = 5000
 
 _LEFT_BY_TOOLS = re.compile(r"__pycache__|\.git|\.venv|\.\w+_cache|\.DS_Store|node_modules|.*\.swp")
 _LOG = re.compile(r"logs?|.*\.(log(\.\d+)?|out)|(.*[._-])?log\.(txt|jsonl?)")
 # Some word, with a suffix or a folder. Others, such as "data", must be used as a path to be one.
 _LIKE_A_PATH = re.compile(r"[^\n]*\.\w+|[^\n]*\w/[^\n]*")
 _TAKE_A_PATH = {"Path", "open", "with_name", "joinpath", "join", "listdir", "FileSystemLoader"}
+_TAKE_A_PATH |= {"glob", "rglob"}
+
+_log = logging.getLogger(__name__)
 
 
 def files_below(path: Path) -> list[Path]:
     """All but what tools and runs leave there."""
-    if _LEFT_BY_TOOLS.fullmatch(path.name):
-        return []
-    if not path.is_dir():
-        return [path] if path.is_file() else []
-    if (path / "run.json").exists():
-        return []
-    children = [child for child in sorted(path.iterdir()) if not _leads_back(child)]
-    return [file for child in children for file in files_below(child)]
+    return [*_walk(path)]
 
 
-def data_at(path: Path) -> list[Path]:
+def data_at(path: Path) -> Iterator[Path]:
     """The files of something that lies beside code, where a log is output and not data."""
-    return [] if _LOG.fullmatch(path.name) else files_below(path)
+    if not _LOG.fullmatch(path.name):
+        yield from _walk(path)
 
 
 def package_data(folder: Path) -> list[Path]:
@@ -51,15 +54,34 @@ def named_data(file: Path, tree: ast.AST, folder: Path) -> list[Path]:
         if re.search(r"\w", pattern):  # Not ".", "../.." or "*".
             with suppress(OSError, ValueError, NotImplementedError):  # It is no relative path.
                 named += [path.resolve() for path in folder.glob(pattern)]
+    found = []
     # A file with no suffix is more likely a flag or a lock than data.
-    return [each for path in named if path.suffix or path.is_dir() for each in data_at(path)]
+    for path in {path for path in named if path.suffix or path.is_dir()}:
+        files = [*islice(data_at(path), MAX_NAMED_FILES + 1)]
+        if len(files) > MAX_NAMED_FILES:
+            _log.warning("Changes in %s go unnoticed: it has over %d files.", path, MAX_NAMED_FILES)
+        else:
+            found += files
+    return found
+
+
+def _walk(path: Path) -> Iterator[Path]:
+    if _LEFT_BY_TOOLS.fullmatch(path.name) or not os.access(path, os.R_OK):
+        return
+    if path.is_file():
+        yield path
+    elif path.is_dir() and not (path / "run.json").exists() and not _leads_back(path):
+        for child in sorted(path.iterdir()):
+            yield from _walk(child)
 
 
 def _patterns(node: ast.AST, stem: str, is_path: bool) -> Iterator[str]:
     if isinstance(node, ast.Constant | ast.JoinedStr):
         pieces = node.values if isinstance(node, ast.JoinedStr) else [node]
         text = "".join(str(p.value) if isinstance(p, ast.Constant) else "*" for p in pieces)
-        if len(text) < 256 and (is_path or _LIKE_A_PATH.fullmatch(text)):
+        # A task's f"{name}.csv" is most often a file in its sandbox, and not each CSV beside it.
+        is_likely = _LIKE_A_PATH.fullmatch(text) and not text.startswith("*")
+        if len(text) < 256 and (is_path or is_likely):
             yield re.sub(r"\*{3,}", "*", text)
         for piece in pieces:
             if isinstance(piece, ast.FormattedValue):
