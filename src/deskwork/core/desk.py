@@ -59,9 +59,9 @@ class Desk(Protocol):
         """
 
     def serve(
-        self, name: str, command: Sequence[str], *, port: int | None = None, cwd: str = ""
+        self, name: str, command: str | Sequence[str], *, port: int | None = None, cwd: str = ""
     ) -> None:
-        """Start a program that has to stay. `http` and `open_page` wait for its port."""
+        """Start a program or line of bash that stays. `http` and `open_page` await its port."""
 
     def await_port(self, port: int) -> str:
         """Wait until the server on this port listens, and return its name."""
@@ -83,6 +83,6 @@ class Desk(Protocol):
     def open_terminal(self, cwd: str = "") -> None: ...
 
     def open_window(
-        self, name: str, command: Sequence[str], *, cwd: str = "", shows: str = ""
+        self, name: str, command: str | Sequence[str], *, cwd: str = "", shows: str = ""
     ) -> None:
         """Start a desktop program, and wait until it is in front and the text holds `shows`."""

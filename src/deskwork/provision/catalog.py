@@ -145,3 +145,12 @@ def apps_named(names: Iterable[str], near: Path | None = None) -> list[App]:
             raise UsageError(unknown_name("application", name, known))
         wanted += [need for need in dict.fromkeys(known[name].needs) if need not in wanted]
     return [known[name] for name in wanted]
+
+
+def apps_given(name: str) -> list[App]:
+    """As `apps_named`, for one name that a user typed, which may also be a folder."""
+    if name in all_apps() or not (folder := Path(name).expanduser().resolve()).is_dir():
+        return apps_named([name])
+    if not (folder / MANIFEST).is_file():
+        raise UsageError(f"{name} is no application's folder: it has no {MANIFEST}.")
+    return apps_named([folder.name], near=folder / MANIFEST)

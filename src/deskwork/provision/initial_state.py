@@ -8,6 +8,7 @@ from deskwork.core.guest import state
 from deskwork.provision.cache import Tell, built, place
 from deskwork.provision.catalog import DESKTOP, App, apps_named
 from deskwork.provision.pip import base_python
+from deskwork.provision.requirements import contents
 from deskwork.sandbox.layout import HOME, Layout
 from deskwork.sandbox.sandbox import Sandbox
 
@@ -19,7 +20,8 @@ def state_location(app: App) -> Path:
     ingredients = [app.initialiser.read_bytes(), os.fsencode(base_python())]
     for used in apps_named([app.name], near=app.initialiser):
         if used.name != DESKTOP:
-            ingredients += [pins.read_bytes() for pins in (used.pins, used.conda_pins) if pins]
+            ingredients += [contents(used.pins)] if used.pins else []
+            ingredients += [used.conda_pins.read_bytes()] if used.conda_pins else []
             ingredients += [repr(used.env).encode(), *used.files().values()]
             # A system package's files get new dates when it is upgraded.
             dates = [file.stat().st_mtime for file in used.system.values() if file.exists()]

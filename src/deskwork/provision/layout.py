@@ -31,11 +31,11 @@ def layout_for(apps: list[App]) -> Layout:
 def is_installed(app: App) -> bool:
     try:
         places = [location(app.name, app.pins, app.python)] if app.pins else []
+        places += [location(name, pins) for name, pins in app.side_pins.items()]
+        places += [state_location(app)] if app.initialiser else []
     except SetupError:
         return False
-    places += [location(name, pins) for name, pins in app.side_pins.items()]
     places += [conda_location(app.name, app.conda_pins)] if app.conda_pins else []
-    places += [state_location(app)] if app.initialiser else []
     return all(place.exists() for place in places)
 
 

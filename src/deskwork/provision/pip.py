@@ -10,6 +10,7 @@ from uv import find_uv_bin
 
 from deskwork.core.errors import SetupError
 from deskwork.provision.cache import Tell, built, place, run_tool
+from deskwork.provision.requirements import contents, standalone
 
 
 @functools.cache
@@ -38,7 +39,7 @@ def python_of(version: str | None) -> Path:
 
 
 def location(name: str, pins: Path, python: str | None = None) -> Path:
-    return place(name, pins.read_bytes(), os.fsencode(python_of(python)))
+    return place(name, contents(pins), os.fsencode(python_of(python)))
 
 
 def install(name: str, pins: Path, python: str | None = None) -> Path:
@@ -49,6 +50,7 @@ def install(name: str, pins: Path, python: str | None = None) -> Path:
         # Relocatable, because it is renamed here and mounted elsewhere in the sandbox. Compiled,
         # because nothing can be cached later on a read-only mount.
         uv("venv", "--relocatable", "--python", python_of(python), venv)
-        uv("pip", "sync", "--compile-bytecode", "--python", venv, pins.resolve())
+        listed = standalone(pins, venv.with_name(f"{name}-sources"))
+        uv("pip", "sync", "--compile-bytecode", "--python", venv, listed)
 
     return built(name, location(name, pins, python), build)

@@ -15,20 +15,23 @@ if TYPE_CHECKING:
 
 def setup(
     apps: Annotated[
-        list[str] | None, Argument(metavar="[APPS]...", help="[default: every application]")
+        list[str] | None,
+        Argument(metavar="[APPS]...", help="Names or folders. [default: every application]"),
     ] = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Install applications, and the system packages that they need."""
     from deskwork.cli.output import print_json, say
-    from deskwork.provision.catalog import all_apps, apps_named
+    from deskwork.provision.catalog import all_apps, apps_given
     from deskwork.provision.layout import layout_for
     from deskwork.sandbox.machine import check_machine
 
-    chosen = apps_named(apps or all_apps())
+    groups = [apps_given(name) for name in apps or all_apps()]
+    chosen = [*{app.folder: app for group in groups for app in group}.values()]
     _offer_packages(chosen, yes)
-    layout_for(chosen)
+    for group in groups:
+        layout_for(group)
     check_machine()
     if as_json:
         print_json([{"app": app.name, "version": app.version} for app in chosen])

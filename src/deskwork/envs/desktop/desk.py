@@ -76,9 +76,8 @@ class SandboxDesk:
         check: bool = True,
         timeout: float = 120,
     ) -> Ran:
-        argv = ["bash", "-c", command] if isinstance(command, str) else [*command]
         ran = self._place.run(
-            argv, cwd=full_path(cwd), stdin=stdin, seconds=timeout, limit=MAX_BYTES // 4
+            _argv(command), cwd=full_path(cwd), stdin=stdin, seconds=timeout, limit=MAX_BYTES // 4
         )
         shown = (command if isinstance(command, str) else shlex.join(command)).split("\n")[0]
         log = (ran.stdout + ran.stderr)[-100_000:]
@@ -93,10 +92,10 @@ class SandboxDesk:
         return Ran(ran.status, ran.stdout, ran.stderr)
 
     def serve(
-        self, name: str, command: Sequence[str], *, port: int | None = None, cwd: str = ""
+        self, name: str, command: str | Sequence[str], *, port: int | None = None, cwd: str = ""
     ) -> None:
         self.servers[name] = port
-        self._session.start(name, command, full_path(cwd), place=self._server_place(name))
+        self._session.start(name, _argv(command), full_path(cwd), place=self._server_place(name))
 
     def http(
         self,
@@ -147,12 +146,12 @@ class SandboxDesk:
         self.open_window("terminal", ["lxterminal", "--no-remote"], cwd=cwd, shows="user@desk")
 
     def open_window(
-        self, name: str, command: Sequence[str], *, cwd: str = "", shows: str = ""
+        self, name: str, command: str | Sequence[str], *, cwd: str = "", shows: str = ""
     ) -> None:
         if not self._has_screen:
             return
         self._session.await_early_browser()
-        self._session.start(name, command, full_path(cwd))
+        self._session.start(name, _argv(command), full_path(cwd))
         self._session.await_window(name, "application")
         self._await_text(name, shows, lambda words: self._session.screen.look().shows(words))
 
@@ -198,6 +197,10 @@ def _reading() -> Iterator[None]:
         yield
     except RefusedError as error:
         raise UnreadableError(str(error)) from None
+
+
+def _argv(command: str | Sequence[str]) -> list[str]:
+    return ["bash", "-c", command] if isinstance(command, str) else [*command]
 
 
 def full_path(path: str) -> str:

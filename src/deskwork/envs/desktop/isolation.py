@@ -78,7 +78,7 @@ class _PassingDesk(TaskDesk, ABC):
         self._opened: Compartment | None = None
 
     def serve(
-        self, name: str, command: Sequence[str], *, port: int | None = None, cwd: str = ""
+        self, name: str, command: str | Sequence[str], *, port: int | None = None, cwd: str = ""
     ) -> None:
         self._own_servers[port] = name
         self._place.guest.call(processes.start, name, [*command], full_path(cwd))
