@@ -17,7 +17,7 @@ NOTE, FORM, SHEET = (TASKS / f"{name}.py" for name in ("note", "form", "sheet"))
 COMMAND = [sys.executable, "-m", "deskwork"]
 
 
-def cli(*arguments, cwd=None, env=None):
+def cli(*arguments, cwd=None, env=None, timeout=900):
     return subprocess.run(
         [*COMMAND, *map(str, arguments)],
         cwd=cwd,
@@ -25,7 +25,7 @@ def cli(*arguments, cwd=None, env=None):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
-        timeout=900,
+        timeout=timeout,
     )
 
 

@@ -1,15 +1,21 @@
 """The tasks that ship, on the real applications. `make prove` proves them all."""
 
+import json
+import os
+import subprocess
+import sys
+import warnings
 from pathlib import Path
-from random import Random
 
 import pytest
+from commits import recent_changes, this_codes_random, touched_tasks, within_budget
 from support import cli, cli_json
 
-import deskwork.apps
-from deskwork.provision.catalog import read_tree
 from deskwork.suites.selection import select
 
+TESTS = Path(__file__).parent
+# The seconds after which no touched task's proof begins, and after which one is stopped.
+LAST_START, STOP = 150, 300
 ENTRIES = select(["all"])
 
 
@@ -20,24 +26,49 @@ def test_follow_passes_the_demo(tmp_path):
     assert "No model was used" in done.stdout
 
 
-def this_commits_share(count=2):
-    """To prove a task of every application would take too long, so they take turns.
-
-    The draw follows their files, so it changes with a commit to any of them and with nothing else.
-    """
-    files = read_tree(Path(deskwork.apps.__file__).parent)
-    random = Random(b"".join(files.values()))
-    by_app = {}
+def this_commits_share():
+    """Two short tasks. One of each application would take too long, so they take turns."""
+    random, by_app = this_codes_random(), {}
     for entry in ENTRIES:
         by_app.setdefault(entry.id.partition("/")[0], []).append(entry.id)
-    return [random.choice(by_app[app]) for app in random.sample(sorted(by_app), count)]
+    return [
+        random.choice(by_app[app]) for app in random.sample(sorted(by_app.keys() - {"hard"}), 2)
+    ]
+
+
+DRAWN, SPARE = this_commits_share()
 
 
 @pytest.mark.app
-@pytest.mark.parametrize("task", this_commits_share())
+@pytest.mark.parametrize("task", [DRAWN])
 def test_a_task_proves(tmp_path, task):
     [proof] = cli_json("prove", task, "--again", "--yes", cwd=tmp_path)
     assert proof["proved"]
+
+
+@pytest.mark.app
+def test_the_tasks_that_recent_commits_touched_prove(tmp_path):
+    def prove(task, seconds):
+        return cli_json("prove", task, "--again", "--yes", cwd=tmp_path, timeout=seconds)[0]
+
+    touched = touched_tasks(recent_changes(TESTS.parent), this_codes_random())
+    tasks = [task for task in touched if task != DRAWN] or [SPARE]
+    proofs = within_budget(tasks, prove, LAST_START, STOP)
+    assert [proof for proof in proofs.values() if not proof["proved"]] == []
+    if left := [task for task in tasks if task not in proofs]:
+        warnings.warn(f"There was no time for: deskwork prove {' '.join(left)}", stacklevel=1)
+
+
+@pytest.mark.slow
+def test_a_seed_gives_the_same_task_in_every_process():
+    """Each process orders a set of strings in its own way."""
+
+    def printed(hash_seed):
+        env = os.environ | {"PYTHONHASHSEED": hash_seed}
+        return json.loads(subprocess.check_output([sys.executable, TESTS / "drawn.py"], env=env))
+
+    first, second = printed("1"), printed("2")
+    assert [entry.id for entry in ENTRIES if first[entry.id] != second[entry.id]] == []
 
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.id)

@@ -88,6 +88,7 @@ def test_a_checks_name_stays_text_in_the_table(tmp_path):
     assert "\x1b" not in table
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
@@ -139,6 +140,7 @@ def test_task_takes_only_a_name_for_one_task():
         deskwork.task("dbt")
 
 
+@pytest.mark.slow
 def test_selections():
     everything = cli_json("tasks")
     assert everything[0].keys() >= {"id", "apps", "stage", "interface", "runnable", "why"}

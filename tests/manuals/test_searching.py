@@ -124,6 +124,7 @@ def test_a_name_is_never_a_path(name):
         shelf.remove(name)
 
 
+@pytest.mark.slow
 def test_the_commands(tmp_path):
     write(tmp_path / "docs", KITCHEN | {"empty.md": ""})
     added = cli("docs", "add", "kitchen", "docs", "--no-embed", cwd=tmp_path)

@@ -25,6 +25,16 @@ class Clicker:
         return {"type": "click", "element": (named or seen.elements)[-1].id}
 
 
+class Staller(Clicker):
+    """Thinks until it is told to go on."""
+
+    def act(self, instruction, seen):
+        while not Path("go on").exists():
+            Path("stalled").touch()
+            time.sleep(0.02)
+        return super().act(instruction, seen)
+
+
 class Scribe:
     """Writes the note, but gets every odd word wrong."""
 

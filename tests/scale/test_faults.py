@@ -22,6 +22,7 @@ pytestmark = pytest.mark.desktop
 # Other seeds choose other moments.
 SEED = os.environ.get("FAULT_SEED", "0")
 PAGES = ["miniwob/click-button", "--seeds=2", "--agent=players.py:Clicker"]
+STALLED = ["miniwob/click-button", "--agent=players.py:Staller"]
 DESKTOP = [str(FORM), "--agent=players.py:Watcher"]
 
 
@@ -122,7 +123,18 @@ def test_the_harness_is_killed(trial):
 def test_the_browser_is_killed(trial, victim):
     trial.strike(victim, within=1.5)
     assert [episode["status"] for episode in trial.summary()["episodes"]] == ["passed"] * 2
-    assert all(outcome["fault_owner"] == "harness" for outcome in earlier_faults())
+    # The moment may have fallen between two episodes, and then there is no fault.
+    assert {outcome["fault_owner"] for outcome in earlier_faults()} <= {"harness"}
+
+
+@pytest.mark.parametrize("trial", [STALLED], indirect=True, ids=["pages"])
+@pytest.mark.parametrize("victim", ["--window-size", "--type=renderer"])
+def test_a_browser_that_is_killed_in_an_episode_is_the_harnesss_fault(trial, victim):
+    eventually(Path("stalled").exists)
+    trial.strike(victim, within=0)
+    Path("go on").touch()
+    assert [episode["status"] for episode in trial.summary()["episodes"]] == ["passed"]
+    assert [outcome["fault_owner"] for outcome in earlier_faults()] == ["harness"]
 
 
 def test_a_page_whose_process_is_killed_gets_no_score():
