@@ -77,7 +77,7 @@ class SandboxDesk:
         timeout: float = 120,
     ) -> Ran:
         ran = self._place.run(
-            _argv(command), cwd=full_path(cwd), stdin=stdin, seconds=timeout, limit=MAX_BYTES // 4
+            as_argv(command), cwd=full_path(cwd), stdin=stdin, seconds=timeout, limit=MAX_BYTES // 4
         )
         shown = (command if isinstance(command, str) else shlex.join(command)).split("\n")[0]
         log = (ran.stdout + ran.stderr)[-100_000:]
@@ -95,7 +95,7 @@ class SandboxDesk:
         self, name: str, command: str | Sequence[str], *, port: int | None = None, cwd: str = ""
     ) -> None:
         self.servers[name] = port
-        self._session.start(name, _argv(command), full_path(cwd), place=self._server_place(name))
+        self._session.start(name, as_argv(command), full_path(cwd), place=self._server_place(name))
 
     def http(
         self,
@@ -151,7 +151,7 @@ class SandboxDesk:
         if not self._has_screen:
             return
         self._session.await_early_browser()
-        self._session.start(name, _argv(command), full_path(cwd))
+        self._session.start(name, as_argv(command), full_path(cwd))
         self._session.await_window(name, "application")
         self._await_text(name, shows, lambda words: self._session.screen.look().shows(words))
 
@@ -199,7 +199,7 @@ def _reading() -> Iterator[None]:
         raise UnreadableError(str(error)) from None
 
 
-def _argv(command: str | Sequence[str]) -> list[str]:
+def as_argv(command: str | Sequence[str]) -> list[str]:
     return ["bash", "-c", command] if isinstance(command, str) else [*command]
 
 

@@ -10,7 +10,7 @@ from deskwork.core.actions import Done, Fail
 from deskwork.core.desk import Ran
 from deskwork.core.errors import Fault, UnreadableError
 from deskwork.core.guest import Guest, RefusedError, processes
-from deskwork.envs.desktop.desk import SandboxDesk, full_path
+from deskwork.envs.desktop.desk import SandboxDesk, as_argv, full_path
 from deskwork.envs.desktop.session import START_SECONDS, Session
 from deskwork.sandbox.channel import Channel
 from deskwork.sandbox.compartments import Compartment, Compartments, below_home
@@ -81,7 +81,7 @@ class _PassingDesk(TaskDesk, ABC):
         self, name: str, command: str | Sequence[str], *, port: int | None = None, cwd: str = ""
     ) -> None:
         self._own_servers[port] = name
-        self._place.guest.call(processes.start, name, [*command], full_path(cwd))
+        self._place.guest.call(processes.start, name, as_argv(command), full_path(cwd))
 
     def await_port(self, port: int) -> str:
         if not (name := self._own_servers.get(port)):
