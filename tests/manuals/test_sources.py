@@ -113,7 +113,7 @@ def test_a_bad_archive_is_refused_and_nothing_is_lost(tmp_path, monkeypatch, con
     assert not shelf.folder_of("new").exists() and not list(tmp_path.rglob("b.md"))
 
 
-def test_a_repository_at_a_tag_or_at_its_newest(tmp_path):
+def test_a_repository_at_a_tag_or_at_its_newest(tmp_path, site):
     def git(*arguments):
         who = ["-c", "user.name=A", "-c", "user.email=a@example.com"]
         subprocess.run(["git", *who, *arguments], cwd=work, check=True, capture_output=True)
@@ -128,6 +128,12 @@ def test_a_repository_at_a_tag_or_at_its_newest(tmp_path):
         assert sorted(passage.text for passage in search(["kitchen"], "timer")) == texts
     with pytest.raises(SetupError, match=r"git failed.*v9"):
         add(f"{work.as_uri()}@v9")
+    git("update-server-info")  # So that a plain file server can serve it.
+    held = (file for file in (work / ".git").rglob("*") if file.is_file())
+    site.pages = {f"/a.git/{file.relative_to(work / '.git')}": file.read_bytes() for file in held}
+    site.pages["/a.git/info/refs?service=git-upload-pack"] = site.pages["/a.git/info/refs"]
+    add(f"{site.url}/a.git#docs")
+    assert [passage.text for passage in search(["kitchen"], "timer")] == ["New timer."]
 
 
 def test_a_tilde_is_the_home_folder_and_a_slip_with_one_is_explained(tmp_path, monkeypatch):

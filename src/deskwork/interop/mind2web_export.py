@@ -71,7 +71,7 @@ def _rows(folder: EpisodeFolder, outcome: Outcome, left_out: Counter[str]) -> li
         "website": group,
         "domain": "Deskwork",
         "subdomain": name,
-        "action_reprs": [_encodable(str(taken)) for taken in actions],
+        "action_reprs": [str(taken) for taken in actions],
     }
     rows = []
     for index, taken in enumerate(actions):
@@ -93,7 +93,3 @@ def _operation(taken: TakenAction) -> dict[str, str] | None:
     if not op or not taken.elements:
         return None
     return {"original_op": taken.operation, "value": taken.value, "op": op}
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()

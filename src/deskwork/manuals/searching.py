@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deskwork.core.errors import UsageError
+from deskwork.core.text import well_formed
 from deskwork.manuals import ranking, shelf
 from deskwork.manuals.passage import Format, Passage
 from deskwork.manuals.ranking import Scores
@@ -36,7 +37,7 @@ def search(
     names: Sequence[str], query: str, top: int = 4, form: Format = "text", by: Method = "both"
 ) -> list[Passage]:
     """The best passages of these manuals, best first. Only the query's start counts."""
-    query = query[:MAX_QUERY].encode(errors="replace").decode()
+    query = well_formed(query[:MAX_QUERY])
     found = [hit for name in names for hit in _current(name).search(query, top, form, by)]
     return [passage for _, passage in sorted(found, key=lambda hit: -hit[0])[:top]]
 

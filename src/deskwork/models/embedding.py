@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from deskwork.core.text import well_formed
+
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
@@ -63,7 +65,7 @@ class Embedder:
         return vectors
 
     def _tokens(self, text: str) -> list[int]:
-        whole = text[: 12 * MAX_TOKENS].encode(errors="replace").decode()
+        whole = well_formed(text[: 12 * MAX_TOKENS])
         return list(self._tokenizer.encode(whole).ids)
 
 

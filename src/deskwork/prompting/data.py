@@ -3,6 +3,7 @@
 import re
 import secrets
 
+from deskwork.core.text import well_formed
 from deskwork.prompting.prompts import prompt
 
 _LIKE_A_TAG = re.compile(r"<(?=[\s/]{0,9}untrusted)", re.IGNORECASE)
@@ -19,5 +20,4 @@ class DataMarker:
     def wrap(self, text: str) -> str:
         # A model can be talked into typing the key into the page, so the key alone is no defence.
         text = _LIKE_A_TAG.sub("&lt;", text).replace(self._key, "[key]")
-        sendable = text.encode(errors="replace").decode()
-        return f"<{self._tag}>\n{sendable}\n</{self._tag}>"
+        return f"<{self._tag}>\n{well_formed(text)}\n</{self._tag}>"

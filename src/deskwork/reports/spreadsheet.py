@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 
+from deskwork.core.text import well_formed
 from deskwork.reports.breakdown import FACETS
 from deskwork.reports.schema import EpisodeRow
 
@@ -22,7 +23,7 @@ def as_csv(episodes: Iterable[EpisodeRow]) -> bytes:
         unmet = "; ".join(check["name"] for check in episode["checks"] if not check["passed"])
         fields = {**episode, **episode["usage"], "unmet_checks": unmet}
         writer.writerow(_inert(fields[name]) for name in COLUMNS)
-    return text.getvalue().encode("utf-8-sig", errors="replace")
+    return well_formed(text.getvalue()).encode("utf-8-sig")
 
 
 def _inert(value: object) -> object:

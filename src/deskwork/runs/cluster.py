@@ -15,6 +15,7 @@ from filelock import FileLock
 
 from deskwork.core.errors import Fault, ModelRefusedError, SetupError, UsageError
 from deskwork.core.outcome import Outcome
+from deskwork.core.text import well_formed
 from deskwork.episode import JUDGE_SECONDS, Gates
 from deskwork.host.paths import cache_home
 from deskwork.host.scratch import Scratch
@@ -180,7 +181,7 @@ class RemoteEpisode:
             fault = cause if isinstance(cause, ModelRefusedError) else fault
         except ray.exceptions.RayError as error:
             fault = Fault("harness", f"the worker was lost ({type(error).__name__})", str(error))
-        log = {"logs/fault.log": fault.log.encode(errors="replace")}
+        log = {"logs/fault.log": well_formed(fault.log).encode()}
         return Delivery(self._blank.with_fault(fault), fault, log)
 
 

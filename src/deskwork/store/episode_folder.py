@@ -16,6 +16,7 @@ from deskwork.core.agent import Decision
 from deskwork.core.errors import ActionError, Fault, UsageError
 from deskwork.core.observation import Observation
 from deskwork.core.outcome import Judgement, Outcome, Usage
+from deskwork.core.text import parse_json
 from deskwork.store.files import append_line, whole_lines, write, write_whole
 
 UNFINISHED = "the episode has not finished"
@@ -47,7 +48,7 @@ class EpisodeFolder:
         return (self.path / "steps.jsonl").exists()
 
     def begin(self, instruction: str) -> None:
-        self._write("instruction.txt", instruction.encode(errors="replace"))
+        self._write("instruction.txt", instruction)
 
     def add_step(
         self, number: int, decision: Decision | None, seen: Observation, seconds: float
@@ -70,7 +71,7 @@ class EpisodeFolder:
     def add_logs(self, logs: Mapping[str, str]) -> None:
         for name, text in logs.items():
             if text:
-                self._write(f"logs/{slug(name)}.log", text.encode(errors="replace"))
+                self._write(f"logs/{slug(name)}.log", text)
 
     def finish(self, outcome: Outcome) -> None:
         """The outcome is written last and whole, so a folder that has one is complete."""
@@ -121,7 +122,7 @@ class EpisodeFolder:
                     return
                 picture = (self.path / f"{number:03}.jpg").read_bytes()
                 try:
-                    fields = {**json.loads(line), "screenshot": picture}
+                    fields = {**parse_json(line.decode("utf-8-sig")), "screenshot": picture}
                     seen = observation.validate_python(fields)
                 except (ValueError, TypeError) as error:
                     damage = f"{path}, line {number + 1}, is damaged: {cause_of(error)}."
@@ -142,7 +143,7 @@ class EpisodeFolder:
         line = {"step": number, **chosen, "seconds": seconds, "screenshot": picture, **looked}
         append_line(self.path / "steps.jsonl", line)
 
-    def _write(self, name: str, content: bytes) -> None:
+    def _write(self, name: str, content: bytes | str) -> None:
         write(self.path / name, content)
 
 
@@ -158,7 +159,7 @@ class Unrecorded(EpisodeFolder):
         self, number: int, chosen: Mapping[str, Any], seen: Observation, seconds: float
     ) -> None: ...
 
-    def _write(self, name: str, content: bytes) -> None: ...
+    def _write(self, name: str, content: bytes | str) -> None: ...
 
 
 def _recordable(action: object) -> object:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from deskwork.core.errors import DeskworkError
+from deskwork.core.text import well_formed
 from deskwork.host.replacing import replacing
 
 
@@ -31,9 +32,9 @@ def replaced(path: Path) -> Iterator[Path]:
         yield partial
 
 
-def write(path: Path, content: bytes) -> None:
+def write(path: Path, content: bytes | str) -> None:
     with replaced(path) as partial:
-        partial.write_bytes(content)
+        partial.write_bytes(well_formed(content).encode() if isinstance(content, str) else content)
 
 
 def write_whole(path: Path, content: bytes) -> None:

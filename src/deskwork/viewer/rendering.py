@@ -9,6 +9,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from deskwork.core.text import well_formed
 from deskwork.reports import text as wording
 from deskwork.reports.schema import EpisodeRow
 from deskwork.reports.versions import version_warnings
@@ -30,7 +31,7 @@ def state_of(episode: EpisodeRow) -> str:
 
 def render(template: str, **values: Any) -> bytes:
     # A page may have given half of a character, which UTF-8 cannot hold.
-    return _templates.get_template(template).render(values).encode(errors="replace")
+    return well_formed(_templates.get_template(template).render(values)).encode()
 
 
 def prepare(*templates: str) -> None:

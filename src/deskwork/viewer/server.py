@@ -103,7 +103,7 @@ class _Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # Any port will do, since a tunnel may end at another.
         host = Headers(scope=scope).get("host", "").partition(":")[0]
-        given = scope["path"].removeprefix("/").partition("/")[0].encode(errors="replace")
+        given = scope["path"].removeprefix("/").partition("/")[0].encode()
         answer = self._site
         if host not in (_HOST, "localhost") or not secrets.compare_digest(given, self._token):
             answer = PlainTextResponse("Use the address that `deskwork view` printed.", 403)

@@ -10,6 +10,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.websockets import WebSocket
 
+from deskwork.core.text import well_formed
 from deskwork.envs.desktop.base import SandboxEnv
 from deskwork.episode import Episode
 from deskwork.runs.pool import Pool
@@ -86,6 +87,5 @@ def _described(episode: Episode) -> dict[str, Any]:
         "attempt": episode.outcome.attempt,
         "steps": episode.outcome.steps,
         "has_desktop": isinstance(episode.env, SandboxEnv),
-        # A page may have given half of a character, which UTF-8 cannot hold.
-        "words": {key: text.encode(errors="replace").decode() for key, text in words.items()},
+        "words": {key: well_formed(text) for key, text in words.items()},
     }

@@ -13,6 +13,7 @@ from deskwork.core.actions import MAX_TEXT, Click, Fail, Select, Type
 from deskwork.core.agent import AgentOptions, Decision
 from deskwork.core.errors import UsageError
 from deskwork.core.observation import Element, Observation
+from deskwork.core.text import well_formed
 from deskwork.models.catalog import check_model
 from deskwork.prompting import Conversation, one_line
 from deskwork.prompting.prompts import prompt
@@ -65,7 +66,7 @@ class MindAct:
         candidates = ranked(Query(instruction, ranker=self._ranker, task=task), seen)[:TOP]
         offered = [*map(str, candidates)]
         # So that a candidate's place says nothing of its rank. Seeded, so that a run repeats.
-        Random(task.encode(errors="replace")).shuffle(candidates)
+        Random(well_formed(task)).shuffle(candidates)
         if not (pick := self._play_rounds(instruction, candidates)):
             reason = "No element on the screen suits a next action."
             return self._conversation.decide(Fail(reason=reason), reason, candidates=offered)

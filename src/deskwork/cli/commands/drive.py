@@ -86,7 +86,7 @@ def act(
     from deskwork.interop import shell
 
     if action == "-":  # SQL and shell commands have quotes of their own.
-        action = sys.stdin.read(shell.MAX_ACTION_BYTES)
+        action = sys.stdin.read(shell.MAX_ACTION_BYTES).removeprefix("\ufeff")
     _show(shell.ask(name, "act", action=action), as_json)
 
 

@@ -100,7 +100,7 @@ def _write_episode(episode: EpisodeFolder, outcome: Outcome, place: Path) -> Non
             replaced(png) as partial,
         ):
             picture.save(partial, "PNG", compress_level=1)
-        write(place / "a11y_trees" / f"{name}.txt", as_table(before.seen).encode(errors="replace"))
+        write(place / "a11y_trees" / f"{name}.txt", as_table(before.seen))
         lines.append({"step_num": number, "action_timestamp": stamp, **_action(taken)})
         log.append(f"Step {number}: {taken.thought or lines[-1]['action']}")
     if outcome.score is None:
@@ -108,7 +108,7 @@ def _write_episode(episode: EpisodeFolder, outcome: Outcome, place: Path) -> Non
     write(place / "trajectory.jsonl", "".join(f"{json.dumps(line)}\n" for line in lines).encode())
     log.append(f"Outcome: {json.dumps(outcome.model_dump(mode='json'), indent=2)}\n")
     stamp = _timestamp(episode.path / "outcome.json")
-    write(place / f"result-{stamp}.log", "\n".join(log).encode(errors="replace"))
+    write(place / f"result-{stamp}.log", "\n".join(log))
     if episode.video.is_file():
         with replaced(place / "recording.mp4") as partial:
             shutil.copyfile(episode.video, partial)

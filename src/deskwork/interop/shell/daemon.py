@@ -17,6 +17,7 @@ from deskwork.core.errors import DeskworkError, UsageError
 from deskwork.interop.messages import tell
 from deskwork.interop.shell import MAX_ACTION_BYTES, Order, Reply, folder_of
 from deskwork.runs.driven import new_episode, new_run
+from deskwork.store.files import write
 from deskwork.suites.selection import select_one
 
 MAX_REQUEST_BYTES = MAX_ACTION_BYTES + 1024  # With the token and the command.
@@ -36,7 +37,7 @@ class Daemon:
         seen = episode.screen
         reply: Reply = {"text": tell(episode), "over": not seen}
         if seen:
-            (picture := self._folder / "screen.jpg").write_bytes(seen.screenshot)
+            write(picture := self._folder / "screen.jpg", seen.screenshot)
             reply |= {"instruction": episode.instruction, "screenshot": str(picture)}
             reply |= {key: getattr(seen, key) for key in ("url", "error", "effect", "output")}
             reply["elements"] = [asdict(element) for element in seen.elements]
@@ -74,8 +75,7 @@ class Daemon:
             self._episode.look()
 
     def _store(self, state: dict[str, Any]) -> None:
-        (partial := self._folder / "state.partial").write_text(json.dumps(state))
-        partial.replace(self._folder / "state.json")
+        write(self._folder / "state.json", json.dumps(state))
 
 
 def keep(name: str, order: Order) -> None:

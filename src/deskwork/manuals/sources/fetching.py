@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 import httpx2
+import tenacity
 from protego import Protego
 
 from deskwork.core.errors import SetupError, UsageError
@@ -111,19 +112,28 @@ class Fetcher:
         return rules
 
     def _ask(self, url: httpx2.URL, headers: dict[str, str]) -> Answer | None:
-        for attempt in range(TRIES):
-            time.sleep(max(0, self._next_request - time.monotonic()))
-            self._next_request = time.monotonic() + self._pause
-            try:
-                answer = self._request(url, headers)
-            except httpx2.HTTPError as error:
-                answer, self._trouble = None, str(error) or type(error).__name__
-            if answer and answer.status not in _BUSY:
-                break
-            asked = answer.headers.get("retry-after", "") if answer else ""
-            wait = int(asked) if asked.isdecimal() else self._pause * 4**attempt
-            self._next_request = time.monotonic() + max(self._pause, min(wait, MAX_SECONDS))
-        return answer
+        return tenacity.Retrying(
+            retry=tenacity.retry_if_result(lambda answer: not answer or answer.status in _BUSY),
+            stop=tenacity.stop_after_attempt(TRIES),
+            after=self._back_off,
+            retry_error_callback=_last_answer,
+        )(self._attempt, url, headers)
+
+    def _back_off(self, state: tenacity.RetryCallState) -> None:
+        """The wait holds for the whole site, so it is kept after the last attempt too."""
+        answer = _last_answer(state)
+        asked = answer.headers.get("retry-after", "") if answer else ""
+        wait = int(asked) if asked.isdecimal() else self._pause * 4 ** (state.attempt_number - 1)
+        self._next_request = time.monotonic() + max(self._pause, min(wait, MAX_SECONDS))
+
+    def _attempt(self, url: httpx2.URL, headers: dict[str, str]) -> Answer | None:
+        time.sleep(max(0, self._next_request - time.monotonic()))
+        self._next_request = time.monotonic() + self._pause
+        try:
+            return self._request(url, headers)
+        except httpx2.HTTPError as error:
+            self._trouble = str(error) or type(error).__name__
+            return None
 
     def _request(self, url: httpx2.URL, headers: dict[str, str]) -> Answer:
         deadline, body = time.monotonic() + MAX_SECONDS, bytearray()
@@ -146,6 +156,10 @@ def joined(base: httpx2.URL, link: str | None) -> httpx2.URL | None:
         return url.copy_with(fragment=None, raw_path=url.raw_path) if url.host else None
     except (httpx2.InvalidURL, ValueError):
         return None
+
+
+def _last_answer(state: tenacity.RetryCallState) -> Answer | None:
+    return state.outcome.result() if state.outcome else None
 
 
 def _if_changed(last: Answer | None) -> dict[str, str]:

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from deskwork.core.errors import UsageError
+from deskwork.core.text import well_formed
 from deskwork.manuals.document import (
     MAX_PAGE_BYTES,
     NOT_A_PAGE,
@@ -51,7 +52,7 @@ def pages(files: Sequence[File]) -> Iterator[Document | Skipped]:
     titles = _titles(files)
     for file in files:
         # A name need not be UTF-8.
-        source = _within_edition(file.path).encode(errors="replace").decode()
+        source = well_formed(_within_edition(file.path))
         if file.path.name == _TITLES or any(map(is_unread, file.path.parts)):
             continue
         if file.flaw or not (kind := kind_of(source)):
@@ -89,7 +90,7 @@ def _titles(files: Sequence[File]) -> dict[str, str]:
             with suppress(OSError, ValueError, AttributeError), file.open() as opened:
                 given = json.loads(opened.read(MAX_PAGE_BYTES))
                 return {
-                    _stem(path): title.encode(errors="replace").decode()
+                    _stem(path): well_formed(title)
                     for path, title in given.items()
                     if isinstance(title, str)
                 }

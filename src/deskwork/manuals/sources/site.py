@@ -88,8 +88,7 @@ class _Crawl:
             for link in listed:
                 self._add(joined(url, link))
             return None
-        charset = re.search(r"charset=\W?([\w-]+)", answer.headers.get("content-type", ""))
-        page = Document(str(url), _kind(url, answer), answer.body, charset[1] if charset else None)
+        page = Document(str(url), _kind(url, answer), answer.body, answer.charset)
         # A page that is served at every address would lead on for ever by its relative links.
         digest = hashlib.sha256(answer.body).digest()
         if self._follows_links and digest not in self._bodies:

@@ -8,12 +8,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import httpx2
+
 
 @dataclass(frozen=True)
 class Answer:
     status: int
     headers: dict[str, str] = field(default_factory=dict)
     body: bytes = b""
+
+    @property
+    def charset(self) -> str | None:
+        return httpx2.Response(200, headers=httpx2.Headers(self.headers, "utf-8")).charset_encoding
 
 
 class Visits:

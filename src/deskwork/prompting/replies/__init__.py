@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from deskwork.core.text import well_formed
 from deskwork.models.model import Reply
 
 _THINKING = re.compile(r"\s*<(think|thinking|reasoning)>.*?(</\1>|\Z)", re.DOTALL | re.IGNORECASE)
@@ -30,7 +31,7 @@ def usable_text(reply: Reply) -> str:
     if reply.ending == "truncated":
         # What is left may still parse, as half of a command does.
         raise UnusableReplyError("It was cut off at the length limit. Write less.")
-    text = reply.text.replace("\r\n", "\n").encode(errors="replace").decode()
+    text = well_formed(reply.text).replace("\r\n", "\n")
     while thinking := _THINKING.match(text):
         text = text[thinking.end() :]
     if (end := _END_OF_THINKING.search(text)) and not _is_in_block(text[: end.start()]):

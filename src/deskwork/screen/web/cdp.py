@@ -12,6 +12,7 @@ from concurrent.futures import Future
 from typing import Any, Self
 
 from deskwork.core.errors import ActionError, Fault
+from deskwork.core.text import parse_json
 from deskwork.screen.web.transport import PipeTransport, Transport, WebSocketTransport
 
 Json = dict[str, Any]
@@ -124,7 +125,7 @@ class Connection:
 
     def _dispatch(self, raw: str) -> None:
         try:
-            message = json.loads(raw)
+            message = parse_json(raw)
             if pending := self._pending.pop(message.get("id"), None):
                 if "error" in message:
                     refusal = f"The browser refused: {message['error'].get('message')}."

@@ -260,7 +260,7 @@ class Tab:
             case "fileChooserOpened":
                 self.chooser = FileChooser(session, params.get("backendNodeId"))
             case "javascriptDialogOpening":
-                message = params["message"][:2000].encode(errors="replace").decode()
+                message = params["message"][:2000]
                 if params["type"] == "beforeunload":
                     message = "Leave this page? Changes may not be saved."
                 self.dialog = PageDialog(params["type"], message, params.get("defaultPrompt", ""))

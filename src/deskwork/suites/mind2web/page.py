@@ -87,7 +87,7 @@ class Page:
 
 def _parse(html: str) -> Node:
     """Mind2Web's pages are XML. Those that others make in its form may be plain HTML."""
-    content = html.encode(errors="replace")
+    content = html.encode()
     as_xml = etree.XMLParser(
         encoding="utf-8", resolve_entities=False, remove_comments=True, huge_tree=True
     )

@@ -41,7 +41,7 @@ def code_in(files: list[Path]) -> Iterator[tuple[str, str]]:
 
 
 def _source(name: str, content: bytes) -> str:
-    text = content.decode(errors="replace")
+    text = content.decode("utf-8-sig", "replace")
     if name.endswith(".ipynb"):
         try:
             cells = [cell for cell in json.loads(text)["cells"] if cell["cell_type"] == "code"]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from deskwork.core.errors import UsageError
+from deskwork.core.text import well_formed
 from deskwork.host.loading import read_text
 
 MAX_GOAL = 20_000
@@ -116,7 +117,7 @@ def _task(where: str, row: Mapping[str, object], default_id: str) -> WebTask:
         value = given[0] if given else ""
         if not isinstance(value, str | int):
             raise UsageError(f"{where}: the {field} should be text")
-        fields[field] = str(value).replace("\r\n", "\n").strip()
+        fields[field] = well_formed(str(value)).replace("\r\n", "\n").strip()
     if missing := [field for field in ("goal", "website") if not fields[field]]:
         raise UsageError(f"{where} has no {missing[0]}. Each task needs {_NEEDED}")
     if _is_numbering(fields["goal"]):
