@@ -201,3 +201,15 @@ def test_handlers_that_frameworks_delegate(page):
     for name in ("Clicker", "Presser", "Old style"):
         page.do("click", name)
     assert page.hits == ["Clicker", "Presser", "Old style"]
+
+
+def test_half_of_a_character_does_not_leave_the_page(page):
+    page.open("rows").env.run_script(
+        "document.body.innerHTML = `<button onclick=alert(document.half)></button>`,"
+        r"document.querySelector('button').textContent = document.half = 'cut \ud83d', 0"
+    )
+    page.look()
+    page.do("click", "cut \ufffd")
+    assert 'alert dialog "cut \ufffd"' in page.seen.effect
+    page.do("dialog", accept=True)
+    assert page.env.run_script("document.half") == "cut ?"
