@@ -15,7 +15,7 @@ def browser(url: str | None = None, *, policy: Policy | None = None, **options: 
     """Open any website. With a `policy`, every action has to pass it.
 
     The options are `size`, `scale`, `headless`, `cdp`, `profile`, `storage_state`, `upload_folder`,
-    `download_folder` and `timeout`.
+    `download_folder`, `timeout`, `trust_certificate` and `permissions`.
     """
     return GuardedEnv(url, policy, **options) if policy else WebEnv(url, **options)
 

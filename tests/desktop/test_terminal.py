@@ -135,3 +135,15 @@ def test_code_can_be_forbidden_and_the_screen_resized_inside_an_event_loop():
     seen = asyncio.run(work())
     assert seen.error == "python actions are not allowed here."
     assert Image.open(io.BytesIO(seen.screenshot)).size == (1024, 768)
+
+
+def test_code_can_write_any_text_and_use_the_clipboard(env):
+    act(env, "type", one(env.observe(), "terminal"), text="cat > written\né")
+    text = AWKWARD.partition("\t")[0]
+    run_code(env, f"pyautogui.write({text!r})")
+    run_code(env, "import pyperclip; pyperclip.copy('Ünï 東')")
+    act(env, "press", keys="ctrl+shift+v")
+    assert run_code(env, "import pyperclip; print(pyperclip.paste())").strip() == "Ünï 東"
+    act(env, "type", text="é\n")
+    act(env, "press", keys="ctrl+d")
+    assert env.desk.read_text("written") == f"é{text}Ünï 東é\n"

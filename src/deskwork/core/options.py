@@ -39,6 +39,10 @@ class WebOptions(Options):
     storage_state: Path | None = option(None, "A saved login.", metavar="FILE")
     upload_folder: Path | None = option(None, "What the agent may upload.", metavar="DIR")
     download_folder: Path | None = None
+    trust_certificate: Path | None = option(None, "A site's own certificate.", metavar="PEM")
+    permissions: tuple[str, ...] = option(
+        (), "What pages may use, such as clipboard.", metavar="NAME", flag="--permission"
+    )
 
 
 class EnvOptions(Options):

@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -18,8 +19,10 @@ from deskwork.screen.view import Ids
 from deskwork.screen.web import state
 from deskwork.screen.web.browser import Browser
 from deskwork.screen.web.cdp import Connection
+from deskwork.screen.web.certificates import key_digests
 from deskwork.screen.web.input import ProtocolInput
 from deskwork.screen.web.launch import Chromium
+from deskwork.screen.web.permissions import protocol_names
 from deskwork.screen.web.snapshot import Page
 from deskwork.screen.web.tab import Viewport
 
@@ -35,6 +38,7 @@ class WebEnv(Env):
     keeps logins from one use to the next; `storage_state` is a file from `save_state` or from
     Playwright. `cdp` attaches to a running browser instead, whose tabs and size are left alone.
     Files can be uploaded only from `upload_folder`. `timeout` limits each action and each look.
+    `trust_certificate` is a PEM file, and `permissions` lists what pages may use, as "clipboard".
     """
 
     def __init__(
@@ -50,6 +54,8 @@ class WebEnv(Env):
         upload_folder: PathLike | None = None,
         download_folder: PathLike | None = None,
         timeout: float = 30,
+        trust_certificate: PathLike | None = None,
+        permissions: Sequence[str] = (),
     ) -> None:
         super().__init__()
         if len(size) != 2 or not all(isinstance(n, int) and 100 <= n <= 8192 for n in size):
@@ -60,6 +66,10 @@ class WebEnv(Env):
             raise UsageError(f"timeout should be above 0 and at most 86400 seconds, not {timeout}.")
         if cdp and (profile or storage_state):
             raise UsageError("With cdp the browser keeps its own logins: give no profile or state.")
+        if cdp and trust_certificate:
+            raise UsageError("With cdp the browser keeps its own trust: give no trust_certificate.")
+        self._trusted_keys = key_digests(pem) if (pem := _resolved(trust_certificate)) else []
+        self._permissions = protocol_names(permissions)
         self._url = url
         self._viewport = Viewport(*size, scale)
         self._headless = headless
@@ -116,6 +126,7 @@ class WebEnv(Env):
                 size=(self._viewport.width, self._viewport.height),
                 profile=self._profile,
                 timeout=max(self._timeout, _LAUNCH_SECONDS),
+                trusted_keys=self._trusted_keys,
             )
             connection, viewport = self._chromium.connection, self._viewport
             folder = folder or self._chromium.scratch / "downloads"
@@ -124,6 +135,10 @@ class WebEnv(Env):
         self._browser = Browser(
             connection, ids=Ids(), timeout=self._timeout, viewport=viewport, download_folder=folder
         )
+        for proxy in self._chromium.proxies if self._chromium else ():
+            self._browser.tabs.keep_login(proxy, "Proxy")
+        if self._permissions:
+            self._browser.tabs.command("Browser.grantPermissions", permissions=self._permissions)
         if self._state:
             state.restore(self._browser.tabs, self._state)
         if self._url:

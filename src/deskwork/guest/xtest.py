@@ -19,6 +19,8 @@ KEYSYMS = {
     "PageUp": "Prior", "PageDown": "Next", "ContextMenu": "Menu", "PrintScreen": "Print",
     "CapsLock": "Caps_Lock", "NumLock": "Num_Lock", "ScrollLock": "Scroll_Lock",
 }  # fmt: skip
+# Media keys, which code actions borrow. They run apart from this process, which has other keys.
+CODE_KEYS = range(231, 248)
 
 _last_click: dict[tuple[int, int], float] = {}
 
@@ -113,10 +115,12 @@ def _tap(button: int, count: int) -> None:
 class Keyboard:
     """Finds the key for any character. One that has none borrows an unused key."""
 
-    def __init__(self) -> None:
+    def __init__(self, for_code: bool = False) -> None:
         first = 8
         layout = dict(enumerate(display.connection().get_keyboard_mapping(first, 248), first))
-        self._unused = [code for code, keysyms in layout.items() if code > 8 and not any(keysyms)]
+        layout = {code: keysyms for code, keysyms in layout.items() if code not in CODE_KEYS}
+        unused = [code for code, keysyms in layout.items() if code > 8 and not any(keysyms)]
+        self._unused = [*CODE_KEYS] if for_code else unused
         self._borrowed: dict[int, int] = {}
         # How often a key has been given a new meaning.
         self.remapped = 0

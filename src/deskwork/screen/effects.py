@@ -1,6 +1,8 @@
 """What an action did, in the same words for a page and for a window."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from deskwork.core.actions import Click, Drag, MouseDown, MouseUp, Press, Scroll
 
@@ -31,6 +33,26 @@ def set_button(action: MouseDown | MouseUp, name: str | None) -> str:
     if isinstance(action, MouseDown):
         return f"Holding the {action.button} button down{where}."
     return f"Released the {action.button} button{where}."
+
+
+def on_content(held: str, expected: str, is_secret: bool = False) -> str:
+    """A remark on a field that holds other than what was typed, or else nothing."""
+    if held == expected:
+        return ""
+    if is_formatted(held, expected):
+        return "" if is_secret else f"The field shows it as {quote(held)}."
+    return f"It now holds {'something else' if is_secret else quote(held)}."
+
+
+def is_formatted(held: str, typed: str) -> bool:
+    """Whether a mask or a number's format has only dressed the text."""
+    with suppress(ValueError):
+        if float(re.sub(r"[^\d.-]", "", held)) == float(typed):
+            return True
+    rest = iter(held.casefold())
+    letters = re.sub(r"[\W_]", "", held)
+    is_kept = all(character in rest for character in typed.casefold())
+    return is_kept and len(letters) == len(re.sub(r"[\W_]", "", typed))
 
 
 def quote(text: str) -> str:

@@ -24,6 +24,7 @@ from deskwork.envs.safety.secrets import (
 from deskwork.envs.web import WebEnv
 from deskwork.screen import effects
 from deskwork.screen.web.input import ProtocolInput
+from deskwork.screen.web.logins import without_login
 from deskwork.screen.web.navigation import full_address
 from deskwork.screen.web.pointer import Pointer
 from deskwork.screen.web.snapshot import Page
@@ -304,6 +305,8 @@ class GuardedEnv(WebEnv):
 
 def _describe(action: a.Action, targets: list[ActionTarget]) -> str:
     fields = a.action_json(action)
+    if "url" in fields:
+        fields["url"] = without_login(fields["url"])
     said_otherwise = {"type", "element", "x", "y", "source", "waypoints", "target"}
     values = [f"{k}={v!r}"[:300] for k, v in fields.items() if k not in said_otherwise]
     return (

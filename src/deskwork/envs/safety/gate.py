@@ -31,8 +31,7 @@ class Gate:
         self._tabs = tabs
         self._browser = Session(tabs.connection)
         tabs.on_request = self._hold
-        pattern = {} if self._checks_parts else {"resourceType": "Document"}
-        tabs.command("Fetch.enable", patterns=[{"urlPattern": "*", **pattern}])
+        tabs.pause_requests(**({} if self._checks_parts else {"resourceType": "Document"}))
 
     def take_refusals(self) -> list[tuple[str, str]]:
         """The tab and the reason, for each navigation refused since the last call."""

@@ -1,5 +1,6 @@
 """Doing an action on the desktop: through the browser if it concerns a page, else natively."""
 
+import re
 import time
 from contextlib import suppress
 from functools import partial
@@ -10,7 +11,7 @@ from deskwork.core.errors import ActionError
 from deskwork.core.guest import RefusedError, activity, display, widgets, xtest
 from deskwork.core.observation import Box, Point
 from deskwork.screen import effects
-from deskwork.screen.desktop.input import DesktopInput
+from deskwork.screen.desktop.input import MAX_KEYSTROKES, DesktopInput
 from deskwork.screen.desktop.native import Placed, read_windows
 from deskwork.screen.desktop.screen import Screen
 from deskwork.screen.desktop.windows import Stack
@@ -20,6 +21,8 @@ from deskwork.screen.titles import titled
 
 QUIET_SECONDS = 2
 COMMAND_SECONDS = 30
+# Each is waited for, and an action must not outlast its time limit.
+MAX_GAPS = 100
 
 AimedAction = TypeVar("AimedAction", bound=a.Aimed)
 
@@ -242,20 +245,44 @@ class Actor:
         if placed and role == "terminal":
             self._type_in_terminal(text, placed, clear=action.has_target and action.replace)
         elif not action.has_target:
-            self._device.write(text)
+            in_sheet = any(p.element.role == "sheetcell" for p in in_front)
+            (self._type_in_sheet if in_sheet else self._device.write)(text)
         elif role == "sheetcell":
             self._device.press(["Delete"] if action.replace else ["F2"])
             # Calc queues a shortcut, and letters would overtake it.
             self._await_rest(time.monotonic())
-            self._device.write(text.removesuffix("\n") + "\n")  # A cell keeps nothing until Enter.
+            self._type_in_sheet(text.removesuffix("\n") + "\n")  # A cell keeps nothing until Enter.
         else:
             # A field may select its text a moment after it gets the focus.
             self._await_rest(time.monotonic())
             self._device.press(["Control", "a" if action.replace else "End"])
             self._device.write(line := text.removesuffix("\n"))
             self._device.press(["Delete"])  # It removes a suggested ending, or else the old text.
+            if placed and action.replace and text.isprintable():
+                return f"Typed into {name}. {self._read_back(placed, text)}".strip()
             self._device.write(text[len(line) :])
         return f"Typed into {name}."
+
+    def _read_back(self, field: Placed, text: str) -> str:
+        self._await_rest(time.monotonic())
+        with suppress(ActionError):  # It has gone, or its own suggestions cover it.
+            held = self._recheck(field, self._screen.stack()).element.value
+            if held is not None and not held.endswith("…"):
+                return effects.on_content(held, text)
+        return ""
+
+    def _type_in_sheet(self, text: str) -> None:
+        """Calc queues a Tab or an Enter that ends no entry, and letters would overtake it."""
+        text = re.sub(r"\r\n?", "\n", text)
+        if len(text) > MAX_KEYSTROKES or len(re.findall(r"[\t\n]{2,}", text)) > MAX_GAPS:
+            raise ActionError(
+                f"At most {MAX_KEYSTROKES:,} characters, with {MAX_GAPS} runs of empty cells, "
+                "can be typed here at once."
+            )
+        for index, part in enumerate(re.split(r"(^[\t\n]+|[\t\n]{2,})", text)):
+            self._device.write(part)
+            if index % 2:
+                self._await_rest(time.monotonic())
 
     def _type_in_terminal(self, text: str, terminal: Placed, clear: bool) -> None:
         if self._guest.call(activity.running_in, terminal_pid=terminal.window.pid):

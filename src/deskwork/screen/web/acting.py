@@ -75,8 +75,7 @@ def act(action: Action, tabs: Tabs, pointer: Pointer) -> str:
 def _work_browser(action: actions.BrowserAction, tabs: Tabs, tab: Tab) -> str:
     match action:
         case actions.Goto(url=url):
-            navigation.go_to(tabs, address := navigation.full_address(url))
-            return f"Went to {address[: navigation.MAX_URL_SHOWN]}."
+            return f"Went to {navigation.go_to(tabs, navigation.full_address(url))}."
         case actions.Back() | actions.Forward():
             navigation.go_through_history(tab, -1 if action.type == "back" else 1)
             return f"Went {action.type}."
@@ -85,8 +84,7 @@ def _work_browser(action: actions.BrowserAction, tabs: Tabs, tab: Tab) -> str:
                 return f"Opened tab {tabs.all.index(tabs.open())}."
             address = navigation.full_address(action.url)
             index = tabs.all.index(tabs.open())
-            navigation.go_to(tabs, address)
-            return f"Opened {address[: navigation.MAX_URL_SHOWN]} in tab {index}."
+            return f"Opened {navigation.go_to(tabs, address)} in tab {index}."
         case actions.SwitchTab(index=index):
             tabs.switch(tabs.at(index))
             return f"Switched to tab {index}."

@@ -1,6 +1,7 @@
 """A browser as an agent uses it: look, act, and wait until the page is quiet."""
 
 import contextlib
+import time
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,11 @@ from deskwork.screen.web.acting import act
 from deskwork.screen.web.cdp import Connection, Deadline, ProtocolError
 from deskwork.screen.web.document import Document, remote_value
 from deskwork.screen.web.downloads import Downloads
+from deskwork.screen.web.permissions import require_granted
 from deskwork.screen.web.pointer import CORNER, Pointer, wheel_was_ignored
 from deskwork.screen.web.screenshot import read_with_screenshot
 from deskwork.screen.web.snapshot import Page, Snapshot, quoted
-from deskwork.screen.web.tab import DialogOpenError, Tab, Viewport
+from deskwork.screen.web.tab import DialogOpenError, Tab, UnresponsiveError, Viewport
 from deskwork.screen.web.tabs import Tabs
 
 _MAX_TABS_SHOWN = 20
@@ -95,10 +97,11 @@ class Browser:
         """Do an action, wait for quiet, and say what it did."""
         self._deadline.restart()
         tab = self.tabs.follow()
-        dialog = tab.dialog
+        dialog, began = tab.dialog, time.monotonic()
         self._mark(tab)
+        pointer = Pointer(tab, self._snapshot, device, origin)
         try:
-            effect = act(action, self.tabs, Pointer(tab, self._snapshot, device, origin))
+            effect = act(action, self.tabs, pointer)
         except DialogOpenError:
             if tab.dialog is dialog:
                 raise
@@ -111,7 +114,10 @@ class Browser:
         now = self.tabs.current
         if now.unreachable and now.loaded_at > now.traffic.marked_at:
             raise navigation.failure(now.unreachable, now.traffic.failure)
-        return " ".join([effect, *self._consequences(action, tab)])
+        # What a new page asks for as it loads is not this action's need.
+        if action.is_input and tab.loaded_at < began:
+            require_granted(tab.refused_permission, effect)
+        return " ".join([effect, *self._read_back(pointer), *self._consequences(action, tab)])
 
     def pointer(self, device: InputDevice) -> Pointer:
         """A pointer over the current tab, to find out what an action would hit."""
@@ -171,7 +177,7 @@ class Browser:
     def _mark(self, tab: Tab) -> None:
         self._is_settled = False
         self._old_downloads = set(self.downloads.running)
-        tab.chooser = None
+        tab.chooser = tab.refused_permission = None
         with contextlib.suppress(DialogOpenError):
             quiet.mark(tab)
 
@@ -185,6 +191,14 @@ class Browser:
             self.tabs.await_window(tab)
         patience = min(self._deadline.left, quiet.REQUEST_SECONDS)
         self._connection.until(lambda: set(self.downloads.running) <= self._old_downloads, patience)
+
+    def _read_back(self, pointer: Pointer) -> list[str]:
+        remarks = []
+        for read_back in pointer.read_backs:
+            # A page that has gone on, or is halted, has nothing to read.
+            with contextlib.suppress(ProtocolError, DialogOpenError, UnresponsiveError):
+                remarks.append(read_back())
+        return [remark for remark in remarks if remark]
 
     def _consequences(self, action: Action, before: Tab) -> list[str]:
         now = self.tabs.current

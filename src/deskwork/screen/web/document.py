@@ -23,6 +23,7 @@ _BUNDLE = (
         "aim",
         "scrolling",
         "fields",
+        "lists",
         "motion",
         "entry",
     ),

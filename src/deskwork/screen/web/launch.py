@@ -5,12 +5,14 @@ import os
 import signal
 import socket
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from deskwork.core.errors import Fault, SetupError
 from deskwork.host.chromium import QUIET_FEATURES, QUIET_FLAGS, find_chromium
 from deskwork.host.scratch import Scratch
 from deskwork.screen.web.cdp import Connection
+from deskwork.screen.web.logins import proxies_in, without_login
 
 _FLAGS = (
     "--remote-debugging-pipe",
@@ -36,6 +38,7 @@ _HEADLESS_FLAGS = (
 )
 # Paint holding drops the input that comes just after a navigation.
 _FEATURES = (*QUIET_FEATURES, "PaintHolding", "BackForwardCache")
+_TRUST = "--ignore-certificate-errors-spki-list"
 # Chromium wants the pipe on descriptors 3 and 4, which `subprocess` cannot choose.
 _WITH_PIPE = 'exec "$@" 3<&0 4>&0 </dev/null'
 
@@ -44,8 +47,17 @@ class Chromium:
     """A running browser with a scratch folder, which holds its profile unless one is given."""
 
     def __init__(
-        self, *, headless: bool, size: tuple[int, int], profile: Path | None, timeout: float
+        self,
+        *,
+        headless: bool,
+        size: tuple[int, int],
+        profile: Path | None,
+        timeout: float,
+        trusted_keys: Sequence[str] = (),
     ) -> None:
+        proxies = proxies_in(os.environ)
+        # The proxies whose logins the browser will ask for.
+        self.proxies = list(proxies.values())
         program = find_chromium()
         self._scratch = Scratch("browser")
         self.scratch = self._scratch.path
@@ -58,6 +70,7 @@ class Chromium:
             *(("--no-sandbox",) if os.geteuid() == 0 else ()),
             f"--disable-features={','.join(_FEATURES)}",
             f"--user-data-dir={profile or self.scratch / 'profile'}",
+            *([f"{_TRUST}={','.join(trusted_keys)}"] if trusted_keys else ()),
             # The extra height is for the window's own bars.
             f"--window-size={size[0]},{size[1] + 150}",
             "about:blank",
@@ -70,6 +83,7 @@ class Chromium:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
+                env=os.environ | {name: without_login(url) for name, url in proxies.items()},
             )
         self._scratch.used_by(self._process.pid)
         self.connection = Connection.over_socket(ours)

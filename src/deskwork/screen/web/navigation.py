@@ -3,6 +3,7 @@
 import re
 
 from deskwork.core.errors import ActionError
+from deskwork.screen.web.logins import without_login
 from deskwork.screen.web.tab import Tab
 from deskwork.screen.web.tabs import Tabs
 
@@ -13,6 +14,16 @@ _SCHEME = re.compile(r"([a-z][a-z\d+.-]*):(?!\d+([/?#]|$))", re.IGNORECASE)
 _SCHEMES = ("http", "https", "file", "about", "data", "chrome")
 # A page that takes longer to answer a trivial question is given up for stuck.
 _PULSE_SECONDS = 2.0
+_PROXY_LOGIN = "A proxy's login goes in http_proxy or https_proxy, as USER:PASSWORD@HOST:PORT."
+# By the start of the browser's name for the error.
+_REMEDIES = {
+    "ERR_CERT_": "If the user trusts this site, the option trust_certificate "
+    "(--trust-certificate) takes its certificate's PEM file.",
+    "ERR_INVALID_AUTH_CREDENTIALS": "The login is missing or wrong. A site's goes in its address, "
+    f"as https://USER:PASSWORD@HOST. {_PROXY_LOGIN}",
+    "ERR_PROXY_AUTH": _PROXY_LOGIN,
+    "ERR_TUNNEL_CONNECTION_FAILED": _PROXY_LOGIN,
+}
 
 
 def full_address(url: str) -> str:
@@ -29,20 +40,25 @@ def full_address(url: str) -> str:
     return url
 
 
-def go_to(tabs: Tabs, url: str) -> None:
+def go_to(tabs: Tabs, url: str) -> str:
+    """Returns the address as it may be shown."""
     tab = tabs.current
     _clear_the_way(tab)
     if not _has_pulse(tab):
         tab = tabs.replace(tab)
+    # A page whose address holds a login may not fetch from its own site.
+    tabs.keep_login(url)
+    url = without_login(url)
     result = tab.call("Page.navigate", url=url)
     if result.get("errorText") and not result.get("isDownload"):
         raise failure(url, result["errorText"])
+    return url[:MAX_URL_SHOWN]
 
 
 def failure(url: str, reason: str) -> ActionError:
-    return ActionError(
-        f"Could not open {url[:200]}: {reason.removeprefix('net::') or 'it failed'}."
-    )
+    reason = reason.removeprefix("net::") or "it failed"
+    remedy = next((f" {text}" for start, text in _REMEDIES.items() if reason.startswith(start)), "")
+    return ActionError(f"Could not open {without_login(url)[:200]}: {reason}.{remedy}")
 
 
 def go_through_history(tab: Tab, step: int) -> None:

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from deskwork.core.actions import Aimed
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Point
 from deskwork.screen.input import Button, InputDevice
+from deskwork.screen.web import quiet
 from deskwork.screen.web.cdp import ProtocolError
 from deskwork.screen.web.document import Document, Node, Refusal, Spot, live_documents
 from deskwork.screen.web.snapshot import Screen, Snapshot
@@ -50,6 +51,8 @@ class Pointer:
         self.tab = tab
         self.snapshot = snapshot
         self.device = device
+        # To be called once the page is quiet. Each raises, or gives a remark for the effect, or "".
+        self.read_backs: list[Callable[[], str]] = []
 
     @cached_property
     def screen(self) -> Screen:
@@ -93,6 +96,11 @@ class Pointer:
                 if points:
                     return points
             raise Refusal(found["obstacle"] or obstacle)
+
+    def await_quiet(self) -> None:
+        """Let the page answer the input so far, and go on watching it."""
+        quiet.wait_for_quiet(self.tab)
+        quiet.mark(self.tab)
 
     def hover(self, target: Target) -> None:
         point = self.points_on(target, enabled=False)[0]

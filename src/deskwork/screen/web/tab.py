@@ -8,6 +8,7 @@ from importlib.resources import files
 
 from deskwork.core.errors import ActionError
 from deskwork.screen.web.cdp import Deadline, Json, ProtocolError, Reply, Session
+from deskwork.screen.web.permissions import REFUSED
 from deskwork.screen.web.traffic import Traffic
 
 # The name of the isolated world in which our scripts run.
@@ -78,6 +79,8 @@ class Tab:
         self.chooser: FileChooser | None = None
         # What an HTML drag carries, once one has begun.
         self.dragged: Json | None = None
+        # A permission that the page says it was refused, since the last action began.
+        self.refused_permission: object = None
         self.crashed = False
         self.closed = False
         # From the start of a navigation until the new document has been parsed.
@@ -176,6 +179,8 @@ class Tab:
         if self.viewport:
             session.send("Page.setInterceptFileChooserDialog", enabled=True)
             session.send("Emulation.setFocusEmulationEnabled", enabled=True)
+            source = f"({script('permissions')})({REFUSED!r})"
+            session.send("Page.addScriptToEvaluateOnNewDocument", source=source)
         elif frame == self.id:
             # Every tab is asked whether it is in front, even one that was never looked into.
             session.send(
@@ -206,6 +211,10 @@ class Tab:
                 self._hear_page(session, event, params)
             case "Runtime" if event == "Runtime.executionContextCreated":
                 self._note_context(params["context"])
+            case "Runtime" if event == "Runtime.consoleAPICalled":
+                said = [argument.get("value") for argument in params["args"]]
+                if said[:1] == [REFUSED]:
+                    self.refused_permission = said[-1]
             case "Fetch" if self.on_request:
                 self.on_request(session, params)
             case "Input":

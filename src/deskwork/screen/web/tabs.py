@@ -11,6 +11,7 @@ from deskwork.screen.titles import titled
 from deskwork.screen.web.cdp import Connection, Deadline, Json, Reply, Session
 from deskwork.screen.web.document import Document
 from deskwork.screen.web.downloads import Downloads
+from deskwork.screen.web.logins import Logins
 from deskwork.screen.web.tab import Tab, Viewport
 
 # How long the browser itself may take, even when the step's time is spent.
@@ -43,7 +44,9 @@ class Tabs:
         self._visible: set[Tab] = set()
         self._past_origins: set[str] = set()
         # Decides on each request that the browser's `Fetch.enable` has paused. It must not wait.
-        self.on_request: Callable[[Json], None] = lambda _: None
+        self.on_request: Callable[[Json], None] = self._let_through
+        self._paused: list[Json] = []
+        self._logins = Logins()
         connection.listen(None, self._hear)
         self.command(
             "Target.setAutoAttach",
@@ -89,6 +92,17 @@ class Tabs:
         if not self.connection.until(reply.done, max(self.deadline.left, _BROWSER_SECONDS)):
             raise Fault("harness", "The browser is not responding.")
         return reply.result()
+
+    def pause_requests(self, **pattern: str) -> None:
+        """Hand these requests to `on_request`, besides those that already are."""
+        self._paused.append({"urlPattern": "*", **pattern})
+        self.command("Fetch.enable", patterns=self._paused, handleAuthRequests=bool(self._logins))
+
+    def keep_login(self, url: str, source: str = "Server") -> None:
+        """If the address holds a login, give it whenever that server or proxy asks."""
+        is_first = not self._logins
+        if self._logins.take_from(url, source) and is_first:
+            self.pause_requests()  # Only for a paused request does the browser ask us.
 
     def refresh_titles(self) -> None:
         for info in self.command("Target.getTargets")["targetInfos"]:
@@ -182,6 +196,9 @@ class Tabs:
         ]
         self.connection.until(lambda: all(reply.done() for reply in replies), 1)
 
+    def _let_through(self, request: Json) -> None:
+        self._root.send("Fetch.continueRequest", requestId=request["requestId"])
+
     def _find(self, target: str) -> Tab | None:
         return next((tab for tab in self.all if tab.id == target), None)
 
@@ -202,5 +219,11 @@ class Tabs:
                     self.all.remove(tab)
             case "Fetch.requestPaused":
                 self.on_request(params)
+            case "Fetch.authRequired":
+                self._root.send(
+                    "Fetch.continueWithAuth",
+                    requestId=params["requestId"],
+                    authChallengeResponse=self._logins.answer(params),
+                )
             case "Browser.downloadWillBegin" | "Browser.downloadProgress":
                 self._downloads.hear(event, params)

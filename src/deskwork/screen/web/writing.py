@@ -3,20 +3,25 @@
 import contextlib
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from deskwork.core.errors import ActionError
-from deskwork.screen.web import quiet
+from deskwork.screen.effects import is_formatted, on_content, quote
+from deskwork.screen.web import read_back
 from deskwork.screen.web.cdp import Json, ProtocolError
 from deskwork.screen.web.document import Document, Node, Refusal
 from deskwork.screen.web.pointer import Pointer, Target
+from deskwork.screen.web.sliders import set_slider
 from deskwork.screen.web.tab import Tab
 
 # Of a longer text, only this many last characters are typed key by key.
 _MAX_KEYS = 300
+# No row of small boxes holds more.
+_MAX_BOXED = 40
 _NUMBER = re.compile(r"[-+]?\d*\.?\d*([eE][-+]?\d+)?")
 
-Kind = Literal["line", "lines", "formatted", "select", "rich", "editor", "terminal"]
+Kind = Literal["line", "lines", "formatted", "select", "rich", "editor", "terminal", "slider"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,8 @@ class Field:
     kind: Kind | None
     is_locked: bool
     is_button: bool
+    # One of a row of small inputs that share a value.
+    is_box: bool
     is_numeric: bool
     is_secret: bool
     is_file: bool
@@ -61,21 +68,33 @@ def type_text(pointer: Pointer, target: Target | None, text: str, replace: bool)
         if target and field.is_button:
             raise Refusal("does not take text")
         _check(field, text)
-        if field.kind in ("select", "formatted"):
+        if field.kind in ("select", "formatted", "slider"):
             if target:
                 pointer.points_on(target, enabled=True)
-            call = "choose" if field.kind == "select" else "setFormatted"
-            field.node.call(call, text.strip())
-            if text.endswith("\n") and field.kind == "formatted":
-                pointer.device.press(["Enter"])
-            return f"Set {named.name} to {_quote(text.strip())}."
+            _set(pointer, field, named.name, text)
+            return f"Set {named.name} to {quote(text.strip())}."
         if target:
             field = _focus(pointer, target, field)
             _check(field, text)
             _place_caret(pointer, field, replace)
-        remark = _enter(pointer, field, text, clears=bool(target) and replace)
-    what = "a password" if field.is_secret else _quote(text)
-    return f"Typed {what} into {named.name}.{remark}"
+        _enter(pointer, field, named.name, text, clears=bool(target) and replace)
+    what = "a password" if field.is_secret else quote(text)
+    return f"Typed {what} into {named.name}."
+
+
+def _set(pointer: Pointer, field: Field, name: str, text: str) -> None:
+    """Give a value to a control that is not worked by typing."""
+    if field.kind == "slider":
+        set_slider(pointer, field.node, text.strip())
+    elif field.kind == "select":
+        label = field.node.call("choose", text.strip())
+        pointer.read_backs.append(partial(read_back.option, field.node, name, label))
+    else:
+        value = field.node.call("setFormatted", text.strip())
+        if text.endswith("\n"):
+            pointer.device.press(["Enter"])
+        else:
+            pointer.read_backs.append(partial(read_back.setting, field.node, name, value))
 
 
 def _check(field: Field, text: str) -> None:
@@ -95,8 +114,7 @@ def _focus(pointer: Pointer, target: Target, field: Field) -> Field:
     if focused.node == field.node:
         return focused
     # The click may be opening a field of its own, as a search box or a grid cell does.
-    quiet.wait_for_quiet(pointer.tab)
-    quiet.mark(pointer.tab)
+    pointer.await_quiet()
     focused = Field.focused(pointer.tab)
     if field.kind and not focused.kind:
         field.node.call("focusOn")
@@ -116,53 +134,87 @@ def _place_caret(pointer: Pointer, field: Field, select_all: bool) -> None:
         field.node.call("placeCaret", select_all)
 
 
-def _enter(pointer: Pointer, field: Field, text: str, clears: bool) -> str:
+def _enter(pointer: Pointer, field: Field, name: str, text: str, clears: bool) -> None:
     if field.kind in (None, "terminal"):
         _write(pointer, field, text)
-        return ""
+        return
     if clears and not (text.removesuffix("\n") if field.kind == "line" else text):
         with pointer.delivering(field.node, "keyup"):
             pointer.device.press(["Backspace"])
     if field.kind in ("line", "lines"):
-        return _enter_plain(pointer, field, text)
+        _enter_plain(pointer, field, name, text, clears)
     # Keys would set off auto-indent, bracket closing and completion. A paste does not.
-    if text and not field.node.document.call("paste", text):
+    elif text and not field.node.document.call("paste", text):
         pointer.tab.call("Input.insertText", text=text)
-    return ""
 
 
-def _enter_plain(pointer: Pointer, field: Field, text: str) -> str:
-    """Type with real keys, and remark on it if the field ends up holding something else."""
+def _enter_plain(pointer: Pointer, field: Field, name: str, text: str, clears: bool) -> None:
+    """Type with real keys, and see afterwards what the field holds."""
     submits = field.kind == "line" and text.endswith("\n")
     text = text.removesuffix("\n") if submits else text
     start = field.node.call("contentOf")
     expected = start["before"] + text + start["after"]
+    if field.is_box and 1 < len(text) <= _MAX_BOXED and text.isprintable():
+        nodes = _fill_boxes(pointer, field, text, clears)
+    else:
+        nodes = [field.node]
+        _type_keys(pointer, field, text, expected)
+
+    def remark() -> str:
+        values = [node.call("heldBy") for node in nodes]
+        held = "".join(value or "" for value in values)
+        if None in values or (text in held and (start["isBlind"] or len(nodes) > 1)):
+            return ""
+        # A field of tags empties itself after a comma, and a search box may hand over to another.
+        is_ignored = held == start["value"] != expected and text[-1:].isalnum() and not submits
+        is_ignored = is_ignored and not is_formatted(held, expected) and "," not in text
+        if is_ignored and Field.focused(pointer.tab) == field:
+            shown = "what it held" if field.is_secret else quote(held)
+            raise ActionError(f"{name} did not take the text. It still holds {shown}.")
+        return on_content(held, expected, field.is_secret)
+
+    if not submits:
+        pointer.read_backs.append(remark)
+        return
+    # Enter may clear the field or take the page away, so it is read first.
+    with contextlib.suppress(ProtocolError):
+        said = remark()
+        pointer.read_backs.append(lambda: said)
+    pointer.device.press(["Enter"])
+
+
+def _type_keys(pointer: Pointer, field: Field, text: str, expected: str) -> None:
     # As keys, Tab would leave the field and Enter might send it.
     for index, part in enumerate([text[:-_MAX_KEYS], *re.split(r"([\n\t]+)", text[-_MAX_KEYS:])]):
         if index % 2:
             _write(pointer, field, part)
         elif part:
             pointer.tab.call("Input.insertText", text=part)
-    remark = ""
     with contextlib.suppress(ProtocolError):
-        value = field.node.call("contentOf")["value"]
-        if value != expected and field.kind == "lines" and Field.focused(pointer.tab) == field:
+        is_altered = field.kind == "lines" and field.node.call("heldBy") != expected
+        if is_altered and Field.focused(pointer.tab) == field:
             # The page added indents or brackets of its own in answer to the keys.
             field.node.call("placeCaret", True)
             pointer.tab.call("Input.insertText", text=expected)
-            value = field.node.call("contentOf")["value"]
-        if not (value == expected or (start["isBlind"] and text in value)):
-            remark = f" It now holds {'something else' if field.is_secret else _quote(value)}."
-    if submits:
-        pointer.device.press(["Enter"])
-    return remark
+
+
+def _fill_boxes(pointer: Pointer, field: Field, text: str, clears: bool) -> list[Node]:
+    """Let the page pass the focus on after each key. Returns the boxes that got keys."""
+    nodes = [field.node]
+    for index, character in enumerate(text):
+        if index:
+            pointer.await_quiet()
+            field = Field.focused(pointer.tab)
+        if field.kind != "line":
+            raise Refusal(f"took only {index} of {len(text)} characters, and then lost the focus")
+        if field.node not in nodes:
+            nodes.append(field.node)
+            if clears:
+                field.node.call("placeCaret", True)
+        _write(pointer, field, character)
+    return nodes
 
 
 def _write(pointer: Pointer, field: Field, text: str) -> None:
     with pointer.delivering(field.node, "keyup", len(text)):
         pointer.device.write(text)
-
-
-def _quote(text: str) -> str:
-    shown = text if len(text) <= 80 else f"{text[:79]}…"
-    return '"' + shown.replace("\n", "\\n") + '"'

@@ -76,6 +76,8 @@ class WebEntry(Entry):
             storage_state=web.storage_state,
             upload_folder=web.upload_folder,
             download_folder=web.download_folder,
+            trust_certificate=web.trust_certificate,
+            permissions=web.permissions,
         )
         env.abilities = self.abilities(options)
         return env

@@ -9,9 +9,26 @@ function kindOf(el) {
   if (editor && (el === editor || el === inputOf(editor))) return "editor";
   if (el.localName === "select") return "select";
   if (el.localName === "textarea") return "lines";
-  if (el.localName !== "input") return el.isContentEditable ? "rich" : null;
+  if (el.localName !== "input") {
+    if (attr(el, "role") === "slider") return "slider";
+    return el.isContentEditable ? "rich" : null;
+  }
   if (el.type in FORMATS || el.type === "range") return "formatted";
   return PRESSED_ROLES.test(nativeRole(el)) ? null : "line";
+}
+
+/** Whether an input is one of a row of small ones that share a value, such as a one-time code. */
+function isBox(el) {
+  const isSmall = (at) => (at.maxLength > 0 && at.maxLength <= 6) || at.offsetWidth < 70;
+  const { top } = el.getBoundingClientRect();
+  const isBeside = (at) =>
+    at !== el && at.offsetWidth && isSmall(at) && Math.abs(at.getBoundingClientRect().top - top) < 5;
+  if (!isSmall(el)) return false;
+  for (let at = parentOf(el), level = 0; at && level < 4; at = parentOf(at), level++) {
+    if ([...at.querySelectorAll("input")].some((i) => kindOf(i) === "line" && isBeside(i)))
+      return true;
+  }
+  return false;
 }
 
 function fieldFacts(el) {
@@ -23,6 +40,7 @@ function fieldFacts(el) {
     kind,
     is_locked: isLocked || (kind === "editor" && attr(input, "contenteditable") === "false"),
     is_button: !kind && PRESSED_ROLES.test(controlRole(records.get(el).subject)),
+    is_box: kind === "line" && isBox(el),
     is_numeric: el.type === "number",
     is_secret: isSecret(el),
     is_file: records.get(el).subject.matches("input[type=file]"),
@@ -80,6 +98,20 @@ function contentOf(number) {
   };
 }
 
+/** What a native field holds, or null if it has left the page. A list gives its chosen options. */
+function heldBy(number) {
+  const el = elementOf(number);
+  if (!el?.isConnected) return null;
+  if (el.localName !== "select") return el.value;
+  return [...el.selectedOptions].map((o) => ({ label: shorten(o.label, MAX_NAME), value: o.value }));
+}
+
+/** An ARIA slider's value and its ends. Any of them may be null. */
+function sliderOf(number) {
+  const read = (name) => parseFloat(attr(elementOf(number), `aria-value${name}`));
+  return { now: read("now"), least: read("min"), most: read("max") };
+}
+
 /** Offers text as a paste, which editors take verbatim. Returns whether the page took it. */
 function paste(text) {
   const clipboardData = new DataTransfer();
@@ -116,6 +148,7 @@ function setFormatted(number, text) {
   el.focus();
   el.value = text;
   announceChange(el);
+  return trial.value;
 }
 
 /** Chooses in a native select, whose pop-up is not part of the page. Returns the option's label. */

@@ -70,12 +70,3 @@ function scrollers(ways, number) {
       point: exportPoint(point),
     }));
 }
-
-/** Shows the next screenful of a list, or its first. */
-function leaf(number, toStart) {
-  const list = elementOf(number);
-  list?.scrollTo({
-    top: toStart ? 0 : list.scrollTop + 0.8 * list.clientHeight,
-    behavior: "instant",
-  });
-}
