@@ -35,9 +35,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         given, asking = CHALLENGES.get(self.server.refusal, ("", "X-None"))
         self.server.logins.add(self.headers.get("Authorization"))
-        ok = (
-            not given or self.headers[given] == BASIC
-        )
+        ok = not given or self.headers[given] == BASIC
         self.send_response(200 if ok else self.server.refusal)
         self.send_header(asking, 'Basic realm="office"')
         self.send_header("Content-Type", "text/html")

@@ -1,6 +1,5 @@
 """Doing an action on the desktop: through the browser if it concerns a page, else natively."""
 
-import re
 import time
 from contextlib import suppress
 from functools import partial
@@ -11,18 +10,17 @@ from deskwork.core.errors import ActionError
 from deskwork.core.guest import RefusedError, activity, display, widgets, xtest
 from deskwork.core.observation import Box, Point
 from deskwork.screen import effects
-from deskwork.screen.desktop.input import MAX_KEYSTROKES, DesktopInput
+from deskwork.screen.desktop.input import DesktopInput
 from deskwork.screen.desktop.native import Placed, read_windows
 from deskwork.screen.desktop.screen import Screen
 from deskwork.screen.desktop.windows import Stack
+from deskwork.screen.desktop.writing import type_at_prompt, type_in_sheet
 from deskwork.screen.input import Held, hold_keys, holding
 from deskwork.screen.keys import parse_chord
 from deskwork.screen.titles import titled
 
 QUIET_SECONDS = 2
 COMMAND_SECONDS = 30
-# Each is waited for, and an action must not outlast its time limit.
-MAX_GAPS = 100
 
 AimedAction = TypeVar("AimedAction", bound=a.Aimed)
 
@@ -54,7 +52,7 @@ class Actor:
         self._guest.call(xtest.release_all)
         if held := self._device.held:
             held.keys, held.buttons = [], []
-            self._await_rest(time.monotonic())
+            self._await_rest()
 
     def mark(self) -> None:
         """Tell the browser that what happens from now on follows from the agent's input."""
@@ -69,7 +67,8 @@ class Actor:
             browser.settle()
         self._await_rest(began)
 
-    def _await_rest(self, began: float) -> None:
+    def _await_rest(self, began: float | None = None) -> None:
+        began = began or time.monotonic()
         self._guest.within(COMMAND_SECONDS + 30).call(
             activity.settle,
             seconds=max(began + QUIET_SECONDS - time.monotonic(), 0.05),
@@ -243,18 +242,23 @@ class Actor:
             self._device.click(point)
         role = placed.element.role if placed else ""
         if placed and role == "terminal":
-            self._type_in_terminal(text, placed, clear=action.has_target and action.replace)
+            if self._guest.call(activity.running_in, terminal_pid=placed.window.pid):
+                self._device.write(text)  # The shell's editing keys mean other things to a program.
+            else:
+                type_at_prompt(self._device, text, clear=action.has_target and action.replace)
+        elif not action.has_target and any(p.element.role == "sheetcell" for p in in_front):
+            type_in_sheet(self._device, text, self._await_rest)
         elif not action.has_target:
-            in_sheet = any(p.element.role == "sheetcell" for p in in_front)
-            (self._type_in_sheet if in_sheet else self._device.write)(text)
+            self._device.write(text)
         elif role == "sheetcell":
             self._device.press(["Delete"] if action.replace else ["F2"])
             # Calc queues a shortcut, and letters would overtake it.
-            self._await_rest(time.monotonic())
-            self._type_in_sheet(text.removesuffix("\n") + "\n")  # A cell keeps nothing until Enter.
+            self._await_rest()
+            # A cell keeps nothing until Enter.
+            type_in_sheet(self._device, text.removesuffix("\n") + "\n", self._await_rest)
         else:
             # A field may select its text a moment after it gets the focus.
-            self._await_rest(time.monotonic())
+            self._await_rest()
             self._device.press(["Control", "a" if action.replace else "End"])
             self._device.write(line := text.removesuffix("\n"))
             self._device.press(["Delete"])  # It removes a suggested ending, or else the old text.
@@ -264,39 +268,12 @@ class Actor:
         return f"Typed into {name}."
 
     def _read_back(self, field: Placed, text: str) -> str:
-        self._await_rest(time.monotonic())
+        self._await_rest()
         with suppress(ActionError):  # It has gone, or its own suggestions cover it.
             held = self._recheck(field, self._screen.stack()).element.value
             if held is not None and not held.endswith("…"):
                 return effects.on_content(held, text)
         return ""
-
-    def _type_in_sheet(self, text: str) -> None:
-        """Calc queues a Tab or an Enter that ends no entry, and letters would overtake it."""
-        text = re.sub(r"\r\n?", "\n", text)
-        if len(text) > MAX_KEYSTROKES or len(re.findall(r"[\t\n]{2,}", text)) > MAX_GAPS:
-            raise ActionError(
-                f"At most {MAX_KEYSTROKES:,} characters, with {MAX_GAPS} runs of empty cells, "
-                "can be typed here at once."
-            )
-        for index, part in enumerate(re.split(r"(^[\t\n]+|[\t\n]{2,})", text)):
-            self._device.write(part)
-            if index % 2:
-                self._await_rest(time.monotonic())
-
-    def _type_in_terminal(self, text: str, terminal: Placed, clear: bool) -> None:
-        if self._guest.call(activity.running_in, terminal_pid=terminal.window.pid):
-            self._device.write(text)  # The shell's editing keys mean other things to a program.
-            return
-        if clear:
-            self._device.press(["Control", "e"])
-            self._device.press(["Control", "u"])
-        first, *rest = text.split("\t")
-        self._device.write(first)
-        for part in rest:
-            # Or the shell would take the tab to mean "complete".
-            self._device.press(["Control", "v"])
-            self._device.write("\t" + part)
 
     def _select(self, action: a.Select, stack: Stack) -> str:
         _, name, placed = self._aim(action, stack)

@@ -57,11 +57,11 @@ class CustomList:
         return _label(found)
 
     def _open(self) -> None:
-        own = self._pointer.snapshot.element_for(self._field.node)
+        node = self._field.node
+        own, numbers = self._pointer.snapshot.element_for(node), node.call("inPopupOf")
         # A second click would close a list that is open already.
-        if own and ("expanded" in own.states or own.role in _LIST_ROLES):
-            node = self._field.node
-            popup = {Node(node.document, number) for number in node.call("inPopupOf")}
+        if numbers is not None or (own and ("expanded" in own.states or own.role in _LIST_ROLES)):
+            popup = {Node(node.document, number) for number in numbers or ()}
             self._before = [
                 item
                 for item in self._before
@@ -191,8 +191,8 @@ def _names(shown: str, wanted: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(_fold(wanted))}(?!\w)", _fold(shown)))
 
 
-def _may_be_in_list(item: Item, own: Element) -> bool:
-    if own.role in _LIST_ROLES:
+def _may_be_in_list(item: Item, own: Element | None) -> bool:
+    if own and own.role in _LIST_ROLES:
         return own.box.contains(item.box.center)
     return isinstance(item, Element) and item.role in _LIST_ROLES
 

@@ -1,6 +1,9 @@
 // Lists that a page draws itself: their options, their scrolling, and what they show as chosen.
 
 const ICONS = "svg, img, i, [role=img], [aria-hidden=true], [class*=material-icons], [class*=material-symbols]";
+const COMBOBOX = "[role=combobox]";
+
+const comboboxIn = (el) => (el.matches(COMBOBOX) ? el : el.querySelector(COMBOBOX));
 
 /** Other ways to read an option: without its icons, and just its first line. */
 function labelsOfOption(number) {
@@ -10,9 +13,10 @@ function labelsOfOption(number) {
   return [wordsIn(el, (at) => at.matches(ICONS)), tidy(firstLine)];
 }
 
-/** The elements that have been listed in the pop-up which an open control names as its own. */
+/** The listed elements in the pop-up that a control names as its own, or null if it is closed. */
 function inPopupOf(number) {
-  const el = elementOf(number);
+  const el = comboboxIn(elementOf(number)) ?? elementOf(number);
+  if (attr(el, "aria-expanded") !== "true") return null;
   const [named] = ["aria-controls", "aria-owns"].flatMap((name) => referredBy(el, name));
   // A virtual list may name a stand-in of no size, which lies within the real pop-up.
   const popup = named && closest(named, (at) => at.offsetWidth > 1 && at.offsetHeight > 1);
@@ -42,8 +46,7 @@ function leaf(number, controlNumber, toStart) {
  */
 function shownBy(number) {
   const el = elementOf(number);
-  const COMBOBOX = "[role=combobox]";
-  if (!el?.isConnected || !(el.matches(COMBOBOX) || el.querySelector(COMBOBOX))) return null;
+  if (!el?.isConnected || !comboboxIn(el)) return null;
   const isList = (at) => at.matches("[role=listbox], [role=option], [aria-live], [role=log]");
   const isShared = (at) => at.querySelectorAll(`input:not([type=hidden]), ${COMBOBOX}`).length > 1;
   let words = el.matches(FIELDS) ? "" : wordsIn(el, isList);
