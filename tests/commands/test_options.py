@@ -14,6 +14,7 @@ from deskwork.cli import app
 from deskwork.cli.agent_options import read_settings
 from deskwork.core.agent import AgentOptions
 from deskwork.core.options import EnvOptions, Limits, Options, WebOptions, option
+from deskwork.interop.gym import DeskworkEnv
 
 RELEASED = json.loads((Path(__file__).parents[1] / "release/0.1.0/defaults.json").read_text())
 
@@ -113,6 +114,7 @@ def test_a_misspelt_flag_is_refused_with_the_nearest():
         (lambda: EnvOptions.checked(max_memroy=2), "max_memory"),
         (lambda: EnvOptions.checked(web={"aprove": "never"}), "approve"),
         (lambda: deskwork.task("demo", instuction="verbose"), "instruction"),
+        (lambda: DeskworkEnv("demo", max_memroy=2), "max_memory"),
     ],
 )
 def test_a_misspelt_keyword_is_refused_with_the_nearest(call, nearest):

@@ -104,3 +104,7 @@ class Limits(Options):
     def stored(self) -> dict[str, Any]:
         """As a run folder keeps them. JSON has no infinity, so no limit is null."""
         return {name: None if n == math.inf else n for name, n in self.model_dump().items()}
+
+
+# For functions that name an option in their own signatures.
+DEFAULT_OPTIONS, DEFAULT_LIMITS = EnvOptions(), Limits()

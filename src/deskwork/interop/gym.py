@@ -16,7 +16,7 @@ from PIL import Image
 from deskwork.core.actions import Action, ActionLike
 from deskwork.core.agent import Decision
 from deskwork.core.errors import UsageError, unknown_name
-from deskwork.core.options import EnvOptions, Limits
+from deskwork.core.options import DEFAULT_LIMITS, DEFAULT_OPTIONS, EnvOptions, Limits
 from deskwork.core.task import InstructionKind
 from deskwork.episode import Episode
 from deskwork.runs.driven import claim_folder, new_episode, new_run
@@ -66,16 +66,17 @@ class DeskworkEnv(gymnasium.Env[Seen, ActionLike]):
     def __init__(
         self,
         task: str,
-        instruction: InstructionKind = "abstract",
+        instruction: InstructionKind = DEFAULT_OPTIONS.instruction,
         size: tuple[int, int] | None = None,
-        code: bool = True,
-        max_steps: int = 100,
+        code: bool = DEFAULT_OPTIONS.code,
+        max_steps: int = DEFAULT_LIMITS.max_steps,
         render_mode: str | None = None,
         max_seconds: float = math.inf,
         out: str | os.PathLike[str] | None = None,
+        **options: Any,
     ) -> None:
         self.render_mode = render_mode
-        self._options = EnvOptions.checked(instruction=instruction, size=size, code=code)
+        self._options = EnvOptions.checked(instruction=instruction, size=size, code=code, **options)
         self._limits = Limits.checked(max_steps=max_steps, max_seconds=max_seconds)
         self._entry = select_one(task)
         self._size = width, height = self._size_of(self._entry)

@@ -21,6 +21,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef
 
 from deskwork.core.errors import DeskworkError, UsageError
+from deskwork.core.options import DEFAULT_LIMITS, DEFAULT_OPTIONS, EnvOptions, Limits
 from deskwork.core.task import InstructionKind
 
 if TYPE_CHECKING:
@@ -31,15 +32,14 @@ if TYPE_CHECKING:
 def tasks(
     tasks: str | list[str] = "demo",
     seeds: int | list[int] = 0,
-    instruction: InstructionKind = "abstract",
-    code: bool = True,
-    max_steps: int = 100,
+    instruction: InstructionKind = DEFAULT_OPTIONS.instruction,
+    code: bool = DEFAULT_OPTIONS.code,
+    max_steps: int = DEFAULT_LIMITS.max_steps,
     out: str | None = None,
-    max_seconds: float = 1800,
+    max_seconds: float = DEFAULT_LIMITS.max_seconds,
 ) -> Task:
     """`tasks` is any TASKS value, or several. The episodes also go into a run folder at `out`."""
     # Inspect imports this module whenever it starts, so the rest of Deskwork comes only now.
-    from deskwork.core.options import EnvOptions, Limits
     from deskwork.runs.driven import new_episode, new_run
     from deskwork.suites.selection import runnable, select
 
