@@ -19,6 +19,7 @@ from deskwork.core.actions import (
     parse_action,
 )
 from deskwork.core.changes import remark_on_no_change
+from deskwork.core.code_kind import CodeKind
 from deskwork.core.errors import ActionError, Fault, UsageError
 from deskwork.core.observation import Observation
 from deskwork.core.outcome import Ending, Verdict
@@ -44,6 +45,9 @@ class Env(ABC):
         self.conclusion: Done | Fail | None = None
         # What the agent has broken of the environment itself.
         self.damage: str | None = None
+        # Whether a terminal was used, or code that does more than work the mouse and keyboard.
+        self.shell_used = False
+        self.code_kind: CodeKind | None = None
         self._started = False
         self._closed = False
         self._last_look: Observation | None = None

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from deskwork.guest import portal as portal
     from deskwork.guest import processes as processes
     from deskwork.guest import state as state
+    from deskwork.guest import terminals as terminals
     from deskwork.guest import widgets as widgets
     from deskwork.guest import xtest as xtest
 else:
@@ -47,6 +48,7 @@ else:
     portal = _Module("portal")
     processes = _Module("processes")
     state = _Module("state")
+    terminals = _Module("terminals")
     widgets = _Module("widgets")
     xtest = _Module("xtest")
 

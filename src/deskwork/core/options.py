@@ -60,6 +60,7 @@ class EnvOptions(Options):
     )
     web: WebOptions = WebOptions()
     code: bool = option(True, "Allow python actions on the desktop.")
+    shell: bool = option(True, "Allow terminals and python actions in gui tasks too.")
     max_memory: float = option(
         8, "End a desktop that uses more memory.", metavar="GB", ge=0.1, le=4096
     )
@@ -68,6 +69,11 @@ class EnvOptions(Options):
     @property
     def abilities(self) -> frozenset[str]:
         return SCREEN_ACTIONS | {"python"} if self.code else SCREEN_ACTIONS
+
+    def for_interface(self, interface: str) -> "EnvOptions":
+        """As they apply to one task. Only a `gui` task can do without the shell."""
+        shell = self.shell or interface != "gui"
+        return self.model_copy(update={"shell": shell, "code": self.code and shell})
 
     @classmethod
     def names(cls) -> set[str]:

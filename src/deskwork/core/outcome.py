@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from deskwork.core.checks import Check as Check
 from deskwork.core.checks import brief
+from deskwork.core.code_kind import CodeKind
 from deskwork.core.errors import Fault, Owner
 
 Status = Literal["passed", "failed", "unscored", "error"]
@@ -149,6 +150,10 @@ class Outcome(BaseModel):
     fault_owner: Owner | None = None
     code_allowed: bool = False
     code_used: bool = False
+    # "input" if all of that code only worked the mouse and keyboard.
+    code_kind: CodeKind | None = None
+    # A terminal, or code that did more. None in the folders of releases that did not note it.
+    shell_used: bool | None = None
     usage: Usage = Usage()
     marks: tuple[Mark, ...] = ()
     # Whose opinion the score is, and their reason. None for a score that a checker gave.

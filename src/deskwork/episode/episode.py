@@ -328,6 +328,8 @@ class Episode:
             self._runner.close(self.keep_open)
         self.outcome.code_allowed = bool(env and "python" in env.abilities)
         self.outcome.code_used = bool(env and "python" in env.used)
+        self.outcome.code_kind = env.code_kind if env else None
+        self.outcome.shell_used = bool(env and env.shell_used)
         self.outcome.seconds = round(time.monotonic() - self._began, 2)
         if not self._runner.abandoned:
             self.folder.add_logs((env.logs() if env else {}) | self._runner.logs)

@@ -1,8 +1,5 @@
 """Sandboxes within this one, and the folders that they are given."""
 
-import ctypes
-import os
-import select
 import shutil
 import sys
 import tempfile
@@ -11,12 +8,11 @@ from pathlib import Path
 
 from . import OUTER_FOLDER, RefusedError, processes
 
-IN_MOVE_SELF = 0x800
 _PROFILE = Path(OUTER_FOLDER, "scratch", "profile")
 
 # The bubblewrap process of each inner sandbox.
 nested: dict[int, processes.Process] = {}
-_watches: list[int] = []
+_pinned: dict[str, int] = {}
 
 
 def start(options: list[str], *, passed: list[int]) -> int:
@@ -99,19 +95,15 @@ def restore_profile(home: str, spared: list[str]) -> None:
 
 
 def pin(folders: list[str]) -> None:
-    """Make these folders, and note if one is ever renamed.
-
-    A mount stops that, except for a program that makes a namespace of its own without the mount.
-    """
-    libc = ctypes.CDLL(None)
+    """Make these folders, and note which is which."""
     for folder in folders:
         Path(folder).mkdir(parents=True, exist_ok=True)
-    if (watch := libc.inotify_init1(os.O_CLOEXEC)) < 0:
-        raise OSError("no inotify instance is left: raise fs.inotify.max_user_instances")
-    for folder in folders:
-        libc.inotify_add_watch(watch, os.fsencode(folder), IN_MOVE_SELF)
-    _watches.append(watch)
+        _pinned[folder] = Path(folder).lstat().st_ino
 
 
 def pinned_moved() -> bool:
-    return bool(select.select(_watches, [], [], 0)[0])
+    """A mount stops a rename, but not from a namespace that a program has made without it."""
+    try:
+        return any(Path(folder).lstat().st_ino != inode for folder, inode in _pinned.items())
+    except OSError:
+        return True

@@ -59,6 +59,11 @@ class Layout:
     # Whether it will hold further sandboxes, in which all programs then run.
     nests: bool = False
 
+    def forbid_terminals(self) -> None:
+        """No program can then make one. The variable tells those that would offer to."""
+        self.mounts["/dev/pts/ptmx"] = Path(os.devnull)
+        self.env["NO_TERMINAL"] = "1"
+
     def all_files(self) -> dict[str, bytes]:
         guest = Path(deskwork.guest.__file__).parent
         return {

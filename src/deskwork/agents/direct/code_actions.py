@@ -6,11 +6,11 @@ import textwrap
 from deskwork.agents.direct.words import read_word
 from deskwork.core.actions import Action, parse_action
 from deskwork.core.agent import AgentOptions
+from deskwork.core.code_kind import scaling_code
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Observation
 from deskwork.prompting.coordinates import Frame
 from deskwork.prompting.docs import SEARCH, SearchDocs
-from deskwork.prompting.prompts import prompt
 from deskwork.prompting.replies import Block, UnusableReplyError, lines_and_blocks
 from deskwork.prompting.screen import senses
 
@@ -71,7 +71,7 @@ def _scaling(frame: Frame) -> list[str]:
     across, down = frame.pixels_per_unit
     if (across, down) == (1, 1):
         return []
-    return [prompt(__file__, "scale_points.py", across=across, down=down)]
+    return [scaling_code(across, down)]
 
 
 def _python(lines: list[str]) -> Action:

@@ -10,9 +10,11 @@ from pathlib import Path
 from PIL import Image
 
 from deskwork.core.actions import Action, Aimed, Click, Goto, NewTab, Python
+from deskwork.core.code_kind import kind_of
 from deskwork.core.desk import Ran
 from deskwork.core.env import Env
 from deskwork.core.errors import ActionError, Fault, Owner, UnreadableError
+from deskwork.core.guest import terminals
 from deskwork.core.observation import Observation
 from deskwork.core.options import EnvOptions
 from deskwork.core.outcome import Check, Verdict
@@ -42,6 +44,7 @@ class SandboxEnv(Env):
         self._session: Session | None = None
         self._last_logs: dict[str, str] = {}
         self._wrecked = False
+        self._watching_terminals = False
         # Without a screen no window opens, which is all that a change straight to the state needs.
         self.has_screen = True
         # The last code action that came to an end of its own, with its two outputs apart.
@@ -110,7 +113,10 @@ class SandboxEnv(Env):
         layout.hidden += [self._source] if self._source else []
         layout.memory_bytes = round(self._options.max_memory * 2**30)
         layout.processes = self._options.max_processes
+        if not self._options.shell:
+            layout.forbid_terminals()
         self._session = self._new_session(layout)
+        self._session.screen.has_terminal = self._options.shell
         if self._closed:  # By another thread, which found no sandbox to end.
             self._session.close()
         self.desk = self._new_desk(self._session)
@@ -128,13 +134,22 @@ class SandboxEnv(Env):
         if self.has_screen:
             self._actor.settle()
             self._session.screen.forget_ids()
+        self._session.sandbox.guest.call(terminals.watch)
+        self._watching_terminals = True
 
     def _close(self) -> None:
         if self._session:
+            self._note_terminals()
             self.logs()
             self._session.close()
 
+    def _note_terminals(self) -> None:
+        if self._session and self._watching_terminals and not self.shell_used:
+            with suppress(Fault):
+                self.shell_used = self._session.sandbox.guest.within(5).call(terminals.used)
+
     def _look(self) -> Observation:
+        self._note_terminals()
         if not self.has_screen:
             return Observation(self._black(), [], "", error=self._runaway())
         watched = [DISPLAY, MANAGER, BUS]
@@ -176,6 +191,8 @@ class SandboxEnv(Env):
             self._look()
 
     def _run_code(self, code: str) -> str:
+        self.code_kind = "more" if self.code_kind == "more" else kind_of(code)
+        self.shell_used |= self.code_kind == "more"
         self._actor.mark()
         ran = self.session.desktop.run(
             ["/opt/desktop/bin/python", f"{GUEST_FOLDER}/guest/run_code.py"],

@@ -139,7 +139,7 @@ class TaskEnv(SandboxEnv):
     def _tampering(self, has_kinds: bool) -> str | None:
         """Why the check cannot be believed. Anything may answer on an ended server's port."""
         if self.compartments.protected_folder_moved():
-            return "an application's own folder was moved"
+            return "an application's own folder was moved or locked"
         trusted = {name for app in self._apps if app.protected for name in app.protected.servers}
         if has_kinds:
             trusted |= self.desk.servers.keys() - self.desk.desktop_servers

@@ -22,6 +22,7 @@ from deskwork.screen.web.browser import Browser
 _EDITING = "A cell is being edited, so no other can be read. Enter keeps it, and Escape does not."
 # There is no task bar, so nothing on the screen would say this.
 _KEYS = "Desktop keys: ctrl+alt+t opens a terminal, and alt+tab goes to the next window."
+_KEYS_WITHOUT_TERMINAL = "Desktop keys: alt+tab goes to the next window."
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Screen:
         # The browser and its process in the sandbox, once one has been started.
         self.browser: Browser | None = None
         self.browser_pid = 0
+        self.has_terminal = True
 
     def stack(self) -> Stack:
         return Stack(self.guest, self.box)
@@ -110,10 +112,11 @@ class Screen:
             parts.append(
                 f"Other windows, covered or waiting for a dialog: {', '.join(map(repr, behind))}"
             )
+        keys = _KEYS if self.has_terminal else _KEYS_WITHOUT_TERMINAL
         return Observation(
             screenshot=base64.b64decode(picture.result()),
             elements=elements,
-            text="\n\n".join([*(parts or ["No window is open."]), _KEYS]),
+            text="\n\n".join([*(parts or ["No window is open."]), keys]),
             url=page.url if page else None,
             error=page.error if page else None,
             texts=[text for view in views.values() for text in view.texts],

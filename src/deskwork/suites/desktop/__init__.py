@@ -70,7 +70,7 @@ class SandboxEntry(Entry):
         return {name: found for name, found in pinned.items() if found} | chromium_version()
 
     def abilities(self, options: EnvOptions) -> frozenset[str]:
-        return options.abilities
+        return options.for_interface(self.interface).abilities
 
     def screen_size(self, options: EnvOptions) -> tuple[int, int]:
         return options.size or SIZE
@@ -119,7 +119,9 @@ class DesktopEntry(SandboxEntry):
         except Exception as error:
             message = f"{type(error).__name__}: {error}"
             raise Fault("task", message, traceback.format_exc()) from error
-        return TaskEnv(task, self.applications(), options, self.source)
+        return TaskEnv(
+            task, self.applications(), options.for_interface(self.interface), self.source
+        )
 
     def reference_task(self, env: Env) -> Task:
         assert isinstance(env, TaskEnv)

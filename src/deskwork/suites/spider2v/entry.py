@@ -96,6 +96,7 @@ class Spider2VEntry(SandboxEntry):
         judge.install()
 
     def open(self, seed: int, options: EnvOptions) -> Spider2VEnv:
+        options = options.for_interface(self.interface)
         return Spider2VEnv(self.task, self.applications(), options, self.needs.servers)
 
     def prove(self, seed: int, run: RunFolder, pool: Player) -> Proof:

@@ -1,5 +1,7 @@
 """The dock at the left edge. It is made of GTK buttons, so that it is in the list of elements."""
 
+import os
+
 import gi
 
 gi.require_version("Gtk", "3.0")
@@ -13,6 +15,8 @@ PROGRAMS = {
     "editor": ("Visual Studio Code", "VS Code", EDITOR_ICON),
     "calc": ("LibreOffice Calc", "Calc", "libreoffice-calc"),
 }
+if "NO_TERMINAL" in os.environ:
+    del PROGRAMS["terminal"]
 
 
 def picture(icon: str) -> Gtk.Image:

@@ -16,7 +16,9 @@
       </action>
     </keybind>
     <keybind key="A-F4"><action name="Close"/></keybind>
-    <keybind key="C-A-t"><action name="Execute"><command>lxterminal --no-remote</command></action></keybind>
+    <keybind key="C-A-t">
+      <action name="Execute"><command>sh -c '[ "$NO_TERMINAL" ] || exec lxterminal --no-remote'</command></action>
+    </keybind>
   </keyboard>
   <mouse>
     <context name="Client">
