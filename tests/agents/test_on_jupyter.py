@@ -48,7 +48,8 @@ def mend(player, server, agent):
     last = player.play(agent, lab.instruction)[-1]
     assert last.action.type == "done", last.thought
     assert lab.conclusion.answer == lab.task.finding().split()[1]
-    eventually(lambda: lab.evaluate().passed)
+    verdict = lab.evaluate()  # Once, straight after `done`, as an episode does.
+    assert verdict.passed, verdict.checks
 
 
 @pytest.mark.parametrize(
