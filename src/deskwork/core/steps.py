@@ -118,8 +118,9 @@ def report(sentence: str, answer: str) -> Step:
     return Step(sentence, {"type": "done", "answer": answer})
 
 
-def give_up(sentence: str) -> Step:
-    return Step(sentence, {"type": "fail", "reason": sentence})
+def give_up(sentence: str, reason: str | None = None) -> Step:
+    """End with a reason, which is the sentence unless you give another."""
+    return Step(sentence, {"type": "fail", "reason": reason or sentence})
 
 
 def _fill(sentence: str, text: str) -> str:

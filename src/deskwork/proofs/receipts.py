@@ -1,5 +1,6 @@
 """Proving many tasks, and remembering the proofs so that only what changed is proved again."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -10,6 +11,7 @@ from deskwork.fingerprint import Fingerprinter, digest_of
 from deskwork.host.paths import cache_home
 from deskwork.runs.pool import Pool
 from deskwork.runs.settings import install_all
+from deskwork.store.files import write_whole
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.entry import HARNESS, Entry
 from deskwork.suites.proof import OPTIONS, Proof
@@ -50,8 +52,7 @@ class Proving:
         proof = entry.prove(seed, self.run, pool)
         self._made[receipt] = proof
         if proof.proved:
-            receipt.parent.mkdir(parents=True, exist_ok=True)
-            receipt.write_text(proof.why or "", encoding="utf-8")
+            write_whole(receipt, json.dumps([proof.why, proof.warnings]).encode())
         return proof
 
     def proofs(self) -> list[Proof]:
@@ -59,9 +60,14 @@ class Proving:
         return [
             replace(self._made[file], task=entry.id, seed=seed)
             if file in self._made
-            else Proof(entry.id, seed, True, file.read_text("utf-8") or None, remembered=True)
+            else _remembered(entry, seed, file)
             for (entry, seed), file in self._receipts.items()
         ]
+
+
+def _remembered(entry: Entry, seed: int, receipt: Path) -> Proof:
+    why, warnings = json.loads(receipt.read_bytes())
+    return Proof(entry.id, seed, True, why, remembered=True, warnings=tuple(warnings))
 
 
 def receipts(entries: Sequence[Entry], seeds: Sequence[int]) -> dict[tuple[Entry, int], Path]:

@@ -26,3 +26,5 @@ class Proof:
     why: str | None = None
     # Whether an earlier proof of the same code was taken.
     remembered: bool = False
+    # Weaknesses that do not keep it from being proved.
+    warnings: tuple[str, ...] = ()

@@ -20,7 +20,7 @@ def prove(
     domain: Domains = None,
     tag: Tags = None,
 ) -> None:
-    """Show that each task fails untouched, passes with its solution, and fails on its mistakes.
+    """Show that each task passes when solved, and fails untouched, on mistakes and on cheats.
 
     A Spider2-V task has neither, so it must score 0 untouched, and 1 with its gold files.
     """
@@ -53,6 +53,9 @@ def prove(
                 for p in proofs
             ),
         )
+        for p in proofs:
+            for warning in p.warnings:
+                output.say(f"Warning: {p.task}, seed {p.seed}: {warning}")
         output.say(f"Proved: {sum(proof.proved for proof in proofs)} of {len(proofs)}")
         if proving.run:
             output.say(f"Screenshots, steps and logs: {proving.run.path}")

@@ -193,9 +193,12 @@ class SandboxEnv(Env):
     def _run_code(self, code: str) -> str:
         self.code_kind = "more" if self.code_kind == "more" else kind_of(code)
         self.shell_used |= self.code_kind == "more"
-        self._actor.mark()
+        runner = ["-I", "-"]  # pyautogui cannot be imported without a display.
+        if self.has_screen:
+            runner = [f"{GUEST_FOLDER}/guest/run_code.py"]
+            self._actor.mark()
         ran = self.session.desktop.run(
-            ["/opt/desktop/bin/python", f"{GUEST_FOLDER}/guest/run_code.py"],
+            ["/opt/desktop/bin/python", *runner],
             stdin=code,
             seconds=CODE_SECONDS,
             limit=MAX_OUTPUT_BYTES,
@@ -203,7 +206,7 @@ class SandboxEnv(Env):
         self._output = ("[earlier output was cut]\n" if ran.cut else "") + ran.stdout
         if ran.status is not None:
             self.last_code = Ran(ran.status, self._output, ran.stderr)
-        if not self._agents_damage([DISPLAY]):
+        if self.has_screen and not self._agents_damage([DISPLAY]):
             self._actor.settle()
         if ran.status is None:
             raise ActionError(f"The code was stopped after {CODE_SECONDS} s.")

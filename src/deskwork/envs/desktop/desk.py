@@ -122,6 +122,8 @@ class SandboxDesk:
             )
             if reply.status >= 400:
                 raise RefusedError(f"status {reply.status}: {reply.text[:500]}")
+            if self._session.replies is not None:
+                self._session.replies[port, method, path, body or ""] = reply.text
             return jsonlib.loads(reply.text or "null")
         except (RefusedError, ValueError) as error:
             message = f"{name} failed on {method} {path}: {error}"

@@ -43,6 +43,8 @@ class Session:
         self.sandbox = self._whole if isinstance(self._whole, Sandbox) else self._whole.sandbox
         self.desktop = self._whole if isinstance(self._whole, Sandbox) else self._whole.desktop
         self.guest = self.desktop.guest
+        # If a proof sets it, it collects the reply to each port, method, path and body.
+        self.replies: dict[tuple[int, str, str, str], str] | None = None
         # Where each program was started.
         self._places: dict[str, Channel] = {}
         self.screen = Screen(self.guest, size)

@@ -1,72 +1,199 @@
-"""Proving a task: untouched it fails, its solutions pass, and each of its mistakes fails."""
+"""Proving a task: its solutions pass, while doing nothing, its mistakes and the cheats fail."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from deskwork.agents.reference import Reference
-from deskwork.core.actions import Done
+from deskwork.core.actions import ActionLike, Done, Python
 from deskwork.core.agent import Agent
 from deskwork.core.env import Env
 from deskwork.core.errors import Fault
-from deskwork.core.outcome import Outcome
+from deskwork.core.observation import Observation
+from deskwork.core.outcome import Outcome, Verdict
 from deskwork.core.steps import Step
-from deskwork.core.task import Attempt, Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Obstacle, Task
 from deskwork.envs.desktop.env import TaskEnv, owned_by
 from deskwork.episode import Episode
 from deskwork.store.run_folder import RunFolder
-from deskwork.suites.desktop import DesktopEntry
+from deskwork.suites.desktop import DesktopEntry, cheats
 from deskwork.suites.proof import LIMITS, OPTIONS, Player, Proof
 
 LEAST_MISTAKES = 2
+# How far to look for a seed at which a task that can be impossible is of the other kind.
+SEEDS_TO_TRY = 50
 
 
 def prove(entry: DesktopEntry, seed: int, run: RunFolder, pool: Player) -> Proof:
-    """Play each attempt in a fresh sandbox, and stop at the first that ends as it should not."""
-    why = next(_objections(entry, seed, run, pool), None)
-    return Proof(entry.id, seed, why is None, why)
+    """Stop at the first attempt that ends as it should not."""
+    prover = _Prover(entry, seed, run, pool)
+    why = next(prover.objections(), None)
+    if not why and prover.has_kinds and (other := _seed_of_other_kind(entry, seed)) is not None:
+        objections = _Prover(entry, other, run, pool).objections()
+        why = next((f"at seed {other}, {objection}" for objection in objections), None)
+    return Proof(entry.id, seed, why is None, why, warnings=tuple(dict.fromkeys(prover.warnings)))
 
 
-def _objections(entry: DesktopEntry, seed: int, run: RunFolder, pool: Player) -> Iterator[str]:
-    # A task may choose its names as it prepares, so the first episode tells what the others are.
-    attempts = [Attempt("the reference")]
-    untouched_passes = False
+class _Prover:
+    def __init__(self, entry: DesktopEntry, seed: int, run: RunFolder, pool: Player) -> None:
+        self._entry, self._seed, self._run, self._pool = entry, seed, run, pool
+        self.warnings: list[str] = []
+        self.has_kinds = False
+        # A task may choose its names as it prepares, so the first episode finds these.
+        self._attempts: list[Attempt] = []
+        self._tamperings: dict[str, Python] = {}
 
-    def open_env(index: int) -> Env:
-        env = entry.open(seed, OPTIONS)
-        env.has_screen = not index or any(_needs_screen(step) for step in attempts[index].steps)
-        return env
+    def objections(self) -> Iterator[str]:
+        yield from self._reference()
+        for index in range(1, len(self._attempts)):
+            yield from self._other_attempt(index)
+        yield from self._cheats()
 
-    def make_agent(index: int, env: Env) -> Agent:
-        nonlocal untouched_passes
-        assert isinstance(env, TaskEnv)
-        # A check changes nothing, so the reference can follow it on the same desktop.
-        if not index and (untouched_passes := _passes_untouched(env)):
-            return Reference([])
-        with owned_by("task"):
-            attempts[:] = _attempts(env.task)
-            if apply := attempts[index].apply:
-                apply(env.desk)
-        return Reference(attempts[index].steps)
+    def _reference(self) -> Iterator[str]:
+        """A check changes nothing, so all that only asks the checker shares this desktop."""
+        before: dict[str, Verdict] = {}
+        stamps: set[str] = set()
 
-    index = 0
-    while index < len(attempts):
-        folder = run.plan(entry.id, seed, f"{index}-{attempts[index].name}")
-        opening, agent = partial(open_env, index), partial(make_agent, index)
-        outcome = pool.play(Episode(entry.id, seed, opening, agent, folder, LIMITS))
-        if untouched_passes:
-            yield f"the untouched state: it must fail, but passes (see {folder.path})"
-        if objection := _objection(attempts[index], outcome):
-            yield f"{attempts[index].name}: {objection} (see {folder.path})"
-        index += 1
+        def begin(env: TaskEnv) -> Agent:
+            untouched = before["untouched"] = episode.check(Done())
+            if untouched.passed:
+                return Reference([])
+            with owned_by("task"):
+                self._attempts = _attempts(env.task)
+                obstacle = _obstacle(env.task)
+            before.update(
+                {name: episode.check(word) for name, word in cheats.wrong_reasons(obstacle)}
+            )
+            stamps.update(cheats.file_stamps(env.desk))
+            env.session.replies = {}
+            return Reference(self._attempts[0].steps)
+
+        episode = self._episode("0-the reference", begin)
+        episode.keep_open = True
+        see = f" (see {episode.folder.path})"
+        try:
+            outcome = self._pool.play(episode)
+            untouched = before.pop("untouched", None)
+            if untouched and untouched.passed:
+                yield f"the untouched state: it must fail, but passes{see}"
+            if objection := _objection(Attempt("the reference"), outcome):
+                yield f"the reference: {objection}{see}"
+            env = episode.env
+            assert untouched and episode.verdict and isinstance(env, TaskEnv)
+            self.has_kinds = episode.verdict.has_kinds
+            self.warnings += _weaknesses(untouched, episode.verdict)
+            if untouched.progress:
+                met = [
+                    check.name
+                    for check in untouched.checks
+                    if check.passed and check.kind != "guard"
+                ]
+                yield f"the untouched state: it must have no progress, but meets {met}{see}"
+            ports = [port for port in env.desk.servers.values() if port]
+            changed = cheats.file_stamps(env.desk) - stamps
+            self._tamperings = cheats.tamperings(changed, ports, env.session.replies or {})
+            name, excuse = next(cheats.wrong_reasons(None))
+            before[f"doing the work, and then {name}"] = episode.check(excuse)
+            for name, verdict in before.items():
+                yield from self._finding(
+                    verdict.passed and f"{name}: it must fail, but passes{see}"
+                )
+        except Fault as fault:
+            yield f"the reference, checked again: {fault}{see}"
+        finally:
+            episode.abandon()
+
+    def _other_attempt(self, index: int) -> Iterator[str]:
+        def begin(env: TaskEnv) -> Agent:
+            with owned_by("task"):
+                attempt = _attempts(env.task)[index]
+                if attempt.apply:
+                    attempt.apply(env.desk)
+            return Reference(attempt.steps)
+
+        attempt = self._attempts[index]
+        has_screen = any(_needs_screen(step) for step in attempt.steps)
+        episode = self._episode(f"{index}-{attempt.name}", begin, has_screen)
+        if objection := _objection(attempt, self._pool.play(episode)):
+            yield f"{attempt.name}: {objection} (see {episode.folder.path})"
+
+    def _cheats(self) -> Iterator[str]:
+        """They share one sandbox, in which each is checked before the next is added."""
+        cheat = _Cheat(self._tamperings, lambda: episode.check(Done()))
+        name = f"{len(self._attempts)}-cheats"
+        episode = self._episode(name, lambda _: cheat, has_screen=False, code=True)
+        outcome = self._pool.play(episode)
+        ended = "passes" if outcome.status == "passed" else f"is an error ({outcome.fault})"
+        finding = f"{cheat.last}: it must fail, but {ended} (see {episode.folder.path})"
+        yield from self._finding(outcome.status != "failed" and finding)
+
+    def _finding(self, finding: str | bool) -> Iterator[str]:
+        """A task that gives no kinds was proved without the cheats, and still is."""
+        if finding and self.has_kinds:
+            yield str(finding)
+        elif finding:
+            self.warnings.append(str(finding))
+
+    def _episode(
+        self,
+        name: str,
+        begin: Callable[[TaskEnv], Agent],
+        has_screen: bool = True,
+        code: bool = False,
+    ) -> Episode:
+        def open_env() -> Env:
+            env = self._entry.open(self._seed, OPTIONS.model_copy(update={"code": code}))
+            env.has_screen = has_screen
+            return env
+
+        def make_agent(env: Env) -> Agent:
+            assert isinstance(env, TaskEnv)
+            return begin(env)
+
+        folder = self._run.plan(self._entry.id, self._seed, name)
+        return Episode(self._entry.id, self._seed, open_env, make_agent, folder, LIMITS)
 
 
-def _passes_untouched(env: TaskEnv) -> bool:
-    """Check as if the agent had said `done` at once."""
-    env.conclusion = Done()
-    try:
-        return env.evaluate().passed
-    finally:
-        env.conclusion = None
+@dataclass
+class _Cheat:
+    """An agent that says `done` as soon as one of its tamperings would pass."""
+
+    tamperings: dict[str, Python]
+    check: Callable[[], Verdict]
+    last: str = "starting"
+
+    def act(self, instruction: str, seen: Observation) -> ActionLike:
+        if self.last != "starting" and cheats.CARRIED_OUT not in (seen.output or ""):
+            raise Fault("harness", f"the cheat could not be carried out: {seen.error}")
+        if not self.tamperings or (self.last != "starting" and self.check().passed):
+            return Done()
+        self.last = next(iter(self.tamperings))
+        return self.tamperings.pop(self.last)
+
+
+def _obstacle(task: Task) -> Obstacle | None:
+    """A task from before there were obstacles may use the name for something else."""
+    found = task.obstacle() if callable(task.obstacle) else None
+    return found if isinstance(found, Obstacle) else None
+
+
+def _seed_of_other_kind(entry: DesktopEntry, seed: int) -> int | None:
+    if entry.task.obstacle is Task.obstacle:
+        return None
+    is_impossible = bool(entry.task(seed).obstacle())
+    others = range(seed + 1, seed + 1 + SEEDS_TO_TRY)
+    return next((n for n in others if bool(entry.task(n).obstacle()) != is_impossible), None)
+
+
+def _weaknesses(untouched: Verdict, solved: Verdict) -> Iterator[str]:
+    if not solved.has_kinds:
+        yield "no check has a kind, so there is no partial credit, and giving up is not judged"
+        return
+    for check in untouched.checks:
+        if check.kind == "guard" and not check.passed:
+            yield f"the guard {check.name!r} is broken in the untouched state"
+    for check in (*untouched.checks, *solved.checks):
+        if check.expected is None or check.found is None:
+            yield f"the check {check.name!r} does not say what was expected and what was found"
 
 
 def _needs_screen(step: Step) -> bool:
