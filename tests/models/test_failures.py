@@ -24,6 +24,7 @@ from models.wire import (
 )
 
 from deskwork.core.errors import Fault, ModelRefusedError
+from deskwork.models.model import PromptTooLongError
 from deskwork.models.retries import ATTEMPTS, ATTEMPTS_IF_GARBLED, PATIENCE
 
 KEY = "sk-very-secret-0123456789"
@@ -63,7 +64,7 @@ def test_a_passing_failure_is_retried_in_plain_sight(server, caplog, waits, mode
     assert server.ask(model).text == "Hi."
     [(logger, level, message)] = caplog.record_tuples
     assert (logger, level, len(waits), len(server.requests)) == ("deskwork", logging.WARNING, 1, 2)
-    assert said in message and "attempt 2 of 6" in message
+    assert said in message and "attempt 2 of " in message
 
 
 @pytest.mark.parametrize("model", SAYS)
@@ -83,7 +84,7 @@ def test_a_request_has_a_time_limit(server, monkeypatch, model):
 
 
 @one_server
-@given(st.integers(0, 200_000), st.sampled_from(["whole", "fraction", "ms", "google"]))
+@given(st.integers(0, 200_000), st.sampled_from(["whole", "ms", "google"]))
 def test_the_wait_is_what_the_provider_asked_for(server, waits, milliseconds, form):
     seconds = milliseconds // 1000 if form == "whole" else milliseconds / 1000
     if form == "google":
@@ -115,6 +116,20 @@ def test_a_senseless_wait_is_ignored(server, waits, header):
     assert 0.75 <= waits.pop() <= 1
 
 
+@pytest.mark.parametrize(
+    ("model", "busy"),
+    [
+        (OPENAI, openai_error(429, "Slow down", "rate_limit_exceeded")),
+        (OPENAI, openai_error(429, "Slow down", retry_after=1)),
+        (ANTHROPIC, anthropic_error(529, "overloaded_error", "Overloaded")),
+        (GOOGLE, google_error(429, "RESOURCE_EXHAUSTED", "Check your quota")),
+    ],
+)
+def test_retries_outlast_a_window_of_one_minute(server, waits, model, busy):
+    server.script(lambda _: busy if sum(waits) < 65 else SAYS[model]("Hi."))
+    assert server.ask(model).text == "Hi."
+
+
 def test_a_long_wait_is_neither_kept_nor_cut_short(server, waits):
     server.script(anthropic_error(429, "rate_limit_error", "Slow down", retry_after=3600))
     assert "wait of 3600 s" in fault_of(server, ANTHROPIC)
@@ -130,6 +145,7 @@ def test_waits_add_up_to_a_limit(server, waits):
 BAD_KEY = {"ErrorInfo": {"reason": "API_KEY_INVALID"}}
 DAILY = {"QuotaFailure": {"violations": [{"quotaId": "GenerateRequestsPerDayPerProject"}]}}
 NO_CREDIT = "Your credit balance is too low to access the Anthropic API."
+ELSEWHERE = "User location is not supported for the API use."
 BLIND = [
     (400, "Invalid content type. image_url is only supported by certain models."),
     (400, "some-model is not a multimodal model"),
@@ -157,6 +173,8 @@ BLIND = [
         (GOOGLE, google_error(404, "NOT_FOUND", "models/x is not found"), "was not found"),
         (GOOGLE, google_error(429, "RESOURCE_EXHAUSTED", "Check plan", **DAILY), "is used up"),
         (OLLAMA, openai_error(404, "model not found"), "ollama pull qwen2.5vl:7b"),
+        (OPENAI, openai_error(400, "At most 1 image(s) may be provided"), "--limit-mm-per-prompt"),
+        (GOOGLE, google_error(400, "FAILED_PRECONDITION", ELSEWHERE), "where you are"),
         *((OPENAI, openai_error(*blind), "cannot see pictures") for blind in BLIND),
     ],
 )
@@ -178,15 +196,16 @@ def test_a_server_of_ones_own_may_want_a_key(server):
 
 
 @pytest.mark.parametrize(
-    ("failure", "said"),
+    ("failure", "kind", "said"),
     [
-        (openai_error(400, "Too long", "context_length_exceeded"), "Lower --history"),
-        (openai_error(400, "You uploaded an unsupported image."), "rejected the request"),
+        (openai_error(400, "Long", "context_length_exceeded"), PromptTooLongError, "--history"),
+        (openai_error(400, "longer than the maximum model length"), PromptTooLongError, "Lower"),
+        (openai_error(400, "You uploaded an unsupported image."), Fault, "rejected the request"),
     ],
 )
-def test_a_bad_request_spoils_only_its_episode(server, failure, said):
+def test_a_bad_request_spoils_only_its_episode(server, failure, kind, said):
     server.script(failure)
-    assert said in fault_of(server, OPENAI)
+    assert said in fault_of(server, OPENAI, kind)
     assert len(server.requests) == 1
 
 

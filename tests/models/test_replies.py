@@ -146,7 +146,7 @@ def test_prices(server):
 
 def test_cached_tokens_are_counted_at_their_own_price(server):
     server.script(claude("Hi.", cache_read_input_tokens=10_000))
-    assert server.ask(ANTHROPIC).usage == Usage(1, 11_000, 100, pytest.approx(0.0075))
+    assert server.ask(ANTHROPIC).usage == Usage(1, 11_000, 100, pytest.approx(0.0075), 10_000)
 
 
 def test_it_works_inside_a_running_event_loop(server):

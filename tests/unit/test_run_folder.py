@@ -93,6 +93,7 @@ def test_format_1_opens(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(json.dumps(content) + "\n")
     [episode] = summarize([RunFolder.open(tmp_path)])["episodes"]
+    assert episode["usage"].pop("cached_tokens") == 0
     stored = files["episodes/a-b--seed3/outcome.json"]
     [check], [stored_check] = episode["checks"], stored.pop("checks")
     assert stored.items() <= episode.items()

@@ -133,7 +133,8 @@ def print_comparison(comparison: Comparison) -> None:
 
 def usage_line(usage: UsageRow) -> str | None:
     cost = "price not known" if usage["cost"] is None else f"${usage['cost']:.4f}"
-    tokens = f"{usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out"
+    cached = f" ({usage['cached_tokens']:,} cached)" if usage["cached_tokens"] else ""
+    tokens = f"{usage['input_tokens']:,} tokens in{cached}, {usage['output_tokens']:,} out"
     return f"Model: {usage['calls']} calls, {tokens}, {cost}" if usage["calls"] else None
 
 

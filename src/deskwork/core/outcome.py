@@ -94,6 +94,8 @@ class Usage:
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = 0.0
+    # Those of the input tokens that were read from the provider's prompt cache.
+    cached_tokens: int = 0
 
     def checked(self) -> "Usage":
         """The same in plain numbers. One that could not be added up or stored is a `ValueError`."""
@@ -113,6 +115,7 @@ class Usage:
             self.input_tokens + other.input_tokens,
             self.output_tokens + other.output_tokens,
             None if self.cost is None or other.cost is None else self.cost + other.cost,
+            self.cached_tokens + other.cached_tokens,
         )
 
 

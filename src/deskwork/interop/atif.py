@@ -12,7 +12,7 @@ from deskwork.store.episode_folder import EpisodeFolder, TakenStep
 from deskwork.store.files import write
 from deskwork.store.run_folder import RunFolder
 
-VERSION = "ATIF-v1.6"
+VERSION = "ATIF-v1.8"
 
 
 def export_atif(runs: Sequence[RunFolder], out: Path) -> list[Path]:
@@ -54,6 +54,7 @@ def _trajectory(run: RunFolder, episode: EpisodeFolder, outcome: Outcome) -> dic
         "final_metrics": {
             "total_prompt_tokens": usage.input_tokens,
             "total_completion_tokens": usage.output_tokens,
+            "total_cached_tokens": usage.cached_tokens,
             "total_cost_usd": usage.cost,
             "total_steps": len(steps),
         },
@@ -72,20 +73,29 @@ def _step(taken: TakenStep, number: int, episode: EpisodeFolder) -> dict[str, An
     content = _shown(taken)
     if not number:
         task = {"type": "text", "text": episode.instruction()}
-        return {"step_id": 1, "source": "user", "message": [task, *content]}
+        return {
+            "step_id": 1,
+            "timestamp": taken.time,
+            "source": "user",
+            "message": [task, *content],
+        }
     arguments = action_json(taken.action) if taken.action else {"type": "malformed"}
     call, name = f"call-{number}", arguments.pop("type")
-    step = {
+    step: dict[str, Any] = {
         "step_id": number + 1,
+        "timestamp": taken.time,
         "source": "agent",
         "message": taken.thought,
         "tool_calls": [{"tool_call_id": call, "function_name": name, "arguments": arguments}],
         "observation": {"results": [{"source_call_id": call, "content": content}]},
     }
+    if taken.reasoning:
+        step["reasoning_content"] = taken.reasoning
     if (usage := taken.usage).calls:
         step["metrics"] = {
             "prompt_tokens": usage.input_tokens,
             "completion_tokens": usage.output_tokens,
+            "cached_tokens": usage.cached_tokens,
             "cost_usd": usage.cost,
         }
     return step

@@ -19,6 +19,8 @@ from deskwork.core.errors import UsageError, unknown_name
 from deskwork.core.options import DEFAULT_LIMITS, DEFAULT_OPTIONS, EnvOptions, Limits
 from deskwork.core.task import InstructionKind
 from deskwork.episode import Episode
+from deskwork.interop.view import View
+from deskwork.models.pictures import picture_size
 from deskwork.runs.driven import claim_folder, new_episode, new_run
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.entry import Entry
@@ -29,6 +31,8 @@ Seen = dict[str, Any]
 
 class AnyText(spaces.Space[str]):
     """Gymnasium's own `Text` needs a list of every character that may occur."""
+
+    is_np_flattenable = False
 
     def contains(self, x: Any) -> bool:
         return isinstance(x, str)
@@ -43,6 +47,8 @@ class AnyText(spaces.Space[str]):
 class Actions(spaces.Space[Any]):
     """Deskwork's actions, typed or as JSON. A sample is a click somewhere on the screen."""
 
+    is_np_flattenable = False
+
     def __init__(self, size: tuple[int, int]) -> None:
         super().__init__()
         self.size = size
@@ -56,6 +62,13 @@ class Actions(spaces.Space[Any]):
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Actions) and other.size == self.size
+
+
+# As Gymnasium's own spaces of no fixed size do, these stay as they are in a flattened `Dict`.
+for _kind in (AnyText, Actions):
+    spaces.flatten_space.register(_kind, lambda space: space)
+    spaces.flatten.register(_kind, lambda space, x: x)
+    spaces.unflatten.register(_kind, lambda space, x: x)
 
 
 class DeskworkEnv(gymnasium.Env[Seen, ActionLike]):
@@ -73,15 +86,18 @@ class DeskworkEnv(gymnasium.Env[Seen, ActionLike]):
         render_mode: str | None = None,
         max_seconds: float = math.inf,
         out: str | os.PathLike[str] | None = None,
+        image_edge: int | None = None,
         **options: Any,
     ) -> None:
+        self._view = View(image_edge)
         self.render_mode = render_mode
         self._options = EnvOptions.checked(instruction=instruction, size=size, code=code, **options)
         self._limits = Limits.checked(max_steps=max_steps, max_seconds=max_seconds)
         self._entry = select_one(task)
-        self._size = width, height = self._size_of(self._entry)
+        self._size = self._size_of(self._entry)
+        width, height = picture_size(self._size, self._view.options)
         self._entry.install()
-        self.action_space = Actions(self._size)
+        self.action_space = Actions((width, height))
         picture = spaces.Box(0, 255, (height, width, 3), np.uint8)
         texts = {name: AnyText() for name in ("instruction", "text", "error", "output")}
         self.observation_space = spaces.Dict({"screenshot": picture, **texts})
@@ -117,7 +133,7 @@ class DeskworkEnv(gymnasium.Env[Seen, ActionLike]):
     def step(self, action: ActionLike | Decision) -> tuple[Seen, float, bool, bool, dict[str, Any]]:
         if not (episode := self._episode):
             raise gymnasium.error.ResetNeeded("No episode is under way. Call reset first.")
-        if episode.step(action):
+        if episode.step(self._view.action(action, episode.screen)):
             return self._observation(episode), 0.0, False, False, {"seen": episode.last_seen}
         self._episode = None
         observation, outcome = self._observation(episode), episode.outcome
@@ -144,7 +160,14 @@ class DeskworkEnv(gymnasium.Env[Seen, ActionLike]):
 
     def _new_run(self, out: Path) -> RunFolder:
         free = claim_folder(out)
-        return new_run("gymnasium", [self._entry], self._options, self._limits, free)
+        return new_run(
+            "gymnasium",
+            [self._entry],
+            self._options,
+            self._limits,
+            free,
+            self._view.options.image_edge,
+        )
 
     def _change_task(self, entry: Entry) -> None:
         if (size := self._size_of(entry)) != self._size:
@@ -164,7 +187,7 @@ class DeskworkEnv(gymnasium.Env[Seen, ActionLike]):
             raise episode.error
         seen = episode.last_seen
         assert seen
-        self._pixels = np.array(Image.open(io.BytesIO(seen.screenshot)).convert("RGB"))
+        self._pixels = np.array(Image.open(io.BytesIO(self._view.picture(seen))).convert("RGB"))
         return {
             "screenshot": self._pixels,
             "instruction": episode.instruction,

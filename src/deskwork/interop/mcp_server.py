@@ -11,8 +11,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from deskwork.core.errors import DeskworkError, unknown_name
 from deskwork.core.options import EnvOptions, Limits
+from deskwork.core.outcome import Usage
 from deskwork.episode import Episode
 from deskwork.interop.messages import ACTIONS, tell
+from deskwork.interop.view import View
 from deskwork.prompting.data import DataMarker
 from deskwork.runs.driven import new_episode, new_run
 from deskwork.suites.entry import Entry
@@ -24,11 +26,17 @@ class Tools:
     """Only the tasks that the user named can be started, so a client names no file and no site."""
 
     def __init__(
-        self, entries: Sequence[Entry], options: EnvOptions, limits: Limits, out: Path | None
+        self,
+        entries: Sequence[Entry],
+        options: EnvOptions,
+        limits: Limits,
+        out: Path | None,
+        image_edge: int | None = None,
     ) -> None:
         self._entries = {entry.id: entry for entry in entries}
         self._options, self._limits = options, limits
-        self.run = new_run("mcp", entries, options, limits, out)
+        self._view = View(image_edge)
+        self.run = new_run("mcp", entries, options, limits, out, image_edge)
         self.marker = DataMarker()
         self._episode: Episode | None = None
         self._starting = threading.Lock()
@@ -47,6 +55,7 @@ class Tools:
             self.close()
             entry = self._entries[task]
             self._episode = new_episode(entry, seed, self.run, self._options, self._limits)
+            self._episode.outcome.usage = Usage(cost=None)  # Only the client knows.
             return self._reply(Episode.start)
 
     def look(self) -> Reply:
@@ -54,7 +63,7 @@ class Tools:
         return self._reply(Episode.look)
 
     def act(self, action: dict[str, Any]) -> Reply:
-        return self._reply(lambda episode: episode.step(action))
+        return self._reply(lambda episode: episode.step(self._view.action(action, episode.screen)))
 
     def finish(self, answer: str | None = None, give_up: bool = False) -> Reply:
         """End the task and get its score. Give the answer if one was asked for, or give up."""
@@ -72,7 +81,8 @@ class Tools:
             call(episode)
         except DeskworkError as error:
             raise ToolError(str(error)) from None
-        picture = [Image(data=episode.screen.screenshot, format="jpeg")] if episode.screen else []
+        seen = episode.screen
+        picture = [Image(data=self._view.picture(seen), format="jpeg")] if seen else []
         return [tell(episode, self.marker), *picture]
 
 

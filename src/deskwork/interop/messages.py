@@ -2,6 +2,7 @@
 
 from deskwork.core import actions
 from deskwork.core.action_help import action_help
+from deskwork.core.observation import Observation
 from deskwork.core.outcome import Outcome
 from deskwork.episode import Episode
 from deskwork.prompting.data import DataMarker
@@ -15,13 +16,13 @@ ACTIONS = prompt(__file__, "actions", actions=action_help(_OFFERED))
 def tell(episode: Episode, marker: DataMarker | None = None) -> str:
     if not (seen := episode.screen):
         return _result(episode.outcome)
-    news = [
-        f"{label}: {text}"
-        for label, text in (("Result", seen.effect), ("Error", seen.error), ("Output", seen.output))
-        if text
-    ]
-    screen = "\n".join([*news, seen.text])
+    screen = "\n".join([*news_in(seen), seen.text])
     return f"Task: {episode.instruction}\n\n{marker.wrap(screen) if marker else screen}"
+
+
+def news_in(seen: Observation) -> list[str]:
+    said = (("Result", seen.effect), ("Error", seen.error), ("Output", seen.output))
+    return [f"{label}: {text}" for label, text in said if text]
 
 
 def _result(outcome: Outcome) -> str:

@@ -17,8 +17,14 @@ def check_model(options: AgentOptions) -> None:
         _check_local_extra("--ranker")
     if provider != LOCAL:
         find_endpoint(options)
+        if provider == "bedrock" and not find_spec("boto3"):
+            raise UsageError(
+                "A bedrock: model needs boto3. In Deskwork's checkout: pip install -e '.[bedrock]'"
+            )
     elif options.base_url:
         raise UsageError("A local: model runs in this process, so --base-url does not apply.")
+    elif options.effort or options.model_options:
+        raise UsageError("A local: model takes neither --effort nor --model-option.")
     else:
         _check_local_extra("A local: model")
 
@@ -30,10 +36,10 @@ def open_model(options: AgentOptions) -> Model:
     if provider == LOCAL:
         from deskwork.models.local import LocalModel
 
-        return LocalModel(name, Tariff.of(options))
+        return LocalModel(name, options)
     from deskwork.models.remote import RemoteModel
 
-    return RemoteModel(find_endpoint(options), Tariff.of(options))
+    return RemoteModel(find_endpoint(options), options)
 
 
 def price_is_known(options: AgentOptions) -> bool:

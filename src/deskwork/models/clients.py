@@ -10,13 +10,12 @@ from typing import Any, TypeVar
 import httpx2
 from pydantic_ai.models import Model
 
-from deskwork.models.endpoint import PROVIDERS, Endpoint
+from deskwork.models.endpoint import Endpoint
+from deskwork.models.providers import NO_KEY, build
 
 T = TypeVar("T")
 
 CONNECT_SECONDS = 10
-# The SDKs insist on a key, and would look for one elsewhere. This one never leaves the process.
-NO_KEY = "deskwork-has-no-key"
 
 _starting = threading.Lock()
 
@@ -64,51 +63,4 @@ async def _drop_absent_key(request: httpx2.Request) -> None:
 
 @functools.cache
 def _client(endpoint: Endpoint, process: int) -> Model:
-    build = {"anthropic": _anthropic, "google": _google}.get(endpoint.provider, _openai)
-    return build(endpoint, endpoint.key or NO_KEY, _connections(process))
-
-
-def _openai(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Model:
-    from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIResponsesModel
-    from pydantic_ai.providers.ollama import OllamaProvider
-    from pydantic_ai.providers.openai import OpenAIProvider
-
-    from deskwork.models.lenient_chat import LenientChatModel
-
-    sdk = AsyncOpenAI(base_url=endpoint.url, api_key=key, http_client=http, max_retries=0)
-    if endpoint.provider == "ollama":
-        return LenientChatModel(endpoint.name, provider=OllamaProvider(openai_client=sdk))
-    if endpoint.provider == "openai-responses":
-        return OpenAIResponsesModel(endpoint.name, provider=OpenAIProvider(openai_client=sdk))
-    return LenientChatModel(endpoint.name, provider=OpenAIProvider(openai_client=sdk))
-
-
-def _anthropic(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Model:
-    from anthropic import AsyncAnthropic
-    from pydantic_ai.models.anthropic import AnthropicModel
-    from pydantic_ai.providers.anthropic import AnthropicProvider
-
-    # The SDK sends the key as a bearer token. A gateway may read only the older header.
-    older = {} if endpoint.url == PROVIDERS["anthropic"].url else {"x-api-key": key}
-    sdk = AsyncAnthropic(
-        base_url=endpoint.url, api_key=key, http_client=http, max_retries=0, default_headers=older
-    )
-    return AnthropicModel(
-        endpoint.name,
-        provider=AnthropicProvider(anthropic_client=sdk),
-        # The API demands a limit. With a much higher one, the SDK would insist on streaming.
-        settings={"max_tokens": 8192},
-    )
-
-
-def _google(endpoint: Endpoint, key: str, http: httpx2.AsyncClient) -> Model:
-    from google.genai.types import HttpRetryOptions
-    from pydantic_ai.models.google import GoogleModel
-    from pydantic_ai.providers.google import GoogleProvider
-
-    once = HttpRetryOptions(attempts=1)
-    provider = GoogleProvider(
-        base_url=endpoint.url, api_key=key, http_client=http, retry_options=once
-    )
-    return GoogleModel(endpoint.name, provider=provider)
+    return build(endpoint, _connections(process))

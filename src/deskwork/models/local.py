@@ -9,6 +9,7 @@ from typing import Any
 from PIL import Image
 from pydantic_ai.usage import RequestUsage
 
+from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import Fault, ModelRefusedError
 from deskwork.models.endpoint import request_timeout
 from deskwork.models.model import Reply, Turn
@@ -21,9 +22,13 @@ _busy = threading.Lock()
 
 
 class LocalModel:
-    def __init__(self, name: str, tariff: Tariff) -> None:
+    def __init__(self, name: str, options: AgentOptions) -> None:
         self._name = name
-        self._tariff = tariff
+        self._tariff = Tariff.of(options)
+        self._decoding: dict[str, Any] = {"max_new_tokens": options.max_tokens or MAX_NEW_TOKENS}
+        self._decoding["do_sample"] = bool(options.temperature)
+        if options.temperature:
+            self._decoding["temperature"] = options.temperature
 
     def ask(self, system: str, turns: Sequence[Turn]) -> Reply:
         with _busy:
@@ -43,9 +48,8 @@ class LocalModel:
             processor_kwargs=_without_enlarging(processor, chat),
         ).to(network.device, network.dtype)
         length = prompt["input_ids"].shape[1]
-        written = network.generate(
-            **prompt, do_sample=False, max_new_tokens=MAX_NEW_TOKENS, max_time=request_timeout()
-        )[0, length:].tolist()
+        written = network.generate(**prompt, **self._decoding, max_time=request_timeout())
+        written = written[0, length:].tolist()
         stops = network.generation_config.eos_token_id
         complete = written[-1] in (stops if isinstance(stops, list) else [stops])
         return Reply(

@@ -9,8 +9,11 @@ from tenacity import RetryCallState
 
 from deskwork.core.errors import Fault, ModelRefusedError
 from deskwork.models.failures import Failure
+from deskwork.models.model import PromptTooLongError
 
 ATTEMPTS = 6
+# Rate limits are counted by the minute, and the last two waits alone are longer than that.
+ATTEMPTS_IF_BUSY = 8
 # A reply that cannot be read is more often a wrong address than bad luck.
 ATTEMPTS_IF_GARBLED = 3
 # No attempt begins later than this many seconds after the first.
@@ -35,11 +38,11 @@ def retry(attempt: Callable[[], T | Failure]) -> T:
         return result
     if result.kind == "hopeless":
         raise ModelRefusedError(str(result))
-    raise Fault("provider", str(result))
+    raise (PromptTooLongError if result.kind == "too_long" else Fault)("provider", str(result))
 
 
 def _may_mend(result: object) -> bool:
-    return isinstance(result, Failure) and result.kind not in ("hopeless", "final")
+    return isinstance(result, Failure) and result.kind not in ("hopeless", "final", "too_long")
 
 
 def _failure(state: RetryCallState) -> Failure:
@@ -49,7 +52,8 @@ def _failure(state: RetryCallState) -> Failure:
 
 
 def _attempts(state: RetryCallState) -> int:
-    return ATTEMPTS_IF_GARBLED if _failure(state).kind == "garbled" else ATTEMPTS
+    special = {"garbled": ATTEMPTS_IF_GARBLED, "busy": ATTEMPTS_IF_BUSY}
+    return special.get(_failure(state).kind, ATTEMPTS)
 
 
 def _is_last(state: RetryCallState) -> bool:
@@ -59,7 +63,9 @@ def _is_last(state: RetryCallState) -> bool:
 
 def _wait(state: RetryCallState) -> float:
     asked = _failure(state).retry_after
-    return _BACKOFF(state) if asked is None else asked
+    if asked is None or state.attempt_number >= ATTEMPTS:  # By now its word has proved too hopeful.
+        return max(asked or 0, _BACKOFF(state))
+    return asked
 
 
 def _announce(state: RetryCallState) -> None:

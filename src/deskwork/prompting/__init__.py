@@ -26,6 +26,10 @@ MAX_THOUGHT = 200
 Answer = TypeVar("Answer")
 
 
+class OwnPrompt(str):
+    """The user's system prompt. It is sent as it is, since a model may be trained on it."""
+
+
 class Conversation:
     """One episode's model. Whatever a page or a program wrote goes through `data` first."""
 
@@ -38,6 +42,7 @@ class Conversation:
         self._frame = lru_cache(maxsize=1)(partial(Frame, options=options))
         self._calls: list[dict[str, Any]] = []
         self._usage = Usage()
+        self._reasoning: list[str] = []
 
     def data(self, text: str) -> str:
         return self._marker.wrap(text)
@@ -45,37 +50,51 @@ class Conversation:
     def frame(self, seen: Observation) -> Frame:
         return self._frame(seen.screenshot)
 
+    def own_prompt(self, instruction: str) -> OwnPrompt | None:
+        """What `--system-prompt` gave, with the task in place of any `{instruction}`."""
+        text = self.options.system_prompt_text
+        return OwnPrompt(text.replace("{instruction}", instruction)) if text else None
+
     def call(self, system: str, turns: Sequence[Turn]) -> Reply:
-        """One call. The rule about data is added to every system prompt."""
-        system = f"{system}\n\n{self._marker.rule}"
-        reply = self._model.ask(system, turns)
+        """One call. The rule about data joins the system prompt, unless that is the user's own."""
+        if isinstance(system, OwnPrompt):
+            first, *rest = turns
+            cached = first.cached_parts and first.cached_parts + 1
+            turns = [Turn("user", [self._marker.rule, *first.parts], cached), *rest]
+        else:
+            system = f"{system}\n\n{self._marker.rule}"
+        reply = self._model.ask(str(system), turns)
         self._usage += reply.usage
+        self._reasoning += filter(None, [reply.reasoning])
         sent = [{"role": turn.role, "parts": [*map(_recordable, turn.parts)]} for turn in turns]
-        self._calls.append(
-            {"system": system, "turns": sent, "reply": reply.text, "ending": reply.ending}
-        )
+        record = {"system": system, "turns": sent, "reply": reply.text, "ending": reply.ending}
+        self._calls.append(record | ({"warning": reply.warning} if reply.warning else {}))
         return reply
 
     def ask(
         self, system: str, parts: Sequence[str | bytes], read: Callable[[str], Answer]
     ) -> Answer:
         """What `read` makes of the reply. One that it cannot use goes back with the reason."""
-        turns = [Turn("user", parts)]
+        return self.ask_after(system, [Turn("user", parts)], read)
+
+    def ask_after(self, system: str, turns: list[Turn], read: Callable[[str], Answer]) -> Answer:
         for _ in range(TRIES):
             reply = self.call(system, turns)
             try:
                 return read(usable_text(reply))
             except UnusableReplyError as error:
                 reason = str(error)
-            turns += [echo(reply), Turn("user", [correction(reason)])]
+            turns = [*turns, echo(reply), Turn("user", [correction(reason)])]
         raise UnusableReplyError(reason)
 
     def decide(self, action: Action, thought: str, **details: Any) -> Decision:
         """End a step: its decision takes the record of the calls made since the last one."""
         thought = one_line(thought, MAX_THOUGHT)
         details |= {**self.docs.record(), "calls": self._calls}
+        if self._reasoning:
+            details["reasoning"] = "\n\n".join(self._reasoning)
         decision = Decision(action, thought, details, self._usage)
-        self._calls, self._usage = [], Usage()
+        self._calls, self._usage, self._reasoning = [], Usage(), []
         return decision
 
 

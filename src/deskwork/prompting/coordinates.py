@@ -1,15 +1,19 @@
 """The one place where pictures are shrunk for a model, and its points are brought back."""
 
 import io
+from functools import cached_property
 
 from PIL import Image
 
 from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Point
+from deskwork.models.pictures import picture_size
 
 THOUSAND = 1000
 JPEG_QUALITY = 90
+# How far Chromium scrolls for one notch of the wheel.
+NOTCH_PIXELS = 120
 
 
 class Frame:
@@ -18,18 +22,19 @@ class Frame:
     def __init__(self, screenshot: bytes, options: AgentOptions) -> None:
         self._screenshot = screenshot
         self.screen_size = Image.open(io.BytesIO(screenshot)).size
-        longest = max(self.screen_size)
-        scale = min(1, (options.image_edge or longest) / longest)
         # The size of the picture that is sent.
-        self.size = _scaled(self.screen_size, scale)
-        self.picture = self.shrink(screenshot)
+        self.size = picture_size(self.screen_size, options)
         # Where the model puts the screen's bottom right corner.
-        self._extent = (THOUSAND, THOUSAND) if options.coordinates == "thousandths" else self.size
+        self.extent = (THOUSAND, THOUSAND) if options.coordinates == "thousandths" else self.size
+
+    @cached_property
+    def picture(self) -> bytes:
+        return self.shrink(self._screenshot)
 
     @property
     def pixels_per_unit(self) -> tuple[float, float]:
         """How many pixels of the screen one of the model's units is, across and down."""
-        (width, height), (across, down) = self.screen_size, self._extent
+        (width, height), (across, down) = self.screen_size, self.extent
         return width / across, height / down
 
     def shrink(self, picture: bytes) -> bytes:
@@ -41,7 +46,7 @@ class Frame:
 
     def zoom(self, left: float, top: float, right: float, bottom: float) -> bytes:
         """A region that the model names, cut from the full screenshot and as large as fits."""
-        across, down = self._extent
+        across, down = self.extent
         if not (0 <= left < right <= across and 0 <= top < bottom <= down):
             raise ActionError(f"A region must lie between (0, 0) and ({across}, {down}).")
         corners = (*self.to_screen(left, top), *self.to_screen(right, bottom))
@@ -52,12 +57,12 @@ class Frame:
 
     def to_screen(self, x: float, y: float) -> Point:
         """A model's point in the screenshot's pixels. One that is off the picture stays off it."""
-        (width, height), (across, down) = self.screen_size, self._extent
+        (width, height), (across, down) = self.screen_size, self.extent
         return Point(_to_pixels(x, across, width), _to_pixels(y, down, height))
 
     def to_model(self, point: Point) -> Point:
         """A point of the screenshot in the model's units, as whole numbers."""
-        (width, height), (across, down) = self.screen_size, self._extent
+        (width, height), (across, down) = self.screen_size, self.extent
         return Point(round(point.x * across / width), round(point.y * down / height))
 
 

@@ -11,6 +11,7 @@ class UsageRow(TypedDict):
     input_tokens: int
     output_tokens: int
     cost: float | None
+    cached_tokens: int
 
 
 class CheckRow(TypedDict):

@@ -28,9 +28,15 @@ def claim_folder(out: Path) -> Path:
 
 
 def new_run(
-    way_in: str, entries: Sequence[Entry], options: EnvOptions, limits: Limits, out: Path | None
+    way_in: str,
+    entries: Sequence[Entry],
+    options: EnvOptions,
+    limits: Limits,
+    out: Path | None,
+    image_edge: int | None = None,
 ) -> RunFolder:
     config = {"agent": way_in, **options.model_dump(mode="json"), **limits.stored()}
+    config |= {"image_edge": image_edge} if image_edge else {}
     return RunFolder.create(out, way_in, config, install_all(entries), **task_set(entries))
 
 

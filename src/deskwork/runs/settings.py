@@ -58,6 +58,7 @@ class RunSettings:
             "abilities": entry.abilities(self.env_options),
             "apps": entry.apps,
             "task_passages": entry.task_passages,
+            "is_sealed": entry.is_sealed(self.env_options),
         }
         return entry.fit(self.agent_options.model_copy(update=of_task))
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,10 @@ class TakenStep:
     usage: Usage = field(default_factory=Usage)
     # Whether the agent only looked again, which is not counted as a step.
     is_look: bool = False
+    # What its model thought before it replied.
+    reasoning: str = ""
+    # When it was recorded, in ISO 8601. The first release did not keep this.
+    time: str | None = None
 
 
 class EpisodeFolder:
@@ -132,7 +137,9 @@ class EpisodeFolder:
                     action = parse_action(fields.get("action"))
                 usage = Usage(**fields.get("usage", {}))
                 thought, is_look = fields.get("thought", ""), bool(fields.get("look"))
-                yield TakenStep(number, action, seen, thought, usage, is_look)
+                reasoning = str(fields.get("details", {}).get("reasoning", ""))
+                time = fields.get("time")
+                yield TakenStep(number, action, seen, thought, usage, is_look, reasoning, time)
 
     def _add_line(
         self, number: int, chosen: Mapping[str, Any], seen: Observation, seconds: float
@@ -141,7 +148,7 @@ class EpisodeFolder:
         self._write(picture, seen.screenshot)
         looked = {name: value for name, value in asdict(seen).items() if name != "screenshot"}
         line = {"step": number, **chosen, "seconds": seconds, "screenshot": picture, **looked}
-        append_line(self.path / "steps.jsonl", line)
+        append_line(self.path / "steps.jsonl", line | {"time": datetime.now(UTC).isoformat()})
 
     def _write(self, name: str, content: bytes | str) -> None:
         write(self.path / name, content)

@@ -86,6 +86,10 @@ class Entry(ABC):
         """Whether an action may wait for a person to allow it."""
         return False
 
+    def is_sealed(self, options: EnvOptions) -> bool:
+        """Whether nothing that an agent does can reach beyond a sandbox."""
+        return False
+
     def pack(self) -> Callable[[], "Entry"]:
         """Something to pickle, which gives the same task on a machine that shares no disk."""
         return partial(replace, self)

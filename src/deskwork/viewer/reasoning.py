@@ -17,6 +17,7 @@ class Call(BaseModel):
     system: str = ""
     turns: list[Message]
     reply: str
+    warning: str | None = None
 
 
 class _Plan(BaseModel):
@@ -30,6 +31,8 @@ class _Grounding(BaseModel):
 @dataclass
 class Reasoning:
     plan: str = ""
+    # What the model thought before it replied.
+    thinking: str = ""
     # Each candidate as it was listed, by its element's id.
     candidates: dict[int, str] = field(default_factory=dict)
     calls: list[Call] = field(default_factory=list)
@@ -39,6 +42,8 @@ class Reasoning:
 
 def read_reasoning(details: dict[str, Any]) -> Reasoning:
     found = Reasoning(rest=dict(details))
+    if isinstance(details.get("reasoning"), str):
+        found.thinking = found.rest.pop("reasoning")
     with suppress(ValidationError, KeyError):
         found.plan = _Plan.model_validate(details["plan"]).reasoning
         del found.rest["plan"]

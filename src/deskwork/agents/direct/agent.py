@@ -1,17 +1,18 @@
-"""One call a step, with the last few turns before it."""
+"""One call a step, with what its memory holds of the turns before."""
 
 import re
 from collections import deque
+from functools import partial
 
 from deskwork.agents.direct import code_actions, json_actions
 from deskwork.core.actions import Abort, Action, Wait
-from deskwork.core.agent import AgentOptions, Decision
+from deskwork.core.agent import OPEN_FORMS, AgentOptions, Decision
 from deskwork.core.errors import UsageError
-from deskwork.core.observation import Observation
+from deskwork.core.observation import Observation, Point
 from deskwork.models.catalog import check_model
-from deskwork.models.model import Turn
 from deskwork.prompting import Conversation, correction, echo
 from deskwork.prompting.docs import SearchDocs, check_docs
+from deskwork.prompting.memory import Question, about_long_memory, memory_for, take_notes
 from deskwork.prompting.prompts import conduct, prompt
 from deskwork.prompting.replies import UnusableReplyError, lines_and_blocks, usable_text
 from deskwork.prompting.screen import about_points, result_of_action, senses, show_screen
@@ -19,10 +20,8 @@ from deskwork.prompting.screen import about_points, result_of_action, senses, sh
 # How many replies in a row may be unusable.
 MAX_UNUSABLE = 4
 
-# For each action space, its prompt and the reader of its replies.
-_SPACES = {
-    "json": ("json_actions", json_actions.read_actions),
-    "pyautogui": ("code_actions", code_actions.read_actions),
+_PROMPTS = {"json": "json_actions", "pyautogui": "code_actions"} | {
+    form: f"{form.replace('-', '_')}_actions" for form in OPEN_FORMS
 }
 
 
@@ -31,12 +30,12 @@ class Direct:
     afresh_offline = True
 
     def __init__(self, options: AgentOptions) -> None:
-        self._space, self._read = _SPACES[options.actions]
         self._conversation = Conversation(options)
         self._docs = self._conversation.docs
         abilities = options.abilities | self._docs.abilities
         self._options = options.model_copy(update={"abilities": abilities})
-        self._earlier: deque[tuple[Turn, Turn]] = deque(maxlen=options.history)
+        self._memory = memory_for(self._conversation)
+        self._pointer: Point | None = None
         # The last reply's actions that have not run yet, and the results of those that have.
         self._queue: deque[Action | SearchDocs] = deque()
         self._results: list[str] = []
@@ -58,33 +57,51 @@ class Direct:
         self._take_result(seen)
         if self._queue:
             return self._next("The next action of the same reply.")
-        question = Turn("user", [*self._feedback(), *show_screen(seen, self._conversation)])
-        turns = [turn for pair in self._earlier for turn in pair]
-        # Earlier turns are kept without their passages, so that a prompt holds only one set.
-        passages = self._docs.show(instruction, self._conversation.data)
-        turns.append(Turn("user", [*passages, *question.parts]))
-        reply = self._conversation.call(self._system(instruction, seen), turns)
-        self._earlier.append((question, echo(reply)))
+        question, call = self._question(instruction, seen), self._conversation.call
+        reply = self._memory.ask(question, partial(call, question.system))
+        self._memory.keep(echo(reply))
         self._results = []
         try:
             text = usable_text(reply)
-            self._queue += self._read(text, seen, self._conversation.frame(seen), self._options)
+            self._memory.notes.add(take_notes(text)[0])
+            self._queue += self._read(text, seen)
         except UnusableReplyError as error:
             return self._complain(str(error))
         self._complaints = []
         return self._next(_prose(text))
 
+    def _question(self, instruction: str, seen: Observation) -> Question:
+        conversation = self._conversation
+        system = conversation.own_prompt(instruction) or self._system(instruction, seen)
+        own = self._options.system_prompt_text
+        task = [f"Your task:\n{instruction}"] if own and "{instruction}" not in own else []
+        passages = self._docs.show(instruction, conversation.data)
+        return Question(system, task, self._feedback(), passages, show_screen(seen, conversation))
+
+    def _read(self, text: str, seen: Observation) -> list[Action | SearchDocs]:
+        frame, options = self._conversation.frame(seen), self._options
+        if options.actions == "pyautogui":
+            return code_actions.read_actions(text, seen, frame, options)
+        actions = json_actions.read_actions(text, seen, frame, options, self._pointer)
+        if options.actions == "json":
+            self._memory.notes.add(json_actions.notes_in(text))
+        return actions
+
     def _system(self, instruction: str, seen: Observation) -> str:
         options = self._options
-        tags = options.abilities | senses(options)
+        form = "open" if options.actions in OPEN_FORMS else "ours"
+        tags = options.abilities | senses(options) | {options.memory, form}
         points = about_points(self._conversation.frame(seen), options)
         listed = json_actions.help_on(options.abilities)
         return prompt(
             __file__,
             "system",
             tags,
-            actions=prompt(__file__, self._space, tags, points=points, actions=listed),
+            actions=prompt(
+                __file__, _PROMPTS[options.actions], tags, points=points, actions=listed
+            ),
             history=options.history,
+            long_memory=about_long_memory(),
             conduct=conduct(),
             task=instruction,
         )
@@ -107,6 +124,7 @@ class Direct:
 
     def _next(self, thought: str) -> Decision:
         action = self._queue.popleft()
+        self._pointer = json_actions.pointer_after(action, self._pointer)
         self._awaits_result = not isinstance(action, SearchDocs)
         if isinstance(action, SearchDocs):
             result = self._docs.search(action.query)
@@ -125,4 +143,4 @@ class Direct:
 
 def _prose(text: str) -> str:
     prose = " ".join(part for part in lines_and_blocks(text) if isinstance(part, str))
-    return re.sub(r"\*\*|#+ ", "", prose).strip()
+    return re.sub(r"\*\*|#+ |<tool_call>.*", "", prose).strip()

@@ -6,11 +6,11 @@ import textwrap
 from deskwork.agents.direct.words import read_word
 from deskwork.core.actions import Action, parse_action
 from deskwork.core.agent import AgentOptions
-from deskwork.core.code_kind import scaling_code
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Observation
 from deskwork.prompting.coordinates import Frame
 from deskwork.prompting.docs import SEARCH, SearchDocs
+from deskwork.prompting.points import scaling
 from deskwork.prompting.replies import Block, UnusableReplyError, lines_and_blocks
 from deskwork.prompting.screen import senses
 
@@ -30,7 +30,7 @@ def read_actions(
         word = read_word(last_line) if _WORD.match(last_line) else None
         code = code if word else piece
         names = _element_points(code, seen, frame) if "text" in senses(options) else []
-        actions += [_python([*_scaling(frame), *names, code]), *([word] if word else [])]
+        actions += [_python([*scaling(frame), *names, code]), *([word] if word else [])]
     if SEARCH not in options.abilities and any(isinstance(a, SearchDocs) for a in actions):
         raise UnusableReplyError("There is no manual to search.")
     if not actions:
@@ -64,14 +64,6 @@ def _element_points(code: str, seen: Observation, frame: Frame) -> list[str]:
     named = set(re.findall(r"\belement_([0-9]+)\b", code))
     points = {e.id: frame.to_model(e.box.center) for e in seen.elements if str(e.id) in named}
     return [f"element_{number} = ({x:.0f}, {y:.0f})" for number, (x, y) in points.items()]
-
-
-def _scaling(frame: Frame) -> list[str]:
-    """Code may work its points out as it runs, so they are converted then."""
-    across, down = frame.pixels_per_unit
-    if (across, down) == (1, 1):
-        return []
-    return [scaling_code(across, down)]
 
 
 def _python(lines: list[str]) -> Action:

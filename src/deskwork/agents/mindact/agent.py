@@ -93,8 +93,9 @@ class MindAct:
             options=data("\n".join(f"{letter}. {describe(e)}" for letter, e in options.items())),
         )
         read = partial(read_pick, options=options)
+        system = self._conversation.own_prompt(instruction) or prompt(__file__, "system")
         try:
-            return self._conversation.ask(prompt(__file__, "system"), [question], read)
+            return self._conversation.ask(system, [question], read)
         except UnusableReplyError:
             return None
 

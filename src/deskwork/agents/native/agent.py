@@ -1,6 +1,5 @@
 """Runs a model's tool calls one action a step, and asks again when they are used up."""
 
-import math
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -9,21 +8,20 @@ from deskwork.agents.native.call import Call
 from deskwork.agents.native.translator import Translator
 from deskwork.core.actions import MAX_TEXT, Abort, Action, Done, Wait
 from deskwork.core.agent import AgentOptions, Decision
-from deskwork.core.errors import ActionError
+from deskwork.core.errors import ActionError, UsageError
 from deskwork.core.observation import Observation
-from deskwork.models.endpoint import split_model
+from deskwork.prompting import one_line
 from deskwork.prompting.coordinates import Frame
 from deskwork.prompting.docs import SEARCH, Docs, check_docs
+from deskwork.prompting.memory import as_recap, ask_for_summary
 from deskwork.prompting.screen import UNSEEN_LINES
 
 if TYPE_CHECKING:
     from deskwork.agents.native.conversation import Conversation, Exchange
 
-# Anthropic shrinks a larger picture itself, after which the model's points would miss.
-ANTHROPIC_MAX_EDGE = 1568
-ANTHROPIC_MAX_PIXELS = 1_150_000
 # How many replies in a row may be empty or cut off.
 MAX_UNUSABLE = 3
+MAX_THOUGHT = 300
 
 
 class Native:
@@ -42,40 +40,68 @@ class Native:
         self._translator = Translator()
         self._calls: list[Call] = []
         self._actions: Iterator[Action] = iter(())
-        self._begun = False
+        self._summary = ""
         self._unusable = 0
         self._told = ""
 
     @classmethod
     def check_options(cls, options: AgentOptions) -> None:
+        if options.acknowledge_checks and not options.is_sealed:
+            raise UsageError(
+                "--acknowledge-checks works only on tasks in a sandbox that reaches no host."
+            )
         check_docs(options)
         _converse(options)
 
     def act(self, instruction: str, seen: Observation) -> Decision:
-        self._seen, self._frame = seen, self._frame_of(seen.screenshot)
+        self._seen, self._frame = seen, Frame(seen.screenshot, self._options)
         if action := next(self._actions, None):
             return Decision(action, "Going on with the same reply.", self._docs.record())
-        exchange = self._ask(instruction)
+        summary = self._summarise() if self._conversation.history.is_full else None
+        exchange = self._ask(instruction, summary)
         reply, self._calls = exchange.reply, exchange.calls
-        thought = " ".join(reply.text.split())[:300]
+        thought = one_line(reply.text or reply.reasoning, MAX_THOUGHT)
         action = self._follow(exchange)
-        return Decision(action, thought, exchange.details | self._docs.record(), reply.usage)
+        details, usage = exchange.details | self._docs.record(), reply.usage
+        if summary:
+            details["summary"], usage = summary.details, usage + summary.reply.usage
+        if approved := [call.caution for call in self._calls if call.is_approved]:
+            details["acknowledged_checks"] = approved
+        return Decision(action, thought, details, usage)
 
-    def _ask(self, instruction: str) -> "Exchange":
+    def _summarise(self) -> "Exchange":
+        """End a conversation that is full. No call in the reply is carried out."""
+        if self._calls:
+            news = self._news()
+            summary = self._conversation.report(self._calls, news, self._frame, ask_for_summary())
+        else:
+            summary = self._conversation.say(ask_for_summary(), self._frame)
+        self._conversation.history.clear()
+        self._calls, self._told = [], ""
+        self._summary = summary.reply.text.strip() or self._summary
+        return summary
+
+    def _ask(self, instruction: str, summary: "Exchange | None") -> "Exchange":
         news = self._news()
         if self._calls:
             return self._conversation.report(self._calls, news, self._frame)
-        text = "Your reply was empty or cut off. Go on."
-        if not self._begun:
-            text = "\n\n".join([*self._docs.show(instruction, _as_manual), f"Task: {instruction}"])
-        self._begun = True
-        return self._conversation.say(f"{text}\n{news}".strip(), self._frame)
+        parts = ["Your reply was empty or cut off. Go on."]
+        if not self._conversation.history.messages:
+            if own := self._options.system_prompt_text:
+                self._conversation.system = own.replace("{instruction}", instruction)
+            parts = [*self._docs.show(instruction, _as_manual), f"Task: {instruction}"]
+            parts += [as_recap(self._summary, _as_data)] if summary else []
+        return self._conversation.say("\n\n".join(parts) + f"\n{news}".rstrip(), self._frame)
 
     def _follow(self, exchange: "Exchange") -> Action:
         """The first action that the reply leads to."""
         reply, calls = exchange.reply, exchange.calls
-        if cautions := [call.caution for call in calls if call.caution]:
-            return Abort(reason=f"The provider wants a person to approve this step: {cautions[0]}")
+        for call in (call for call in calls if call.caution):
+            call.is_approved = self._options.acknowledge_checks and self._options.is_sealed
+            if not call.is_approved:
+                hint = " --acknowledge-checks would approve it." * self._options.is_sealed
+                why = f"The provider wants a person to approve this step: {call.caution}{hint}"
+                return Abort(reason=why)
         if reply.ending == "refused":
             return Abort(reason=f"The model refused. {reply.text}".strip())
         if reply.ending == "truncated" or not (calls or reply.text.strip()):
@@ -133,14 +159,6 @@ class Native:
         lines = [line for line in header if line.startswith(UNSEEN_LINES)]
         before, self._told = self._told, "\n".join(lines)
         return _as_data(self._told) if self._told not in ("", before) else ""
-
-    def _frame_of(self, screenshot: bytes) -> Frame:
-        frame = Frame(screenshot, self._options)
-        if self._options.image_edge or split_model(self._options)[0] != "anthropic":
-            return frame
-        fitting = math.isqrt(ANTHROPIC_MAX_PIXELS * max(frame.size) // min(frame.size))
-        edge = min(fitting, ANTHROPIC_MAX_EDGE)
-        return Frame(screenshot, self._options.model_copy(update={"image_edge": edge}))
 
 
 def _converse(options: AgentOptions) -> "Conversation":

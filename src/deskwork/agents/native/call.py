@@ -12,6 +12,7 @@ class Call:
     actions: list[Any]
     # The vendor's reason that a person must approve it first.
     caution: str | None = None
+    is_approved: bool = False
     performed: int = 0
     error: str | None = None
     # What its actions returned: words, and pictures.

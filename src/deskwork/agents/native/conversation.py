@@ -11,7 +11,6 @@ from pydantic import TypeAdapter
 from pydantic_ai import (
     BinaryImage,
     ComputerTool,
-    ModelMessage,
     ModelRequest,
     ToolCallPart,
     ToolDefinition,
@@ -27,6 +26,7 @@ from pydantic_ai.computer_use import (
 from pydantic_ai.models import ModelRequestParameters
 
 from deskwork.agents.native.call import Call
+from deskwork.agents.native.history import History, contents
 from deskwork.core.action_base import BaseAction
 from deskwork.core.action_help import description, parameters
 from deskwork.core.actions import ACTIONS, Aimed, Done, Wait
@@ -35,7 +35,6 @@ from deskwork.core.errors import UsageError
 from deskwork.models.catalog import check_model
 from deskwork.models.endpoint import find_endpoint, split_model
 from deskwork.models.model import Reply
-from deskwork.models.prices import Tariff
 from deskwork.models.remote import RemoteModel, image
 from deskwork.prompting.coordinates import Frame
 from deskwork.prompting.docs import SEARCH, SearchDocs
@@ -63,39 +62,42 @@ class Exchange:
 class Conversation:
     def __init__(self, options: AgentOptions) -> None:
         self._model = _open(options)
-        self._history = options.history
         self._functions = [name for name in FUNCTIONS if name in options.abilities]
-        self._messages: list[ModelMessage] = []
-        self._sent: list[list[_Part]] = []
+        self.history = History(options, self._model.profile)
+        self.system = SYSTEM
 
     def say(self, text: str, frame: Frame) -> Exchange:
         return self._send([UserPromptPart([text, image(frame.picture)])], frame)
 
-    def report(self, calls: Sequence[Call], news: str, frame: Frame) -> Exchange:
+    def report(self, calls: Sequence[Call], news: str, frame: Frame, then: str = "") -> Exchange:
         """Answer each call. The last answer also holds the news and the screen as it is now."""
         *earlier, last = calls
-        answers = [_answer(call, "", None) for call in earlier]
-        return self._send([*answers, _answer(last, news, frame.picture)], frame)
+        version = self._model.profile.get("anthropic_computer_tool_version", "")
+        # Anthropic's toolset answers a failed call in words alone.
+        is_apart = last.error and last.tool == COMPUTER and "toolset" in version
+        parts = [_answer(call, "", None) for call in earlier]
+        parts.append(_answer(last, news, None if is_apart else frame.picture))
+        if is_apart:
+            parts.append(UserPromptPart(["The screen now:", image(frame.picture)]))
+        return self._send([*parts, UserPromptPart([then])] if then else parts, frame)
 
     def _send(self, parts: list[_Part], frame: Frame) -> Exchange:
-        self._sent.append(parts)
-        if len(self._sent) > self._history + 1:
-            _drop_pictures(self._sent.pop(0))
-        request = ModelRequest(parts, instructions=SYSTEM)
-        response = self._model.request([*self._messages, request], self._tools(frame))
-        reply = self._model.read(response)
+        history, request = self.history, ModelRequest(parts, instructions=self.system)
+        details: dict[str, Any] = {} if history.messages else {"system": self.system}
+        messages = history.leading_to(request)
+        response = self._model.request(messages, self._tools(frame), cache=history.is_stable)
+        history.add(response)
+        reply, sent = self._model.read(response), contents(request)
         calls = [self._read_call(part) for part in response.tool_calls]
-        contents = [item for part in parts for item in _content(part)]
-        details = {
-            **({} if self._messages else {"system": SYSTEM}),
-            "prompt": "\n".join(item for item in contents if isinstance(item, str)),
-            "pictures": [_size(item) for item in contents if isinstance(item, BinaryImage)],
+        details |= {
+            "prompt": "\n".join(item for item in sent if isinstance(item, str)),
+            "pictures": [_size(item) for item in sent if isinstance(item, BinaryImage)],
+            **({"reasoning": reply.reasoning} if reply.reasoning else {}),
             "reply": reply.text,
             "calls": [{"tool": call.tool, "actions": call.actions} for call in calls],
             "ending": reply.ending,
             "usage": asdict(reply.usage),
         }
-        self._messages += [request, response] if response.parts else [request]
         return Exchange(reply, calls, details)
 
     def _tools(self, frame: Frame) -> ModelRequestParameters:
@@ -129,16 +131,19 @@ def _open(options: AgentOptions) -> RemoteModel:
     if provider not in ("ollama", "local"):
         check_model(options)
         endpoint = find_endpoint(options)
-        if provider == "openai":
-            # Chat Completions has no computer tool.
-            endpoint = replace(endpoint, provider="openai-responses")
-        model = RemoteModel(endpoint, Tariff.of(options))
+        # Only these APIs have a computer tool.
+        if provider in ("openai", "azure"):
+            endpoint = replace(endpoint, api="responses")
+        elif provider == "bedrock" and endpoint.makers_name.startswith("claude"):
+            endpoint = replace(endpoint, api="messages")
+        model = RemoteModel(endpoint, options)
         if model.has_computer_tool:
             return model
     raise UsageError(
         f"No vendor's computer-use tool is known for {provider}:{name}. The native agent needs "
         "a model such as anthropic:claude-sonnet-4-6, openai:gpt-5.4 or "
-        "google:gemini-3-flash-preview. Any model works with --agent direct or --agent seeact."
+        "google:gemini-3-flash-preview. If it is one of those under another name, give "
+        "--base-model. Any model works with --agent direct or --agent seeact."
     )
 
 
@@ -170,22 +175,14 @@ def _answer(call: Call, news: str, screen: bytes | None) -> _Part:
     content = [summary, *(image(item) if isinstance(item, bytes) else item for item in outputs)]
     if call.tool != COMPUTER:
         return ToolReturnPart(call.tool, content, call.id)
-    result: ComputerResult | None = {"performed": call.performed}
+    result: ComputerResult = {"performed": call.performed}
     if call.error:
-        result = {"performed": call.performed, "error": summary}
+        result["error"] = summary
     elif news:
-        result = None  # For a plain success, OpenAI would be sent the picture without the words.
+        result["actions_changed"] = True  # Or OpenAI would be sent the picture without the words.
+    if call.is_approved:
+        result["confirmed"] = True
     return ComputerReturnPart(call.tool, content, call.id, metadata=result)
-
-
-def _content(part: _Part) -> list[Any]:
-    assert isinstance(part.content, list)
-    return part.content
-
-
-def _drop_pictures(parts: list[_Part]) -> None:
-    for part in parts:
-        _content(part)[:] = [item for item in _content(part) if isinstance(item, str)]
 
 
 def _size(picture: BinaryImage) -> list[int]:

@@ -6,11 +6,8 @@ from typing import Any
 from deskwork.core.actions import MAX_WAIT_SECONDS, Action, parse_action
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Point
-from deskwork.prompting.coordinates import Frame
+from deskwork.prompting.coordinates import NOTCH_PIXELS, Frame
 
-# How far Chromium scrolls for one notch of the wheel.
-NOTCH_PIXELS = 120
-MAX_REPEATS = 100
 _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 
 
@@ -19,7 +16,6 @@ class Translator:
 
     def __init__(self) -> None:
         self._pointer: Point | None = None
-        self._pressed_at: Point | None = None
 
     def look(self, given: Any, frame: Frame) -> str | bytes | None:
         """What an action returns if it only looks. None for any other."""
@@ -45,34 +41,31 @@ class Translator:
         match given:
             case {"unsupported_fields": _}:
                 pass
-            case {"modifiers": [_, *_]} | {"type": "hold_keys"}:
-                raise ActionError("Keys cannot be held down here. Find another way.")
             case {"type": "click"}:
-                how = {name: given[name] for name in ("button", "count") if name in given}
+                how = _picked(given, "button", "count", "modifiers")
                 return [{"type": "click", **self._move(given, frame), **how}]
             case {"type": "mouse_move"}:
-                point = self._move(given, frame)
-                return [] if self._pressed_at else [{"type": "hover", **point}]
-            case {"type": "drag", "path": [dict(first), *_, dict(last)]}:
-                source, target = self._move(first, frame), self._move(last, frame)
-                return [{"type": "drag", "source": source, "target": target}]
-            case {"type": "mouse_down"}:
-                # The release shows whether this is a click or a drag.
-                self._pressed_at = self._where()
-                return []
-            case {"type": "mouse_up"}:
-                return self._release()
+                return [{"type": "hover", **self._move(given, frame)}]
+            case {"type": "drag", "path": [dict(), *_, dict()] as path}:
+                source, *waypoints, target = (self._move(dict(point), frame) for point in path)
+                way = {"source": source, "waypoints": waypoints, "target": target}
+                return [{"type": "drag", **way, **_picked(given, "modifiers")}]
+            case {"type": "mouse_down" | "mouse_up"}:
+                return [_picked(given, "type", "button") | self._move(given, frame)]
             case {"type": "scroll", "direction": str(way), "amount": int(n)} if way in _DIRECTIONS:
                 dx, dy = (sign * n * NOTCH_PIXELS for sign in _DIRECTIONS[way])
                 over = self._move(given, frame) if self._pointer or "x" in given else {}
-                return [{"type": "scroll", "dx": dx, "dy": dy, **over}]
+                return [_picked(given, "type", "modifiers") | {"dx": dx, "dy": dy, **over}]
             case {"type": "type_text", "text": text}:
                 return [{"type": "type", "text": text}]
             case {"type": "press_keys", "keys": list(keys)}:
-                repeats = given.get("repeat", 1)
-                if repeats not in range(1, MAX_REPEATS + 1):
-                    raise ActionError(f"A key can be pressed 1 to {MAX_REPEATS} times at once.")
-                return [{"type": "press", "keys": "+".join(map(str, keys))}] * int(repeats)
+                return [{"type": "press", "keys": _chord(keys), **_picked(given, "repeat")}]
+            case {"type": "hold_keys", "keys": list(keys), "seconds": int(time) | float(time)}:
+                return [
+                    {"type": "key_down", "keys": _chord(keys)},
+                    {"type": "wait", "seconds": min(time, MAX_WAIT_SECONDS)},
+                    {"type": "key_up", "keys": _chord(keys)},
+                ]
             case {"type": "wait", "seconds": int(seconds) | float(seconds)}:
                 return [{"type": "wait", "seconds": min(seconds, MAX_WAIT_SECONDS)}]
             case {"type": "wait"}:
@@ -99,10 +92,10 @@ class Translator:
                 raise ActionError("That position is not on the screenshot.")
         return self._where()._asdict()
 
-    def _release(self) -> list[dict[str, Any]]:
-        source, self._pressed_at = self._pressed_at, None
-        if source is None:
-            raise ActionError("The mouse button is not down.")
-        if source == self._pointer:
-            return [{"type": "click", **source._asdict()}]
-        return [{"type": "drag", "source": source, "target": self._pointer}]
+
+def _picked(given: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: given[name] for name in names if given.get(name) is not None}
+
+
+def _chord(keys: list[Any]) -> str:
+    return "+".join(map(str, keys))

@@ -15,8 +15,10 @@ from deskwork.core.agent import AgentOptions, Decision
 from deskwork.core.errors import UsageError
 from deskwork.core.observation import Observation
 from deskwork.models.catalog import check_model
+from deskwork.models.model import Turn
 from deskwork.prompting import Conversation
 from deskwork.prompting.docs import check_docs
+from deskwork.prompting.memory import LongMemory, Question, about_long_memory, take_notes
 from deskwork.prompting.prompts import conduct, prompt
 from deskwork.prompting.replies import UnusableReplyError
 from deskwork.prompting.screen import senses, show_screen
@@ -33,6 +35,7 @@ class SeeAct:
         self._grounder = grounder_named(options.grounding)
         self._conversation = Conversation(options)
         self._history = History()
+        self._memory = LongMemory(self._conversation)
         self._stalls = 0
         # How a search of the manual went, which the environment knows only as a wait.
         self._searched: str | None = None
@@ -78,9 +81,21 @@ class SeeAct:
 
     def _plan(self, instruction: str, seen: Observation) -> Plan:
         docs, data = self._conversation.docs, self._conversation.data
+        # A recording brings a history of its own.
+        is_long = self._options.memory == "long" and seen.history is None
         abilities = self._options.abilities | docs.abilities
-        system = prompt(__file__, "system", abilities | senses(self._options), conduct=conduct())
+        tags = abilities | senses(self._options) | {"long" if is_long else "window"}
+        system = prompt(
+            __file__, "system", tags, conduct=conduct(), long_memory=about_long_memory()
+        )
+        system = self._conversation.own_prompt(instruction) or system
         history = self._history
+        screen = show_screen(seen, self._conversation)
+        screen.append(prompt(__file__, "question", history.tags))
+        if is_long:
+            news = [f"What happened:\n{data(history.news)}"] if history.news else []
+            task, passages = [f"Your task:\n{instruction}"], docs.show(instruction, data)
+            return self._plan_from_memory(Question(system, task, news, passages, screen), abilities)
         situation = prompt(
             __file__,
             "situation",
@@ -89,10 +104,20 @@ class SeeAct:
             notes=data("\n".join(history.notes)),
             steps=data(history.steps),
         )
-        question = prompt(__file__, "question", history.tags)
-        screen = show_screen(seen, self._conversation)
-        parts = [*docs.show(instruction, data), situation, *screen, question]
+        parts = [*docs.show(instruction, data), situation, *screen]
         return self._conversation.ask(system, parts, partial(read_plan, abilities=abilities))
+
+    def _plan_from_memory(self, question: Question, abilities: frozenset[str]) -> Plan:
+        def read(text: str) -> Plan:
+            notes, rest = take_notes(text)
+            plan = read_plan(rest, abilities)
+            self._memory.notes.add([*notes, plan.value or ""] if plan.verb == "MEMORIZE" else notes)
+            self._memory.keep(Turn("assistant", [text]))
+            return plan
+
+        return self._memory.ask(
+            question, partial(self._conversation.ask_after, question.system, read=read)
+        )
 
     def _stall(self, attempt: str, why: str, **details: Any) -> Decision:
         self._stalls += 1

@@ -76,6 +76,11 @@ class History:
         return "\n".join([*self._opening, *recorded, *lines][-MAX_STEPS_SHOWN:])
 
     @property
+    def news(self) -> str:
+        """How the last step went."""
+        return (self._steps[-1].result or "") if self._steps else "".join(self._opening)
+
+    @property
     def tags(self) -> set[str]:
         """Which parts of the prompts apply."""
         holds = {

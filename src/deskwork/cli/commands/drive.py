@@ -18,7 +18,7 @@ Name = Annotated[str, Option(help="Tells apart episodes that are under way at on
 
 
 class StartCommand(OptionsCommand):
-    takes = ("EnvOptions", "max_steps", "max_seconds")
+    takes = ("EnvOptions", "max_steps", "max_seconds", "image_edge")
 
 
 @app.command(cls=StartCommand)
@@ -34,6 +34,7 @@ def start(
     """Start a task, and show its instruction and screen."""
     from deskwork.cli.commands.setup import offer_packages_for
     from deskwork.cli.output import say, stdout_kept_clear
+    from deskwork.core.agent import AgentOptions
     from deskwork.core.options import EnvOptions, Limits
     from deskwork.interop import shell
     from deskwork.suites.selection import select_one
@@ -43,7 +44,10 @@ def start(
         entry = select_one(task)
         offer_packages_for([entry], yes)
         entry.install()  # Here, where its progress can be seen.
-    order = shell.Order(task=task, seed=seed, options=options, limits=limits, out=out)
+    edge = AgentOptions.among(given(context)).image_edge
+    order = shell.Order(
+        task=task, seed=seed, options=options, limits=limits, out=out, image_edge=edge
+    )
     reply = shell.start(name, order)
     _show(reply, as_json)
     if not (as_json or reply["over"]):

@@ -13,7 +13,7 @@ _FREE_HAND = "Do on this website what the user has asked of you."
 
 
 class ServeCommand(OptionsCommand):
-    takes = ("EnvOptions", "WebOptions", "max_steps", "max_seconds")
+    takes = ("EnvOptions", "WebOptions", "max_steps", "max_seconds", "image_edge")
 
 
 def serve(
@@ -44,5 +44,5 @@ def serve(
         entries += [WebEntry.of(WebTask("site", _FREE_HAND, url))] if url else []
         for entry in entries:
             entry.check_options(options)
-        tools = mcp_server.Tools(entries, options, limits, out)
+        tools = mcp_server.Tools(entries, options, limits, out, given(context).get("image_edge"))
     mcp_server.serve(tools)

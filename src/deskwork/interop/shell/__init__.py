@@ -27,6 +27,7 @@ class Order(BaseModel):
     options: EnvOptions
     limits: Limits
     out: Path | None
+    image_edge: int | None = None
 
 
 def start(name: str, order: Order) -> Reply:

@@ -7,15 +7,16 @@ import socket
 import sys
 import tempfile
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from deskwork.core.errors import DeskworkError, UsageError
+from deskwork.core.outcome import Usage
 from deskwork.interop.messages import tell
 from deskwork.interop.shell import MAX_ACTION_BYTES, Order, Reply, folder_of
+from deskwork.interop.view import View
 from deskwork.runs.driven import new_episode, new_run
 from deskwork.store.files import write
 from deskwork.suites.selection import select_one
@@ -26,10 +27,14 @@ MAX_REQUEST_BYTES = MAX_ACTION_BYTES + 1024  # With the token and the command.
 class Daemon:
     def __init__(self, folder: Path, order: Order) -> None:
         entry = select_one(order.task)
-        self._run = new_run("drive", [entry], order.options, order.limits, order.out)
+        self._run = new_run(
+            "drive", [entry], order.options, order.limits, order.out, order.image_edge
+        )
+        self._view = View(order.image_edge)
         self._folder = folder
         self._token = secrets.token_hex(16)
         self._episode = new_episode(entry, order.seed, self._run, order.options, order.limits)
+        self._episode.outcome.usage = Usage(cost=None)  # Only the driver knows.
         self._episode.start()
 
     def reply(self) -> Reply:
@@ -37,10 +42,10 @@ class Daemon:
         seen = episode.screen
         reply: Reply = {"text": tell(episode), "over": not seen}
         if seen:
-            write(picture := self._folder / "screen.jpg", seen.screenshot)
+            write(picture := self._folder / "screen.jpg", self._view.picture(seen))
             reply |= {"instruction": episode.instruction, "screenshot": str(picture)}
             reply |= {key: getattr(seen, key) for key in ("url", "error", "effect", "output")}
-            reply["elements"] = [asdict(element) for element in seen.elements]
+            reply["elements"] = self._view.elements(seen)
         else:
             outcome = episode.finish()  # It waits for the time limit's check, if that is under way.
             reply |= {"run": str(self._run.path), **outcome.model_dump(mode="json")}
@@ -68,7 +73,7 @@ class Daemon:
 
     def _obey(self, request: dict[str, Any]) -> None:
         if request["command"] == "act":
-            self._episode.step(request["action"])
+            self._episode.step(self._view.action(request["action"], self._episode.screen))
         elif request["command"] == "finish":
             self._episode.finish(request["answer"], give_up=request["give_up"])
         else:

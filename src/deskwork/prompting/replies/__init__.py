@@ -1,4 +1,4 @@
-"""What every reader of a model's reply needs: its answer without its thinking, and its blocks."""
+"""What every reader of a model's reply needs: its answer, and its blocks."""
 
 import re
 from typing import NamedTuple
@@ -6,9 +6,6 @@ from typing import NamedTuple
 from deskwork.core.text import well_formed
 from deskwork.models.model import Reply
 
-_THINKING = re.compile(r"\s*<(think|thinking|reasoning)>.*?(</\1>|\Z)", re.DOTALL | re.IGNORECASE)
-# Some servers put the opening tag into the prompt, so that only the closing one comes back.
-_END_OF_THINKING = re.compile(r"^</think>$", re.MULTILINE)
 _OPENING = re.compile(r"([^`]*)(`{3,})[ \t]*([\w+#-]*)[ \t]*")
 _ON_ONE_LINE = re.compile(r"([^`]*)```(?:(json|python|py)\b)?([^`].*?)```[ \t]*", re.IGNORECASE)
 
@@ -32,10 +29,6 @@ def usable_text(reply: Reply) -> str:
         # What is left may still parse, as half of a command does.
         raise UnusableReplyError("It was cut off at the length limit. Write less.")
     text = well_formed(reply.text).replace("\r\n", "\n")
-    while thinking := _THINKING.match(text):
-        text = text[thinking.end() :]
-    if (end := _END_OF_THINKING.search(text)) and not _is_in_block(text[: end.start()]):
-        text = text[end.end() :]
     if not text.strip():
         raise UnusableReplyError("It held no answer.")
     return text.strip()
@@ -68,8 +61,3 @@ def _take_block(stack: list[str], fence: str, language: str, indent: str) -> Blo
     text = "\n".join(body)
     # A closing fence is sometimes left at the end of the last line.
     return Block(language, text.removesuffix(fence), closed=text.endswith(fence))
-
-
-def _is_in_block(text_so_far: str) -> bool:
-    last = lines_and_blocks(text_so_far)[-1]
-    return isinstance(last, Block) and not last.closed

@@ -69,6 +69,9 @@ class SandboxEntry(Entry):
         pinned = {app.package: app.version for app in self.applications() if app.package}
         return {name: found for name, found in pinned.items() if found} | chromium_version()
 
+    def is_sealed(self, options: EnvOptions) -> bool:
+        return not options.web.allow_hosts
+
     def abilities(self, options: EnvOptions) -> frozenset[str]:
         return options.for_interface(self.interface).abilities
 
