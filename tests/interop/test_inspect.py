@@ -69,7 +69,7 @@ def test_old_screens_are_removed_and_the_task_stays(play):
     assert max(len(pictures(messages)) for messages in sent) == MAX_SCREENS
     assert [each.role for each in sent[-1]].count("assistant") == 19
     assert sent[-1][1].text.startswith("Task: ")
-    assert not pictures(sent[-1][: -2 * MAX_SCREENS]) and pictures(sent[-1][-1:])
+    assert not pictures(sent[-1][: len(sent[-1]) // 2]) and pictures(sent[-1][-1:])
 
 
 @pytest.mark.parametrize(("fitting", "status"), [(8, "failed"), (1, "error")])
