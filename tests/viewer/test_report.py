@@ -77,6 +77,24 @@ def test_progress_guards_and_errors_are_counted_in_every_form(tmp_path):
     assert [row["guard_broken"] for row in rows] == ["False", "False", "True", "", "", ""]
 
 
+def test_routes_are_tallied_apart_and_an_unknown_one_is_not_taken_for_the_screen(tmp_path):
+    def route(kind, shell):
+        return {"code_used": bool(kind), "code_kind": kind, "shell_used": shell}
+
+    results = [("keys", "failed", route("input", False)), ("code", "passed", route("more", True))]
+    results += [("typed", "passed", route(None, True)), ("old", "passed", {"code_used": True})]
+    found = summarize([made_run(tmp_path / "run", results)])
+    parts = ("with_code", "with_input_code", "with_other_code", "with_shell", "without_shell")
+    counts = [(found[part]["passed"], found[part]["failed"]) for part in parts]
+    assert (counts, found["shell_used"]) == ([(2, 1), (0, 1), (1, 0), (2, 0), (0, 1)], 2)
+    said = cli("report", "run", "--csv=r.csv", "--html=r.html", cwd=tmp_path).stdout
+    assert "with a shell: 2 of 2" in said
+    assert "with input-only code: 0 of 1" in said
+    assert "with other code" in (tmp_path / "r.html").read_text()
+    rows = csv.DictReader((tmp_path / "r.csv").read_text("utf-8-sig").splitlines())
+    assert [row["shell_used"] for row in rows] == ["False", "True", "True", ""]
+
+
 def test_an_error_is_no_failed_try_in_pass_at_k(tmp_path):
     plays = {"a": ("failed", "passed"), "b": ("failed", "error")}
     results = [

@@ -48,9 +48,8 @@ def print_run(summary: Summary, run: RunFolder) -> None:
     say(f"Success: {rate_line(summary)}")
     if summary["errors"]:
         say(f"  with every error as a failure: {_rate_with_errors(summary)}")
-    if any(episode["code_used"] for episode in summary["episodes"]):
-        say(f"  with code actions: {rate_line(summary['with_code'])}")
-        say(f"  without them: {rate_line(summary['without_code'])}")
+    for route, tally in wording.routes(summary):
+        say(f"  {route}: {rate_line(tally)}")
     for line in _credit_lines(summary):
         say(line)
     if usage := usage_line(summary["usage"]):

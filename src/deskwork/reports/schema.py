@@ -40,6 +40,8 @@ class EpisodeRow(TypedDict):
     answer: str | None
     fault: str | None
     code_used: bool
+    code_kind: str | None
+    shell_used: bool | None
     usage: UsageRow
     judged_by: str | None
     judgement: str | None
@@ -69,6 +71,8 @@ class Tally(TypedDict):
     guarded: int
     guard_broken: int
     guard_broken_rate: float | None
+    # How many episodes used a terminal, or code that did more than work the mouse and keyboard.
+    shell_used: int
 
 
 class Group(Tally):
@@ -153,6 +157,11 @@ class Summary(Tally, Setbacks, Throughput):
     usage: UsageRow
     with_code: Tally
     without_code: Tally
+    # These leave out the episodes of releases that did not note the route.
+    with_input_code: Tally
+    with_other_code: Tally
+    with_shell: Tally
+    without_shell: Tally
     offline: OfflineMetrics | None
     by: dict[str, list[Group]]
     pass_at_k: list[PassAtK]

@@ -41,6 +41,7 @@ def tally(outcomes: Sequence[Outcome]) -> Tally:
         "guarded": len(guards),
         "guard_broken": sum(guards),
         "guard_broken_rate": fmean(guards) if guards else None,
+        "shell_used": sum(bool(each.shell_used) for each in outcomes),
     }
 
 
@@ -54,7 +55,7 @@ def total_usage(outcomes: Iterable[Outcome]) -> UsageRow:
 
 
 def summarize(runs: Sequence[RunFolder]) -> Summary:
-    """Every episode of the runs, and their rates. Those that used code are also tallied apart."""
+    """Every episode of the runs, and their rates. They are also tallied by their route."""
     found = [(run, folder, outcome) for run in runs for folder, outcome in run.outcomes()]
     outcomes = [outcome for _, _, outcome in found]
     facets = [
@@ -71,6 +72,10 @@ def summarize(runs: Sequence[RunFolder]) -> Summary:
         "usage": total_usage(outcomes),
         "with_code": tally([outcome for outcome in outcomes if outcome.code_used]),
         "without_code": tally([outcome for outcome in outcomes if not outcome.code_used]),
+        "with_input_code": tally([each for each in outcomes if each.code_kind == "input"]),
+        "with_other_code": tally([each for each in outcomes if each.code_kind == "more"]),
+        "with_shell": tally([outcome for outcome in outcomes if outcome.shell_used]),
+        "without_shell": tally([outcome for outcome in outcomes if outcome.shell_used is False]),
         "offline": offline_metrics(marked) if marked else None,
         "by": {
             facet: [

@@ -36,8 +36,32 @@ def notes_on(episode: EpisodeRow) -> str:
         notes += [f"{check['found']} of {check['expected']} steps right" for check in unmet]
     else:
         notes += [f"{unmet_words(check)}: {check['name']}" for check in unmet]
-    said = "; ".join(notes + ["used code"] * episode["code_used"])[:400]
+    said = "; ".join(notes + route_notes(episode))[:400]
     return "; ".join(filter(None, [said, caveat_line(episode)]))
+
+
+def route_notes(episode: EpisodeRow) -> list[str]:
+    code = "used code for mouse and keyboard" if episode["code_kind"] == "input" else "used code"
+    return [code] * episode["code_used"] + ["used a shell"] * bool(episode["shell_used"])
+
+
+def routes(summary: Summary) -> list[tuple[str, Tally]]:
+    """The episodes by how they went about it, if any did more than act on the screen."""
+    found: list[tuple[str, Tally]] = []
+    if _count(summary["with_code"]):
+        found += [("with code actions", summary["with_code"])]
+        if _count(summary["with_input_code"]):
+            found += [("with input-only code", summary["with_input_code"])]
+            found += [("with other code", summary["with_other_code"])]
+        found += [("without code actions", summary["without_code"])]
+    if summary["shell_used"]:
+        found += [("with a shell", summary["with_shell"])]
+        found += [("without a shell", summary["without_shell"])]
+    return found
+
+
+def _count(tally: Tally) -> int:
+    return tally["passed"] + tally["failed"] + tally["unscored"] + tally["errors"]
 
 
 def first_unmet(episode: EpisodeRow) -> list[CheckRow]:

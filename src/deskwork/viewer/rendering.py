@@ -51,6 +51,7 @@ _templates = Environment(
 _templates.globals |= {
     "wording": wording,
     "version_warnings": version_warnings,
+    "zip": zip,
     "MAX_ROWS": MAX_ROWS,
 }
 _templates.filters |= {
