@@ -1,6 +1,6 @@
 """What an agent can do: typed objects, or the same as JSON.
 
-Each action is declared here and nowhere else. Its docstring is what models are told of it.
+Each action is declared once, here or in `input_actions`. Its docstring is what models are told.
 """
 
 import json
@@ -12,51 +12,25 @@ from pydantic import Field, ValidationError
 
 from deskwork.core.action_base import MAX_TEXT as MAX_TEXT
 from deskwork.core.action_base import Aimed as Aimed
-from deskwork.core.action_base import Answer, BaseAction, Button, Chord, Index, Modifiers
+from deskwork.core.action_base import Answer, BaseAction, Index
 from deskwork.core.action_base import ElementId as ElementId
 from deskwork.core.action_base import Pixels as Pixels
 from deskwork.core.action_base import Target as Target
 from deskwork.core.action_base import Words as Words
 from deskwork.core.errors import ActionError, unknown_name
+from deskwork.core.input_actions import MAX_REPEATS as MAX_REPEATS
+from deskwork.core.input_actions import Click as Click
+from deskwork.core.input_actions import Drag as Drag
+from deskwork.core.input_actions import Hover as Hover
+from deskwork.core.input_actions import KeyDown as KeyDown
+from deskwork.core.input_actions import KeyUp as KeyUp
+from deskwork.core.input_actions import MouseDown as MouseDown
+from deskwork.core.input_actions import MouseUp as MouseUp
+from deskwork.core.input_actions import Press as Press
+from deskwork.core.input_actions import Scroll as Scroll
+from deskwork.core.input_actions import Type as Type
 
 MAX_WAIT_SECONDS = 60
-MAX_REPEATS = 100
-MAX_WAYPOINTS = 100
-
-
-class Click(Aimed):
-    """Click. Add "count": 2 for a double click, "button": "right", or "modifiers":
-    ["shift"] to hold shift, ctrl, alt or meta meanwhile.
-    """
-
-    is_input = True
-
-    type: Literal["click"] = "click"
-    button: Button = "left"
-    count: int = Field(default=1, ge=1, le=3)
-    modifiers: Modifiers = ()
-
-
-class Hover(Aimed):
-    """Move the pointer there."""
-
-    is_input = is_passive = True
-
-    type: Literal["hover"] = "hover"
-
-
-class Type(Aimed):
-    r"""Replace all that the field or editor holds, with no need to click or clear it first.
-    Add "replace": false to append. With no TARGET, the text goes in at the cursor.
-    In a one-line field or a terminal, a final \n presses Enter.
-    """
-
-    is_input = uses_keyboard = shows_target = True
-    needs_target = False
-
-    type: Literal["type"] = "type"
-    text: Words
-    replace: bool = True
 
 
 class Select(Aimed):
@@ -64,86 +38,6 @@ class Select(Aimed):
 
     type: Literal["select"] = "select"
     option: Words
-
-
-class Press(BaseAction):
-    """Press one key or chord, such as Enter, Escape, Tab or PageDown.
-    Add "repeat": 5 to press it several times.
-    """
-
-    is_input = uses_keyboard = True
-
-    type: Literal["press"] = "press"
-    keys: Chord = Field(examples=["ctrl+s"])
-    repeat: int = Field(default=1, ge=1, le=MAX_REPEATS)
-
-
-class Scroll(Aimed):
-    """A positive "dy" is down and a positive "dx" is right.
-    Add a TARGET to scroll one panel or list. It takes "modifiers" too.
-    """
-
-    is_input = is_passive = True
-    needs_target = False
-
-    type: Literal["scroll"] = "scroll"
-    dx: Pixels = 0
-    dy: Pixels = Field(default=0, examples=[400])
-    modifiers: Modifiers = ()
-
-
-class Drag(BaseAction):
-    """Drag. Add "waypoints": [[x, y], ...] to pass through points. It takes "modifiers" too."""
-
-    is_input = True
-
-    type: Literal["drag"] = "drag"
-    source: Target
-    target: Target
-    waypoints: tuple[Target, ...] = Field(default=(), max_length=MAX_WAYPOINTS)
-    modifiers: Modifiers = ()
-
-    @property
-    def path(self) -> tuple[Target, ...]:
-        return (self.source, *self.waypoints, self.target)
-
-
-class MouseDown(Aimed):
-    """Hold the mouse's "button" down, until a mouse_up. With no TARGET, the pointer stays put."""
-
-    is_input = shows_target = True
-    needs_target = False
-
-    type: Literal["mouse_down"] = "mouse_down"
-    button: Button = "left"
-
-
-class MouseUp(Aimed):
-    """Let the "button" go, after moving to a TARGET if one is given."""
-
-    is_input = True
-    needs_target = False
-
-    type: Literal["mouse_up"] = "mouse_up"
-    button: Button = "left"
-
-
-class KeyDown(BaseAction):
-    """Hold a key or chord down, until a key_up."""
-
-    is_input = uses_keyboard = True
-
-    type: Literal["key_down"] = "key_down"
-    keys: Chord = Field(examples=["shift"])
-
-
-class KeyUp(BaseAction):
-    """Let a held key or chord go."""
-
-    is_input = uses_keyboard = True
-
-    type: Literal["key_up"] = "key_up"
-    keys: Chord = Field(examples=["shift"])
 
 
 class Focus(BaseAction):

@@ -50,9 +50,12 @@ def is_formatted(held: str, typed: str) -> bool:
         if float(re.sub(r"[^\d.-]", "", held)) == float(typed):
             return True
     rest = iter(held.casefold())
-    letters = re.sub(r"[\W_]", "", held)
-    is_kept = all(character in rest for character in typed.casefold())
-    return is_kept and len(letters) == len(re.sub(r"[\W_]", "", typed))
+    if not all(character in rest for character in typed.casefold()):
+        return False
+    held_letters, letters = (re.sub(r"[\W_]", "", text).casefold() for text in (held, typed))
+    # A telephone number's mask may put a country's code in front.
+    code = r"\d{0,3}" if held.startswith("+") else ""
+    return bool(re.fullmatch(code + re.escape(letters), held_letters))
 
 
 def quote(text: str) -> str:

@@ -3,6 +3,7 @@
 import contextlib
 import re
 import time
+from collections import defaultdict
 from functools import partial
 
 from deskwork.core.errors import ActionError
@@ -74,8 +75,7 @@ class CustomList:
     def _look_for(self, wanted: str) -> Item | None:
         """Look through what has appeared, as far as it is in sight."""
         self._pointer.await_quiet()
-        old = set(map(_key, self._before))
-        self._items = [item for item in self._read() if _key(item) not in old]
+        self._items = _new_among(self._read(), self._before)
         offers = self._offers()
         self._labels |= dict.fromkeys(map(_label, offers))
         if exact := [item for item in offers if _fold(_label(item)) == _fold(wanted)]:
@@ -157,7 +157,12 @@ class CustomList:
 
     def _offers(self) -> list[Item]:
         own = self._pointer.snapshot.element_for(self._field.node)
-        return [i for i in self._items if _is_offer(i) and (i != own or _is_option(i))]
+        offers = [i for i in self._items if _is_offer(i) and (i != own or _is_option(i))]
+        # Where options say that they are, the same words elsewhere on the page are not one.
+        if boxes := [item.box for item in offers if _is_option(item)]:
+            left, right = min(box.x for box in boxes), max(box.right for box in boxes)
+            return [item for item in offers if left <= item.box.center.x <= right]
+        return offers
 
     def _reads_as(self, item: Item, wanted: str) -> bool:
         """Whether its name is the wanted one with more, such as an icon's word or a description."""
@@ -197,8 +202,19 @@ def _may_be_in_list(item: Item, own: Element | None) -> bool:
     return isinstance(item, Element) and item.role in _LIST_ROLES
 
 
-def _key(item: Item) -> object:
-    return item.id if isinstance(item, Element) else item
+def _new_among(items: list[Item], before: list[Item]) -> list[Item]:
+    """A text that the list has only partly covered, or moved a little, is not new."""
+    ids = {item.id for item in before if isinstance(item, Element)}
+    places = defaultdict(list)
+    for item in before:
+        places[_label(item)].append(item.box)
+
+    def is_old(item: Item) -> bool:
+        if isinstance(item, Element):
+            return item.id in ids
+        return any(map(item.box.overlap, places[item.text]))
+
+    return [item for item in items if not is_old(item)]
 
 
 def _label(item: Item) -> str:

@@ -137,6 +137,8 @@ def _place_caret(pointer: Pointer, field: Field, select_all: bool) -> None:
 def _enter(pointer: Pointer, field: Field, name: str, text: str, clears: bool) -> None:
     if field.kind in (None, "terminal"):
         _write(pointer, field, text)
+        if clears and not field.kind:
+            pointer.read_backs.append(lambda: "It is no text field, and may have ignored the keys.")
         return
     if clears and not (text.removesuffix("\n") if field.kind == "line" else text):
         with pointer.delivering(field.node, "keyup"):

@@ -1,6 +1,7 @@
 // Entering values: text into fields and editors, options into lists, files into inputs.
 
 const PRESSED_ROLES = /^(button|link|checkbox|radio|switch|tab|menuitem.*|option)$/;
+const SLIDERS = "input[type=range], [role=slider]";
 
 /** How an element takes text, or null if it does not. */
 function kindOf(el) {
@@ -53,7 +54,9 @@ function field(number) {
   const el = records.get(elementOf(number))?.identity ? recheck(number) : elementOf(number);
   if (!el?.isConnected) throw new Refusal("has been removed from the page");
   requireEnabled(el);
-  return fieldFacts(el);
+  // A slider's track or thumb often stands for a hidden input inside it.
+  const sliders = kindOf(el) || el.offsetHeight > 80 ? [] : el.querySelectorAll(SLIDERS);
+  return fieldFacts(sliders.length === 1 && !sliders[0].disabled ? sliders[0] : el);
 }
 
 /** The field that has the keyboard, or the child frame in which to look for it. */

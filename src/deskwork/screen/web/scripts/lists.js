@@ -47,7 +47,9 @@ function leaf(number, controlNumber, toStart) {
 function shownBy(number) {
   const el = elementOf(number);
   if (!el?.isConnected || !comboboxIn(el)) return null;
-  const isList = (at) => at.matches("[role=listbox], [role=option], [aria-live], [role=log]");
+  const isPopup = (at) =>
+    /absolute|fixed/.test(styleOf(at).position) && at.querySelector("[role=option]") !== null;
+  const isList = (at) => isPopup(at) || at.matches("[aria-live], [role=log]");
   const isShared = (at) => at.querySelectorAll(`input:not([type=hidden]), ${COMBOBOX}`).length > 1;
   let words = el.matches(FIELDS) ? "" : wordsIn(el, isList);
   for (let at = parentOf(el), level = 0; !words && el.matches(FIELDS) && level < 4; at = parentOf(at), level++) {
