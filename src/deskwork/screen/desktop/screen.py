@@ -153,7 +153,8 @@ class Screen:
             for window, found in contents.items()
             if window.pid == self.browser_pid and not window.popup
             # Until the browser has described itself, the page is taken to fill the bottom.
-            for area in found.pages or [Box(window.box.x, window.box.bottom - height, *size)]
+            for area in _below_bar(found.pages, window.box, height)
+            or [Box(window.box.x, window.box.bottom - height, *size)]
         ]
 
         def misfit(place: tuple[Window, Box]) -> tuple[bool, ...]:
@@ -162,6 +163,11 @@ class Screen:
             return not contents[window].pages, not window.title.startswith(title), other_size
 
         return min(places, key=misfit, default=None)
+
+
+def _below_bar(areas: list[Box], window: Box, height: int) -> list[Box]:
+    """A page that does not fill its window has the browser's bar above it, whatever it says."""
+    return [area for area in areas if area.y > window.y or height >= window.height - 4]
 
 
 def _is_cell_editor(element: Element) -> bool:
