@@ -240,7 +240,7 @@ def test_a_batch_follows_the_focus_from_window_to_window(env):
 def test_the_error_pages_boxes_are_where_it_is_drawn(env):
     seen = env.step({"type": "goto", "url": "http://localhost:8001/"})
     red, _, blue = Image.open(io.BytesIO(seen.screenshot)).split()
-    box = one(seen, "button", "Reload").box
+    box = max((e.box for e in seen.elements if e.name == "Reload"), key=lambda box: box.y)
     around = ImageChops.subtract(blue, red).crop((box.x, box.y - 100, box.right, box.bottom + 100))
     _, top, _, bottom = around.point(lambda level: 255 * (level > 150)).getbbox()
     assert (top, bottom) == pytest.approx((100, 100 + box.height), abs=2)
