@@ -17,6 +17,7 @@ from deskwork.cli.commands import (
     look,
     play,
     prove,
+    regrade,
     report,
     run,
     score,
@@ -41,6 +42,7 @@ app.command()(tasks.tasks)
 app.command()(prove.prove)
 app.command()(look.look)
 app.command()(report.report)
+app.command()(regrade.regrade)
 app.command()(view.view)
 app.command(cls=play.PlayCommand)(play.play)
 app.command(cls=diagnose.DiagnoseCommand)(diagnose.diagnose)

@@ -158,6 +158,9 @@ class Env(ABC):
         """Record the screen during a block, if there is one that can be recorded."""
         return nullcontext()
 
+    def keep_end_state(self, folder: Path) -> None:  # noqa: B027  (optional on purpose)
+        """Store in an episode's folder what is needed to check it again, if that can be done."""
+
     def logs(self) -> dict[str, str]:
         """The recent output of the programs behind this environment, by name."""
         return {}

@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from deskwork.core.actions import Done, Fail
@@ -12,6 +13,7 @@ from deskwork.core.observation import Observation
 from deskwork.core.options import Limits
 from deskwork.core.outcome import Verdict
 from deskwork.episode.deadline import DeadlineRunner
+from deskwork.store.files import WriteError
 
 T = TypeVar("T")
 
@@ -69,6 +71,15 @@ class EnvRunner:
         except Exception:
             self.logs["blame"] = traceback.format_exc()
             return None
+
+    def keep_end_state(self, folder: Path) -> None:
+        try:
+            keep = partial(self.env.keep_end_state, folder)
+            self._call(keep, self._limits.max_check_seconds, "harness", "keeping the end state")
+        except WriteError:
+            raise
+        except Exception as error:
+            self.logs["end-state"] = f"No end state was kept: {error}\n"
 
     def abandon(self) -> None:
         """Close it from any thread, which also breaks a call that is under way."""

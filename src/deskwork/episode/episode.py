@@ -21,7 +21,7 @@ from deskwork.episode.batch import steps_of
 from deskwork.episode.deadline import OverdueError
 from deskwork.episode.env_runner import EnvRunner
 from deskwork.episode.judging import Judge, consult
-from deskwork.store.episode_folder import EpisodeFolder
+from deskwork.store.episode_folder import EpisodeFolder, Unrecorded
 from deskwork.store.files import WriteError
 
 
@@ -62,6 +62,8 @@ class Episode:
         self.keep_open = False
         # If not, the agent may go on after `done` or `fail`, until `stop` or a limit.
         self.ends_at_done = True
+        # Whether to store what `regrade` needs.
+        self.keeps_end_state = not isinstance(folder, Unrecorded)
         self.on_step: Callable[[int, Decision, Observation], None] = lambda *_: None
 
         self.instruction = ""
@@ -291,7 +293,11 @@ class Episode:
             self.outcome.aborted = isinstance(last, Abort)
         self._while_acting.close()
         self.doing = "checking"
-        self.verdict = self.verdict or self._runner.check(release=True)
+        try:
+            self.verdict = self.verdict or self._runner.check(release=True)
+        finally:  # Also if the checker broke, so that a mended one can be asked.
+            if self.keeps_end_state:
+                self._runner.keep_end_state(self.folder.path)
         if env.damage and not self.outcome.fault:
             self.outcome.blame_agent(env.damage)
         self.outcome = self.outcome.checked(self.verdict)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from . import OUTER_FOLDER, RefusedError, processes
 
-_PROFILE = Path(OUTER_FOLDER, "scratch", "profile")
+PROFILE = Path(OUTER_FOLDER, "scratch", "profile")
 
 # The bubblewrap process of each inner sandbox.
 nested: dict[int, processes.Process] = {}
@@ -58,7 +58,7 @@ def showing_home() -> list[str]:
 
 
 def new_folder() -> str:
-    return tempfile.mkdtemp(dir=_PROFILE.parent)
+    return tempfile.mkdtemp(dir=PROFILE.parent)
 
 
 def remove(path: str) -> None:
@@ -74,9 +74,9 @@ def keep_profile(skipped: list[str]) -> None:
         at_top = Path(folder) == Path.home()
         return [n for n in names if f"{folder}/{n}" in skipped or (at_top and n[0] != ".")]
 
-    shutil.rmtree(_PROFILE, ignore_errors=True)
+    shutil.rmtree(PROFILE, ignore_errors=True)
     with suppress(shutil.Error):  # A socket, or a file that its program has just removed.
-        shutil.copytree(Path.home(), _PROFILE, symlinks=True, ignore=ignored)
+        shutil.copytree(Path.home(), PROFILE, symlinks=True, ignore=ignored)
 
 
 def restore_profile(home: str, spared: list[str]) -> None:
@@ -85,7 +85,7 @@ def restore_profile(home: str, spared: list[str]) -> None:
     for path in Path(home).glob(".*"):
         if path.name not in spared:
             remove(str(path))
-    for path in _PROFILE.glob(".*"):
+    for path in PROFILE.glob(".*"):
         if path.name in spared:
             continue
         if path.is_dir() and not path.is_symlink():

@@ -44,6 +44,10 @@ class Protected(BaseModel, extra="forbid", frozen=True):
     but: list[Annotated[str, AfterValidator(below_home)]] = []
     # Command-line clients that write to them, each with the subcommands that may.
     clients: dict[str, list[str]] = {}
+    # A command that succeeds once the servers answer, if their ports open before that.
+    ready: str | None = None
+    # Whether the agent's work is held only in the servers' memory, so that no end state is kept.
+    in_memory: bool = False
 
 
 class Compartment(Channel):

@@ -4,9 +4,12 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import cast
 
 from deskwork.core.actions import Action, Fail
+from deskwork.core.desk import Desk
 from deskwork.core.errors import DeskworkError, Fault
+from deskwork.core.guest import end_state
 from deskwork.core.observation import Observation
 from deskwork.core.options import EnvOptions
 from deskwork.core.outcome import Check, Verdict
@@ -16,10 +19,12 @@ from deskwork.envs.desktop.base import SandboxEnv
 from deskwork.envs.desktop.base import owned_by as owned_by
 from deskwork.envs.desktop.blame import agent_has_acted, are_alike, could_send_signals, outlasts
 from deskwork.envs.desktop.checking import run_check
+from deskwork.envs.desktop.end_state import EndState, NoEndStateError
 from deskwork.envs.desktop.giving_up import with_last_word
 from deskwork.envs.desktop.isolation import TaskDesk
+from deskwork.envs.desktop.preparation import Preparation, Recorder, digest
 from deskwork.envs.desktop.session import BROWSER, BUS, DISPLAY, MANAGER, Session
-from deskwork.provision.catalog import App
+from deskwork.provision.catalog import BUILT_IN, App
 from deskwork.sandbox.compartments import Compartments
 from deskwork.sandbox.layout import Layout
 
@@ -78,6 +83,21 @@ class TaskEnv(SandboxEnv):
             self._failure, self._wrecked = verdict, True
         return verdict
 
+    def keep_end_state(self, folder: Path) -> None:
+        for app in self._apps:
+            if app.protected and app.protected.in_memory:
+                raise NoEndStateError(f"{app.title} keeps its data in memory")
+        ended = self.session.ended().keys() & {DISPLAY, MANAGER, BUS, *self._servers()}
+        if self._wrecked or ended or self.compartments.protected_folder_moved():
+            raise NoEndStateError("the desktop or a server was broken, which files do not show")
+        is_shipped = self._source and self._source.is_relative_to(BUILT_IN.resolve())
+        EndState(
+            source=None if is_shipped else self._source,
+            drawn=self._drawn_at_start,
+            preparation=self.preparation,
+            used=sorted(self.used),
+        ).keep(self.session.sandbox.guest, folder)
+
     def logs(self) -> dict[str, str]:
         return super().logs() | self._blame_log
 
@@ -94,9 +114,19 @@ class TaskEnv(SandboxEnv):
         has_page = self.task.interface != "cli" and any(app.browser for app in self._apps)
         if self.has_screen and has_page:
             self.session.start_browser_early()
-        self.task.prepare(self.desk)
+        self.session.sandbox.guest.call(end_state.note_layout)
+        self.preparation = self._run_prepare(Recorder(self.desk))
+        self._drawn_at_start = self._drawn()
         self.compartments.keep_profile()
         self.session.await_early_browser()
+
+    def _run_prepare(self, desk: Recorder) -> Preparation:
+        self.task.prepare(cast(Desk, desk))
+        desk.active = False
+        return desk.preparation
+
+    def _drawn(self) -> str:
+        return digest(self.task.goal(), self.task.random.getstate())
 
     def _close(self) -> None:
         if self._untouched:

@@ -150,7 +150,9 @@ class _Prover:
             return begin(env)
 
         folder = self._run.plan(self._entry.id, self._seed, name)
-        return Episode(self._entry.id, self._seed, open_env, make_agent, folder, LIMITS)
+        episode = Episode(self._entry.id, self._seed, open_env, make_agent, folder, LIMITS)
+        episode.keeps_end_state = False
+        return episode
 
 
 @dataclass
