@@ -69,6 +69,10 @@ def listed(folder, content):
     [
         ("Order a crème brûlée for €5", "cp1252"),
         ("Find today\u2019s offers under £20", "cp1252"),
+        ("Find a kettle for £5", "cp1252"),
+        ("Buscar el niño", "cp1252"),
+        ("Find a naïve kettle", "cp1252"),
+        ("città più", "cp1252"),
         ("Znajdź żółty czajnik", "cp1250"),
         ("Найти чайник", "cp1251"),
         ("Çaydanlık bul şimdi", "cp1254"),  # noqa: RUF001

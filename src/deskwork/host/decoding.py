@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+# A lone £ or ñ fits several code pages about equally, and this one is by far the commonest.
+_PRIORS = {"Windows-1252": 2}
+
 
 class Decoded(NamedTuple):
     text: str
@@ -10,12 +13,19 @@ class Decoded(NamedTuple):
 
 def decode(content: bytes, *, is_page: bool = False, declared: str | None = None) -> Decoded:
     """`declared` is the charset that a server gave. Raises `UnicodeError` with the cause."""
-    from chardet import EncodingEra, detect
+    from chardet import EncodingEra, detect_all
 
     # Pages often name an ISO encoding, while spreadsheets never save one.
     era = EncodingEra.MODERN_WEB | (EncodingEra.LEGACY_ISO if is_page else 0)
     sample = f'<meta charset="{declared}">'.encode() + content if declared else content
-    found = detect(sample, encoding_era=era, max_bytes=len(sample) + 1, prefer_superset=True)
+    guesses = detect_all(
+        sample,
+        ignore_threshold=True,
+        encoding_era=era,
+        max_bytes=len(sample) + 1,
+        prefer_superset=True,
+    )
+    found = max(guesses, key=lambda g: g["confidence"] * _PRIORS.get(g["encoding"] or "", 1))
     encoding = found["encoding"] or "utf-8"
     text = content.decode(encoding, "replace")
     if "\0" in text or (not found["encoding"] and "\ufffd" in text):
