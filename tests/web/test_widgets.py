@@ -44,6 +44,11 @@ def test_a_list_is_searched_through_its_own_box(widgets):
     assert widgets.env.run_script("remote.value") == "t14"
 
 
+def test_words_behind_a_backdrop_are_no_option(widgets):
+    widgets.do("select", "Cities", option="Berlin")
+    assert got(widgets, "City") == "Berlin"
+
+
 def test_sliders_are_set_or_say_where_they_are(widgets):
     widgets.do("type", "Budget", text="3217")
     assert widgets.env.run_script("budget.noUiSlider.get(true)") == pytest.approx(3217)

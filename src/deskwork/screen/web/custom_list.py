@@ -7,7 +7,7 @@ from collections import defaultdict
 from functools import partial
 
 from deskwork.core.errors import ActionError
-from deskwork.core.observation import Element
+from deskwork.core.observation import Box, Element
 from deskwork.screen.effects import quote
 from deskwork.screen.view import Item
 from deskwork.screen.web.cdp import ProtocolError
@@ -158,10 +158,11 @@ class CustomList:
     def _offers(self) -> list[Item]:
         own = self._pointer.snapshot.element_for(self._field.node)
         offers = [i for i in self._items if _is_offer(i) and (i != own or _is_option(i))]
-        # Where options say that they are, the same words elsewhere on the page are not one.
+        # Where options say that they are, the same words behind a backdrop are not one.
         if boxes := [item.box for item in offers if _is_option(item)]:
-            left, right = min(box.x for box in boxes), max(box.right for box in boxes)
-            return [item for item in offers if left <= item.box.center.x <= right]
+            x, y = min(box.x for box in boxes), min(box.y for box in boxes)
+            hull = Box(x, y, max(b.right for b in boxes) - x, max(b.bottom for b in boxes) - y)
+            return [i for i in offers if isinstance(i, Element) or hull.contains(i.box.center)]
         return offers
 
     def _reads_as(self, item: Item, wanted: str) -> bool:
