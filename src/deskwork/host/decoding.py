@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 # A lone £ or ñ fits several code pages about equally, and this one is by far the commonest.
-_PRIORS = {"Windows-1252": 2}
+_PRIORS = {"Windows-1252": 1.8}
 
 
 class Decoded(NamedTuple):
