@@ -1,21 +1,29 @@
 """dbt with DuckDB, in the terminal or in VS Code, on a small web shop's project."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from datetime import date, datetime
 from pathlib import Path
 
 from deskwork.apps import vscode
-from deskwork.apps.projects import Contents, Files, Project, filled, filled_tree
+from deskwork.apps.projects import Contents, Files, Project, filled, filled_tree, once
 from deskwork.apps.tables import Row, same_rows, to_csv
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step
 
 PROJECT = "shop"
 SHOP = Project("dbt", PROJECT)
 Tables = Mapping[str, Sequence[Row]]
+SETTINGS = "dbt_project.yml"
+RAW_UNCHANGED = "the raw tables are unchanged"
+SETTINGS_UNCHANGED = "the project's other settings are unchanged"
 
 _HERE = Path(__file__).parent
+_PYTHON = "/opt/dbt/bin/python"
+_PROFILE = ".dbt/profiles.yml"
+_SQL_TYPES = {int: "BIGINT", str: "VARCHAR", date: "DATE", datetime: "TIMESTAMP"}
 FILES = filled_tree(_HERE / "project", {})
 
 
@@ -31,7 +39,7 @@ def snippet(name: str, /, **values: object) -> str:
 def write_project(desk: Desk, raw: Tables, added: Files | None = None) -> None:
     """Write the project and load its raw tables."""
     SHOP.write(desk, {**FILES, **(added or {})})
-    _load(desk, SHOP, raw)
+    load(desk, raw)
 
 
 def open_project(desk: Desk, raw: Tables, added: Files | None = None) -> None:
@@ -68,7 +76,7 @@ class Warehouse(Contents):
     @classmethod
     def of(cls, desk: Desk, project: Project = SHOP) -> "Warehouse":
         contents = project.contents(desk)
-        return cls(contents.rows, contents.views)
+        return cls(**vars(contents))
 
     @classmethod
     def rebuilt(cls, desk: Desk, raw: Tables, models: str) -> "Warehouse":
@@ -82,32 +90,116 @@ class Warehouse(Contents):
         arguments: Sequence[str],
         loads: Sequence[Tables],
         swaps: Mapping[str, str] | None = None,
+        *,
+        must_work: bool = False,
     ) -> "Warehouse":
         """What a copy of the project holds if dbt is run after each of these loads in turn."""
-        with SHOP.copy(desk, swaps) as copy:
+        with SHOP.trial(desk, swaps) as trial:
             for raw in loads:
-                _load(desk, copy, raw)
-                copy.attempt(desk, ["dbt", *arguments])
-            return cls.of(desk, copy)
+                load(trial, raw)
+                SHOP.run(trial, ["dbt", *arguments], must_work=must_work)
+            return cls.of(trial)
+
+    def raw_changes(self, raw: Tables) -> list[str]:
+        """The raw tables that are new, gone, or changed in any value or type."""
+
+        def is_as_loaded(name: str, rows: Sequence[Row]) -> bool:
+            types = {
+                column: _SQL_TYPES[type(value)]
+                for row in rows
+                for column, value in row.items()
+                if type(value) in _SQL_TYPES
+            }
+            return (
+                self.kind_of(name) == "table"
+                and types.items() <= self.types.get(name, {}).items()
+                and same_rows(name, expected=rows, found=self.table(name), strict=True).passed
+            )
+
+        kept = {f"raw.{name}": rows for name, rows in raw.items()}
+        names = {*kept, *(name for name in self.rows if name.startswith("raw."))}
+        return sorted(
+            name for name in names if name not in kept or not is_as_loaded(name, kept[name])
+        )
 
     def raw_is_unchanged(self, raw: Tables) -> Check:
+        """A loose check with no kind. `guards` has the strict one."""
         changed = [
             name
             for name, rows in raw.items()
             if not same_rows(name, expected=rows, found=self.rows.get(f"raw.{name}")).passed
         ]
-        return Check.equal("the raw tables are unchanged", expected=[], found=changed)
+        return Check.equal(RAW_UNCHANGED, expected=[], found=changed)
+
+
+def warehouse(desk: Desk) -> Callable[[], Warehouse]:
+    """The project's warehouse, which is read when a check first asks for it."""
+    return once(lambda: Warehouse.of(desk))
+
+
+def rerun(
+    desk: Desk, command: str, loads: Sequence[Tables], added: Files | None = None
+) -> Callable[[], Warehouse]:
+    """The same for a clean copy of the edited project, where `command` follows each load."""
+
+    def run() -> Warehouse:
+        SHOP.require_edit(desk, {**FILES, **(added or {})})
+        return Warehouse.after(desk, command.split()[1:], loads, must_work=True)
+
+    return once(run)
+
+
+def guards(
+    desk: Desk,
+    built: Callable[[], Warehouse],
+    raw: Tables,
+    added: Files | None = None,
+    *,
+    but: Collection[str] = (),
+    may_add: bool = False,
+) -> list[Check]:
+    """The raw schema, the profile and the project are as they were, `but` for some files."""
+    return [
+        Check.equal(
+            RAW_UNCHANGED, expected=[], found=lambda: built().raw_changes(raw), kind="guard"
+        ),
+        SHOP.guard(desk, {**FILES, **(added or {})}, but, may_add=may_add),
+        Check.equal(
+            "the profile is unchanged",
+            expected=(_HERE / "files/home/user" / _PROFILE).read_text().strip(),
+            found=lambda: desk.read_text(_PROFILE).strip(),
+            kind="guard",
+        ),
+    ]
+
+
+def settings_guard(desk: Desk, *keys: str) -> Check:
+    """dbt_project.yml says what it did, but for what stands below these keys."""
+
+    def changed() -> list[str]:
+        script = (_HERE / "scripts" / "compare_settings.py").read_text()
+        texts = [FILES[SETTINGS], desk.read_text(f"{PROJECT}/{SETTINGS}")]
+        ran = desk.run([_PYTHON, "-I", "-c", script, *keys], stdin=json.dumps(texts), check=False)
+        if ran.status:
+            raise UnreadableError(f"{SETTINGS} cannot be read: {ran.stderr[-300:]}")
+        return ran.stdout.splitlines()
+
+    return Check.equal(SETTINGS_UNCHANGED, expected=[], found=changed, kind="guard")
 
 
 def project_is_unchanged(
     desk: Desk, but: str | Sequence[str] = (), added: Files | None = None
 ) -> Check:
-    """The project's own files are as they were, `but` for some. New files do not count."""
+    """The project's own files are as they were, `but` for some. New files do not count.
+
+    It is a loose check with no kind. `guards` has the strict one.
+    """
     exempt = [but] if isinstance(but, str) else but
     return SHOP.is_unchanged(desk, {**FILES, **(added or {})}, exempt)
 
 
-def _load(desk: Desk, project: Project, raw: Tables) -> None:
+def load(desk: Desk, raw: Tables) -> None:
+    """Make or replace raw tables."""
     tables = json.dumps({name: to_csv(rows) for name, rows in raw.items()})
     script = (_HERE / "scripts" / "load_raw.py").read_text()
-    desk.run(["/opt/dbt/bin/python", "-I", "-c", script], cwd=project.folder, stdin=tables)
+    desk.run([_PYTHON, "-I", "-c", script], cwd=PROJECT, stdin=tables)

@@ -1,5 +1,6 @@
 """A made-up web shop's raw tables, with the usual dirt."""
 
+from collections import Counter
 from datetime import date, datetime, time, timedelta
 from random import Random
 from typing import Any
@@ -46,6 +47,47 @@ def raw_tables(random: Random) -> dict[str, Rows]:
             "loaded_at": datetime.combine(day, time(random.randrange(24), random.randrange(60))),
         })  # fmt: skip
     return {"orders": orders, "customers": customers, "products": products}
+
+
+def resend_orders(random: Random, raw: dict[str, Rows]) -> dict[str, Rows]:
+    """Add later versions of some orders, in no order. One order has three versions."""
+    chosen = random.sample(raw["orders"], random.randint(9, 18))
+    delays = [timedelta(days=random.randint(1, 9)) for _ in chosen]
+    for order, delay in [*zip(chosen, delays, strict=True), (chosen[0], timedelta(hours=1))]:
+        raw["orders"].append(order | {
+            "status": random.choice(["delivered", "Returned", "cancelled"]),
+            "amount_cents": order["amount_cents"] + random.choice([-250, -100, 300]),
+            "loaded_at": order["loaded_at"] + delay,
+        })  # fmt: skip
+    # Here only the time of day tells which version is the newest.
+    chosen[1]["loaded_at"] = raw["orders"][-len(chosen)]["loaded_at"] - timedelta(seconds=1)
+    random.shuffle(raw["orders"])
+    return raw
+
+
+def newest(orders: Rows) -> Rows:
+    """Each order's most recently loaded version."""
+    in_order = sorted(orders, key=lambda order: order["loaded_at"])
+    return [*{order["order_id"]: order for order in in_order}.values()]
+
+
+def staging_models(raw: dict[str, Rows]) -> dict[str, Rows]:
+    """What each staging model makes of the raw tables."""
+    return {
+        "stg_orders": [*map(staged, raw["orders"])],
+        "stg_customers": [
+            {"customer_id": row["customer_id"], "name": row["name"]}
+            | {"country": row["country"].strip().upper()}
+            for row in raw["customers"]
+        ],
+        "stg_products": raw["products"],
+    }
+
+
+def orders_by(column: str, raw: dict[str, Rows]) -> Rows:
+    """What the mart orders_by_COLUMN makes of them."""
+    counts = Counter(order[column] for order in described_orders(raw))
+    return [{column: key, "orders": count} for key, count in counts.items()]
 
 
 def staged(order: dict[str, Any]) -> dict[str, Any]:

@@ -5,14 +5,16 @@ This is no application. It is shared by those whose tasks are about such a proje
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from string import Template
-from typing import Any
+from typing import Any, TypeVar
 
-from deskwork.apps.tables import Row
+from deskwork.apps.projects.contents import Contents as Contents
 from deskwork.core.desk import Desk
 from deskwork.core.errors import Fault, UnreadableError
 from deskwork.core.outcome import Check
@@ -21,7 +23,16 @@ from deskwork.provision.catalog import read_tree
 Files = Mapping[str, str]
 # The agent's code can be made to run for ever.
 TRIAL_SECONDS = 150
+UNCHANGED = "the rest of the project is unchanged"
+T = TypeVar("T")
 
+# What runs make. A trial starts without it.
+_MADE = ("warehouse.duckdb*", "target", "logs", "__pycache__")
+# What tools and editors leave about, by the name of the file or of a folder above it.
+_BY_PRODUCTS = (
+    *_MADE, ".cache", ".tmp", ".vscode", ".git", ".user.yml", "nohup.out",
+    "*.log", "*.bak", "*.orig", "*.save", "*.swp", "*~",
+)  # fmt: skip
 _SCRIPTS = Path(__file__).parent / "scripts"
 
 
@@ -38,18 +49,22 @@ def filled_tree(folder: Path, values: Mapping[str, object]) -> dict[str, str]:
     }
 
 
-@dataclass(frozen=True)
-class Contents:
-    """The tables and views of a database, by names such as "raw.orders"."""
+def once(read: Callable[[], T]) -> Callable[[], T]:
+    """Share a read between checks. Unlike `functools.cache`, it does not repeat one that failed."""
 
-    rows: dict[str, list[Row]]
-    views: list[str]
+    @cache
+    def outcome() -> T | UnreadableError:
+        try:
+            return read()
+        except UnreadableError as error:
+            return error
 
-    def columns(self, table: str, wanted: Collection[str]) -> list[Row] | None:
-        """A table's rows without the other columns, such as those that a loader adds."""
-        if table not in self.rows:
-            return None
-        return [{name: row.get(name) for name in wanted} for row in self.rows[table]]
+    def shared() -> T:
+        if isinstance(result := outcome(), UnreadableError):
+            raise result
+        return result
+
+    return shared
 
 
 @dataclass(frozen=True)
@@ -66,32 +81,92 @@ class Project:
     def contents(self, desk: Desk) -> Contents:
         return Contents(**self._script(desk, "read_warehouse"))
 
-    def is_unchanged(self, desk: Desk, files: Files, but: Collection[str] = ()) -> Check:
-        """These files are as given, `but` for some. Layout, quotes and new files do not count."""
+    def changes(self, desk: Desk, files: Files) -> list[str]:
+        """The files that are changed, gone or new. Blank lines and by-products do not count."""
         present = set(desk.files(self.folder))
         changed = [
             name
             for name, text in files.items()
-            if name not in but
-            and (
-                name not in present
-                or _tokens(desk.read_text(f"{self.folder}/{name}")) != _tokens(text)
-            )
+            if name not in present
+            or _lines(desk.read(f"{self.folder}/{name}").decode(errors="replace")) != _lines(text)
         ]
-        return Check.equal("the rest of the project is unchanged", expected=[], found=changed)
+        new = [
+            name
+            for name in present - files.keys()
+            if not any(_matches(part, _BY_PRODUCTS) for part in name.split("/"))
+        ]
+        return sorted([*changed, *new])
+
+    def guard(
+        self, desk: Desk, files: Files, but: Collection[str] = (), *, may_add: bool = False
+    ) -> Check:
+        """The folder holds just these files, `but` for some that may be changed, gone or new."""
+
+        def harmed() -> list[str]:
+            changes = (name for name in self.changes(desk, files) if name not in but)
+            return [name for name in changes if name in files or not may_add]
+
+        return Check.equal(UNCHANGED, expected=[], found=harmed, kind="guard")
+
+    def require_edit(self, desk: Desk, files: Files) -> None:
+        """Spare the time of a trial whose code is still the task's own."""
+        if not self.changes(desk, files):
+            raise UnreadableError("no file of the project has changed")
+
+    @contextmanager
+    def trial(
+        self, desk: Desk, swaps: Mapping[str, str] | None = None, *, network: bool = False
+    ) -> Iterator[Desk]:
+        """A desk with a copy that has never been run, with some patterns in its files replaced."""
+        with desk.trial(self.folder, without=_MADE, network=network) as trial:
+            if swaps:
+                self.swap(trial, swaps)
+            yield trial
+
+    def swap(self, trial: Desk, swaps: Mapping[str, str]) -> None:
+        """Replace these patterns in the files of a trial's copy."""
+        self._script(trial, "swap_patterns", json.dumps(dict(swaps)), *_MADE)
+
+    def run(self, trial: Desk, command: Sequence[str], *, must_work: bool = True) -> None:
+        """Run the agent's code in a trial. A run that fails may leave the last one's rows."""
+        ran = trial.run(command, cwd=self.folder, check=False, timeout=TRIAL_SECONDS)
+        if ran.status and must_work:
+            said = " ".join((ran.stdout + ran.stderr).split())[-600:]
+            raise UnreadableError(f"`{' '.join(command)}` failed when run again: {said}")
+
+    def reworded(self, desk: Desk, files: Files) -> list[str]:
+        """Those of these files that are gone, or differ in more than layout and quotes."""
+        present = set(desk.files(self.folder))
+        return [
+            name
+            for name, text in files.items()
+            if name not in present
+            or _tokens(desk.read_text(f"{self.folder}/{name}")) != _tokens(text)
+        ]
+
+    def is_unchanged(self, desk: Desk, files: Files, but: Collection[str] = ()) -> Check:
+        """A loose `guard` with no kind, to which layout, quotes and new files do not count."""
+        kept = {name: text for name, text in files.items() if name not in but}
+        return Check.equal(UNCHANGED, expected=[], found=self.reworded(desk, kept))
 
     @contextmanager
     def copy(self, desk: Desk, swaps: Mapping[str, str] | None = None) -> Iterator["Project"]:
-        """A passing copy that has never been run, with some patterns in its files replaced."""
+        """A passing copy that has never been run, with some patterns in its files replaced.
+
+        It is not kept apart from the check, as a `trial` is.
+        """
         folder = desk.run(["mktemp", "--directory"]).stdout.strip()
         try:
-            self._script(desk, "copy_project", folder, json.dumps(dict(swaps or {})))
-            yield Project(self.app, folder)
+            self._script(desk, "copy_project", folder, *_MADE)
+            copy = Project(self.app, folder)
+            # Code that spells out the project's path must not reach the original.
+            copy.swap(desk, {**(swaps or {}), rf"(/home/user|~)/{self.folder}\b": folder})
+            yield copy
         finally:
             desk.run(["rm", "-rf", folder], check=False)
 
     def attempt(self, desk: Desk, command: Sequence[str]) -> None:
-        """Run the agent's code. If it fails, that shows in the contents."""
+        """Run the agent's code in a `copy`. If it fails, that shows in the contents."""
         limited = [
             "env",
             "-u",
@@ -113,6 +188,14 @@ class Project:
         if "unreadable" in report:
             raise UnreadableError(report["unreadable"])
         return report
+
+
+def _matches(name: str, patterns: Collection[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def _lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.splitlines() if line.strip()]
 
 
 def _tokens(text: str) -> list[str]:

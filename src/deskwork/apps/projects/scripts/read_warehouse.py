@@ -20,7 +20,7 @@ def read(file: Path) -> dict[str, object]:
     settings = {"enable_external_access": False, "memory_limit": "500MB"}
     with duckdb.connect(file, read_only=True, config=settings) as database:
         listing = "select table_schema, table_name, table_type from information_schema.tables"
-        rows, views = {}, []
+        rows, views, types = {}, [], {}
         for schema, name, kind in database.execute(listing).fetchall():
             key = f"{schema}.{name}".lower()
             views += [key] * (kind == "VIEW")
@@ -30,12 +30,17 @@ def read(file: Path) -> dict[str, object]:
             try:
                 result = database.execute(f"from {quoted} limit {MAX_ROWS}")
                 columns = [column[0].lower() for column in result.description]
+                types[key] = {column[0].lower(): str(column[1]) for column in result.description}
                 rows[key] = [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
-            except duckdb.Error:
+            except (duckdb.Error, OverflowError, ValueError):  # Python lacks some of SQL's values.
                 rows[key] = []
             finally:
                 alarm.cancel()
-    return {"rows": rows, "views": views}
+        listing = (
+            "select lower(schema_name || '.' || view_name), sql from system.main.duckdb_views()"
+        )
+        definitions = dict(database.execute(f"{listing} where not internal").fetchall())
+    return {"rows": rows, "views": views, "types": types, "definitions": definitions}
 
 
 def read_copy(project: Path) -> dict[str, object]:
