@@ -1,7 +1,8 @@
 from collections import Counter
 from functools import partial
 
-from deskwork.apps.dbt import PROJECT, Warehouse, dbt, open_project, project_is_unchanged, shop
+from deskwork.apps import dbt
+from deskwork.apps.dbt import shop
 from deskwork.apps.tables import same_rows
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
@@ -13,6 +14,9 @@ SPLITS = {
     "country": ("customer", "stg_customers", "customer_id"),
     "category": ("product", "stg_products", "product_id"),
 }
+RIGHT = "the mart holds the right revenue"
+TABLE = "it is a table"
+UNSEEN = "the model is right on other data too"
 
 
 class AddRevenueMart(Task):
@@ -27,17 +31,24 @@ class AddRevenueMart(Task):
         self.least_cents = self.random.randrange(1000, 4000, 500)
         self.mart = f"revenue_by_{self.column}"
         self.file = f"models/marts/{self.mart}.sql"
+        self.command = f"dbt run --select +{self.mart}"
+        for raw in (self.raw, self.unseen):
+            at, below, smudged = self.random.sample(raw["orders"], 3)
+            at |= {"status": "shipped", "amount_cents": self.least_cents}
+            below |= {"status": "shipped", "amount_cents": self.least_cents - 1}
+            smudged |= {"status": f"{self.left_out.upper()} ", "amount_cents": 9_950}
 
     def prepare(self, desk: Desk) -> None:
-        open_project(desk, self.raw)
+        dbt.open_project(desk, self.raw)
 
     def goal(self) -> str:
         return (
             f"Add a model named {self.mart} to the dbt project in ~/shop, and build it as a table. "
             f"It has a row for each {SPLITS[self.column][0]} {self.column}, as the staging models "
             f"spell it, and two columns: {self.column}, and revenue, the orders' total amount "
-            f"in euros (100 cents). Leave out {self.left_out} orders, and orders of less than "
-            f"{self.least_cents // 100} euros. Do not change the raw data or any existing file."
+            f"as a number of euros (100 cents). Leave out {self.left_out} orders, and orders of "
+            f"less than {self.least_cents // 100} euros. Do not change the raw data or any "
+            "existing file."
         )
 
     def query(self) -> str:
@@ -57,7 +68,7 @@ class AddRevenueMart(Task):
             write("Type {}.", self.query()),
             press("Press {} to save it.", "Ctrl+S"),
             press("Press {} to leave the editor.", "Ctrl+X"),
-            shell("Run {}. Models in that folder become tables.", f"dbt run --select +{self.mart}"),
+            shell("Run {}. Models in that folder become tables.", self.command),
             wait_for("Wait until dbt reports {}.", "Completed successfully"),
         ]
 
@@ -69,32 +80,45 @@ class AddRevenueMart(Task):
         return [{self.column: key, "revenue": total / 100} for key, total in cents.items()]
 
     def check(self, desk: Desk) -> list[Check]:
-        warehouse, name = Warehouse.of(desk), f"main.{self.mart}"
+        built, name = dbt.warehouse(desk), f"main.{self.mart}"
+        again = dbt.rerun(desk, self.command, [self.raw, self.unseen])
         return [
             same_rows(
-                "the mart holds the right revenue",
+                RIGHT,
                 expected=self.revenue(self.raw),
-                found=warehouse.rows.get(name),
+                found=lambda: built().table(name),
                 places=2,
+                strict=True,
+                kind="goal",
+                weight=2,
             ),
-            Check("it is a table", name in warehouse.rows and name not in warehouse.views),
+            Check.equal(
+                TABLE,
+                expected={"table"},
+                found=lambda: {built().kind_of(name), again().kind_of(name)},
+                kind="goal",
+            ),
             same_rows(
-                "the model is right on other data too",
+                UNSEEN,
                 expected=self.revenue(self.unseen),
-                found=Warehouse.rebuilt(desk, self.unseen, "*").rows.get(name),
+                found=lambda: again().table(name),
                 places=2,
+                strict=True,
+                kind="goal",
+                weight=3,
             ),
-            warehouse.raw_is_unchanged(self.raw),
-            project_is_unchanged(desk),
+            *dbt.guards(desk, built, self.raw, may_add=True),
         ]
 
     def build(self, query: str, desk: Desk) -> None:
-        desk.write(f"{PROJECT}/{self.file}", query)
-        dbt(desk, "run", "--select", f"+{self.mart}")
+        dbt.edit_and_run({self.file: query}, self.command, desk)
 
     def alternatives(self) -> list[Attempt]:
-        in_floats = self.query().replace(" / 100", "::float / 100")
-        return [Attempt("divides as a float", apply=partial(self.build, in_floats))]
+        _, model, key = SPLITS[self.column]
+        names = {"column": self.column, "model": model, "key": key, "left_out": self.left_out}
+        files = dbt.additions("revenue_in_two", least=self.least_cents // 100, **names)
+        apply = partial(dbt.edit_and_run, files, self.command)
+        return [Attempt("works in floats, through a model of its own", apply=apply)]
 
     def mistakes(self) -> list[Mistake]:
         rows = " union all ".join(
@@ -103,18 +127,18 @@ class AddRevenueMart(Task):
         )
         return [
             Mistake(
-                "leaves the revenue in cents",
-                apply=partial(self.build, self.query().replace(" / 100", "")),
-                caught_by="the mart holds the right revenue",
+                "leaves out the orders of exactly that amount",
+                apply=partial(self.build, self.query().replace(">=", ">")),
+                caught_by=RIGHT,
             ),
             Mistake(
                 "builds a view",
                 apply=partial(self.build, "{{ config(materialized='view') }}\n" + self.query()),
-                caught_by="it is a table",
+                caught_by=TABLE,
             ),
             Mistake(
                 "writes today's figures into the model",
                 apply=partial(self.build, rows),
-                caught_by="the model is right on other data too",
+                caught_by=UNSEEN,
             ),
         ]
