@@ -9,12 +9,14 @@ import asyncio
 from contextlib import suppress
 
 from . import xtest
-from .atspi import NOTHING, ROOT, Accessible, GoneError
+from .atspi import NOTHING, ROOT, Accessible, GoneError, optional
 
 MAX_OPTIONS = 2000
+_LOOKS_FOR_LIST = 25
 
 # The list of each button that has been seen open.
 _lists: dict[tuple[str, str], Accessible] = {}
+_tried: set[tuple[str, str]] = set()
 
 
 async def is_one(parts: list[Accessible]) -> bool:
@@ -32,6 +34,54 @@ async def chosen(button: Accessible, is_open: bool) -> str | None:
     if table and (rows := await table.call("Table.GetSelectedRows")):
         return await _text(await table.cell(rows[0], 0))
     return None
+
+
+async def learn(buttons: list[Accessible]) -> None:
+    """Open each list and close it again, with no key or click, so that its choice can be read."""
+    _tried.update((button.owner, button.path) for button in buttons)
+    window = buttons[0]
+    while (parent := window.other(await window.get("Accessible.Parent"))).path not in (
+        ROOT,
+        NOTHING,
+    ):
+        window = parent
+    # A list takes the keyboard when it opens. It is given back, with the caret as it was.
+    focused = await _focused_in(window)
+    caret = await optional(focused.get("Text.CaretOffset")) if focused else None
+    is_selected = focused and caret is not None and await focused.call("Text.GetNSelections")
+    for button in buttons:
+        await _open_briefly(button)
+    if focused:
+        await focused.call("Component.GrabFocus")  # In a field, it selects all the text.
+        if caret is not None and not is_selected:
+            await focused.call("Text.SetCaretOffset", "i", caret)
+
+
+async def _open_briefly(button: Accessible) -> None:
+    await button.call("Action.DoAction", "i", 0)
+    try:
+        for _ in range(_LOOKS_FOR_LIST):
+            if await _open_list(button):
+                return
+            await asyncio.sleep(0.02)
+    finally:
+        if "checked" in await button.states():
+            await button.call("Action.DoAction", "i", 0)
+
+
+async def _focused_in(widget: Accessible) -> Accessible | None:
+    states = await widget.states()
+    if "focused" in states:
+        return widget
+    if "showing" not in states or "manages-descendants" in states:
+        return None
+    found = await asyncio.gather(*(optional(_focused_in(c)) for c in await widget.children()))
+    return next(filter(None, found), None)
+
+
+def is_unknown(button: Accessible) -> bool:
+    key = (button.owner, button.path)
+    return key not in _lists and key not in _tried
 
 
 async def open_options(button: Accessible) -> list[str]:

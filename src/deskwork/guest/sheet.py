@@ -7,6 +7,7 @@ to get the grid, and only the cells in which something is drawn are asked for th
 import asyncio
 import functools
 import re
+import time
 from typing import Any
 
 from PIL import Image
@@ -22,9 +23,15 @@ MAX_TEXT = 1000
 ACROSS, DOWN = 0, 1
 # Calc tells what this tool bar's drop-down is called only in a tool tip.
 DROPDOWN_NAMES = {"Formula Tool Bar": "Name Box"}
+# So many empty rows, or empty columns, are taken for the end of the data.
+END_ROWS, END_COLUMNS = 30, 5
+
+# By program and name, the sheets that have been seen.
+_tables: dict[tuple[str, str], Accessible] = {}
 
 
 async def read(table: Accessible, sheet: str, box: list[int]) -> list[dict[str, Any]]:
+    _tables[table.owner, sheet] = table
     columns, rows = await asyncio.gather(_measure(table, box, ACROSS), _measure(table, box, DOWN))
     cells = {
         column + row: [x, y, width, height]
@@ -51,6 +58,32 @@ async def read(table: Accessible, sheet: str, box: list[int]) -> list[dict[str, 
         }
         for name, cell in cells.items()
     ]
+
+
+async def read_whole(owner: str, sheet: str, seconds: float) -> tuple[list[list[str]], bool]:
+    table, end = _tables[owner, sheet], time.monotonic() + seconds
+
+    async def text(row: int, column: int) -> str:
+        return await (await table.cell(row, column)).text()
+
+    async def read_row(row: int, width: int) -> list[str]:
+        cells = await asyncio.gather(*(text(row, column) for column in range(width)))
+        while any(cells[-END_COLUMNS:]):
+            cells.append(await text(row, len(cells)))
+        while cells and not cells[-1]:
+            cells.pop()
+        return cells
+
+    rows: list[list[str]] = []
+    width = 0
+    while not rows or (any(rows[-END_ROWS:]) and time.monotonic() < end):
+        numbers = range(len(rows), len(rows) + END_ROWS)
+        rows += await asyncio.gather(*(read_row(row, width + END_COLUMNS) for row in numbers))
+        width = max(width, *map(len, rows[-END_ROWS:]))
+    is_whole = not any(rows[-END_ROWS:])
+    while rows and not rows[-1]:
+        rows.pop()
+    return [row + [""] * (width - len(row)) for row in rows], is_whole
 
 
 async def input_line(widget: Accessible, box: list[int] | None) -> list[dict[str, Any]]:

@@ -94,6 +94,7 @@ async def _read_dropdown(parts: list[Accessible], place: Place) -> list[Node]:
         states = ["expanded" if state == "checked" else state for state in node["states"]]
         value = None if fields else await optional(dropdown.chosen(button, is_open))
         node.update(role="combobox", value=value, states=states)
+        node["unread"] = not fields and node["enabled"] and dropdown.is_unknown(button)
     return [node | {"name": name or node["name"]} for node in fields + buttons]
 
 

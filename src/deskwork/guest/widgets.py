@@ -1,10 +1,11 @@
 """What the host asks of native windows through AT-SPI: their widgets, and a choice in a list."""
 
 import asyncio
+from contextlib import suppress
 from typing import Any
 
-from . import RefusedError, dropdown
-from .atspi import Accessible, GoneError, Registry, run_in_loop
+from . import RefusedError, dropdown, sheet
+from .atspi import Accessible, GoneError, Registry, optional, run_in_loop
 from .nodes import Node, Place
 from .walk import MAX_CHILDREN, read_children
 
@@ -52,6 +53,38 @@ def choose(pid: int, owner: str, path: str, option: str) -> str:
         return run_in_loop(asyncio.wait_for(pick(), READ_SECONDS))
     except (TimeoutError, GoneError, LookupError, ValueError):
         raise RefusedError("It has no options to select. Click it, then the option.") from None
+
+
+def learn_choices(pid: int, keys: list[tuple[str, str]]) -> None:
+    """Find the lists of these drop-downs, which tell their choice only after being open once."""
+
+    async def each() -> None:
+        for program in await _registry.programs(pid):
+            if buttons := [program.other([*key]) for key in keys if key[0] == program.owner]:
+                await dropdown.learn(buttons)
+
+    with suppress(TimeoutError, GoneError):
+        run_in_loop(asyncio.wait_for(each(), READ_SECONDS))
+
+
+def whole_text(pid: int, key: tuple[str, str]) -> str | None:
+    async def ask() -> str | None:
+        for program in await _registry.programs(pid):
+            if program.owner == key[0]:
+                return await optional(program.other([*key]).text())
+        return None
+
+    return run_in_loop(asyncio.wait_for(ask(), READ_SECONDS))
+
+
+def whole_sheet(owner: str, name: str, seconds: float) -> tuple[list[list[str]], bool]:
+    """The rows of a sheet that is in sight, and whether there was time for them all."""
+    try:
+        return run_in_loop(
+            asyncio.wait_for(sheet.read_whole(owner, name, seconds), seconds + READ_SECONDS)
+        )
+    except (TimeoutError, GoneError):
+        raise RefusedError("The sheet could not be read. Look again.") from None
 
 
 def _index(option: str, names: list[str]) -> int | None:

@@ -26,6 +26,8 @@ class Widget(BaseModel):
     section: str = ""
     # An empty cell away from a sheet's data: an element, but one of a thousand, so not in the text.
     unused: bool = False
+    # A drop-down of LibreOffice's whose choice is not known yet.
+    unread: bool = False
     # What to call it, if the name that its program gives will not do.
     better_name: str = ""
 

@@ -5,7 +5,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
-from deskwork.core.guest import Guest, activity, display
+from deskwork.core.guest import Guest, activity, display, widgets
 from deskwork.core.observation import Box, Element, Observation, Point
 from deskwork.screen.desktop.native import (
     Contents,
@@ -74,6 +74,17 @@ class Screen:
             self.browser.forget_elements()
 
     def look(self) -> Observation:
+        seen = self._look()
+        unread = [p for p in self.snapshot.native.values() if p.widget.unread and p.window.active]
+        # Opening a list would close one that is open.
+        if not unread or any(window.popup for window in self.stack().windows):
+            return seen
+        keys = [placed.widget.key for placed in unread]
+        self.guest.call(widgets.learn_choices, pid=unread[0].window.pid, keys=keys)
+        self.guest.call(activity.settle, seconds=1, command_seconds=0, ignored_pid=self.browser_pid)
+        return self._look()
+
+    def _look(self) -> Observation:
         stack = self.stack()
         shown = [w for w in stack.windows if stack.visible(w.box, w) and not stack.blocked(w)]
         browser = self.live_browser()
