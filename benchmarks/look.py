@@ -53,11 +53,12 @@ ROW = (
 )
 
 
-def table_page(elements: int) -> str:
+def table_page(elements: int, ticking: bool = False) -> str:
     rows = "".join(ROW.format(n, n % 97, n * 37 % 1000) for n in range(elements // ROW_ELEMENTS))
     script = "let clicks = 0; const count = () => (note.textContent = `${++clicks} clicks`);"
     head = f"<!doctype html><title>Orders</title><script>{script}</script>"
-    return f'{head}<h1>Orders</h1><p id="note">No clicks</p><table>{rows}</table>'
+    clock = TICKING if ticking else ""
+    return f'{head}<h1>Orders</h1><p id="note">No clicks</p>{clock}<table>{rows}</table>'
 
 
 def install(requirement: str, folder: Path) -> Path:
@@ -87,7 +88,7 @@ class Tool:
             )
 
     def ask(self, *request: str) -> float | None:
-        """The seconds that a request took, or None if the tool failed."""
+        """The seconds that a request took, or its count of characters. None on a failure."""
         if self._process.poll() is not None:
             return None
         print(json.dumps(request), file=self._process.stdin, flush=True)
@@ -113,10 +114,12 @@ def medians(tools: list[Tool], request: str, rounds: int) -> list[float | None]:
     return [None if None in own else statistics.median(own) for own in zip(*times, strict=True)]
 
 
-def print_row(title: str, seconds: list[float | None]) -> None:
-    ours, *theirs = seconds
-    cells = [f"{ours:.3f}" if ours else "failed"]
-    cells += [f"{each:.3f} ({each / ours:.1f}x)" if each and ours else "failed" for each in theirs]
+def print_row(title: str, figures: list[float | None], form: str = ".3f") -> None:
+    ours, *theirs = figures
+    cells = [f"{ours:{form}}" if ours else "failed"]
+    cells += [
+        f"{each:{form}} ({each / ours:.1f}x)" if each and ours else "failed" for each in theirs
+    ]
     print(f"| {title} | {' | '.join(cells)} |", flush=True)
 
 
@@ -128,6 +131,8 @@ class QuietHandler(SimpleHTTPRequestHandler):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--elements", type=int, nargs="*", default=[1000, 10_000, 50_000])
+    parser.add_argument("--ticking", action="store_true", help="put a clock on the table pages")
+    parser.add_argument("--rows", type=int, default=100_000, help="of a table for Deskwork alone")
     parser.add_argument("--page", action="append", default=[], metavar="NAME=URL")
     parser.add_argument("--tasks", nargs="*", default=TASKS, help="time these tasks' first screens")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
@@ -152,24 +157,22 @@ def main() -> None:
                 tool.ask("open", url)
             for request in requests:
                 print_row(f"{request}, {title}", medians(tools, request, options.rounds))
+            print_row(f"characters, {title}", [tool.ask("characters") for tool in tools], ",")
 
         print(f"| Median seconds | {' | '.join(pythons)} |\n|{'---|' * (len(tools) + 1)}")
         for name, _, url in (page.partition("=") for page in options.page):
             measure(name, url, ["look"])
         for elements in options.elements:
-            (scratch / f"{elements}.html").write_text(table_page(elements))
+            (scratch / f"{elements}.html").write_text(table_page(elements, options.ticking))
             url = f"http://127.0.0.1:{server.server_port}/{elements}.html"
             clicks = ["click and look"] if elements <= 10_000 else []
             measure(f"{elements:,} elements", url, ["look", *clicks])
-        if options.elements:
-            (scratch / "ticking.html").write_text(
-                table_page(1000).replace("<table>", f"{TICKING}<table>")
-            )
-            tools[0].ask("open", f"http://127.0.0.1:{server.server_port}/ticking.html")
+        if options.rows:
+            (scratch / "long.html").write_text(table_page(options.rows * ROW_ELEMENTS))
+            tools[0].ask("open", f"http://127.0.0.1:{server.server_port}/long.html")
             tools[0].ask("look")
-            print_row(
-                "click and look, ticking", medians(tools[:1], "click and look", options.rounds)
-            )
+            seconds = medians(tools[:1], "click and look", options.rounds)
+            print_row(f"click and look, {options.rows:,} rows", seconds)
         for entry in select_tasks(options.tasks):
             with contextlib.ExitStack() as running:
                 with deskwork.browser(size=(1920, 976)) as browser:

@@ -145,6 +145,9 @@ def main():
     os.dup2(2, 1)
     with contextlib.closing(TOOLS[sys.argv[1]](sys.argv[2])) as tool:
         for request, *arguments in map(json.loads, sys.stdin):
+            if request == "characters":
+                print(len(tool.look()), file=answers, flush=True)
+                continue
             began = time.perf_counter()
             if request == "open":
                 tool.open(*arguments)

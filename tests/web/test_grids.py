@@ -76,6 +76,20 @@ def test_the_next_page_of_a_table_has_new_ids(page):
     assert "its row was" in page.attempt("click", old)
 
 
+def test_what_a_far_row_of_a_long_table_puts_in_view_is_listed(page):
+    rows = [f"<tr {'hidden' * (n % 3 == 1)}><td><a href=#>Row {n}</a><td>" for n in range(900)]
+    rows[500] += "<button style='position: fixed; top: 0; right: 0'>Fixed</button>"
+    rows[600] += "<button id=late hidden style='position: fixed; top: 50px; right: 0'>Late</button>"
+    page.show(f"<table>{''.join(rows)}</table>").env.run_script("late.hidden = false")
+    page.do("scroll", dy=3000)
+    assert page.names[-2:] == ["Fixed", "Late"]
+    in_view = page.env.run_script("""[...document.links].filter((link) => {
+        const { top, bottom } = link.getBoundingClientRect();
+        return bottom > 8 && top < innerHeight - 8; }).map((link) => link.text)""")
+    assert len(in_view) > 10
+    assert set(in_view) <= set(page.names)
+
+
 def test_a_thin_strip_is_scrolled(page):
     page.show(f"""<div style="height: 85px"></div><div id=strip style="width: 400px; height: 24px;
         overflow: auto hidden; white-space: nowrap">{"<button>A tab</button>" * 30}</div>""")
