@@ -82,6 +82,7 @@ def test_a_dialog_hides_the_window_that_waits_for_it(env):
 def test_a_dropdown_is_named_and_its_options_can_be_selected_or_clicked(env):
     seen = open_dialog(env, "A1", "Data", "Validity...", "Allow:")
     allow = one(seen, "combobox", "Allow:")
+    assert allow.value == "All values"
     refused = env.step({"type": "select", "element": allow.id, "option": "Colour"})
     assert "There are: All values, Whole Numbers" in refused.error
     assert one(refused, "combobox", "Allow:").value == "All values"
@@ -92,6 +93,24 @@ def test_a_dropdown_is_named_and_its_options_can_be_selected_or_clicked(env):
     seen = act(env, "click", one(showing(env, "Text length"), "cell", "Text length"))
     assert one(seen, "combobox", "Allow:").value == "Text length"
     cancel(env)
+
+
+def test_dropdowns_tell_their_values_and_leave_the_keyboard_where_it_was(env):
+    act(env, "click", one(env.observe(), "menuitem", "Format"))
+    act(env, "click", one(env.observe(), "menuitem", "Conditional"))
+    act(env, "click", "Condition...")
+    seen = showing(env, "Apply Style:")
+    first, second = (one(seen, "combobox", f"Conditions, field {n}") for n in (1, 2))
+    assert (first.value, second.value) == ("Cell value", "is equal to")
+    assert "focused" in first.states
+    cancel(env)
+
+
+def test_a_sheet_is_read_beyond_what_is_in_sight(env):
+    rows = [line.split("\t") for line in act(env, "read").output.splitlines()]
+    assert (rows[0][0], rows[39][2]) == ("city", "266")
+    assert len(rows) > 100
+    assert [row[0] for row in rows[1:]] == [f"Town {n}" for n in range(len(rows) - 1)]
 
 
 def test_what_an_expander_unfolds_is_listed_and_does_not_take_its_click(env):

@@ -148,6 +148,13 @@ def test_the_page_that_is_read_is_the_tab_in_front(env):
     assert act(env, "press", keys="ctrl+w").url == URL
 
 
+def test_a_page_is_read_on_the_desktop_and_the_browsers_bar_stays_out_of_the_text(env):
+    seen = act(env, "read")
+    assert "Desk number" in seen.output
+    assert one(seen, "button", "Reload").background
+    assert "Reload" not in seen.text
+
+
 def test_a_hidden_page_is_left_out(env):
     red = one(env.observe(), "button", "Red")
     act(env, "press", keys="ctrl+alt+t")

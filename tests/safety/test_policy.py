@@ -223,6 +223,8 @@ def test_a_secret_is_typed_but_never_shown(shop):
         assert_refused(attempt(env, "goto", url=f"{shop.url}/?{{{{secret:KEY}}}}"), "only be typed")
         typed = act(env, "type", "Token", text="{{secret:KEY}}")
         assert env.run_script("document.title") == SECRET
+        read = act(env, "read").output
+        assert "{{secret:KEY}}" in read and "tr0ub" not in read
         for keys in ("Delete", "ctrl+c"):
             assert_refused(attempt(env, "press", keys=keys), "holds a secret")
         under_dialog = act(env, "click", "Notice")

@@ -52,7 +52,7 @@ RENAMED = [
     (
         """<div role=tree><span role=checkbox aria-label="Select tree node"
         style="display: inline-block; width: 14px; height: 14px"></span> Revenue</div>""",
-        "checkbox:Revenue",
+        "checkbox:Select Revenue",
         "checkbox:Select tree node",
     ),
     (
@@ -84,6 +84,12 @@ def test_a_new_name_or_column_makes_no_old_locator_ambiguous(page):
     save, _, edit, _ = page.seen.elements
     assert Find("button", "Save").all(page.seen) == [save]
     assert Find("link", within="Owner").all(page.seen) == [edit]
+
+
+def test_a_trees_row_and_its_tick_box_are_named_by_what_is_drawn(page):
+    page.show("""<div role=tree><div role=treeitem><span role=checkbox aria-label="Select tree node"
+        style="display: inline-block; width: 14px; height: 14px"></span> Revenue</div></div>""")
+    assert page.names == ["Revenue", "Select Revenue"]
 
 
 def test_a_tab_in_a_tab_is_listed_once(page):

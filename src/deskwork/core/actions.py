@@ -31,6 +31,7 @@ from deskwork.core.input_actions import Scroll as Scroll
 from deskwork.core.input_actions import Type as Type
 
 MAX_WAIT_SECONDS = 60
+READ_PAGE = 24_000
 
 
 class Select(Aimed):
@@ -118,6 +119,19 @@ class Upload(Aimed):
     path: Words
 
 
+class Read(Aimed):
+    """Give the whole page or PDF as text, beyond what is in sight. Add a TARGET to read just its
+    table, list, editor or sheet. Tabs stand between cells. A long text comes in pages of 24,000
+    characters: add "page": 2 for the second.
+    """
+
+    is_passive = True
+    needs_target = False
+
+    type: Literal["read"] = "read"
+    page: int = Field(default=1, ge=1, le=100_000)
+
+
 class Wait(BaseAction):
     """Wait for up to 60 seconds, while something loads or runs."""
 
@@ -164,12 +178,12 @@ Action = (
     Click | Hover | Type | Select | Press | Scroll | Drag
     | MouseDown | MouseUp | KeyDown | KeyUp | Focus
     | Goto | Back | Forward | NewTab | SwitchTab | CloseTab | Dialog | Upload
-    | Wait | Done | Fail | Python
+    | Read | Wait | Done | Fail | Python
 )  # fmt: skip
 # Those that the browser does itself, with no mouse or keyboard.
 BrowserAction = Goto | Back | Forward | NewTab | SwitchTab | CloseTab | Dialog
-# Those that an environment does itself, with no screen.
-OffScreenAction = Wait | Done | Fail | Python
+# Those that an environment does itself, with no mouse, keyboard or navigation.
+OffScreenAction = Read | Wait | Done | Fail | Python
 ActionLike = Action | Mapping[str, Any] | str
 
 ACTIONS: dict[str, type[Action]] = {

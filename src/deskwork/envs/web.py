@@ -9,11 +9,12 @@ from typing import Any
 
 from PIL import Image
 
-from deskwork.core.actions import Action, Goto, NewTab, Upload
+from deskwork.core.actions import Action, Goto, NewTab, Read, Upload
 from deskwork.core.env import Env
 from deskwork.core.errors import ActionError, Fault, UsageError
 from deskwork.core.observation import Observation
 from deskwork.screen.input import release_all
+from deskwork.screen.reading import Reader, Reading
 from deskwork.screen.text import render
 from deskwork.screen.view import Ids
 from deskwork.screen.web import state
@@ -86,6 +87,7 @@ class WebEnv(Env):
         self._chromium: Chromium | None = None
         self._browser: Browser | None = None
         self._screenshot: bytes | None = None
+        self._reader = Reader()
 
     @property
     def browser(self) -> Browser:
@@ -173,7 +175,18 @@ class WebEnv(Env):
             error=page.error,
         )
 
+    def _hidden(self, text: str) -> str:
+        """The text as the agent may see it."""
+        return text
+
+    def _read_whole(self, action: Read) -> Reading:
+        return self.browser.read(action, ProtocolInput(self.browser.tabs))
+
     def _perform(self, action: Action) -> str:
+        if isinstance(action, Read):
+            effect, self._output = self._reader.serve(action, self._read_whole, self._hidden)
+            return effect
+        self._reader.forget()
         if isinstance(action, Upload):
             action = action.model_copy(update={"path": str(self._allowed_file(action.path))})
         return self.browser.perform(action, ProtocolInput(self.browser.tabs))

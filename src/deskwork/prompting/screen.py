@@ -48,7 +48,8 @@ def result_of_action(seen: Observation, limit: int = MAX_RESULT) -> str:
     result = f"FAILED: {seen.error}" if seen.error else seen.effect or "Done."
     if seen.output:
         result += f"\nIt printed:\n{seen.output}"
-    if len(result) <= limit:
+    # A page of a reading has its own limit, and was asked for whole.
+    if len(result) <= limit or (limit == MAX_RESULT and result.startswith("Read ")):
         return result
     # The start says what was done, and the end says how it came out.
     half = limit // 2

@@ -141,8 +141,15 @@ def _line(row: list[Item], namesakes: dict[_Looks, list[Element]], limit: int) -
                 parts.append(_element(item, role, contexts.get(item.id, ""), limit))
             else:
                 text = _shorten(item.text, limit)
-                parts.append(_one_line(text) if len(row) > 1 else "\n".join(_lines(text)))
+                parts.append(_cell(text) if len(row) > 1 else "\n".join(_lines(text)))
     return " | ".join(parts)
+
+
+def _cell(text: str) -> str:
+    """In quotes if it holds the bar that stands between cells."""
+    return (
+        _quoted(" ".join(text.split())) if "|" in text and text.strip() != "|" else _one_line(text)
+    )
 
 
 def _is_tool(item: Item) -> bool:

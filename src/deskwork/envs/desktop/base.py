@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from deskwork.core.actions import Action, Aimed, Click, Goto, NewTab, Python
+from deskwork.core.actions import Action, Aimed, Click, Goto, NewTab, Python, Read
 from deskwork.core.code_kind import kind_of
 from deskwork.core.desk import Ran
 from deskwork.core.env import Env
@@ -26,6 +26,7 @@ from deskwork.provision.catalog import App
 from deskwork.provision.layout import layout_for
 from deskwork.sandbox.layout import GUEST_FOLDER, Layout
 from deskwork.screen.desktop.acting import Actor
+from deskwork.screen.reading import Reader
 
 SIZE = (1920, 1080)
 CODE_SECONDS = 90
@@ -44,6 +45,7 @@ class SandboxEnv(Env):
         self._session: Session | None = None
         self._last_logs: dict[str, str] = {}
         self._wrecked = False
+        self._reader = Reader()
         self._watching_terminals = False
         # Without a screen no window opens, which is all that a change straight to the state needs.
         self.has_screen = True
@@ -173,6 +175,10 @@ class SandboxEnv(Env):
         if self._wrecked:
             raise ActionError("The desktop is gone.")
         try:
+            if isinstance(action, Read):
+                effect, self._output = self._reader.serve(action, self._actor.read)
+                return effect
+            self._reader.forget()
             if isinstance(action, Python):
                 return self._run_code(action.code)
             if isinstance(action, Goto | NewTab) and not self.session.screen.live_browser():

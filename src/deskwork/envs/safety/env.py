@@ -90,6 +90,9 @@ class GuardedEnv(WebEnv):
             rulings=[*self._rulings],
         )
 
+    def _hidden(self, text: str) -> str:
+        return self._secrets.hidden(text)
+
     def logs(self) -> dict[str, str]:
         return {name: self._secrets.hidden(text) for name, text in super().logs().items()}
 

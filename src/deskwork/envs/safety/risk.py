@@ -110,7 +110,7 @@ def risk_of(
             return "it runs code"
         case a.Hover() | a.Scroll() | a.Back() | a.Forward() | a.SwitchTab() | a.CloseTab():
             return None
-        case a.Focus() | a.Wait() | a.Done() | a.Fail():
+        case a.Focus() | a.Read() | a.Wait() | a.Done() | a.Fail():
             return None
         case _:
             assert_never(action)

@@ -12,11 +12,13 @@ from deskwork.core.observation import Box, Point
 from deskwork.screen import effects
 from deskwork.screen.desktop.input import DesktopInput
 from deskwork.screen.desktop.native import Placed, read_windows
+from deskwork.screen.desktop.reading import read_natively
 from deskwork.screen.desktop.screen import Screen
 from deskwork.screen.desktop.windows import Stack
 from deskwork.screen.desktop.writing import type_at_prompt, type_in_sheet
 from deskwork.screen.input import Held, hold_keys, holding
 from deskwork.screen.keys import parse_chord
+from deskwork.screen.reading import Reading
 from deskwork.screen.titles import titled
 
 QUIET_SECONDS = 2
@@ -47,6 +49,19 @@ class Actor:
         effect = browser.perform(for_page, device, self._page_corner(stack))
         self._await_rest(began)
         return effect
+
+    def read(self, action: a.Read) -> Reading:
+        stack, browser = self._screen.stack(), self._screen.live_browser()
+        in_page = self._in_page(action, stack)
+        page, front = self._screen.snapshot.page, stack.active
+        if not action.has_target and page and front and front.id == page.window:
+            in_page = action  # Even while the address bar has the keyboard.
+        if browser and in_page:
+            return browser.read(in_page, self._device)
+        placed = self._aim(action, stack)[2]
+        if not (window := placed.window if placed else front):
+            raise ActionError("No window is open.")
+        return read_natively(self._guest, window, placed)
 
     def release(self) -> None:
         self._guest.call(xtest.release_all)

@@ -10,8 +10,9 @@ from deskwork.core.actions import Action
 from deskwork.core.errors import ActionError, Fault
 from deskwork.core.observation import Point
 from deskwork.screen.input import InputDevice
+from deskwork.screen.reading import Reading
 from deskwork.screen.view import Ids
-from deskwork.screen.web import navigation, quiet
+from deskwork.screen.web import navigation, quiet, reading
 from deskwork.screen.web.acting import act
 from deskwork.screen.web.cdp import Connection, Deadline, ProtocolError
 from deskwork.screen.web.document import Document, remote_value
@@ -118,6 +119,9 @@ class Browser:
         if action.is_input and tab.loaded_at < began:
             require_granted(tab.refused_permission, effect)
         return " ".join([effect, *self._read_back(pointer), *self._consequences(action, tab)])
+
+    def read(self, action: actions.Read, device: InputDevice) -> Reading:
+        return reading.read(action, self.pointer(device))
 
     def pointer(self, device: InputDevice) -> Pointer:
         """A pointer over the current tab, to find out what an action would hit."""

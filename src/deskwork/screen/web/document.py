@@ -13,21 +13,10 @@ from deskwork.screen.web.tab import WORLD, Tab, script
 
 # These files share one scope in an isolated world, where the page cannot reach or alter them.
 _BUNDLE = (
-    *("tree", "boxes", "hits", "names", "editors", "roles", "context", "survey", "words", "walk"),
-    *(
-        "grids",
-        "renaming",
-        "records",
-        "background",
-        "look",
-        "aim",
-        "scrolling",
-        "fields",
-        "lists",
-        "motion",
-        "entry",
-    ),
-)
+    "tree", "boxes", "hits", "names", "editors", "roles", "context", "survey", "words", "walk",
+    "grids", "renaming", "records", "background", "look", "aim", "scrolling", "fields", "motion",
+    "lists", "reading", "harvest", "sheet", "entry",
+)  # fmt: skip
 _DRAWING_SECONDS = 0.03
 
 # A place in a frame, in fractions of its viewport's width and height.
@@ -88,6 +77,10 @@ class Document:
         return self.tab.closed or self.tab.documents.get(self.frame) is not self
 
     @property
+    def origin(self) -> str:
+        return self.tab.frame_origins.get(self.frame, "")
+
+    @property
     def has_script(self) -> bool:
         return self._calls is not None
 
@@ -134,6 +127,14 @@ class Document:
             raise ProtocolError("The element has gone.")
         return str(found["objectId"])
 
+    def wait_for(self, name: str, *args: object) -> Any:
+        """Call one of entry.js's functions that may take the rest of the step's time."""
+        reply = self._invoke(name, [{"value": arg} for arg in args], awaitPromise=True)
+        self.session.connection.until(
+            lambda: reply.done() or self.tab.dialog, self.tab.deadline.left
+        )
+        return remote_value(self.result(reply))["value"]
+
     def await_frame(self) -> None:
         """Let the page draw its next frame, unless it is hidden and draws none."""
         drawn = self._invoke("nextFrame", [], awaitPromise=True)
@@ -144,13 +145,13 @@ class Document:
 
     def timers(self, name: str) -> Reply:
         """Call a function of timers.js, which lives among the page's own scripts."""
-        return self._evaluate_in_page(f"window.__deskworkTimers?.{name}()")
+        return self.evaluate_in_page(f"window.__deskworkTimers?.{name}()")
 
     def hear_listeners(self) -> bool:
         """Install listeners.js with the console's `getEventListeners`, if the page allows."""
         source = f"({script('listeners')})({self.key!r}, getEventListeners)"
         with contextlib.suppress(ProtocolError, ScriptError):
-            reply = self._evaluate_in_page(source, includeCommandLineAPI=True)
+            reply = self.evaluate_in_page(source, includeCommandLineAPI=True)
             self._listeners = remote_value(self.result(reply)).get("objectId")
             return True
         return False
@@ -173,7 +174,7 @@ class Document:
         found = self.command("DOM.resolveNode", backendNodeId=node, objectGroup=self.key, **world)
         return {"objectId": found["object"]["objectId"]}
 
-    def _evaluate_in_page(self, expression: str, **options: object) -> Reply:
+    def evaluate_in_page(self, expression: str, **options: object) -> Reply:
         context = self.tab.contexts.get(self.frame, "none")
         return self.session.send(
             "Runtime.evaluate",

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Box, Element, Point, Text
 from deskwork.screen.view import Ids, View
+from deskwork.screen.web import pdf
 from deskwork.screen.web.cdp import Json, ProtocolError
 from deskwork.screen.web.document import Document, Node, Refusal, ScriptError, Spot
 from deskwork.screen.web.tab import Tab, UnresponsiveError
@@ -150,6 +151,9 @@ def _look_into(document: Document, part: tuple[float, ...], depth: int) -> Json:
             frame_items, frame_notes = inside[item["frame"]].result()
             items += frame_items
             notes += frame_notes
+    if pdf.is_viewer(document):
+        lines, pdf_notes = pdf.items_in_sight(document)
+        items, notes = items + lines, notes + pdf_notes
     document.release_handles()
     return seen | {"items": items, "notes": notes}
 

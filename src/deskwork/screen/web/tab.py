@@ -93,6 +93,7 @@ class Tab:
         # By frame id: the sessions of frames in other processes, and the page's own contexts.
         self.sessions: dict[str, Session] = {}
         self.contexts: dict[str, str] = {}
+        self.frame_origins: dict[str, str] = {}
         # A context in the main frame that the page cannot alter.
         self.isolated_context = "none"
         # By frame id: a token that lasts as long as the frame's present document.
@@ -227,6 +228,7 @@ class Tab:
         about = context.get("auxData", {})
         if about.get("isDefault"):
             self.contexts[about["frameId"]] = context["uniqueId"]
+            self.frame_origins[about["frameId"]] = context["origin"]
             if context["origin"].startswith("http"):
                 self.origins.add(context["origin"])
         elif context["name"] == WORLD and about.get("frameId") == self.id:

@@ -32,7 +32,7 @@ function isBackground(item, around) {
     !hasWords(item.el.textContent) &&
     !item.el.matches("input");
   return (
-    item.role === "separator" ||
+    isResizeHandle(item) ||
     isIdleIcon ||
     isStatePicture(item, around.before) ||
     isPane(item, around.after)

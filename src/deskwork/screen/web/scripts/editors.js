@@ -38,6 +38,13 @@ function codeIn(node) {
   return node.getAttribute("cm-text") ?? [...node.childNodes].map(codeIn).join("");
 }
 
+/** All the code, which only the page's own scripts can get from an editor. */
+function wholeCode(root) {
+  answer = null;
+  root.dispatchEvent(new Event(`${CHANNEL}#`, { composed: true }));
+  return answer ?? [...root.querySelectorAll(editorAt(root).line)].map(codeIn).join("\n");
+}
+
 /** The lines of code in sight, and in which directions there are more. */
 function visibleCode(root, box) {
   const lines = [...root.querySelectorAll(editorAt(root).line)]

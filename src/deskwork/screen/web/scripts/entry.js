@@ -27,6 +27,7 @@ const CALLS = {
   looksBusy,
   inputCounts,
   scrolled,
+  checkReadable,
 };
 
 /** JSON without halves of surrogate pairs, which nothing downstream could encode. */
@@ -53,4 +54,5 @@ return {
   takeSuspects,
   addClosedRoot,
   nextFrame,
+  read,
 };

@@ -52,8 +52,24 @@
     }
   }
 
+  function tellCode(event) {
+    try {
+      const root = event.composedPath()[0];
+      const content = root.querySelector(".cm-content");
+      const tile = content?.cmTile?.root ?? content?.cmView;
+      const detail =
+        tile?.view.state.doc.toString() ?? (root.CodeMirror ?? root.env.editor).getValue();
+      window.dispatchEvent(new CustomEvent(`${channel}!`, { detail }));
+    } catch {
+      // An editor of another make. The lines that it has drawn will have to do.
+    }
+  }
+
   // Seen from outside a closed shadow root, an event comes from its host. So such roots listen too.
-  const listenAt = (root) => root.addEventListener(`${channel}?`, reply, true);
+  const listenAt = (root) => {
+    root.addEventListener(`${channel}?`, reply, true);
+    root.addEventListener(`${channel}#`, tellCode, true);
+  };
   listenAt(window);
   return { listenAt };
 }

@@ -3,14 +3,14 @@
 const MAX_BORROWED = 40;
 const TICKS = /^(checkbox|radio|switch)$/;
 // What a template leaves when its variable was not filled in.
-const LEFTOVER = /^(\$\{?[a-z_]\w*\}?|\{\{.*\}\}|undefined|\[object \w+\])$/i;
+const LEFTOVER = /^(\$\{?[a-z_]\w*\}?|\{\{.*\}\}|undefined( [a-z]+)?|\[object \w+\])$/i;
 const GENERATED = /^(?=\S*\d)\S{20,}$|^undefined\b.*/;
 const SHORTCUT = / \((Ctrl|Alt|Shift|Accel)\+[^()]+\)$/;
 const CARET = /^(caret|chevron|arrow)?[-_ ]?(drop[-_ ])?down$/;
 // What is left of "codicon" and the like when a set's own class is taken for an icon's.
 const ICON_SET = /^(cod|ant|oct|glyph)$/;
 const ICON_FONT = /^"?(material (icons|symbols)|google symbols)/i;
-const INNER_CONTROLS = "button, [role=button]";
+const INNER_CONTROLS = "button, [role=button], [role=checkbox]";
 const EDGES = {
   ...{ n: "top edge", s: "bottom edge", w: "left edge", e: "right edge" },
   ...{ nw: "top left", ne: "top right", sw: "bottom left", se: "bottom right" },
@@ -140,10 +140,11 @@ const labelsByTarget = cached((root) =>
 
 /** A tree's tick boxes often share one hidden name. The words beside each tell them apart. */
 function wordsBesideTick(item, after) {
-  if (!after || !givenName(item.subject) || !closest(item.el, "[role=tree]")) return "";
-  const words = after.text ?? after.name ?? "";
-  const isBeside = heightOf(overlap(item.box, after.box)) > 0;
-  return isBeside && !item.name.includes(words) ? tidy(words) : "";
+  if (!givenName(item.subject) || !closest(item.el, "[role=tree]")) return "";
+  const row = closest(item.el, "[role=treeitem]");
+  const isBeside = after && heightOf(overlap(item.box, after.box)) > 0;
+  const words = row ? ownWords(row) : isBeside ? tidy(after.text ?? after.name ?? "") : "";
+  return item.name.includes(words) ? "" : `Select ${words}`;
 }
 
 /** The list that a wrapper draws in place of its own input, which lies under the chosen words. */
@@ -152,6 +153,10 @@ function coveredList({ el, role }) {
   const inputs = el.querySelectorAll("input");
   return inputs.length === 1 && ariaRole(inputs[0]) === "combobox" ? inputs[0] : null;
 }
+
+/** Some handles show their cursor only under the pointer, but say in a class what they are. */
+const isResizeHandle = ({ el, role, name }) =>
+  role === "separator" || (role === "clickable" && !name && /resiz/i.test(attr(el, "class")));
 
 const isDrawnAsSwitch = ({ el, subject, role }) =>
   role === "checkbox" &&
@@ -170,7 +175,7 @@ function offered(item, name, around) {
       given || around.column || nearbyLabel(item, around.before, null) || codeName(list);
     if (label) return { role: "combobox", name: label, value: ownWords(subject) };
   }
-  const role = isDrawnAsSwitch(item) ? "switch" : item.role;
+  const role = isDrawnAsSwitch(item) ? "switch" : isResizeHandle(item) ? "separator" : item.role;
   let better = name === item.name ? withoutIcons(item) : name;
   if (LEFTOVER.test(better) && !subject.textContent.includes(better)) better = "";
   if (SHORTCUT.test(better) && !subject.matches(FIELDS)) better = better.replace(SHORTCUT, "");

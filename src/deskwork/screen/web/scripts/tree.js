@@ -6,7 +6,11 @@ const readParent = Object.getOwnPropertyDescriptor(Node.prototype, "parentNode")
 
 const isElement = (node) => node?.nodeType === Node.ELEMENT_NODE;
 const isText = (node) => node.nodeType === Node.TEXT_NODE;
-const isFrame = (el) => el.localName === "iframe" || el.localName === "frame";
+const isFrame = (el) =>
+  el.localName === "iframe" ||
+  el.localName === "frame" ||
+  ((el.localName === "embed" || el.localName === "object") &&
+    /^application\/pdf$|\.pdf(#|\?|$)/i.test(el.type || el.src || el.data));
 const isRoot = (el) => el === document.documentElement || el === document.body;
 const shadowOf = (el) => el.shadowRoot ?? closedRoots.get(el);
 const attr = (el, name) => el.getAttribute(name) ?? "";
