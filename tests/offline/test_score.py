@@ -1,6 +1,9 @@
 import json
-from contextlib import suppress
+import pickle
+from collections import defaultdict
+from contextlib import chdir, suppress
 
+import numpy
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -10,6 +13,8 @@ from support import cli
 
 from deskwork.core.errors import UsageError
 from deskwork.suites.mind2web.predictions import mark_predictions
+from deskwork.suites.mind2web.reading import read_steps
+from deskwork.suites.mind2web.records import Record
 from deskwork.suites.mind2web.scoring import word_f1
 
 
@@ -86,6 +91,54 @@ def test_a_target_outside_the_best_ranked_counts_as_none(score, tmp_path):
     found = score(LINES[3:4], data=data).json
     assert (found["operation_f1"], found["no_positive"]) == (0, 1)
     assert score(LINES[3:4], "--top-k=51", data=data).json["step_success"] == 1
+
+
+def test_upstreams_own_file_of_predictions_scores_the_same(score):
+    rows = [
+        [f"{f['annotation_id']}_{f['action_uid']}", f["backend_node_id"], f"{f['op']} {f['value']}"]
+        for f in map(json.loads, LINES)
+    ]
+    rows[4][1:] = ["", ""]
+    assert score(json.dumps(rows, indent=1).encode()).json == BY_HAND
+    assert "row 2: it should be" in score(json.dumps([rows[0], ["a"]]).encode(), status=2).err
+
+
+def ranked(tmp_path, protocol=4, last="153"):
+    """As Mind2Web's ranker writes its file."""
+    found = defaultdict(dict)
+    for task in records.tasks():
+        for step in task["actions"]:
+            name = f"{task['annotation_id']}_{step['action_uid']}"
+            found["scores"][name] = {node: numpy.float32(0.5) for node in records.NODES}
+            found["ranks"][name] = dict.fromkeys(records.NODES, 0) | {last: numpy.int64(50)}
+    (tmp_path / "ranks.pkl").write_bytes(pickle.dumps(found, protocol))
+    return f"{records.write_json(tmp_path)}+ranks={tmp_path}/ranks.pkl"
+
+
+@pytest.mark.parametrize("protocol", [2, 4, 5])
+def test_published_ranks_cut_the_candidates(score, tmp_path, protocol):
+    data = ranked(tmp_path, protocol)
+    assert score(LINES, data=data).json["no_positive"] == 2
+    assert score(LINES, "--top-k=51", data=data).json == BY_HAND
+    step = next(read_steps(data, Record))
+    assert {each.backend_node_id for each in step.neg_candidates} == {"110", "130", "7", "141"}
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (b"cos\nmkdir\n(S'ran'\ntR.", "wants to call os.mkdir"),
+        (b'cbuiltins\neval\n(S\'open("ran", "w")\'\ntR.', "wants to call builtins.eval"),
+        (b"not a pickle", "is not like"),
+        (pickle.dumps({"ranks": {}}), "no ranks for the step tea_tea0"),
+    ],
+)
+def test_a_bad_file_of_ranks_is_refused_and_never_run(score, tmp_path, content, said):
+    data = ranked(tmp_path)
+    (tmp_path / "ranks.pkl").write_bytes(content)
+    with chdir(tmp_path):
+        assert said in " ".join(score(LINES, data=data, status=2).err.split())
+    assert not (tmp_path / "ran").exists()
 
 
 def test_missing_repeated_and_unknown_rows_are_reported(score):

@@ -11,7 +11,8 @@ from deskwork.reports.schema import Effort, PassAtK, Setbacks, Spread
 from deskwork.reports.statistics import pass_at
 
 FACETS = ("stage", "application", "instruction", "interface", "length")
-_ORDER = {name: place for place, name in enumerate((*STAGES, *LENGTHS))}
+_LEVELS = ("easy", "medium", "hard")
+_ORDER = {name: place for place, name in enumerate((*STAGES, *LENGTHS, *_LEVELS))}
 _KS = (1, 2, 3, 5, 10, 20, 50, 100)
 
 
@@ -21,7 +22,7 @@ def groups_by(
     """`facets` says what kind each outcome is. The groups come in the order of a report."""
     groups = defaultdict(list)
     for outcome, kinds in zip(outcomes, facets, strict=True):
-        groups[kinds[facet]].append(outcome)
+        groups[kinds.get(facet, OTHER)].append(outcome)
     return [(name, groups[name]) for name in sorted(groups, key=_place)]
 
 

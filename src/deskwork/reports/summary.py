@@ -81,7 +81,7 @@ def summarize(runs: Sequence[RunFolder]) -> Summary:
             facet: [
                 {"name": name, **tally(group)} for name, group in groups_by(facet, outcomes, facets)
             ]
-            for facet in FACETS
+            for facet in (*FACETS, *["level"] * any("level" in kinds for kinds in facets))
         },
         # Plays by different runs are not repeats of each other.
         "pass_at_k": pass_at_k(outcomes) if len(runs) == 1 else [],

@@ -42,19 +42,21 @@ def judge(folder: EpisodeFolder, outcome: Outcome, options: AgentOptions) -> Jud
     """Ask the model. If it gives no verdict, that is a `Fault` and never a failure of the agent."""
     conversation, steps = Conversation(options), [*folder.steps()]
     data = conversation.data
-    ending = outcome.ending.replace("_", " ")
+    acted = [step for step in steps[1:] if not (step.action and step.action.ends_episode)]
     question = prompt(
         __file__,
         "judge_question",
         goal=folder.instruction(),
-        actions=data("\n".join(map(_in_words, steps[1:][-MAX_ACTIONS:]))),
-        ending=data(f"{ending}: {outcome.answer}" if outcome.answer else ending),
+        actions=data("\n".join(map(_in_words, acted[-MAX_ACTIONS:]))),
+        ending=outcome.ending.replace("_", " "),
         screen=data(steps[-1].seen.text),
     )
     parts: list[str | bytes] = [question]
     for step in key_steps(steps):
         when = f"after action {step.number}" if step.number else "at the start"
         parts += [f"The screen {when}:", conversation.frame(step.seen).picture]
+    if outcome.answer:  # It comes after all the evidence, and nowhere among it.
+        parts.append(prompt(__file__, "judge_claim", answer=data(outcome.answer)))
     try:
         reply = conversation.ask(prompt(__file__, "judge"), parts, _read_reply)
     except UnusableReplyError as error:

@@ -17,6 +17,9 @@ def export(
     spider2v: Annotated[
         bool, Option("--spider2v", help="Write Spider2-V's results folders instead.")
     ] = False,
+    online_mind2web: Annotated[
+        bool, Option("--online-mind2web", help="Write web jobs for WebJudge instead.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Write the passed episodes of runs as Multimodal-Mind2Web records."""
@@ -25,8 +28,11 @@ def export(
     from deskwork.interop.atif import export_atif
     from deskwork.store.run_folder import RunFolder
 
-    if atif and spider2v:
-        raise UsageError("Give --atif or --spider2v, not both.")
+    if atif + spider2v + online_mind2web > 1:
+        raise UsageError("Give only one of --atif, --spider2v and --online-mind2web.")
+    if online_mind2web:
+        _export_for_webjudge(runs, out, as_json)
+        return
     if spider2v:
         _export_results(runs, out, as_json)
         return
@@ -42,6 +48,20 @@ def export(
         print_json(vars(exported))
         return
     say(f"Wrote {exported.file}. Tasks: {exported.tasks}, steps: {exported.steps}.")
+    for reason, count in exported.left_out.items():
+        say(f"Left out: {reason}: {count}")
+
+
+def _export_for_webjudge(runs: list[Path], out: Path, as_json: bool) -> None:
+    from deskwork.cli.output import print_json, say
+    from deskwork.interop.online_mind2web import export_for_webjudge
+    from deskwork.store.run_folder import RunFolder
+
+    exported = export_for_webjudge([*map(RunFolder.open, runs)], out)
+    if as_json:
+        print_json(vars(exported))
+        return
+    say(f"Wrote {out}. Tasks: {len(exported.tasks)}.")
     for reason, count in exported.left_out.items():
         say(f"Left out: {reason}: {count}")
 

@@ -17,7 +17,8 @@ def score(
         Path,
         Option(
             metavar="FILE",
-            help="JSON Lines of annotation_id, action_uid, backend_node_id, op and value.",
+            help="JSON Lines of annotation_id, action_uid, backend_node_id, op and value, "
+            "or Mind2Web's own file of predictions.",
         ),
     ],
     top_k: Annotated[

@@ -12,7 +12,7 @@ from deskwork.suites.entry import Entry
 from deskwork.suites.mind2web.env import ABILITIES, Mind2WebEnv
 from deskwork.suites.mind2web.reading import read_steps
 from deskwork.suites.mind2web.records import Record
-from deskwork.suites.mind2web.sources import data_files
+from deskwork.suites.mind2web.sources import data_files, ranks_file
 from deskwork.suites.mind2web.spool import Place, Spool
 
 # A screenshot shows the whole page, and providers refuse a picture of over 8,000 pixels a side.
@@ -65,7 +65,7 @@ class Mind2WebEntry(Entry):
 
 @lru_cache(maxsize=8)
 def _data_digest(source: str, files: Fingerprinter) -> str:
-    return digest_of(files.part(data_files(source)))
+    return digest_of(files.part([*data_files(source), *filter(None, [ranks_file(source)])]))
 
 
 def _sent_task(make: Callable[..., Entry], records: list[Record]) -> Entry:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,6 +27,18 @@ class _Line(Operation):
     backend_node_id: Id | None = None
     op: str = ""
 
+    @property
+    def step(self) -> Key | str:
+        return self.annotation_id, self.action_uid
+
+
+class _UpstreamRow(_Line):
+    action_uid: Id = ""
+
+    @property
+    def step(self) -> str:
+        return self.annotation_id
+
 
 @dataclass
 class Marked:
@@ -39,13 +52,14 @@ class Marked:
 
 def mark_predictions(data: str, file: Path, top_k: int) -> Marked:
     marked = Marked()
-    lines: dict[Key, list[tuple[int, _Line]]] = {}
+    # Mind2Web's own file joins a step's two ids into one.
+    lines: dict[Key | str, list[tuple[int, _Line]]] = {}
     for number, line in _read_lines(file):
-        lines.setdefault((line.annotation_id, line.action_uid), []).append((number, line))
+        lines.setdefault(line.step, []).append((number, line))
     for answer in read_steps(data, Answer):
         key, prediction = (answer.annotation_id, answer.action_uid), None
-        if key in lines:
-            (_, first), *later = lines.pop(key)
+        if found := lines.pop(key, None) or lines.pop(answer.joined_id, None):
+            (_, first), *later = found
             prediction = Prediction(first.backend_node_id, first)
             marked.repeated += [number for number, _ in later]
         else:
@@ -57,9 +71,32 @@ def mark_predictions(data: str, file: Path, top_k: int) -> Marked:
 
 
 def _read_lines(file: Path) -> list[tuple[int, _Line]]:
+    if re.match(r"\s*\[\s*\[", content := read_text(file)):
+        return _read_upstream(content, file)
     # Not `splitlines`, which also breaks at characters that a JSON string may hold.
-    texts = enumerate(re.split(r"\r\n?|\n", read_text(file)), 1)
+    texts = enumerate(re.split(r"\r\n?|\n", content), 1)
     return [(n, _read_line(text, f"{file}, line {n}")) for n, text in texts if text.strip()]
+
+
+def _read_upstream(content: str, file: Path) -> list[tuple[int, _Line]]:
+    """One array of ["ANNOTATION_ACTION", node, "OP value"], as MindAct and SeeAct write it."""
+    try:
+        rows = json.loads(content, parse_constant=lambda _: None)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{file} is not valid JSON: {error}.") from None
+    return [(n, _read_row(row, f"{file}, row {n}")) for n, row in enumerate(rows, 1)]
+
+
+def _read_row(row: object, where: str) -> _Line:
+    match row:
+        case [str(step), str() | int() | None as node, str() | None as action]:
+            op, _, value = re.sub(r"(?i)^PRESS ENTER", "ENTER", (action or "").strip()).partition(
+                " "
+            )
+            fields = {"annotation_id": step, "backend_node_id": node or None}
+            with suppress(ValidationError):
+                return _UpstreamRow.model_validate(fields | {"op": op, "value": value})
+    raise UsageError(f'{where}: it should be ["ANNOTATION_ACTION", node, "OP value"].')
 
 
 def _read_line(text: str, where: str) -> _Line:

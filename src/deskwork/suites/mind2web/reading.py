@@ -11,8 +11,9 @@ from pydantic import ValidationError
 
 from deskwork.core.actions import explain
 from deskwork.core.errors import UsageError
+from deskwork.suites.mind2web.ranks import Ranks
 from deskwork.suites.mind2web.records import Answer
-from deskwork.suites.mind2web.sources import data_files
+from deskwork.suites.mind2web.sources import data_files, ranks_file
 
 ROWS_AT_ONCE = 4
 BUFFER_BYTES = 1 << 20
@@ -25,6 +26,7 @@ _Row = tuple[str, Any]
 def read_steps(name: str, kind: type[Step]) -> Iterator[Step]:
     """Every step of the data that "mind2web:..." names."""
     known: set[tuple[str, str]] = set()
+    ranks = Ranks(path) if (path := ranks_file(name)) else None
     for file in data_files(name):
         for where, fields in _rows(file, kind.model_fields):
             try:
@@ -34,6 +36,8 @@ def read_steps(name: str, kind: type[Step]) -> Iterator[Step]:
             if (key := (step.annotation_id, step.action_uid)) in known:
                 raise UsageError(f"{file}, {where}: step {key[1]} of task {key[0]} comes twice.")
             known.add(key)
+            if ranks:
+                ranks.give(step)
             yield step
     if not known:
         raise UsageError(f"{name} holds no steps.")

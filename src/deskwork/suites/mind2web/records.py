@@ -1,6 +1,7 @@
 """One step of Mind2Web, as either data set stores it."""
 
 import json
+from collections.abc import Callable
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
@@ -75,6 +76,15 @@ class Answer(Fields):
     operation: Annotated[Operation, BeforeValidator(_decoded)]
     pos_candidates: Candidates
 
+    @property
+    def joined_id(self) -> str:
+        """How Mind2Web's own files of ranks and predictions name the step."""
+        return f"{self.annotation_id}_{self.action_uid}"
+
+    def rank(self, rank_of: Callable[[str], int]) -> None:
+        for candidate in self.pos_candidates:
+            candidate.rank = rank_of(candidate.backend_node_id)
+
 
 class Record(Answer):
     """A step as an agent is run on it. `raw_html` is never read: it marks the target."""
@@ -97,10 +107,18 @@ class Record(Answer):
         return content if isinstance(content, bytes) else b""
 
     @model_validator(mode="after")
-    def _only_the_best_ranked(self) -> Self:
+    def _cut_as_ranked(self) -> Self:
+        self._keep_the_best()
+        return self
+
+    def rank(self, rank_of: Callable[[str], int]) -> None:
+        for candidate in (*self.pos_candidates, *self.neg_candidates):
+            candidate.rank = rank_of(candidate.backend_node_id)
+        self._keep_the_best()
+
+    def _keep_the_best(self) -> None:
         self.pos_candidates = [each for each in self.pos_candidates if each.is_within(TOP_K)]
         self.neg_candidates = [each for each in self.neg_candidates if each.is_within(TOP_K)]
-        return self
 
     def history(self, place: int) -> tuple[str, ...]:
         """The actions before this one, which stands at `place` among its task's records."""

@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 from deskwork.core.errors import SetupError, UsageError, unknown_name
 
 PREFIX = "mind2web:"
+RANKS = "+ranks="
 
 _SUFFIXES = (".json", ".parquet")
 _HUB_NAME = re.compile(r"(?P<repo>(?P<owner>\w[\w.-]*)/\w[\w.-]*)(?::(?P<split>\w+))?")
@@ -16,7 +17,7 @@ _SHARD = re.compile(r"-\d+-of-.*|_\d+$")
 
 def data_files(name: str) -> Iterator[Path]:
     """A file, the data files below a folder, or those of OWNER/NAME:SPLIT on the hub."""
-    place = name.removeprefix(PREFIX)
+    place = name.removeprefix(PREFIX).partition(RANKS)[0]
     if not name.startswith(PREFIX) or not place:
         raise UsageError(f"Name the data as {PREFIX}PATH, not {name!r}.")
     path = Path(place).expanduser()
@@ -28,6 +29,11 @@ def data_files(name: str) -> Iterator[Path]:
         yield from _from_hub(hub["repo"], hub["split"])
     else:
         raise UsageError(f"There is no file or folder {path}.")
+
+
+def ranks_file(name: str) -> Path | None:
+    _, given, path = name.partition(RANKS)
+    return Path(path).expanduser() if given else None
 
 
 def _looks_local(path: Path, first_part: str) -> bool:

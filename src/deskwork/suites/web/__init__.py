@@ -43,6 +43,11 @@ class WebEntry(Entry):
             )
         return cls(f"web/{task.id}", (), None, "gui", task)
 
+    @property
+    def facets(self) -> dict[str, str]:
+        given = {"level": self.task.level, "reference_length": self.task.reference_length}
+        return {name: value for name, value in given.items() if value}
+
     def check_machine(self) -> None:
         find_chromium()
 

@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from deskwork.core.errors import UsageError
@@ -31,6 +31,9 @@ class WebTask:
     id: str
     goal: str
     website: str
+    # Online-Mind2Web's: easy, medium or hard, and how many steps a person took.
+    level: str = field(default="", repr=False)
+    reference_length: str = field(default="", repr=False)
 
 
 def read_task_list(path: Path) -> list[WebTask]:
@@ -104,21 +107,21 @@ def _check_quotes(lines: list[str], skipped: int, separator: str) -> None:
 
 def _is_header(row: list[str]) -> bool:
     keys = {_key(cell) for cell in row}
-    return all(keys.intersection(_HEADINGS[field]) for field in ("goal", "website"))
+    return all(keys.intersection(_HEADINGS[name]) for name in ("goal", "website"))
 
 
 def _task(where: str, row: Mapping[str, object], default_id: str) -> WebTask:
     cells = {_key(heading): value for heading, value in row.items()}
     fields = {}
-    for field, headings in _HEADINGS.items():
+    for name, headings in _HEADINGS.items():
         given = [cells[h] for h in headings if cells.get(h) not in (None, "")]
-        if field == "goal":
+        if name == "goal":
             given.sort(key=_is_numbering)
         value = given[0] if given else ""
         if not isinstance(value, str | int):
-            raise UsageError(f"{where}: the {field} should be text")
-        fields[field] = well_formed(str(value)).replace("\r\n", "\n").strip()
-    if missing := [field for field in ("goal", "website") if not fields[field]]:
+            raise UsageError(f"{where}: the {name} should be text")
+        fields[name] = well_formed(str(value)).replace("\r\n", "\n").strip()
+    if missing := [name for name in ("goal", "website") if not fields[name]]:
         raise UsageError(f"{where} has no {missing[0]}. Each task needs {_NEEDED}")
     if _is_numbering(fields["goal"]):
         raise UsageError(
@@ -127,7 +130,12 @@ def _task(where: str, row: Mapping[str, object], default_id: str) -> WebTask:
         )
     if len(fields["goal"]) > MAX_GOAL:
         raise UsageError(f"{where}: the goal is longer than {MAX_GOAL:,} characters")
-    return WebTask(fields["id"] or default_id, fields["goal"], fields["website"])
+    level, length = (_short_text(cells.get(key)) for key in ("level", "referencelength"))
+    return WebTask(fields["id"] or default_id, fields["goal"], fields["website"], level, length)
+
+
+def _short_text(value: object) -> str:
+    return well_formed(str(value)).strip()[:40] if isinstance(value, str | int) else ""
 
 
 def _is_numbering(value: object) -> bool:
