@@ -90,6 +90,19 @@ def test_the_first_observation(started):
     assert isinstance(env, gymnasium.Env)
 
 
+def test_what_osworlds_loop_and_claude_agent_use(env):
+    env.action_space = "claude_computer_use"
+    assert (env.vm_ip, env.server_port, env.provider) == (None, None, None)
+    info = env.step({"action_type": "tool_use", "command": "print(pyautogui.size()[0])"}, 0)[3]
+    assert (info["status"], info["output"].strip()) == ("success", "801")
+    ran = env.controller.run_bash_script("pwd; exit 3", working_dir="/tmp")
+    assert (ran["status"], ran["output"].strip(), ran["returncode"]) == ("error", "/tmp", 3)
+    assert env.controller.get_screenshot().startswith(b"\x89PNG")
+    assert env.step({"action_type": "FAIL", "raw_response": "[INFEASIBLE]"}, 0)[2]
+    assert env._desktop.conclusion.type == "fail"
+    env.step("WAIT", 0)
+
+
 def test_the_cursor_is_drawn(env):
     around = (380, 380, 420, 420)
     away, there = (

@@ -30,7 +30,7 @@ if TYPE_CHECKING or not find_spec("gymnasium"):
 else:
     from gymnasium import Env as _Base
 
-ACTION_SPACES = ("computer_13", "pyautogui")
+ACTION_SPACES = ("computer_13", "pyautogui", "claude_computer_use")
 
 Fields = dict[str, Any]
 
@@ -45,6 +45,8 @@ class DesktopEnv(_Base):
     """
 
     vm_platform = "Linux"
+    # OSWorld's loops pass these on. A sandbox has no address, and no provider.
+    vm_ip = server_port = provider = None
 
     def __init__(
         self,
@@ -70,11 +72,11 @@ class DesktopEnv(_Base):
     ) -> None:
         if action_space not in ACTION_SPACES:
             raise UsageError(unknown_name("action space", str(action_space), ACTION_SPACES))
-        self.action_space = action_space
+        self.action_space, self.client_password = action_space, client_password
         self.require_a11y_tree, self.require_terminal = require_a11y_tree, require_terminal
         self._options = EnvOptions.checked(size=screen_size)
         self.screen_width, self.screen_height = self._options.size or SIZE
-        self.controller = Controller(self._running)
+        self.controller = Controller(self._running, self._run_code)
         self._limits = Limits.checked(max_steps=max_steps, max_seconds=max_seconds)
         self._out = Path(out).expanduser() if out else None
         self._run: RunFolder | None = None
@@ -121,7 +123,7 @@ class DesktopEnv(_Base):
             ours, amounts_to = self._translate(action, word, pause)
             decision = Decision(repr(action) if isinstance(ours, ActionError) else ours)
             episode.step(decision, partial(desktop.take, ours, amounts_to, pause))
-            info = self._info(desktop, episode, ours)
+            info = self._info(desktop, episode, ours, self.action_space == "computer_13")
         return self._observation(episode), 0, word in ("DONE", "FAIL") or episode.over, info
 
     def evaluate(self) -> float:
@@ -153,6 +155,15 @@ class DesktopEnv(_Base):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _run_code(self, code: str) -> Fields:
+        """It is a step like any other, so the run folder and the limits know of it."""
+        desktop, episode = self._running(), self._current()
+        if episode.over:
+            return {"status": "error", "message": "The episode is over."}
+        action = parse_action({"type": "python", "code": code})
+        episode.step(action, partial(desktop.take, action, "python", 0))
+        return self._info(desktop, episode, action, is_gesture=False)
+
     def _get_obs(self) -> Fields:
         """Keep this name: OSWorld's loops call it."""
         (episode := self._current()).look()
@@ -178,25 +189,29 @@ class DesktopEnv(_Base):
         if word == "WAIT":
             return Wait(seconds=min(pause, MAX_WAIT_SECONDS)), "wait"
         if word in ("DONE", "FAIL"):
-            # Only the bare word gives up. As an `action_type` it is scored like DONE.
-            return (Fail(), "fail") if action == "FAIL" else (Done(), "done")
+            # For Spider2-V only the bare word gives up. For OSWorld's Claude agent either does.
+            gives_up = (word if self.action_space == "claude_computer_use" else action) == "FAIL"
+            return (Fail(), "fail") if gives_up else (Done(), "done")
         try:
             if self.action_space == "computer_13":
                 gesture = read_gesture(action)
                 return parse_action({"type": "python", "code": gesture.code()}), gesture.amounts_to
-            if isinstance(action, str):
-                return parse_action({"type": "python", "code": action}), "python"
+            code = action.get("command") if isinstance(action, Mapping) else action
+            if isinstance(code, str):
+                return parse_action({"type": "python", "code": code}), "python"
             raise ActionError("A pyautogui action is WAIT, DONE, FAIL or a string of Python.")
         except ActionError as error:
             return error, ""
 
-    def _info(self, desktop: Desktop, episode: Episode, ours: Action | ActionError) -> Fields:
+    def _info(
+        self, desktop: Desktop, episode: Episode, ours: Action | ActionError, is_gesture: bool
+    ) -> Fields:
         if isinstance(ours, Wait | Done | Fail):
             return {"status": "success", "output": "", "error": ""}
         if not (ran := desktop.last_code):
             seen = episode.last_seen
             return {"status": "error", "message": seen and (seen.error or seen.effect)}
-        if ran.status and self.action_space == "computer_13":
+        if ran.status and is_gesture:
             why = ran.stderr.strip() or f"It ended with status {ran.status}."
             return {"status": "error", "message": why}
         ended = {"output": ran.stdout, "error": ran.stderr, "returncode": ran.status}
