@@ -50,6 +50,13 @@ def test_a_long_job_keeps_its_first_note_in_a_small_cached_prompt(server, kind, 
     assert sum(u.cached_tokens for u in used) > 0.85 * sum(u.input_tokens for u in used)
 
 
+@pytest.mark.parametrize(("model", "marks"), [(OPENAI, 0), ("openai:gpt-5.6", 2)])
+def test_only_a_model_that_takes_marks_for_its_cache_is_sent_them(server, model, marks):
+    server.script(chat(REPLIES[Direct]))
+    play(Direct(server.options(model, memory="long", observation="a11y")), 3)
+    assert server.requests[-1].text.count("prompt_cache_breakpoint") == marks
+
+
 def test_a_context_smaller_than_the_memory_brings_a_summary_and_no_error(server):
     def answer(request):
         if len(request.text) > 16_000 and "Write a summary" not in request.text:

@@ -84,7 +84,7 @@ def test_a_bad_setting_is_named(given, said):
 def test_a_system_prompt_is_sent_as_it_is_and_the_task_still_arrives(server, tmp_path, agent, own):
     (file := tmp_path / "prompt.txt").write_text(own)
     server.script(claude("Hi."))
-    agent(server.options("anthropic:claude-opus-4-7", system_prompt=file)).act("Save it.", SEEN)
+    agent(server.options(ANTHROPIC, system_prompt=file)).act("Save it.", SEEN)
     request = server.requests[0]
     assert request.body["system"][0]["text"] == own.replace("{instruction}", "Save it.")
     assert "Save it." in request.text

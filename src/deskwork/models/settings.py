@@ -19,6 +19,8 @@ def request_settings(options: AgentOptions, api: str, client: Model) -> dict[str
     if api in ("messages", "gemini", "converse"):
         # OpenAI refuses to give its summaries to an organisation that it has not verified.
         settings["thinking_summary"] = True
+    if options.system_prompt_text:
+        settings["framing_announcement"] = "never"  # Or pydantic-ai adds words of its own.
     if options.temperature is not None:
         settings["temperature"] = options.temperature
     is_sampled = {*settings, *options.extra_body} & {"temperature", "top_p", "top_k"}

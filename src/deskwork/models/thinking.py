@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 _NAME = (
     r"(?:\w{1,20}:)?"
-    r"(?:think\w{0,60}|thoughts?|reasoning|reflection|scratchpad|analysis|(?:inner_)?monologue)"
+    r"(?:think(?:ing|_\w{1,60})?|thoughts?|reasoning|reflection|scratchpad|analysis|(?:inner_)?monologue)"
 )
 _OPENINGS = (
     rf"<\|?{_NAME}(?: [^<>\n]{{0,200}})?\|?>",
