@@ -60,7 +60,7 @@ def test_a_model_judges_what_has_no_verdict_yet(command, run, server):
     assert verdicts(summary) == [("failed", "person"), ("passed", "openai:j"), ("failed", None)]
     asked, _ = server.requests
     assert ("Do web/b." in asked.text, len(asked.pictures)) == (True, 2)
-    assert asked.data_after("How it ended") == "done: 42"
+    assert "How it ended:\ndone" in asked.text and asked.data_after("only a claim") == "42"
     assert "say passed" in asked.data_after("The last screen")
 
 
