@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from deskwork.core.errors import Fault
+from deskwork.core.locators import settling
 from deskwork.core.observation import Observation
 from deskwork.core.steps import Step
 
@@ -13,6 +14,8 @@ PATIENCE_SECONDS = 90
 FLEETING_SECONDS = 20
 # A page may redraw between the look and the click. The click is then refused, and aimed again.
 AIMS = 3
+# Waiting will not mend a locator that has matched several elements for so long on a still screen.
+AMBIGUOUS_SECONDS = 8
 
 
 class Reference:
@@ -21,9 +24,12 @@ class Reference:
         self._next = 0
         self._acted = False
         self._refusals = 0
-        self._since = time.monotonic()
+        self._since = self._still_since = time.monotonic()
+        self._text = ""
 
     def act(self, instruction: str, seen: Observation) -> dict[str, Any]:
+        if seen.text != self._text or self._acted:
+            self._text, self._still_since = seen.text, time.monotonic()
         if self._acted:
             self._acted = False
             self._refusals = self._refusals + 1 if seen.error else 0
@@ -36,7 +42,8 @@ class Reference:
             waited = time.monotonic() - self._since
             missed = step.fleeting and not step.action and waited > FLEETING_SECONDS
             if not missed and (lacking := _lacking(step, seen)):
-                if waited > PATIENCE_SECONDS:
+                is_still = time.monotonic() - self._still_since > AMBIGUOUS_SECONDS
+                if waited > PATIENCE_SECONDS or (is_still and _is_ambiguous(step, seen)):
                     raise self._stuck(lacking, seen)
                 return {"type": "wait", "seconds": round(min(0.5 + waited / 3, 5), 1)}
             if step.action:
@@ -61,8 +68,15 @@ def _lacking(step: Step, seen: Observation) -> str | None:
         return f"the screen does not show {step.after!r}"
     for find in (step.target, step.destination):
         if find and len(found := find.all(seen)) != 1:
-            return f"{find} matches {', '.join(map(str, found)) or 'nothing'}"
+            choices = f"{len(found)} elements. Add {', or '.join(settling(find, seen))}"
+            return f"{find} matches {choices if found else 'nothing'}"
     return None
+
+
+def _is_ambiguous(step: Step, seen: Observation) -> bool:
+    finds = [find for find in (step.target, step.destination) if find]
+    is_due = not step.after or seen.shows(step.after)
+    return is_due and any(len(find.all(seen)) > 1 for find in finds)
 
 
 def _targets(step: Step, seen: Observation) -> dict[str, int]:

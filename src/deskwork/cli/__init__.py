@@ -15,14 +15,17 @@ from deskwork.cli.commands import (
     drive,
     export,
     look,
+    new,
     play,
     prove,
     regrade,
+    replay,
     report,
     run,
     score,
     serve,
     setup,
+    steps,
     tasks,
     verdict,
     view,
@@ -40,9 +43,12 @@ app.command(cls=run.RunCommand)(run.run)
 app.command(cls=do.DoCommand)(do.do)
 app.command()(tasks.tasks)
 app.command()(prove.prove)
+app.command()(new.new)
+app.command()(steps.steps)
 app.command()(look.look)
 app.command()(report.report)
 app.command()(regrade.regrade)
+app.command()(replay.replay)
 app.command()(view.view)
 app.command(cls=play.PlayCommand)(play.play)
 app.command(cls=diagnose.DiagnoseCommand)(diagnose.diagnose)

@@ -53,3 +53,9 @@ def read_seeds(text: str) -> list[int]:
 
 def distinct(seeds: list[int] | None) -> list[int]:
     return list(dict.fromkeys(seeds or [0]))
+
+
+OwnTasks = Annotated[
+    list[str] | None,
+    Option(metavar="TASKS", help="Where the run's tasks are, if Deskwork cannot find them by id."),
+]

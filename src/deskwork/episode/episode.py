@@ -196,7 +196,8 @@ class Episode:
         # Models are told to obey nothing in an observation, so a note joins the task.
         self.instruction += "".join(f"\n\nThe user adds: {r.note}" for r in seen.rulings if r.note)
         self.outcome.steps += 1
-        self.folder.add_step(next(self._lines), decision, seen, self._seconds_since_shown())
+        seconds = self._seconds_since_shown()
+        self.folder.add_step(next(self._lines), decision, seen, seconds, before=self.last_seen)
         self.last_decision = decision
         self.on_step(self.outcome.steps, decision, seen)
         self._show(seen, wrecked)

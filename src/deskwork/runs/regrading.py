@@ -1,7 +1,5 @@
 """Scoring a run again, with today's checkers on the end states that it kept."""
 
-import json
-import re
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -12,16 +10,16 @@ from deskwork.core.actions import Abort, Done, Fail
 from deskwork.core.errors import Fault, UsageError
 from deskwork.core.options import EnvOptions, Limits
 from deskwork.core.outcome import Outcome
-from deskwork.envs.desktop.end_state import EndState, NoEndStateError
+from deskwork.envs.desktop.end_state import FACTS, EndState, NoEndStateError
 from deskwork.envs.desktop.env import TaskEnv
 from deskwork.envs.desktop.preparation import NewQuestionError
 from deskwork.envs.desktop.restored import RestoredEnv
 from deskwork.episode.env_runner import EnvRunner
 from deskwork.runs.settings import install_all
+from deskwork.runs.stored_tasks import find_tasks
 from deskwork.store.files import write_whole, writing
 from deskwork.store.run_folder import Planned, RunFolder
 from deskwork.suites.entry import Entry
-from deskwork.suites.selection import select
 from deskwork.suites.versions import task_set
 
 
@@ -45,24 +43,14 @@ class Regraded:
 class Regrading:
     old: RunFolder
     # Tasks that the user has named, which stand before those that the run names.
-    entries: dict[str, Entry]
-    _unknown: dict[str, str] = field(default_factory=dict)
+    named: Sequence[str] = ()
     _runners: list[EnvRunner] = field(default_factory=list)
 
     def find_tasks(self) -> list[Entry]:
         """Today's tasks, for the episodes that have an end state."""
-        needed = set()
-        for planned in self.old.planned():
-            try:
-                source = EndState.read(self.old.folder(planned).path).source
-                if planned.task not in self.entries.keys() | self._unknown.keys():
-                    self.entries |= {e.id: e for e in self._tasks_at(source, planned.task)}
-                needed.add(planned.task)
-            except NoEndStateError:
-                continue
-            except UsageError as error:
-                self._unknown[planned.task] = f"{error} Name its file with --task."
-        return [entry for entry in self.entries.values() if entry.id in needed]
+        kept = [p for p in self.old.planned() if (self.old.folder(p).path / FACTS).exists()]
+        self._entries, self._missing = find_tasks(self.old, kept, self.named)
+        return [*self._entries.values()]
 
     def new_run(self, out: Path, entries: Sequence[Entry]) -> RunFolder:
         if out.resolve().is_relative_to(self.old.path):
@@ -71,8 +59,7 @@ class Regrading:
         versions = task_set(entries)
         versions["task_versions"] = self.old.manifest.task_versions | versions["task_versions"]
         new = RunFolder.create(out, "regrade", config, install_all(entries), **versions)
-        plan = "".join(f"{json.dumps(each.model_dump())}\n" for each in self.old.planned())
-        write_whole(new.path / "episodes.jsonl", plan.encode())
+        new.take_plan(self.old.planned())
         return new
 
     def work(self, new: RunFolder) -> list[Callable[[], Regraded]]:
@@ -81,15 +68,6 @@ class Regrading:
     def close(self) -> None:
         for runner in self._runners:
             runner.abandon()
-
-    def _tasks_at(self, source: Path | None, task: str) -> list[Entry]:
-        # The run may be somebody else's, so it cannot bring code of its own to be run here.
-        is_brought = source and source.resolve().is_relative_to(self.old.path)
-        if source and (is_brought or source.suffix != ".py" or not source.is_absolute()):
-            raise UsageError(f"{source} is not read as a task.")
-        if not source and not re.fullmatch(r"[\w-]+/[\w@-]+", task):
-            raise UsageError(f"{task!r} is not the id of a task that Deskwork ships.")
-        return [entry for entry in select([str(source or task)]) if entry.id == task]
 
     def _regrade(self, planned: Planned, new: RunFolder) -> Regraded:
         old, folder = self.old.folder(planned).path, new.folder(planned)
@@ -113,8 +91,8 @@ class Regrading:
     def _checked(self, planned: Planned, before: Outcome) -> Outcome:
         folder = self.old.folder(planned).path
         state = EndState.read(folder)
-        if not (entry := self.entries.get(planned.task)):
-            raise NoEndStateError(self._unknown.get(planned.task, "its file has no such task now"))
+        if not (entry := self._entries.get(planned.task)):
+            raise NoEndStateError(self._missing[planned.task])
         opening = partial(_task_env, entry, planned.seed)
         restoring = partial(self._outcome, lambda: RestoredEnv(opening(), state, folder), before)
         try:

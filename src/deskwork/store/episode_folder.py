@@ -15,6 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from deskwork.core.actions import Action, action_json, explain, parse_action
 from deskwork.core.agent import Decision
 from deskwork.core.errors import ActionError, Fault, UsageError
+from deskwork.core.locators import aims_of, element_of, locator_for, locator_json
 from deskwork.core.observation import Observation
 from deskwork.core.outcome import Judgement, Outcome, Usage
 from deskwork.core.text import parse_json
@@ -38,6 +39,8 @@ class TakenStep:
     reasoning: str = ""
     # When it was recorded, in ISO 8601. The first release did not keep this.
     time: str | None = None
+    # How long the agent and the action took.
+    seconds: float = 0
 
 
 class EpisodeFolder:
@@ -56,11 +59,17 @@ class EpisodeFolder:
         self._write("instruction.txt", instruction)
 
     def add_step(
-        self, number: int, decision: Decision | None, seen: Observation, seconds: float
+        self,
+        number: int,
+        decision: Decision | None,
+        seen: Observation,
+        seconds: float,
+        before: Observation | None = None,
     ) -> None:
         """Record an action and the look that followed it. Step 0 is the first look."""
         chosen = decision and {
             "action": _recordable(decision.action),
+            "locators": _locators(decision.action, before) if before else [],
             "thought": decision.thought,
             "details": dict(decision.details),
             "usage": asdict(decision.usage),
@@ -138,8 +147,8 @@ class EpisodeFolder:
                 usage = Usage(**fields.get("usage", {}))
                 thought, is_look = fields.get("thought", ""), bool(fields.get("look"))
                 reasoning = str(fields.get("details", {}).get("reasoning", ""))
-                time = fields.get("time")
-                yield TakenStep(number, action, seen, thought, usage, is_look, reasoning, time)
+                when = fields.get("time"), fields.get("seconds", 0)
+                yield TakenStep(number, action, seen, thought, usage, is_look, reasoning, *when)
 
     def _add_line(
         self, number: int, chosen: Mapping[str, Any], seen: Observation, seconds: float
@@ -176,6 +185,15 @@ def _recordable(action: object) -> object:
         with suppress(Exception):  # An agent's own object, or an integer too long to print.
             return {"malformed": repr(action)[:2000]}
         return {"malformed": type(action).__name__}
+
+
+def _locators(action: object, before: Observation) -> list[dict[str, Any] | None]:
+    try:
+        elements = [element_of(aim, before) for aim in aims_of(parse_action(action))]
+    except ActionError:
+        return []
+    finds = [element and locator_for(element, before) for element in elements]
+    return [locator_json(find) if find else None for find in finds]
 
 
 def cause_of(error: Exception) -> str:

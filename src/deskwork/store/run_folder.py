@@ -181,7 +181,11 @@ class RunFolder:
                 name = next(name for name in names if name.lower() not in taken)
                 taken.add(name.lower())
                 plan[task, seed, repeat] = Planned(task=task, seed=seed, name=name, repeat=repeat)
-        lines = "".join(f"{json.dumps(each.model_dump())}\n" for each in plan.values())
+        self.take_plan(plan.values())
+
+    def take_plan(self, plan: Iterable[Planned]) -> None:
+        """Make these the run's episodes."""
+        lines = "".join(f"{json.dumps(each.model_dump())}\n" for each in plan)
         write_whole(self.path / _PLAN, lines.encode())
 
     def planned(self) -> list[Planned]:

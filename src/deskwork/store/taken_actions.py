@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from deskwork.core import actions as a
-from deskwork.core.observation import Element, Observation, Point, innermost
+from deskwork.core.locators import element_of as element_of
+from deskwork.core.observation import Element, Observation
 from deskwork.store.episode_folder import EpisodeFolder
 
 _CLICKS = {1: "CLICK", 2: "DOUBLE_CLICK", 3: "TRIPLE_CLICK"}
@@ -56,12 +57,6 @@ def actions_in(folder: EpisodeFolder) -> Iterator[TakenAction]:
     for before, step in pairwise(folder.steps()):
         if not isinstance(step.action, a.Wait):
             yield TakenAction(before.seen, step.action, step.seen.error)
-
-
-def element_of(aim: a.Aimed, seen: Observation) -> Element | None:
-    if aim.x is not None and aim.y is not None:
-        return innermost(seen.elements, Point(aim.x, aim.y))
-    return next((element for element in seen.elements if element.id == aim.element), None)
 
 
 def _target_in_words(aim: a.Aimed, seen: Observation) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from deskwork.cli.options import Jobs, Json, Yes
+from deskwork.cli.options import Jobs, Json, OwnTasks, Yes
 
 if TYPE_CHECKING:
     from deskwork.core.outcome import Outcome
@@ -16,10 +16,7 @@ if TYPE_CHECKING:
 def regrade(
     run: Annotated[Path, Argument(metavar="RUN", help="A run folder. It is not changed.")],
     out: Annotated[Path, Option(metavar="DIR", help="The new run folder.")],
-    task: Annotated[
-        list[str] | None,
-        Option(metavar="FILE", help="A task of your own, if it is no longer where it was."),
-    ] = None,
+    task: OwnTasks = None,
     jobs: Jobs = None,
     yes: Yes = False,
     as_json: Json = False,
@@ -33,11 +30,10 @@ def regrade(
     from deskwork.runs.pool import Pool, default_jobs
     from deskwork.runs.regrading import Regrading
     from deskwork.store.run_folder import RunFolder
-    from deskwork.suites.selection import select
 
     results = []
     with stdout_kept_clear():
-        regrading = Regrading(RunFolder.open(run), {e.id: e for e in select(task or [])})
+        regrading = Regrading(RunFolder.open(run), task or [])
         offer_packages_for(entries := regrading.find_tasks(), yes)
         pool = Pool(jobs or default_jobs())
         with closing(regrading.new_run(out, entries)) as new, closing(regrading):

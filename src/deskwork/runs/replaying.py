@@ -1,0 +1,59 @@
+"""Playing a stored run again, with each episode's own actions and no model."""
+
+import math
+import sys
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from deskwork.agents.replayer import Replayer
+from deskwork.core.errors import UsageError
+from deskwork.core.options import EnvOptions, Limits
+from deskwork.core.outcome import PERSON, Outcome
+from deskwork.episode import Episode
+from deskwork.runs.pool import Pool
+from deskwork.runs.settings import install_all
+from deskwork.store.run_folder import Planned, RunFolder
+from deskwork.suites.entry import Entry
+from deskwork.suites.versions import task_set
+
+# A recording ends by itself, and the waits that are added to it must not cut it short.
+LIMITS = Limits(max_steps=sys.maxsize, max_seconds=math.inf)
+
+
+def replayable(run: RunFolder) -> list[Planned]:
+    if run.manifest.config.get("agent") == PERSON:
+        raise UsageError(f"{run.path} was played by hand, so its actions were not recorded.")
+    if not (begun := [each for each in run.planned() if run.folder(each).has_begun]):
+        raise UsageError(f"No episode of {run.path} has any steps.")
+    return begun
+
+
+def plan_replay(
+    old: RunFolder, entries: Mapping[str, Entry], out: Path | None, pool: Pool
+) -> tuple[RunFolder, list[Callable[[], Outcome]]]:
+    """The new run, and a piece of work for each of its episodes."""
+    for entry in entries.values():
+        if not entry.retryable:
+            raise UsageError(f"{entry.id} is on a live website, where it would be done twice.")
+    stored = old.manifest.config
+    options = EnvOptions.checked(
+        **{name: stored[name] for name in stored.keys() & EnvOptions.model_fields.keys() - {"web"}}
+    )
+    config = {"agent": "replay", "replay_of": old.path.name, **options.model_dump(mode="json")}
+    tasks = [*entries.values()]
+    new = RunFolder.create(out, "replay", config, install_all(tasks), **task_set(tasks))
+    new.take_plan(plan := replayable(old))
+
+    def play(planned: Planned) -> Outcome:
+        entry, aborted = entries[planned.task], old.outcome(planned).aborted
+        agent = Replayer(old.folder(planned).steps(), aborted)
+        opening = partial(entry.open, planned.seed, options)
+        episode = Episode(
+            entry.id, planned.seed, opening, lambda _: agent, new.folder(planned), LIMITS
+        )
+        known = {"facets": entry.facets, "caveat": entry.caveat}
+        episode.outcome = planned.blank_outcome().model_copy(update=known)
+        return pool.play(episode)
+
+    return new, [partial(play, planned) for planned in plan]
