@@ -41,6 +41,11 @@ def submit(desk: Desk, page: str, form: Mapping[str, object]) -> None:
     desk.run(["lwp-request", "-d", url])
 
 
+def update(desk: Desk, ticket: Ticket, **fields: object) -> None:
+    """Set some of a ticket's basics, such as `Subject` or `Owner`."""
+    submit(desk, "/Ticket/Modify.html", {"id": ticket.id, "SubmitTicket": 1, **fields})
+
+
 def reply(desk: Desk, ticket: Ticket, text: str, *, kind: str = "response") -> None:
     """Write to the requestor, or with the kind "private" make a comment. Then resolve it."""
     form = {"id": ticket.id, "UpdateType": kind, "UpdateContent": text, "Status": "resolved"}

@@ -30,6 +30,7 @@ _REQUESTS = {
         "Backfill the loyalty points": "January and February are empty.",
         "Alert when a load brings no rows": "Last time we noticed after three days.",
         "Product names lose their accents": "The French catalogue is hard to read.",
+        "Drop the unused staging tables": "They fill half of the disk.",
     },
     "Reporting": {
         "Add a country filter to the sales board": "The regional leads keep asking.",
@@ -40,6 +41,7 @@ _REQUESTS = {
         "Show targets beside actuals": "Finance has the targets by month.",
         "Retire the old funnel report": "The new one has replaced it.",
         "Board pack needs a fiscal calendar": "Our year starts in April.",
+        "Export button gives an empty file": "It worked last week.",
     },
 }
 _STATUSES = ("new", "open", "open", "stalled", "resolved", "resolved", "rejected")

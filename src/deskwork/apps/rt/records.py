@@ -39,6 +39,7 @@ class Ticket:
     # These are only read. Replies and comments are those of the signed-in user.
     replies: tuple[str, ...] = ()
     comments: tuple[str, ...] = ()
+    # As in "DependsOn ticket/12". Those that are written must lead to earlier tickets.
     links: tuple[str, ...] = ()
 
 
@@ -64,3 +65,5 @@ class SavedSearch:
     # A group's name, or else "RT::User" or "RT::System".
     shared_with: str
     query: str
+    # "Ticket", "Chart", "Asset" or "Transaction".
+    kind: str = "Ticket"

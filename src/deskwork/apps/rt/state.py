@@ -1,7 +1,8 @@
 """What RT holds now, and the checks that many tasks make of it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -30,7 +31,7 @@ class Helpdesk(BaseModel):
     @classmethod
     def of(cls, desk: Desk) -> "Helpdesk":
         try:
-            return cls.model_validate_json(_perl(desk, "state.pl", DATABASE, ME))
+            return cls.model_validate_json(run_script(desk, "state.pl", DATABASE, ME))
         except ValidationError as error:
             raise UnreadableError(f"RT's database is damaged: {explain(error)}") from None
 
@@ -46,10 +47,12 @@ class Helpdesk(BaseModel):
                 return asset
         raise UnreadableError(f"RT has no asset {number}")
 
+    def replies(self, number: int) -> list[str]:
+        """The user's own words in each of their replies, oldest first."""
+        return [_QUOTED.sub("", reply).strip() for reply in self.ticket(number).replies]
+
     def last_reply(self, number: int) -> str | None:
-        """The user's own words in their latest reply. An earlier one may have been corrected."""
-        replies = self.ticket(number).replies
-        return _QUOTED.sub("", replies[-1]).strip() if replies else None
+        return next(reversed(self.replies(number)), None)
 
     def is_resolved(self, number: int) -> Check:
         found = self.ticket(number).status
@@ -62,7 +65,10 @@ class Helpdesk(BaseModel):
         *,
         but: Iterable[Record] = (),
     ) -> Check:
-        """No ticket, asset or queue was added or changed, `but` for those named."""
+        """No ticket, asset or queue was added or changed, `but` for those named.
+
+        It is a loose check with no kind. `Snapshot.unchanged` is the strict one.
+        """
         queues = [Queue(*queue) for queue in QUEUES.items()]
         before: set[Record] = {*tickets, *assets, *queues}
         after: set[Record] = {*self.tickets, *self.assets, *self.queues}
@@ -70,10 +76,15 @@ class Helpdesk(BaseModel):
         return Check.equal(KEPT, expected=[], found=changed)
 
 
+def helpdesk(desk: Desk) -> Callable[[], Helpdesk]:
+    """What RT holds, which is read when a check first asks for it."""
+    return cache(lambda: Helpdesk.of(desk))
+
+
 def would_find(desk: Desk, query: str, further: Iterable[Ticket]) -> set[int]:
     """The tickets that a query would find if `further` ones came in. RT itself is not changed."""
     given = as_json(tickets=further, query=query, user=ME)
-    return set(map(int, re.findall(r"\d+", _perl(desk, "try_search.pl", stdin=given))))
+    return set(map(int, re.findall(r"\d+", run_script(desk, "try_search.pl", stdin=given))))
 
 
 def _label(record: Record) -> str:
@@ -81,7 +92,7 @@ def _label(record: Record) -> str:
     return f"{type(record).__name__.lower()} {key}"
 
 
-def _perl(desk: Desk, script: str, *arguments: str, stdin: str = "") -> str:
+def run_script(desk: Desk, script: str, *arguments: str, stdin: str = "") -> str:
     desk.await_port(PORT)  # The server loads the records before it listens.
     command = ["/usr/bin/perl", "-e", (_SCRIPTS / script).read_text(), *arguments]
     ran = desk.run(command, stdin=stdin, check=False)

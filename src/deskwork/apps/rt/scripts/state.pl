@@ -79,6 +79,10 @@ my @searches = rows(
         where a.Name = 'SavedSearch' and a.Creator = (select id from Users where Name = ?)},
     $user,
 );
-$_->{query} = thaw(decode_base64(delete $_->{content}))->{Query} // '' for @searches;
+for my $search (@searches) {
+    my $saved = thaw(decode_base64(delete $search->{content}));
+    $search->{query} = $saved->{Query} // '';
+    $search->{kind} = $saved->{SearchType} || 'Ticket';
+}
 
 print encode_json({ tickets => \@tickets, assets => \@assets, queues => \@queues, searches => \@searches });

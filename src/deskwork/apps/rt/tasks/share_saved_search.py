@@ -1,16 +1,19 @@
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 from deskwork.apps import rt
 from deskwork.apps.rt.backlog import Backlog
 from deskwork.apps.rt.moves import dropdown, from_menu, push
-from deskwork.apps.rt.records import ACTIVE, COLLEAGUES, NOBODY, PRIORITIES
-from deskwork.apps.rt.state import Helpdesk, would_find
+from deskwork.apps.rt.records import ACTIVE, COLLEAGUES, ME, NOBODY, PRIORITIES, QUEUES
+from deskwork.apps.rt.snapshot import Snapshot
+from deskwork.apps.rt.state import KEPT, helpdesk, would_find
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
+from deskwork.core.errors import UnreadableError
 from deskwork.core.steps import Find, Step, select, write
 from deskwork.core.task import Attempt, Mistake, Task
 
+GROUPS = ("Data team", "On call")
 SHARED = "the search is saved for the group"
 FINDS = "it finds the right tickets, later ones too"
 
@@ -21,23 +24,27 @@ class ShareSavedSearch(Task):
     stage, interface, apps = "service", "gui", ("rt",)
 
     def draw(self) -> None:
-        self.queue, elsewhere = self.random.sample(["Pipelines", "Reporting", "Access"], 2)
+        self.queue = self.random.choice(["Pipelines", "Reporting", "Access"])
         self.name = self.random.choice(["Needs an owner", "Morning triage", "Up for grabs"])
-        self.group = self.random.choice(["Data team", "On call"])
+        self.group = self.random.choice(GROUPS)
         self.below, self.least = self.random.choice([("Low", "Medium"), ("Medium", "High")])
         backlog = Backlog(self.random)
         fitting = {"status": "new", "owner": NOBODY, "priority": PRIORITIES["High"]}
         self.tickets = [*backlog.mixed(2), backlog.everyday(self.queue, **fitting)]
-        variations: list[dict[str, Any]] = [
-            *({"status": status} for status in (*ACTIVE, "resolved", "rejected")),
-            *({"priority": priority} for priority in PRIORITIES.values()),
-            {"owner": self.random.choice(COLLEAGUES)},
-        ]
-        self.later = [backlog.new(self.queue, "Help", "Please.", **fitting | v) for v in variations]
-        self.later.append(backlog.new(elsewhere, "Help", "Please.", **fitting))
+        others = [queue for queue in QUEUES if queue != self.queue]
+        owners = [ME, *self.random.sample(COLLEAGUES, 2)]
+        variations: list[dict[str, Any]] = [{"status": "resolved"}, {"status": "rejected"}]
+        # Each status meets each other condition, since an OR without brackets lets one through.
+        for status, queue, owner in zip(ACTIVE, others, owners, strict=True):
+            changes: list[dict[str, Any]] = [{"priority": each} for each in PRIORITIES.values()]
+            changes += [{"queue": queue}, {"owner": owner}]
+            variations += [{"status": status} | change for change in changes]
+        plain: dict[str, Any] = {"queue": self.queue, "subject": "Help", "body": "Hi.", **fitting}
+        self.later = [backlog.new(**plain | variation) for variation in variations]
 
     def prepare(self, desk: Desk) -> None:
         rt.start(desk, self.tickets)
+        self.before = Snapshot(desk)
         rt.open_home(desk)
 
     def goal(self) -> str:
@@ -45,7 +52,7 @@ class ShareSavedSearch(Task):
             f'In Request Tracker, save a search named "{self.name}" among the saved searches of '
             f'the group "{self.group}". Now and in future, it must list the new, open and stalled '
             f"tickets of the queue {self.queue} that have no owner and a priority of at least "
-            f"{self.least}. Change no ticket or queue."
+            f"{self.least}. Change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -75,39 +82,57 @@ class ShareSavedSearch(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        now = Helpdesk.of(desk)
-        saved = [
-            s for s in now.searches if (s.name.strip(), s.shared_with) == (self.name, self.group)
-        ]
-        expected = {
+        now, wanted = helpdesk(desk), (self.name, self.group, "Ticket")
+
+        def queries() -> set[str]:
+            return {
+                search.query
+                for search in now().searches
+                if (search.name.strip(), search.shared_with, search.kind) == wanted
+            }
+
+        def found() -> list[int]:
+            if len(saved := queries()) != 1:
+                raise UnreadableError(f"the group has {len(saved)} different searches of that name")
+            return sorted(would_find(desk, saved.pop(), self.later))
+
+        expected = [
             ticket.id
             for ticket in [*self.tickets, *self.later]
             if (ticket.queue, ticket.owner) == (self.queue, NOBODY)
             and ticket.status in ACTIVE
             and ticket.priority >= PRIORITIES[self.least]
-        }
-        found = would_find(desk, saved[-1].query, self.later) if saved else None
+        ]
         return [
-            Check(SHARED, bool(saved), found=str(now.searches)),
-            Check.equal(FINDS, expected=expected, found=found),
-            now.rest_is_unchanged(self.tickets),
+            Check.that(SHARED, bool, expected="a search for tickets", found=queries, kind="goal"),
+            Check.equal(FINDS, expected=expected, found=found, kind="goal", weight=3),
+            self.before.unchanged(desk, but=[f"group {self.group}/SavedSearch/{self.name}"]),
         ]
 
-    def save(self, statuses: str, desk: Desk, *, shared: bool = True) -> None:
+    def save(self, statuses: str, *groups: str | None) -> Callable[[Desk], None]:
         query = (
-            f"Queue = '{self.queue}' AND Owner = 'Nobody' AND ({statuses}) "
-            f"AND Priority >= {PRIORITIES[self.least]}"
+            f"Queue = '{self.queue}' AND Owner = 'Nobody' "
+            f"AND Priority >= {PRIORITIES[self.least]} AND {statuses}"
         )
-        rt.save_search(desk, self.name, query, group=self.group if shared else None)
+
+        def apply(desk: Desk) -> None:
+            for group in groups:
+                rt.save_search(desk, self.name, query, group=group)
+
+        return apply
 
     def mistakes(self) -> list[Mistake]:
-        private = partial(self.save, "Status = '__Active__'", shared=False)
-        too_few = partial(self.save, "Status = 'new' OR Status = 'open'")
+        active = "Status = '__Active__'"
+        too_few = self.save("(Status = 'new' OR Status = 'open')", self.group)
+        loose = self.save("(Status = 'new' OR Status = 'open') OR Status = 'stalled'", self.group)
         return [
-            Mistake("keeps it private", apply=private, caught_by=SHARED),
+            Mistake("keeps it private", apply=self.save(active, None), caught_by=SHARED),
             Mistake("leaves out stalled tickets", apply=too_few, caught_by=FINDS),
+            Mistake("lets every stalled ticket through", apply=loose, caught_by=FINDS),
+            Mistake("saves it for both groups", apply=self.save(active, *GROUPS), caught_by=KEPT),
         ]
 
     def alternatives(self) -> list[Attempt]:
         listed = " OR ".join(f"Status = '{status}'" for status in ACTIVE)
-        return [Attempt("lists the statuses", apply=partial(self.save, listed))]
+        apply = self.save(f"({listed})", None, self.group)
+        return [Attempt("lists the statuses, and keeps a private draft", apply=apply)]

@@ -61,6 +61,11 @@ sub add_ticket {
         must($ticket->SetTimeWorked($given->{minutes}));
         backdate($given->{owner}, "$given->{created} 15:00:00");
     }
+    for my $link (@{ $given->{links} }) {
+        my ($type, $target) = $link =~ m{^(\w+) ticket/(\d+)$} or die "'$link' is no link to a ticket\n";
+        must($ticket->AddLink(Type => $type, Target => $target));
+        backdate($given->{owner}, "$given->{created} 15:30:00");
+    }
     if ($given->{merged_into}) {
         must($ticket->MergeInto($given->{merged_into}));
         backdate($given->{owner}, "$given->{created} 15:30:00");
