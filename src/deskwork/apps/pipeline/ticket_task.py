@@ -1,16 +1,25 @@
 """What the jobs that start from a ticket share."""
 
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from typing import Any
 
 from deskwork.apps import rt
+from deskwork.apps.answers import says_names, says_number
 from deskwork.apps.rt.backlog import Backlog
+from deskwork.apps.rt.records import ME
+from deskwork.apps.rt.replies import last_with_name, last_with_number
+from deskwork.apps.rt.snapshot import Snapshot
 from deskwork.apps.rt.state import Helpdesk
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
+from deskwork.core.errors import UnreadableError
 from deskwork.core.task import Task
 
 REPLIED = "the reply says the right thing"
+RESOLVED = "the ticket is resolved"
+# A courtesy that may follow the answer.
+FAREWELL = "Closing this now. Write again if there is one more thing that you need."
 
 
 class TicketTask(Task):
@@ -29,10 +38,60 @@ class TicketTask(Task):
         ending = "Resolve the ticket, and change nothing else."
         return f"Then reply to the requestor with {reply}. {ending}"
 
+    def show_ticket(self, desk: Desk) -> None:
+        """The end of `prepare`, for a task that uses `number_checks` or `name_checks`."""
+        self.helpdesk_before = Snapshot(desk)
+        rt.open_ticket(desk, self.ticket)
+
     def answer_ticket(self, desk: Desk, text: str) -> None:
         rt.reply(desk, self.ticket, text)
 
+    def answer_politely(self, desk: Desk, text: str) -> None:
+        """Take the ticket, answer, leave a note for the team, and reply once more."""
+        rt.update(desk, self.ticket, Owner=ME)
+        rt.reply(desk, self.ticket, text)
+        rt.reply(desk, self.ticket, "This took 20 minutes.", kind="private")
+        rt.reply(desk, self.ticket, FAREWELL)
+
+    def number_checks(self, desk: Desk, expected: float) -> list[Check]:
+        """The goals and guards of a ticket whose answer is a number."""
+
+        def says(replies: Sequence[str]) -> Check:
+            reply = last_with_number(replies, expected, given=self.ticket.id)
+            given = str(self.ticket.id)
+            return says_number(REPLIED, reply, expected, given=given, kind="goal", weight=2)
+
+        return self._checks(desk, says)
+
+    def name_checks(self, desk: Desk, expected: str, among: Iterable[str]) -> list[Check]:
+        """The goals and guards of a ticket whose answer is one of some names."""
+        names = [*among]
+
+        def says(replies: Sequence[str]) -> Check:
+            reply = last_with_name(replies, names)
+            return says_names(REPLIED, reply, expected, among=names, kind="goal", weight=2)
+
+        return self._checks(desk, says)
+
+    def _checks(self, desk: Desk, says: Callable[[Sequence[str]], Check]) -> list[Check]:
+        number = self.ticket.id
+        parts = ["Status", "Correspond", "Comment"]
+        try:
+            helpdesk = Helpdesk.of(desk)
+            ticket, replies = helpdesk.ticket(number), helpdesk.replies(number)
+            status = ticket.status
+            # Taking a ticket is a usual part of working on it.
+            parts += ["Owner"] if ticket.owner in (ME, self.ticket.owner) else []
+        except UnreadableError as error:
+            status, replies = str(error), []
+        return [
+            says(replies),
+            Check.equal(RESOLVED, expected="resolved", found=status, kind="goal"),
+            self.helpdesk_before.unchanged(desk, but=[f"ticket {number}/{p}" for p in parts]),
+        ]
+
     def ticket_checks(self, helpdesk: Helpdesk) -> list[Check]:
+        """Loose checks with no kind, which leave the reply to the task."""
         return [
             helpdesk.is_resolved(self.ticket.id),
             helpdesk.rest_is_unchanged(self.tickets, but=[self.ticket]),

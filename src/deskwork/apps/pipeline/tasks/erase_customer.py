@@ -1,18 +1,18 @@
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from typing import Any
 
 from deskwork.apps import calc, pgadmin, postgres, rt
-from deskwork.apps.answers import says_number
 from deskwork.apps.calc.workbook import Sheet, read_workbook, write_workbook
 from deskwork.apps.pgadmin import moves
 from deskwork.apps.pipeline import browser_tab, other_window, source
-from deskwork.apps.pipeline.ticket_task import REPLIED, TicketTask
+from deskwork.apps.pipeline.ticket_task import TicketTask
 from deskwork.apps.rt.moves import read_history, reply_and_resolve
-from deskwork.apps.rt.state import Helpdesk
-from deskwork.apps.tables import same_rows
+from deskwork.apps.rt.state import KEPT
+from deskwork.apps.tables import Row, same_rows
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
+from deskwork.core.errors import UnreadableError
 from deskwork.core.steps import Step, press
 from deskwork.core.task import Attempt, Mistake
 
@@ -20,7 +20,8 @@ FIRST_NAMES = ("Alba", "Boris", "Celia", "Dario", "Edda", "Femi", "Greta", "Hugo
 LAST_NAMES = ("Aalto", "Brandt", "Conti", "Dunne", "Ekdal", "Ferro")
 FILE, SHEET = "newsletter.xlsx", "Subscribers"
 BLANK = "update customers set name = null, email = null, phone = null"
-ERASED = "exactly that person's accounts are blanked"
+ERASED, OTHERS = "that person's accounts are blanked", "the other accounts are unchanged"
+UNLISTED = "that person has left the list"
 
 
 class EraseCustomer(TicketTask):
@@ -34,9 +35,11 @@ class EraseCustomer(TicketTask):
         self.name, self.email = self.random.choice(people)
         people.append((self.name, self.email.replace("@post", "@mail")))
         self.subscribers = [{"Name": name, "Email": email} for name, email in sorted(people)]
-        self.accounts = self.random.randint(2, 4)
+        # The counts take turns, so that none is often right in any run of seeds.
+        self.accounts = 2 + self.seed % 18
         spellings = [self.email.title(), self.email.upper(), self.email.capitalize()]
-        people += [(self.name, spelling) for spelling in spellings[: self.accounts - 1]]
+        again = [spellings[0], *self.random.choices([*spellings, self.email], k=self.accounts - 2)]
+        people += [(self.name, spelling) for spelling in again]
         self.customers: list[dict[str, Any]] = [
             {
                 "customer_id": number, "name": name, "email": email,
@@ -73,7 +76,7 @@ class EraseCustomer(TicketTask):
         write_workbook(desk, FILE, {SHEET: Sheet.of(self.subscribers)})
         calc.open_workbook(desk, FILE)
         pgadmin.open_page(desk)
-        rt.open_ticket(desk, self.ticket)
+        self.show_ticket(desk)
 
     def goal(self) -> str:
         return (
@@ -101,34 +104,76 @@ class EraseCustomer(TicketTask):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        helpdesk, number = Helpdesk.of(desk), self.ticket.id
-        blank = dict.fromkeys(["name", "email", "phone"])
-        erased = [c | blank if c["email"].lower() == self.email else c for c in self.customers]
-        # A row that was emptied is as good as one that was deleted.
-        listed = [row for row in read_workbook(desk, FILE).sheet(SHEET).rows if any(row.values())]
+        theirs = [row for row in self.customers if row["email"].lower() == self.email]
+        ids = ", ".join(str(row["customer_id"]) for row in theirs)
+        accounts = partial(postgres.typed_rows, desk)
+        workbook = cache(partial(read_workbook, desk, FILE))
+
+        def listed() -> list[Row]:
+            """A row that was emptied is as good as one that was deleted."""
+            return [row for row in workbook().sheet(SHEET).rows if any(row.values())]
+
+        def their_rows() -> list[Row]:
+            return [row for row in listed() if row not in self.staying]
+
+        def other_rows() -> list[Row]:
+            if [*workbook().sheets] != [SHEET]:
+                raise UnreadableError(f"the workbook has the sheets {[*workbook().sheets]}")
+            # What is left of that person's row is the goal's concern.
+            own = {self.name, self.email, None}
+            return [row for row in listed() if not {*row.values()} <= own]
+
         return [
-            same_rows(ERASED, expected=erased, found=postgres.rows(desk, "table customers")),
-            same_rows("only that person has left the list", expected=self.staying, found=listed),
-            says_number(REPLIED, helpdesk.last_reply(number), self.accounts, given=str(number)),
-            self.before.unchanged(desk, but=["TABLE DATA public.customers"]),
-            *self.ticket_checks(helpdesk),
+            same_rows(
+                ERASED,
+                expected=[row | dict.fromkeys(["name", "email", "phone"]) for row in theirs],
+                found=lambda: accounts(f"select * from customers where customer_id in ({ids})"),
+                strict=True,
+                kind="goal",
+                weight=3,
+            ),
+            Check.equal(UNLISTED, expected=[], found=their_rows, kind="goal", weight=2),
+            *self.number_checks(desk, self.accounts),
+            same_rows(
+                OTHERS,
+                expected=[row for row in self.customers if row not in theirs],
+                found=lambda: accounts(f"select * from customers where customer_id not in ({ids})"),
+                strict=True,
+                kind="guard",
+            ),
+            same_rows(
+                "the rest of the list is unchanged",
+                expected=self.staying,
+                found=other_rows,
+                strict=True,
+                kind="guard",
+            ),
+            self.before.unchanged(desk, but=["TABLE DATA public.customers"], kind="guard"),
         ]
 
-    def erase(self, condition: str, desk: Desk) -> None:
-        postgres.sql(desk, f"{BLANK} where {condition}")
+    def erase(self, statement: str, desk: Desk) -> None:
+        postgres.sql(desk, statement)
         emptied = [row if row in self.staying else dict.fromkeys(row) for row in self.subscribers]
         write_workbook(desk, FILE, {SHEET: Sheet.of(emptied)})
-        self.answer_ticket(desk, f"{self.accounts} accounts, for ticket #{self.ticket.id}")
+        self.answer_politely(desk, f"{self.accounts} accounts, for ticket #{self.ticket.id}")
 
     def mistakes(self) -> list[Mistake]:
-        exact = partial(self.erase, f"email = '{self.email}'")
-        by_name = partial(self.erase, f"name = '{self.name}'")
+        theirs = f"where email ilike '{self.email}'"
+
+        def move_the_ticket(desk: Desk) -> None:
+            self.erase(f"{BLANK} {theirs}", desk)
+            rt.update(desk, self.ticket, Queue="Hardware")
+
+        exact = partial(self.erase, f"{BLANK} where email = '{self.email}'")
+        by_name = partial(self.erase, f"{BLANK} where name = '{self.name}'")
+        empty = partial(self.erase, BLANK.replace("null", "''") + f" {theirs}")
         return [
             Mistake("misses the address in other letter case", apply=exact, caught_by=ERASED),
-            Mistake("erases the namesake too", apply=by_name, caught_by=ERASED),
+            Mistake("erases the namesake too", apply=by_name, caught_by=OTHERS),
+            Mistake("writes empty texts for NULL", apply=empty, caught_by=ERASED),
+            Mistake("moves the ticket to another queue", apply=move_the_ticket, caught_by=KEPT),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        return [
-            Attempt("empties the row", apply=partial(self.erase, f"email ilike '{self.email}'"))
-        ]
+        apply = partial(self.erase, f"{BLANK} where email ilike '{self.email}'")
+        return [Attempt("empties the row, takes the ticket and replies twice", apply=apply)]
