@@ -1,9 +1,10 @@
 """`prove` accepts a sound task, and names what is wrong with an unsound one."""
 
 import json
+import subprocess
 
 import pytest
-from support import NOTE, cli_json, task_variant
+from support import COMMAND, NOTE, cli_json, task_variant
 
 pytestmark = pytest.mark.desktop
 
@@ -125,3 +126,19 @@ def steps(self):
     assert (proof["proved"], proof["warnings"]) == (True, [])
     references = sorted(tmp_path.glob("run/episodes/*reference/outcome.json"))
     assert [json.loads(file.read_text())["ending"] for file in references] == ["done", "gave_up"]
+
+
+def test_a_paused_proof_goes_on_from_the_mended_step_on_the_same_desktop(tmp_path):
+    body = """
+def steps(self):
+    return [steps.shell('Run {}.', f'w={self.word}'), steps.press('Press {}.', 'no such key')]
+"""
+    task = task_variant(tmp_path, NOTE, body)
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    command = [*COMMAND, "prove", task, "--pause", "--json"]
+    with subprocess.Popen(command, cwd=tmp_path, text=True, **pipes) as process:
+        assert "step 2" in process.stderr.readline()
+        mended = "steps.shell('Run {}.', 'echo $w > note.txt')"
+        task.write_text(task.read_text().replace("steps.press('Press {}.', 'no such key')", mended))
+        [proof] = json.loads(process.communicate("\n")[0])
+    assert not proof["proved"] and "it passes after the pause" in proof["why"]

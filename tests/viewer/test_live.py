@@ -54,6 +54,22 @@ def type_on_the_desktop(page, text):
         page.keyboard.press(f"Shift+{letter}" if letter == ">" else letter)
 
 
+def test_a_persons_clicks_and_keys_become_steps(chromium, tmp_path):
+    with serving(chromium, tmp_path, "play", NOTE, "--record") as (_, page):
+        word = re.search(r"word\d+", page.locator("aside").inner_text())[0]
+        type_on_the_desktop(page, f"echo {word} > note.txtx")
+        page.keyboard.press("Backspace")
+        page.keyboard.press("Enter")
+        page.keyboard.press("Control+l")
+        steps_file = next(tmp_path.glob("run/episodes/*/steps.jsonl"))
+        eventually(lambda: '"type": "type"' in steps_file.read_text())
+        page.get_by_role("button", name="Check").click()
+        expect(page.locator("#result .badge")).to_have_text("passed")
+    printed = cli("steps", tmp_path / "run").stdout
+    assert re.findall(r"steps\.(\w+)\(", printed) == ["click", "write", "press"]
+    assert "Find(role='terminal'" in printed and f"'echo {word} > note.txt\\n'" in printed
+
+
 def test_a_person_works_a_task_and_only_the_first_check_is_the_score(chromium, tmp_path):
     with serving(chromium, tmp_path, "play", NOTE) as (process, page):
         word = re.search(r"word\d+", page.locator("aside").inner_text())[0]

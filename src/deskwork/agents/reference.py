@@ -52,6 +52,11 @@ class Reference:
             self._advance()
         return {"type": "done"}
 
+    def go_on(self, steps: Sequence[Step]) -> None:
+        """After it was stuck, take these steps in place of its own, from the same number on."""
+        self._steps, self._refusals = steps, 0
+        self._since = self._still_since = time.monotonic()
+
     def _advance(self) -> None:
         self._next += 1
         self._since = time.monotonic()

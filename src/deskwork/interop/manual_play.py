@@ -1,17 +1,23 @@
 """A task that a person works by hand."""
 
+import logging
+import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from deskwork.core.actions import Done, Fail
 from deskwork.core.errors import Fault, SetupError
+from deskwork.core.observation import Observation
 from deskwork.core.options import EnvOptions, Limits
 from deskwork.core.outcome import PERSON, Outcome
 from deskwork.envs.desktop.base import SandboxEnv
+from deskwork.interop.gestures import Gesture, Gestures
+from deskwork.interop.vnc_input import InputReader
 from deskwork.runs.driven import new_episode, new_run
 from deskwork.suites.desktop import SandboxEntry
 
-LIMITS = Limits(max_seconds=24 * 3600)
+LIMITS = Limits(max_steps=sys.maxsize, max_seconds=24 * 3600)
 
 
 class ManualPlay:
@@ -24,12 +30,14 @@ class ManualPlay:
         options: EnvOptions,
         out: Path | None,
         limits: Limits = LIMITS,
+        records: bool = False,
     ) -> None:
         self.task, self.seed = entry.id, seed
         self.run = new_run(PERSON, [entry], options, limits, out)
         self._episode = episode = new_episode(entry, seed, self.run, options, limits)
         episode.keep_open = True
         self._checking = threading.Lock()
+        self._gestures = Gestures(self._record) if records else None
         if not episode.start():
             self.close()
             why = f"{episode.outcome.fault}. See {episode.folder.path}"
@@ -46,11 +54,33 @@ class ManualPlay:
                 last_word = Fail(reason=answer) if give_up else Done(answer=answer)
                 self.outcomes.append(self._check_again(last_word))
             else:
+                if self._gestures:
+                    self._gestures.finish()
                 self.outcomes.append(self._episode.finish(answer, give_up=give_up))
+
+    def listener(self) -> Callable[[bytes], None] | None:
+        """If actions are recorded, what must hear a VNC client's bytes before the desktop does."""
+        reader = InputReader()
+
+        def hear(chunk: bytes) -> None:
+            with self._checking:
+                try:
+                    if self._gestures and not self.outcomes:
+                        for event in reader.feed(chunk):
+                            self._gestures.add(event)
+                except ValueError as error:
+                    self._gestures = None
+                    logging.getLogger(__name__).warning("No more is recorded: %s.", error)
+
+        return hear if self._gestures else None
 
     def close(self) -> None:
         self._episode.abandon()
         self.run.close()
+
+    def _record(self, done: Gesture | None) -> Observation | None:
+        """The person has carried it out already, so the step only looks."""
+        return self._episode.step(done, self.env.observe) if done else self._episode.look()
 
     def _check_again(self, last_word: Done | Fail) -> Outcome:
         blank = Outcome(task=self.task, seed=self.seed)

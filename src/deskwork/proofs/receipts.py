@@ -14,7 +14,7 @@ from deskwork.runs.settings import install_all
 from deskwork.store.files import write_whole
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.entry import HARNESS, Entry
-from deskwork.suites.proof import OPTIONS, Proof
+from deskwork.suites.proof import OPTIONS, Pause, Proof
 from deskwork.suites.versions import task_set
 
 
@@ -45,11 +45,11 @@ class Proving:
             versions = install_all([entry for entry, _ in self.pending])
             self.run = RunFolder.create(out, "proof", config, versions, **task_set(entries))
 
-    def prove(self, entry: Entry, seed: int, pool: Pool) -> Proof:
+    def prove(self, entry: Entry, seed: int, pool: Pool, pause: Pause | None = None) -> Proof:
         assert self.run
         receipt = self._receipts[entry, seed]
         receipt.unlink(missing_ok=True)
-        proof = entry.prove(seed, self.run, pool)
+        proof = entry.prove(seed, self.run, pool, pause)
         self._made[receipt] = proof
         if proof.proved:
             write_whole(receipt, json.dumps([proof.why, proof.warnings]).encode())

@@ -9,7 +9,7 @@ from pathlib import Path
 from deskwork.agents.replayer import Replayer
 from deskwork.core.errors import UsageError
 from deskwork.core.options import EnvOptions, Limits
-from deskwork.core.outcome import PERSON, Outcome
+from deskwork.core.outcome import Outcome
 from deskwork.episode import Episode
 from deskwork.runs.pool import Pool
 from deskwork.runs.settings import install_all
@@ -22,8 +22,6 @@ LIMITS = Limits(max_steps=sys.maxsize, max_seconds=math.inf)
 
 
 def replayable(run: RunFolder) -> list[Planned]:
-    if run.manifest.config.get("agent") == PERSON:
-        raise UsageError(f"{run.path} was played by hand, so its actions were not recorded.")
     if not (begun := [each for each in run.planned() if run.folder(each).has_begun]):
         raise UsageError(f"No episode of {run.path} has any steps.")
     return begun

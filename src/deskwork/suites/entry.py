@@ -15,7 +15,7 @@ from deskwork.core.task import Task
 from deskwork.fingerprint import VERSION_LENGTH, Fingerprint, Fingerprinter, digest_of
 from deskwork.provision.catalog import App
 from deskwork.store.run_folder import RunFolder
-from deskwork.suites.proof import Player, Proof
+from deskwork.suites.proof import Pause, Player, Proof
 
 HARNESS = "the harness"
 BROWSER_BYTES = 512 << 20
@@ -98,7 +98,7 @@ class Entry(ABC):
         """The task that an environment of `open` has prepared, which knows its own solution."""
         raise UsageError(f"{self.id} has no reference solution.")
 
-    def prove(self, seed: int, run: RunFolder, pool: Player) -> Proof:
+    def prove(self, seed: int, run: RunFolder, pool: Player, pause: Pause | None = None) -> Proof:
         raise UsageError(f"{self.id} has no reference solution to prove it with.")
 
     def version(self, files: Fingerprinter) -> str | None:

@@ -1,6 +1,8 @@
 """What the proofs of all suites share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 from deskwork.core.options import EnvOptions, Limits
@@ -10,6 +12,10 @@ from deskwork.episode import Episode
 # Without code, so that the reference can pass only through the screen.
 OPTIONS = EnvOptions(instruction="verbose", code=False)
 LIMITS = Limits(max_steps=500)
+
+
+# Given why a step failed and its screenshot, it returns whether the task was mended meanwhile.
+Pause = Callable[[str, Path], bool]
 
 
 class Player(Protocol):

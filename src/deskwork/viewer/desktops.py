@@ -1,6 +1,7 @@
 """Carrying a desktop's screen to a browser, where noVNC draws it."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import closing, suppress
 
 from starlette.concurrency import run_in_threadpool
@@ -18,7 +19,13 @@ def client_files() -> Mount:
     return Mount("/novnc", StaticFiles(directory=client_folder(), check_dir=False))
 
 
-async def relay(client: WebSocket, env: SandboxEnv, *, control: bool) -> None:
+async def relay(
+    client: WebSocket,
+    env: SandboxEnv,
+    *,
+    control: bool,
+    listener: Callable[[bytes], None] | None = None,
+) -> None:
     """Pass bytes both ways until either side hangs up."""
     try:
         line = await run_in_threadpool(lambda: open_line(env.session, control=control))
@@ -34,6 +41,8 @@ async def relay(client: WebSocket, env: SandboxEnv, *, control: bool) -> None:
 
     async def obey() -> None:
         async for chunk in client.iter_bytes():
+            if listener:
+                await run_in_threadpool(listener, chunk)
             to_desktop.write(chunk)
             await to_desktop.drain()
 

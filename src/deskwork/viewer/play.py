@@ -37,4 +37,4 @@ class PlayPage:
         return self.page(request)
 
     async def screen(self, client: WebSocket) -> None:
-        await relay(client, self._manual.env, control=True)
+        await relay(client, self._manual.env, control=True, listener=self._manual.listener())

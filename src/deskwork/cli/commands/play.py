@@ -3,7 +3,7 @@
 from contextlib import closing
 from typing import Annotated
 
-from typer import Argument, Context
+from typer import Argument, Context, Option
 
 from deskwork.cli.flags import OptionsCommand, given
 from deskwork.cli.options import OpenBrowser, Out, Port, Seed, Yes
@@ -18,6 +18,10 @@ def play(
     context: Context,
     task: Annotated[str, Argument(metavar="TASK", help="A task id, or a file with one task.")],
     seed: Seed = 0,
+    record: Annotated[
+        bool,
+        Option("--record", help="Keep your clicks and keys as steps. Each then waits for a look."),
+    ] = False,
     out: Out = None,
     port: Port = 0,
     browser: OpenBrowser = True,
@@ -44,7 +48,7 @@ def play(
     offer_packages_for([entry], yes, [live_view()])
     listen(port).close()  # Refuse a port that is taken before the wait for a desktop.
     notes.print("Starting the desktop...")
-    with closing(ManualPlay(entry, seed, options, out)) as manual:
+    with closing(ManualPlay(entry, seed, options, out, records=record)) as manual:
         viewer = Viewer(Library([manual.run.path]), port, PlayPage(manual))
         announce("Play", viewer, browser)
         viewer.serve()

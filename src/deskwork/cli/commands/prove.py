@@ -1,7 +1,9 @@
 """`deskwork prove`."""
 
+import sys
 from dataclasses import asdict
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
@@ -15,6 +17,9 @@ def prove(
     jobs: Jobs = None,
     out: Out = None,
     again: Annotated[bool, Option("--again", help="Also prove what is already proved.")] = False,
+    pause: Annotated[
+        bool, Option("--pause", help="At a step that fails, keep the desktop until it is mended.")
+    ] = False,
     yes: Yes = False,
     as_json: Json = False,
     domain: Domains = None,
@@ -35,10 +40,11 @@ def prove(
         entries = provable(runnable(narrowed(select(tasks), domain or (), tag or ())))
         offer_packages_for(entries, yes)
         proving = Proving(entries, distinct(seed), out, again)
-        pool = Pool(jobs or default_jobs())
-        with live_progress(pool, len(proving.pending)) as finished, pool:
+        pool = Pool(1 if pause else jobs or default_jobs())
+        ask = _ask_to_go_on if pause else None
+        with live_progress(pool, len(proving.pending), animated=not pause) as finished, pool:
             for proof in pool.each(
-                [partial(proving.prove, *pending, pool) for pending in proving.pending]
+                [partial(proving.prove, *pending, pool, ask) for pending in proving.pending]
             ):
                 word, status = ("proved", "passed") if proof.proved else ("not proved", "failed")
                 finished(word, status, f"{proof.task}, seed {proof.seed}")
@@ -61,3 +67,11 @@ def prove(
             output.say(f"Screenshots, steps and logs: {proving.run.path}")
     if not all(proof.proved for proof in proofs):
         raise Exit(1)
+
+
+def _ask_to_go_on(why: str, screenshot: Path) -> bool:
+    from deskwork.cli.output import notes, plain
+
+    advice = "Mend the task's file, and press Enter to go on from this step. Ctrl-D gives up."
+    notes.print(plain(f"{why}\nScreenshot: {screenshot}\n{advice}"), soft_wrap=True)
+    return bool(sys.stdin.readline())

@@ -21,4 +21,6 @@ def steps(
         raise UsageError(f"{episode} holds no episode with steps.")
     if len(found) > 1:
         raise UsageError(f"{episode} holds {len(found)} episodes. Name one, as {found[0].parent}.")
-    print(steps_source(EpisodeFolder(found[0].parent)))
+    if "return [\n        ]" in (source := steps_source(EpisodeFolder(found[0].parent))):
+        raise UsageError(f"{episode} has no actions. `play` keeps them only with --record.")
+    print(source)

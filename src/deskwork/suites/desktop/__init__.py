@@ -30,7 +30,7 @@ from deskwork.sandbox.machine import check_machine
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.bundle import Bundle, code_in, is_installed
 from deskwork.suites.entry import DESKTOP_BYTES, Entry
-from deskwork.suites.proof import Player, Proof
+from deskwork.suites.proof import Pause, Player, Proof
 
 CORE = "core"
 
@@ -130,10 +130,10 @@ class DesktopEntry(SandboxEntry):
         assert isinstance(env, TaskEnv)
         return env.task
 
-    def prove(self, seed: int, run: RunFolder, pool: Player) -> Proof:
+    def prove(self, seed: int, run: RunFolder, pool: Player, pause: Pause | None = None) -> Proof:
         from deskwork.suites.desktop.proof import prove
 
-        return prove(self, seed, run, pool)
+        return prove(self, seed, run, pool, pause)
 
     def own_files(self, files: Fingerprinter) -> set[Path]:
         """What it is made of, less the harness and the desktop, which all tasks share."""

@@ -1,5 +1,6 @@
 """Proving a task: its solutions pass, while doing nothing, its mistakes and the cheats fail."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -16,16 +17,20 @@ from deskwork.envs.desktop.env import TaskEnv, owned_by
 from deskwork.episode import Episode
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.desktop import DesktopEntry, cheats
-from deskwork.suites.proof import LIMITS, OPTIONS, Player, Proof
+from deskwork.suites.desktop.pausing import Pausing
+from deskwork.suites.proof import LIMITS, OPTIONS, Pause, Player, Proof
 
 LEAST_MISTAKES = 2
 # How far to look for a seed at which a task that can be impossible is of the other kind.
 SEEDS_TO_TRY = 50
 
 
-def prove(entry: DesktopEntry, seed: int, run: RunFolder, pool: Player) -> Proof:
+def prove(
+    entry: DesktopEntry, seed: int, run: RunFolder, pool: Player, pause: Pause | None = None
+) -> Proof:
     """Stop at the first attempt that ends as it should not."""
     prover = _Prover(entry, seed, run, pool)
+    prover.pause = pause
     why = next(prover.objections(), None)
     if not why and prover.has_kinds and (other := _seed_of_other_kind(entry, seed)) is not None:
         objections = _Prover(entry, other, run, pool).objections()
@@ -38,6 +43,8 @@ class _Prover:
         self._entry, self._seed, self._run, self._pool = entry, seed, run, pool
         self.warnings: list[str] = []
         self.has_kinds = False
+        self.pause: Pause | None = None
+        self._pausing: Pausing | None = None
         # A task may choose its names as it prepares, so the first episode finds these.
         self._attempts: list[Attempt] = []
         self._tamperings: dict[str, Python] = {}
@@ -65,7 +72,12 @@ class _Prover:
             )
             stamps.update(cheats.file_stamps(env.desk))
             env.session.replies = {}
-            return Reference(self._attempts[0].steps)
+            reference = Reference(self._attempts[0].steps)
+            if self.pause:
+                self._pausing = Pausing(
+                    reference, self._entry, env.task, episode.folder, self.pause
+                )
+            return self._pausing or reference
 
         episode = self._episode("0-the reference", begin)
         episode.keep_open = True
@@ -77,6 +89,8 @@ class _Prover:
                 yield f"the untouched state: it must fail, but passes{see}"
             if objection := _objection(Attempt("the reference"), outcome):
                 yield f"the reference: {objection}{see}"
+            if self._pausing and self._pausing.has_paused:
+                yield "the reference: it passes after the pause, so prove it again from the start"
             env = episode.env
             assert untouched and episode.verdict and isinstance(env, TaskEnv)
             self.has_kinds = episode.verdict.has_kinds
@@ -150,7 +164,8 @@ class _Prover:
             return begin(env)
 
         folder = self._run.plan(self._entry.id, self._seed, name)
-        episode = Episode(self._entry.id, self._seed, open_env, make_agent, folder, LIMITS)
+        limits = LIMITS.model_copy(update={"max_seconds": math.inf}) if self.pause else LIMITS
+        episode = Episode(self._entry.id, self._seed, open_env, make_agent, folder, limits)
         episode.keeps_end_state = False
         return episode
 
