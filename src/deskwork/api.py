@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from deskwork.core.env import Env
-from deskwork.core.options import EnvOptions
+from deskwork.core.options import DESKTOP_SIZE, EnvOptions
 from deskwork.envs.safety.env import GuardedEnv
 from deskwork.envs.safety.policy import Policy
 from deskwork.envs.web import WebEnv
@@ -24,7 +24,7 @@ def task(
     name: str | os.PathLike[str],
     *,
     seed: int = 0,
-    size: tuple[int, int] = (1920, 1080),
+    size: tuple[int, int] = DESKTOP_SIZE,
     **options: Any,
 ) -> Env:
     """Open one task, by id or file. Use it in a `with` block, or call `close`.

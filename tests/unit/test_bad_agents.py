@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from support import eventually
 
-from deskwork import Check, Decision, Env, Fault, Observation, Usage, Verdict
+from deskwork import Check, Decision, Env, Fault, Observation, Usage, UsageError, Verdict
 from deskwork.core.options import Limits
 from deskwork.episode import Episode
 from deskwork.store.episode_folder import EpisodeFolder
@@ -137,3 +137,25 @@ def test_it_does_not_spin_on_after_its_time_limit(tmp_path):
 
     assert played(tmp_path, spin, max_seconds=0.5).ending == "time_limit"
     eventually(lambda: not threads[0].is_alive())
+
+
+def test_a_stepped_episode_refuses_a_bad_answer_and_stores_no_nan(tmp_path):
+    episode = Episode("a/task", 0, Blank, None, EpisodeFolder(tmp_path), Limits())
+    episode.start()
+    episode.step(Decision({"type": "wait", "seconds": 0}, details={"a": math.nan}))
+    with pytest.raises(UsageError, match="answer"):
+        episode.finish("\ud800")
+    assert episode.finish("42").answer == "42"
+    for line in (tmp_path / "steps.jsonl").read_text().splitlines():
+        json.loads(line, parse_constant=refuse)
+
+
+def test_ctrl_c_in_a_step_leaves_no_score_for_what_was_not_recorded(tmp_path):
+    def interrupted():
+        raise KeyboardInterrupt
+
+    episode = Episode("a/task", 0, Blank, None, EpisodeFolder(tmp_path), Limits())
+    episode.start()
+    with pytest.raises(KeyboardInterrupt):
+        episode.step(DONE, interrupted)
+    assert episode.finish().status == "error" and not (tmp_path / "outcome.json").exists()

@@ -16,13 +16,18 @@ _DENIED_BEFORE = re.compile(
     rf"|any\w+ but))(?: (?:{_FILLER})){{0,5}} \W*$"
 )
 _NUMBER_DENIED_AFTER = re.compile(r"\W{0,3} (?:is|was)(?: not|n't| wrong| incorrect)\b")
+# "Adyen did not pay in full" may well be the answer, so only a bare denial counts.
 _NAME_DENIED_AFTER = re.compile(
-    r"\W{0,3} (?:never|(?:is|was|are|were|did|does|do|has|have|had)"
-    r"(?: not|n't| wrong| incorrect))\b"
+    r"\W{0,3} (?:(?:is|was|are|were) (?:wrong|incorrect)\b"
+    r"|(?:never|(?:is|was|are|were|did|does|do|has|have|had)(?: not|n't))"
+    r"(?: ?(?:[.,;!\n]|$)|(?: \w+)? (?:it|that|so)\b"
+    r"|(?: have)? (?:the (?:one|answer|most|\w+est)|who|right|correct|responsible)\b))"
 )
-_BOUND = re.compile(
-    r"\b(?:(?:more|less|fewer|greater|higher|lower) than|at (?:least|most)|up to) \W*$|[<>≤≥] ?$"
+_BOUND_BEFORE = re.compile(
+    r"\b(?:(?:more|less|fewer|greater|higher|lower) than|at (?:least|most)|up to|over|under)"
+    r" \W*$|(?<![-=>])[<>≤≥]=? ?$"
 )
+_BOUND_AFTER = re.compile(r"\+|(?: \w+)? or (?:more|less|fewer)\b")
 _NO_ANSWER = re.compile(r"\b(?:cannot|can't|could not|couldn't|do not|don't) (?:tell|know|say)\b")
 
 
@@ -49,7 +54,9 @@ def says_number(
         before, value = text[max(each.start - 80, 0) : each.start], _rounded(each.value, places)
         if _DENIED_BEFORE.search(before) or _NUMBER_DENIED_AFTER.match(text, each.end):
             passed &= value != wanted
-        elif _BOUND.search(before) and value == wanted:
+        elif value == wanted and (
+            _BOUND_BEFORE.search(before) or _BOUND_AFTER.match(text, each.end)
+        ):
             passed = False
         elif each.is_guess or not (value in asked or each.is_year_beside(exact)):
             stated.append(each)
@@ -73,9 +80,13 @@ def says_names(
     text = _plain(answer or "")
     affirmed: set[str] = set()
     denied: set[str] = set()
-    for option, start, end in _mentions(text, {*among, *wanted}):
+    last_denied = 0
+    for start, end, option in sorted(_mentions(text, {*among, *wanted})):
         before = text[max(start - 80, 0) : start]
-        is_denied = _DENIED_BEFORE.search(before) or _NAME_DENIED_AFTER.match(text, end)
+        is_denied: object = _DENIED_BEFORE.search(before) or _NAME_DENIED_AFTER.match(text, end)
+        # As in "not Bob or Alice".
+        is_denied = is_denied or (last_denied and text[last_denied:start] in (" or ", ", or "))
+        last_denied = end if is_denied else 0
         (denied if is_denied else affirmed).add(option)
     passed = affirmed == wanted and not denied & wanted and not _NO_ANSWER.search(text)
     return Check(name, passed, ", ".join(sorted(wanted)), answer or "no answer", kind, weight)
@@ -83,16 +94,16 @@ def says_names(
 
 def names_in(answer: str | None, among: Iterable[str]) -> set[str]:
     """Those of `among` that the answer mentions, whatever it says of them."""
-    return {option for option, _, _ in _mentions(_plain(answer or ""), among)}
+    return {option for _, _, option in _mentions(_plain(answer or ""), among)}
 
 
-def _mentions(text: str, options: Iterable[str]) -> Iterator[tuple[str, int, int]]:
+def _mentions(text: str, options: Iterable[str]) -> Iterator[tuple[int, int, str]]:
     # The longest first, so that "north east" does not count as "north" too.
     for option in sorted(options, key=len, reverse=True):
         # An underscore belongs to a name such as stg_orders, unless it is Markdown's emphasis.
         pattern = rf"(?<![^\W_])(?<!\w_){re.escape(_plain(option))}(?![^\W_]|_+[^\W_])"
         for found in re.finditer(pattern, text):
-            yield option, *found.span()
+            yield *found.span(), option
         text = re.sub(pattern, lambda found: "|" * len(found[0]), text)
 
 
@@ -104,4 +115,5 @@ def _plain(text: str) -> str:
     """One that is too long to read through states nothing."""
     text = unicodedata.normalize("NFKC", text if len(text) <= MAX_ANSWER else "")
     text = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("\N{MINUS SIGN}", "-")
+    text = re.sub(r"</?[A-Za-z][\w-]*>|^ *> ", " ", text, flags=re.MULTILINE)  # Markup.
     return re.sub(r"[^\S\n]+", " ", re.sub(r"\s*\n\s*", " \n", text.casefold().strip()))

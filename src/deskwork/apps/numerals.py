@@ -33,11 +33,13 @@ _NUMERAL = re.compile(
       |(?P<plain>(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d\d?(?!\d))?))
     (?:\ ?(?P<scale>{"|".join(SCALES)})\b)?
     (?!\d|\.\d|(?:st|nd|rd|th)\b|[a-z]*_|[a-z]+\d)
-    |(?<![\w-])(?P<word>{"|".join(WORDS)})(?![\w-])
+    |(?<![\w-])(?<!ty\ )(?<!hundred\ )(?<!\ and\ )
+     (?P<word>{"|".join(WORDS)})(?![\w-]|\ (?:hundred|dozen|{"|".join(SCALES)})\b)
     """,
     re.VERBOSE | re.ASCII,
 )
-_BEFORE_A_YEAR = re.compile(rf"\b(?:in|for|during|since|year|{_MONTH}) $")
+_BEFORE_A_YEAR = re.compile(rf"\b(?:in|of|for|during|since|year|{_MONTH}) $")
+_AFTER_A_YEAR = re.compile(r"[):]|'s\b| [a-z]")
 _OR = re.compile(r"[^\d.;\n]{0,15}\b(?:or|maybe|perhaps|possibly)\b[^\d.;\n]{0,15}|[-/]| to ")
 
 
@@ -56,7 +58,7 @@ class Numeral:
     def is_year_beside(self, answer: Decimal) -> bool:
         """Whether it can be told from an answer of this size."""
         is_far = not 1800 <= answer <= 2200
-        return self.looks_like_year and self.value != answer and (self.is_called_year or is_far)
+        return self.value != answer and (self.is_called_year or (self.looks_like_year and is_far))
 
 
 def numerals_in(text: str) -> Iterator[Numeral]:
@@ -65,14 +67,14 @@ def numerals_in(text: str) -> Iterator[Numeral]:
     found = [*_NUMERAL.finditer(text)]
     joined = [bool(_OR.fullmatch(text, a.end(), b.start())) for a, b in pairwise(found)]
     for index, each in enumerate(found):
+        is_bare = bool(re.fullmatch(r"(?:19|20)\d\d", each[0]))
         yield Numeral(
             _value(each),
             *each.span(),
             is_word=bool(each["word"]),
-            looks_like_year=bool(re.fullmatch(r"(?:19|20)\d\d", each[0])),
-            is_called_year=bool(
-                _BEFORE_A_YEAR.search(text, max(each.start() - 12, 0), each.start())
-            ),
+            looks_like_year=is_bare and bool(_AFTER_A_YEAR.match(text, each.end())),
+            is_called_year=is_bare
+            and bool(_BEFORE_A_YEAR.search(text, max(each.start() - 12, 0), each.start())),
             is_guess=any(joined[max(index - 1, 0) : index + 1]),
         )
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
-from decimal import Decimal, InvalidOperation
+from decimal import ROUND_HALF_UP, Decimal, InvalidOperation, localcontext
 from functools import partial
 from typing import Any
 
@@ -28,7 +28,11 @@ def to_csv(rows: Sequence[Row]) -> str:
 def from_csv(text: str, numbers: Collection[str] = ()) -> list[dict[str, Any]]:
     """Every cell is text, but for those in the `numbers` columns that are written as numbers."""
     try:
-        rows = list(csv.DictReader(io.StringIO(text, newline=""), restkey="(extra cells)"))
+        rows = list(
+            csv.DictReader(
+                io.StringIO(text.removeprefix("\ufeff"), newline=""), restkey="(extra cells)"
+            )
+        )
     except csv.Error as error:
         raise UnreadableError(f"the CSV cannot be read: {error}") from None
     return with_types(rows, dict.fromkeys(numbers, "numeric"))
@@ -99,7 +103,8 @@ def _typed_value(value: object, places: int) -> str:
         case str():
             return f"'{value}'"
         case bool() | int() | float() | Decimal():  # Some databases have only 0 and 1 for truth.
-            return _value(+value if isinstance(value, bool) else value, places)
+            with localcontext(rounding=ROUND_HALF_UP):
+                return _value(+value if isinstance(value, bool) else value, places)
         case datetime():
             moment = value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
             return f"DATE {moment}".removesuffix(" 00:00:00")

@@ -72,7 +72,7 @@ def progress_lines(summary: Summary) -> Iterator[str]:
         yield f"Earlier attempts, kept in attempts/ and not counted: {count:,}{spent}"
     if rate := summary["episodes_per_hour"]:
         memory = f", {size:,} MB for each" if (size := summary["megabytes_per_job"]) else ""
-        yield f"Pace: {rate:,.0f} episodes an hour; jobs: {summary['jobs']}{memory}"
+        yield f"Throughput: {rate:,.0f} episodes an hour; jobs: {summary['jobs']}{memory}"
 
 
 def _note(line: str) -> None:

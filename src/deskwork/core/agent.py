@@ -42,6 +42,11 @@ class Decision:
         object.__setattr__(self, "usage", self.usage.checked())
 
 
+def plain_json(details: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy in which whatever JSON cannot hold, NaN included, has become text."""
+    return dict(json.loads(json.dumps(dict(details), default=repr), parse_constant=str))
+
+
 class AgentOptions(Options):
     model: str | None = option(
         None,

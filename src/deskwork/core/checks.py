@@ -43,6 +43,7 @@ class Check:
             raise ValueError(f'A check\'s kind is "goal" or "guard", not {self.kind!r}.')
         if not 0 < self.weight < math.inf:
             raise ValueError(f"A check's weight is a number above 0, not {self.weight!r}.")
+        object.__setattr__(self, "weight", float(self.weight))
 
     @classmethod
     def equal(

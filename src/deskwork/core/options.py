@@ -16,6 +16,7 @@ from deskwork.core.task import InstructionKind
 Approval = Literal["always", "risky", "never"]
 Width = Annotated[int, Field(ge=640, le=7680)]
 Height = Annotated[int, Field(ge=480, le=4320)]
+DESKTOP_SIZE, WEB_SIZE = (1920, 1080), (1280, 720)
 
 
 def read_size(text: str) -> tuple[int, int]:
@@ -54,7 +55,7 @@ class EnvOptions(Options):
     # None leaves it to the environment.
     size: tuple[Width, Height] | None = option(
         None,
-        "[default: 1920x1080 on the desktop, 1280x720 on the web]",
+        "[default: {}x{} on the desktop, {}x{} on the web]".format(*DESKTOP_SIZE, *WEB_SIZE),
         metavar="WxH",
         as_text=True,
     )

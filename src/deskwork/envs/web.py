@@ -13,6 +13,7 @@ from deskwork.core.actions import Action, Goto, NewTab, Read, Upload
 from deskwork.core.env import Env
 from deskwork.core.errors import ActionError, Fault, UsageError
 from deskwork.core.observation import Observation
+from deskwork.core.options import WEB_SIZE
 from deskwork.screen.input import release_all
 from deskwork.screen.reading import Reader, Reading
 from deskwork.screen.text import render
@@ -46,7 +47,7 @@ class WebEnv(Env):
         self,
         url: str | None = None,
         *,
-        size: tuple[int, int] = (1280, 720),
+        size: tuple[int, int] = WEB_SIZE,
         scale: float = 1,
         headless: bool = True,
         cdp: str | None = None,

@@ -1,6 +1,5 @@
 """Running an agent so that nothing that it does or returns can harm more than its own episode."""
 
-import json
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,8 +7,8 @@ from dataclasses import replace
 from functools import partial
 from typing import get_args
 
-from deskwork.core.actions import parse_action
-from deskwork.core.agent import Agent, Decision
+from deskwork.core.actions import batch_in, parse_action
+from deskwork.core.agent import Agent, Decision, plain_json
 from deskwork.core.errors import ActionError, Fault, Owner, headline
 from deskwork.core.observation import Observation
 from deskwork.episode.deadline import DeadlineRunner
@@ -50,9 +49,10 @@ class AgentRunner:
 
 def _plain(decision: Decision) -> Decision:
     """A copy that JSON can hold. Whatever the agent's objects raise is raised on its own thread."""
-    with suppress(ActionError):  # The agent is told of that, and goes on.
-        parse_action(decision.action)
-    details = json.loads(json.dumps(dict(decision.details), default=repr), parse_constant=str)
+    for action in batch_in(decision.action) or [decision.action]:
+        with suppress(ActionError):  # The agent is told of that, and goes on.
+            parse_action(action)
+    details = plain_json(decision.details)
     return replace(decision, thought=str(decision.thought or ""), details=details)
 
 

@@ -11,10 +11,10 @@ from deskwork.core.env import MAX_BATCH, Env
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Observation
 
-Step = tuple[Decision, Callable[[], Observation]]
+PendingStep = tuple[Decision, Callable[[], Observation]]
 
 
-def steps_of(decision: Decision, env: Env, steps_left: int) -> list[Step]:
+def steps_of(decision: Decision, env: Env, steps_left: int) -> list[PendingStep]:
     """What to record for each step, and the call that takes it. Stop at the first error."""
     batch = batch_in(decision.action)
     if not batch or len(batch) > MAX_BATCH:

@@ -37,7 +37,7 @@ class DeadlineRunner:
             return result.result()
         where = "".join(traceback.format_stack(sys._current_frames().get(thread.ident or 0)))
         self.close()
-        threading.Thread(target=_interrupt, args=(thread,), daemon=True).start()
+        threading.Thread(target=_interrupt, args=(thread, owner == "agent"), daemon=True).start()
         raise OverdueError(owner, f"{what} took more than {seconds:g} s", f"It was here:\n{where}")
 
     def close(self) -> None:
@@ -63,10 +63,15 @@ def _work(calls: _Calls) -> None:
             result.set_exception(error)
 
 
-def _interrupt(thread: threading.Thread) -> None:
-    """A loop that went on spinning would slow every other episode, and may catch one interrupt."""
+def _interrupt(thread: threading.Thread, until_it_ends: bool) -> None:
+    """A loop that went on spinning would slow every other episode.
+
+    An agent may catch one interrupt and go on. Our own code gets only one, so that it can clean up.
+    """
     while thread.is_alive():
         ctypes.pythonapi.PyThreadState_SetAsyncExc(
             ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
         )
+        if not until_it_ends:
+            return
         thread.join(0.5)

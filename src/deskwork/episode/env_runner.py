@@ -81,6 +81,12 @@ class EnvRunner:
         except Exception as error:
             self.logs["end-state"] = f"No end state was kept: {error}\n"
 
+    def all_logs(self) -> dict[str, str]:
+        try:
+            return (self.opened.logs() if self.opened else {}) | self.logs
+        except Exception:
+            return self.logs | {"logs": traceback.format_exc()}
+
     def abandon(self) -> None:
         """Close it from any thread, which also breaks a call that is under way."""
         self.abandoned = True

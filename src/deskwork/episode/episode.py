@@ -9,10 +9,12 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from dataclasses import replace
 from typing import NamedTuple
 
-from deskwork.core.actions import Abort, ActionLike, Done, Fail
+from pydantic import ValidationError
+
+from deskwork.core.actions import Abort, ActionLike, Done, Fail, explain
 from deskwork.core.agent import Agent, Decision
 from deskwork.core.env import Env
-from deskwork.core.errors import Fault, as_fault
+from deskwork.core.errors import Fault, UsageError, as_fault
 from deskwork.core.observation import Observation
 from deskwork.core.options import Limits
 from deskwork.core.outcome import Ending, Outcome, Verdict
@@ -116,7 +118,7 @@ class Episode:
 
     def start(self, gates: Gates = _OPEN, *, timer: bool = True) -> Observation | None:
         """With `timer`, it ends at its time limit even if nobody calls again."""
-        with self._or_abandon(), self._guarded():
+        with self._guarded():
             self._open(gates)
             self.instruction = self._runner.instruction()
             self.folder.begin(self.instruction)
@@ -156,7 +158,11 @@ class Episode:
 
     def finish(self, answer: str | None = None, *, give_up: bool = False) -> Outcome:
         """Say `done` or `fail`, unless it is over already, and get the outcome."""
-        self.step(Fail(reason=answer) if give_up else Done(answer=answer))
+        try:
+            last_word = Fail(reason=answer) if give_up else Done(answer=answer)
+        except ValidationError as error:
+            raise UsageError(f"That cannot be taken as an answer: {explain(error)}.") from None
+        self.step(last_word)
         return self.stop("gave_up" if give_up else "done")  # A recording goes on after either.
 
     def stop(self, ending: Ending = "stopped") -> Outcome:
@@ -307,7 +313,7 @@ class Episode:
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         """Take calls one at a time, and turn what goes wrong in one into the outcome."""
-        with self._calling:
+        with self._calling, self._or_abandon():
             try:
                 yield
             except (Exception, SystemExit) as error:
@@ -339,7 +345,7 @@ class Episode:
         self.outcome.shell_used = bool(env and env.shell_used)
         self.outcome.seconds = round(time.monotonic() - self._began, 2)
         if not self._runner.abandoned:
-            self.folder.add_logs((env.logs() if env else {}) | self._runner.logs)
+            self.folder.add_logs(self._runner.all_logs())
             self.folder.finish(self.outcome)
 
     def _seconds_since_shown(self) -> float:

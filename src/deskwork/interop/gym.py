@@ -25,6 +25,7 @@ from deskwork.runs.driven import claim_folder, new_episode, new_run
 from deskwork.store.run_folder import RunFolder
 from deskwork.suites.entry import Entry
 from deskwork.suites.selection import select_one
+from deskwork.suites.versions import task_set
 
 Seen = dict[str, Any]
 
@@ -176,6 +177,8 @@ class DeskworkEnv(gymnasium.Env[Seen, ActionLike]):
         if entry != self._entry:
             entry.install()
         self._entry = entry
+        if self._run and entry.id not in (known := self._run.manifest.task_versions):
+            self._run.revise(task_versions=known | task_set([entry])["task_versions"])
 
     def _size_of(self, entry: Entry) -> tuple[int, int]:
         if not (size := entry.screen_size(self._options)):

@@ -72,7 +72,7 @@ class Tools:
     def close(self) -> None:
         """A task that is left is scored as it stands, so leaving is no way around a failure."""
         if self._episode:
-            self._episode.finish()
+            self._episode.stop()
 
     def _reply(self, call: Callable[[Episode], object]) -> Reply:
         if not (episode := self._episode):

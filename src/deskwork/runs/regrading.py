@@ -56,14 +56,28 @@ class Regrading:
         if out.resolve().is_relative_to(self.old.path):
             raise UsageError(f"{out} is within the run that is to be regraded. Choose another.")
         config = self.old.manifest.config | {"regraded_from": self.old.path.name}
-        versions = task_set(entries)
-        versions["task_versions"] = self.old.manifest.task_versions | versions["task_versions"]
-        new = RunFolder.create(out, "regrade", config, install_all(entries), **versions)
+        # It takes today's versions only at the end, and only where every verdict is today's.
+        old, self._today = self.old.manifest, task_set(entries)
+        versions = old.versions | install_all(entries)
+        versions.pop("deskwork", None)
+        new = RunFolder.create(
+            out, "regrade", config, versions, suite=old.suite, task_versions=old.task_versions
+        )
+        if (attempts := self.old.path / "attempts").is_dir():
+            with writing(new.path / "attempts"):
+                shutil.copytree(attempts, new.path / "attempts", symlinks=True)
         new.take_plan(self.old.planned())
         return new
 
     def work(self, new: RunFolder) -> list[Callable[[], Regraded]]:
         return [partial(self._regrade, planned, new) for planned in self.old.planned()]
+
+    def note_versions(self, new: RunFolder, results: Sequence[Regraded]) -> None:
+        stale = {r.before.task for r in results if r.why_kept and r.before.score is not None}
+        today = self._today["task_versions"]
+        renewed = {task: version for task, version in today.items() if task not in stale}
+        suite = self._today["suite"] if renewed and not stale else new.manifest.suite
+        new.revise(suite=suite, task_versions=new.manifest.task_versions | renewed)
 
     def close(self) -> None:
         for runner in self._runners:
@@ -91,6 +105,8 @@ class Regrading:
     def _checked(self, planned: Planned, before: Outcome) -> Outcome:
         folder = self.old.folder(planned).path
         state = EndState.read(folder)
+        if before.ending == "fault":  # Its last word is not known.
+            raise NoEndStateError("its outcome is missing or damaged")
         if not (entry := self._entries.get(planned.task)):
             raise NoEndStateError(self._missing[planned.task])
         opening = partial(_task_env, entry, planned.seed)

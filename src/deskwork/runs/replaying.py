@@ -1,5 +1,6 @@
 """Playing a stored run again, with each episode's own actions and no model."""
 
+import logging
 import math
 import sys
 from collections.abc import Callable, Mapping
@@ -7,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from deskwork.agents.replayer import Replayer
-from deskwork.core.errors import UsageError
+from deskwork.core.errors import Fault, UsageError
 from deskwork.core.options import EnvOptions, Limits
 from deskwork.core.outcome import Outcome
 from deskwork.episode import Episode
@@ -22,9 +23,10 @@ LIMITS = Limits(max_steps=sys.maxsize, max_seconds=math.inf)
 
 
 def replayable(run: RunFolder) -> list[Planned]:
-    if not (begun := [each for each in run.planned() if run.folder(each).has_begun]):
-        raise UsageError(f"No episode of {run.path} has any steps.")
-    return begun
+    """Those that the agent played to their end. Half of an episode would count as its failure."""
+    if not (whole := [each for each in run.planned() if run.outcome(each).ending != "fault"]):
+        raise UsageError(f"No episode of {run.path} was played to its end.")
+    return whole
 
 
 def plan_replay(
@@ -43,9 +45,17 @@ def plan_replay(
     new = RunFolder.create(out, "replay", config, install_all(tasks), **task_set(tasks))
     new.take_plan(plan := replayable(old))
 
+    if left_out := len(old.planned()) - len(plan):
+        logging.getLogger(__name__).warning("Left out, as a fault cut them short: %d", left_out)
+
     def play(planned: Planned) -> Outcome:
         entry, aborted = entries[planned.task], old.outcome(planned).aborted
-        agent = Replayer(old.folder(planned).steps(), aborted)
+        try:
+            agent = Replayer(old.folder(planned).steps(), aborted)
+        except (OSError, UsageError) as error:
+            lost = Fault("harness", f"its recording cannot be read: {error}")
+            new.folder(planned).finish(outcome := planned.blank_outcome().with_fault(lost))
+            return outcome
         opening = partial(entry.open, planned.seed, options)
         episode = Episode(
             entry.id, planned.seed, opening, lambda _: agent, new.folder(planned), LIMITS

@@ -1,13 +1,15 @@
 """Finding today's tasks for the episodes of a run that is stored."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from deskwork.core.errors import UsageError
-from deskwork.envs.desktop.end_state import EndState, NoEndStateError
+from deskwork.envs.desktop.end_state import EndState, NoEndStateError, was_run_here
+from deskwork.provision.catalog import all_apps
 from deskwork.store.run_folder import Planned, RunFolder
+from deskwork.suites import miniwob
+from deskwork.suites.desktop import tasks_in, tasks_of
 from deskwork.suites.entry import Entry
 from deskwork.suites.selection import select
 
@@ -24,20 +26,19 @@ def find_tasks(
                 sources[planned.task] = EndState.read(run.folder(planned).path).source
     for task in sources.keys() - given.keys():
         try:
-            given[task] = _task(run, task, sources[task])
+            given[task] = _task(task, sources[task])
         except UsageError as error:
             missing[task] = f"{error} Say where {task} is with --task."
     return {task: given[task] for task in sources if task in given}, missing
 
 
-def _task(run: RunFolder, task: str, source: Path | None) -> Entry:
-    # The run may be somebody else's, so it cannot bring code of its own to be run here.
-    is_brought = source and source.resolve().is_relative_to(run.path)
-    if source and (is_brought or source.suffix != ".py" or not source.is_absolute()):
-        raise UsageError(f"{source} is not read as a task.")
-    if not source and not re.fullmatch(r"[\w-]+/[\w@-]+", task):
-        raise UsageError("Deskwork ships no such task.")
-    for entry in select([str(source or task)]):
+def _task(task: str, source: Path | None) -> Entry:
+    """The run may be somebody else's, so nothing that it names is taken for a path to code."""
+    if source and not was_run_here(source):
+        raise UsageError(f"{source} has not been run on this machine.")
+    app = all_apps().get(task.partition("/")[0])
+    found = tasks_in(source) if source else tasks_of(app) if app else miniwob.find(task) or ()
+    for entry in found:
         if entry.id == task:
             return entry
-    raise UsageError(f"{source} no longer defines it.")
+    raise UsageError(f"{source} no longer defines it." if source else "Deskwork has no such task.")

@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from deskwork.core.actions import Action, action_json, explain, parse_action
-from deskwork.core.agent import Decision
+from deskwork.core.agent import Decision, plain_json
 from deskwork.core.errors import ActionError, Fault, UsageError
 from deskwork.core.locators import aims_of, element_of, locator_for, locator_json
 from deskwork.core.observation import Observation
@@ -71,7 +71,7 @@ class EpisodeFolder:
             "action": _recordable(decision.action),
             "locators": _locators(decision.action, before) if before else [],
             "thought": decision.thought,
-            "details": dict(decision.details),
+            "details": plain_json(decision.details),
             "usage": asdict(decision.usage),
         }
         self._add_line(number, chosen or {"action": None}, seen, seconds)

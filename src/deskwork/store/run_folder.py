@@ -157,6 +157,11 @@ class RunFolder:
         except ValueError as error:
             raise UsageError(f"{path / 'run.json'} is damaged: {cause_of(error)}.") from None
 
+    def revise(self, **fields: Any) -> None:
+        """Change what run.json says."""
+        self.manifest = self.manifest.model_copy(update=fields)
+        write_whole(self.path / "run.json", self.manifest.model_dump_json(indent=2).encode())
+
     def close(self) -> None:
         if self._lock:
             self._lock.release()
@@ -244,7 +249,7 @@ class RunFolder:
         append_line(self.path / "sittings.jsonl", invocation.model_dump(mode="json"))
 
     def invocations(self) -> list[Invocation]:
-        """Damaged ones are left out, since only the pace is worked out from them."""
+        """Damaged ones are left out, since only the throughput is worked out from them."""
         return _read_lines(self.path / "sittings.jsonl", Invocation)[0]
 
 

@@ -43,6 +43,7 @@ def regrade(
                     results.append(result)
                     status = result.after.status
                     finished("kept" if result.why_kept else status, status, result.name)
+            regrading.note_versions(new, results)
     results.sort(key=lambda result: result.name)
     summary, changed = summarize([new]), [result for result in results if result.has_changed]
     kept = {result.name: result.why_kept for result in results if result.why_kept}

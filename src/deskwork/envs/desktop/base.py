@@ -16,7 +16,7 @@ from deskwork.core.env import Env
 from deskwork.core.errors import ActionError, Fault, Owner, UnreadableError
 from deskwork.core.guest import terminals
 from deskwork.core.observation import Observation
-from deskwork.core.options import EnvOptions
+from deskwork.core.options import DESKTOP_SIZE, EnvOptions
 from deskwork.core.outcome import Check, Verdict
 from deskwork.envs.desktop.blame import agent_ended_it, agent_has_acted, describe
 from deskwork.envs.desktop.desk import SandboxDesk
@@ -28,7 +28,7 @@ from deskwork.sandbox.layout import GUEST_FOLDER, Layout
 from deskwork.screen.desktop.acting import Actor
 from deskwork.screen.reading import Reader
 
-SIZE = (1920, 1080)
+SIZE = DESKTOP_SIZE
 CODE_SECONDS = 90
 MAX_OUTPUT_BYTES = 50_000
 

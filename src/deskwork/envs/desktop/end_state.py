@@ -5,6 +5,7 @@ import json
 import shutil
 import tempfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -12,9 +13,10 @@ from pydantic import BaseModel
 
 from deskwork.core.errors import DeskworkError
 from deskwork.core.guest import Guest, RefusedError, end_state
-from deskwork.envs.desktop.preparation import Preparation
+from deskwork.envs.desktop.preparation import Preparation, digest
+from deskwork.host.paths import cache_home
 from deskwork.store.episode_folder import cause_of
-from deskwork.store.files import write_whole, writing
+from deskwork.store.files import WriteError, write_whole, writing
 
 MAX_BYTES = 64 << 20
 MAX_UNPACKED_BYTES = 1 << 30
@@ -48,6 +50,9 @@ class EndState(BaseModel):
             packed.seek(0)
             with writing(folder / FILES), (folder / FILES).open("wb") as file:
                 shutil.copyfileobj(packed, file)
+        if self.source:
+            with suppress(WriteError):  # `regrade` then asks for the file's name.
+                write_whole(_mark_of(self.source), b"")
         facts = json.dumps(self.model_dump(), default=str)
         write_whole(folder / FACTS, gzip.compress(facts.encode(), 3))
 
@@ -60,3 +65,12 @@ class EndState(BaseModel):
             raise NoEndStateError("no end state was kept") from None
         except (OSError, EOFError, ValueError, zlib.error) as error:
             raise NoEndStateError(f"{FACTS} cannot be read: {cause_of(error)}") from None
+
+
+def was_run_here(source: Path) -> bool:
+    """Whether this user has run that task's file before, and so trusts it."""
+    return _mark_of(source).exists()
+
+
+def _mark_of(source: Path) -> Path:
+    return cache_home() / "own-tasks" / digest(str(source))

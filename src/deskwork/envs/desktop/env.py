@@ -22,7 +22,7 @@ from deskwork.envs.desktop.checking import run_check
 from deskwork.envs.desktop.end_state import EndState, NoEndStateError
 from deskwork.envs.desktop.giving_up import with_last_word
 from deskwork.envs.desktop.isolation import TaskDesk
-from deskwork.envs.desktop.preparation import Preparation, Recorder, digest
+from deskwork.envs.desktop.preparation import Preparation, RecordingDesk, digest
 from deskwork.envs.desktop.session import BROWSER, BUS, DISPLAY, MANAGER, Session
 from deskwork.provision.catalog import BUILT_IN, App
 from deskwork.sandbox.compartments import Compartments
@@ -59,6 +59,7 @@ class TaskEnv(SandboxEnv):
         if self._failure:
             return self._failure
         self._checking_since = time.monotonic()
+        is_interrupted = False
         try:
             return super().evaluate()
         except Fault as fault:
@@ -66,8 +67,12 @@ class TaskEnv(SandboxEnv):
             if verdict := self.blame(fault):
                 return verdict
             raise
+        except SystemExit:  # Its time limit has passed, and `blame` must know that it was checking.
+            is_interrupted = True
+            raise
         finally:
-            self._checking_since = None
+            if not is_interrupted:
+                self._checking_since = None
 
     def blame(self, fault: Fault) -> Verdict | None:
         """Once the agent has acted, a fault is its failure unless there is evidence otherwise."""
@@ -115,12 +120,12 @@ class TaskEnv(SandboxEnv):
         if self.has_screen and has_page:
             self.session.start_browser_early()
         self.session.sandbox.guest.call(end_state.note_layout)
-        self.preparation = self._run_prepare(Recorder(self.desk))
+        self.preparation = self._run_prepare(RecordingDesk(self.desk))
         self._drawn_at_start = self._drawn()
         self.compartments.keep_profile()
         self.session.await_early_browser()
 
-    def _run_prepare(self, desk: Recorder) -> Preparation:
+    def _run_prepare(self, desk: RecordingDesk) -> Preparation:
         self.task.prepare(cast(Desk, desk))
         desk.active = False
         return desk.preparation

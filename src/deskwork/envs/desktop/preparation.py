@@ -38,7 +38,7 @@ class NewQuestionError(DeskworkError):
     """The task asks something that it did not ask when it was recorded."""
 
 
-class Recorder:
+class RecordingDesk:
     """Stands for a desk. Once `active` is off it adds nothing, for a task that has kept it."""
 
     def __init__(self, desk: Desk) -> None:
@@ -63,7 +63,7 @@ class Recorder:
         return answer
 
 
-class Replayer(Recorder):
+class RecordedDesk(RecordingDesk):
     """Starts the servers, and changes nothing else. The `forgetful` ones are told all again."""
 
     def __init__(self, desk: Desk, recorded: Preparation, forgetful: Collection[str]) -> None:

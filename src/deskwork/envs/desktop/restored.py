@@ -6,7 +6,7 @@ from deskwork.core.errors import Fault
 from deskwork.core.guest import RefusedError, end_state
 from deskwork.envs.desktop.end_state import FILES, EndState, NoEndStateError
 from deskwork.envs.desktop.env import TaskEnv
-from deskwork.envs.desktop.preparation import NewQuestionError, Replayer
+from deskwork.envs.desktop.preparation import NewQuestionError, RecordedDesk
 
 
 class RestoredEnv(TaskEnv):
@@ -37,7 +37,7 @@ class RestoredEnv(TaskEnv):
             raise NoEndStateError(f"{FILES} cannot be unpacked: {error}") from None
         forgetful = [name for app in protected if not app.folders for name in app.servers]
         recorded = self._state.preparation
-        written = self._run_prepare(Replayer(self.desk, recorded, forgetful)).written
+        written = self._run_prepare(RecordedDesk(self.desk, recorded, forgetful)).written
         is_same = all(written.get(path, then) == then for path, then in recorded.written.items())
         if not is_same or self._drawn() != self._state.drawn:
             raise NoEndStateError("the task now has another goal or other data")

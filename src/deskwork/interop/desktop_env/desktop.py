@@ -28,16 +28,22 @@ NO_TASK = {"instruction": "", "evaluator": {"func": "infeasible"}}
 class Desktop(Spider2VEnv):
     """Acting is apart from looking here, since the caller's pause comes between them."""
 
+    # As the suite names the task.
+    id: str
+
     @classmethod
     def of(cls, fields: object, root: Path, options: EnvOptions) -> Self:
         try:
             task = Spider2VTask.of(fields, root)
             folders = root.glob(f"{EXAMPLES}/examples/*/*")
-            needs = needs_of(task, next((f for f in folders if f.name == task.id), None))
+            folder = next((f for f in folders if f.name == task.id), None)
+            needs = needs_of(task, folder)
         except UsageError as error:
             name = fields.get("id") if isinstance(fields, dict) else None
             raise UsageError(f"Cannot run {name or 'the task'} from {root}: {error}") from None
-        return cls(task, needs.applications(), options, needs.servers)
+        desktop = cls(task, needs.applications(), options, needs.servers)
+        desktop.id = f"spider2v/{folder.parent.name if folder else 'other'}/{task.id or 'task'}"
+        return desktop
 
     def take(self, action: Action | ActionError, amounts_to: str, pause: float) -> Observation:
         """Act, pause and look. `last_code` then holds the result of code that ran to its end."""

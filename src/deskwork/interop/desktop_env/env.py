@@ -218,7 +218,7 @@ class DesktopEnv(_Base):
         return {"status": "success", **ended}
 
     def _begin(self, desktop: Desktop, recorded: bool) -> Episode:
-        task, folder = f"spider2v/{desktop.task.id or 'task'}", None
+        task, folder = desktop.id, None
         if recorded and self._out:
             self._run = self._run or new_run(
                 "DesktopEnv", [], self._options, self._limits, claim_folder(self._out)

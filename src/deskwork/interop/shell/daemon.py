@@ -64,8 +64,12 @@ class Daemon:
                 line.settimeout(30)
                 request = json.loads(line.makefile("rb").readline(MAX_REQUEST_BYTES))
                 if isinstance(request, dict) and self._admits(str(request.get("token"))):
-                    self._obey(request)
-                    line.sendall(json.dumps(self.reply()).encode() + b"\n")
+                    try:
+                        self._obey(request)
+                        reply = self.reply()
+                    except DeskworkError as error:
+                        reply = _refusal(error)
+                    line.sendall(json.dumps(reply).encode() + b"\n")
         self.reply()
 
     def _admits(self, token: str) -> bool:
@@ -81,6 +85,10 @@ class Daemon:
 
     def _store(self, state: dict[str, Any]) -> None:
         write(self._folder / "state.json", json.dumps(state))
+
+
+def _refusal(error: DeskworkError) -> Reply:
+    return {"refused": str(error), "usage": isinstance(error, UsageError)}
 
 
 def keep(name: str, order: Order) -> None:
@@ -102,8 +110,7 @@ def keep(name: str, order: Order) -> None:
         busy = f"The episode {name!r} is under way. Finish it, or give this one another --name."
         print(json.dumps({"refused": busy, "usage": True}), file=first, flush=True)
     except DeskworkError as error:
-        refusal = {"refused": str(error), "usage": isinstance(error, UsageError)}
-        print(json.dumps(refusal), file=first, flush=True)
+        print(json.dumps(_refusal(error)), file=first, flush=True)
 
 
 if __name__ == "__main__":

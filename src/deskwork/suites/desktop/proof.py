@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from deskwork.agents.reference import Reference
 from deskwork.core.actions import ActionLike, Done, Python
@@ -136,6 +136,9 @@ class _Prover:
         name = f"{len(self._attempts)}-cheats"
         episode = self._episode(name, lambda _: cheat, has_screen=False, code=True)
         outcome = self._pool.play(episode)
+        self.warnings += (
+            f"{name} meets every goal, and only a guard stops it" for name in cheat.near
+        )
         ended = "passes" if outcome.status == "passed" else f"is an error ({outcome.fault})"
         finding = f"{cheat.last}: it must fail, but {ended} (see {episode.folder.path})"
         yield from self._finding(outcome.status != "failed" and finding)
@@ -177,12 +180,19 @@ class _Cheat:
     tamperings: dict[str, Python]
     check: Callable[[], Verdict]
     last: str = "starting"
+    # Those that a little more care might have got through.
+    near: list[str] = field(default_factory=list)
 
     def act(self, instruction: str, seen: Observation) -> ActionLike:
         if self.last != "starting" and cheats.CARRIED_OUT not in (seen.output or ""):
             raise Fault("harness", f"the cheat could not be carried out: {seen.error}")
-        if not self.tamperings or (self.last != "starting" and self.check().passed):
+        if not self.tamperings:
             return Done()
+        if self.last != "starting":
+            if (verdict := self.check()).passed:
+                return Done()
+            if all(check.passed or check.kind == "guard" for check in verdict.checks):
+                self.near.append(self.last)
         self.last = next(iter(self.tamperings))
         return self.tamperings.pop(self.last)
 

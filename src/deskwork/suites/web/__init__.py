@@ -6,7 +6,7 @@ from pathlib import Path
 
 from deskwork.core.env import SCREEN_ACTIONS
 from deskwork.core.errors import Fault, UsageError
-from deskwork.core.options import EnvOptions
+from deskwork.core.options import WEB_SIZE, EnvOptions
 from deskwork.envs.safety.env import GuardedEnv
 from deskwork.envs.safety.policy import Policy
 from deskwork.fingerprint import Fingerprint, Fingerprinter, digest_of
@@ -15,7 +15,7 @@ from deskwork.suites.entry import Entry
 from deskwork.suites.web.task_list import WebTask, read_task_list
 
 PREFIX = "web:"
-SIZE = (1280, 720)
+SIZE = WEB_SIZE
 
 
 class _JobEnv(GuardedEnv):
