@@ -13,7 +13,8 @@ PATIENCE_SECONDS = 90
 # By then a fleeting message has come and gone. The checker says whether the work was done.
 FLEETING_SECONDS = 20
 # A page may redraw between the look and the click. The click is then refused, and aimed again.
-AIMS = 3
+# VS Code redraws its buttons three times or more while it starts.
+AIMS = 6
 # Waiting will not mend a locator that has matched several elements for so long on a still screen.
 AMBIGUOUS_SECONDS = 8
 
