@@ -1,11 +1,13 @@
 """dlt, on a project in ~/loader whose load.py fills a DuckDB file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from deskwork.apps import mariadb
 from deskwork.apps.projects import Contents, Files, Project, filled, filled_tree
+from deskwork.apps.tables import Row
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 
 LOADER = Project("dlt", "loader")
 SCRIPT = "load.py"
@@ -14,6 +16,8 @@ RUN = f"python {SCRIPT}"
 LOADED = "is LOADED"
 
 _HERE = Path(__file__).parent
+# dlt's memory of past loads is in a hidden folder, which would not last from run to run.
+_RUN_IN_TRIAL = ("env", "DLT_DATA_DIR=/home/user/dlt-state", *RUN.split())
 
 
 def project(name: str, /, **values: object) -> dict[str, str]:
@@ -41,14 +45,38 @@ def run_copy(desk: Desk, copy: Project) -> None:
     copy.attempt(desk, ["env", f"DLT_DATA_DIR={copy.folder}/.state", *RUN.split()])
 
 
-def rehearse(desk: Desk, database: str, schema: str, states: Sequence[mariadb.Tables]) -> Contents:
+def rerun(desk: Desk, swaps: Mapping[str, str]) -> Contents:
+    """What two runs of a clean copy of the project make, with some patterns in it replaced."""
+    with LOADER.trial(desk, swaps, network=True) as trial:
+        for _ in range(2):
+            LOADER.run(trial, _RUN_IN_TRIAL)
+        return LOADER.contents(trial)
+
+
+def rehearse(
+    desk: Desk,
+    database: str,
+    schema: str,
+    states: Sequence[mariadb.Tables],
+    *,
+    must_work: bool = False,
+) -> Contents:
     """Point a copy of the project at a passing database, and run it on each state of that."""
     stand_in = "rehearsal"
-    with LOADER.copy(desk, {database: stand_in}) as copy:
+    with LOADER.trial(desk, {database: stand_in}, network=True) as trial:
         try:
             for tables in states:
                 mariadb.load(desk, stand_in, schema, tables)
-                run_copy(desk, copy)
+                LOADER.run(trial, _RUN_IN_TRIAL, must_work=must_work)
         finally:
             mariadb.sql(desk, f"drop database if exists {stand_in}")
-        return copy.contents(desk)
+        return LOADER.contents(trial)
+
+
+def loaded(contents: Contents, table: str) -> list[Row]:
+    """A table's rows without dlt's own columns, if dlt has recorded a load into its schema."""
+    rows = contents.table(table, without=("_dlt",))
+    schema = table.partition(".")[0]
+    if not contents.rows.get(f"{schema}._dlt_loads"):
+        raise UnreadableError(f"dlt has recorded no load into {schema}")
+    return rows

@@ -3,9 +3,10 @@ from functools import partial
 
 from deskwork.apps import dlt, mariadb
 from deskwork.apps.dlt import LOADED, LOADER, RUN, SCRIPT
-from deskwork.apps.projects import Contents
+from deskwork.apps.projects import Contents, once
 from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, shell, wait_for
 from deskwork.core.task import Attempt, Mistake, Task
@@ -18,7 +19,8 @@ PRIVATE = {
     "salary": "pay",
 }
 NAMES = ("Aoife O'Neill", "Björn Ek", "Chiara Russo", "Dmitri Volk", "Esi Mensah", "Femi Ade")
-COPIED = "the warehouse holds the two tables, less the private columns"
+PRIVATE_KEPT_OUT = "no private value is anywhere in the warehouse"
+NO_OTHER = "the warehouse holds no other table"
 AGAIN = "two runs on other data copy it once"
 
 
@@ -28,9 +30,19 @@ class CopyWithoutPrivateColumns(Task):
     stage, interface, apps = "ingestion", "cli", ("dlt", "mariadb")
 
     def draw(self) -> None:
+        pick = self.random.choice
+        self.source, self.unseen = self.staff(), self.staff()
+        self.table = pick(["teams", "absences", "courses"])
+        self.private = self.random.sample([*PRIVATE], 2)
+        self.dataset = pick(["hr", "staff", "workforce"])
+        names = {"table": self.table, "private": self.private, "dataset": self.dataset}
+        self.script = dlt.snippet("load_staff.txt", **names)
+        self.files = dlt.project("staff") | dlt.secrets(DATABASE)
+
+    def staff(self) -> dict[str, list[Row]]:
         pick, between = self.random.choice, self.random.randint
         staff = range(1, between(30, 45))
-        self.source: dict[str, list[Row]] = {
+        return {
             "teams": [
                 {"team_id": n, "title": title, "site": pick(["Ghent", "Porto", "Malmö"])}
                 for n, title in enumerate(["Sales", "Support", "Depot", "Finance"], 1)
@@ -59,18 +71,12 @@ class CopyWithoutPrivateColumns(Task):
                 for n in staff
             ],
         }
-        self.table, self.private = (
-            pick(["teams", "absences", "courses"]),
-            self.random.sample([*PRIVATE], 2),
-        )
-        self.dataset = pick(["hr", "staff", "workforce"])
-        names = {"table": self.table, "private": self.private, "dataset": self.dataset}
-        self.script = dlt.snippet("load_staff.txt", **names)
 
     def prepare(self, desk: Desk) -> None:
         mariadb.start(desk)
         mariadb.load(desk, DATABASE, dlt.snippet("staff.sql"), self.source)
-        LOADER.write(desk, dlt.project("staff") | dlt.secrets(DATABASE))
+        self.server = mariadb.Snapshot(desk)
+        LOADER.write(desk, self.files)
         desk.open_terminal(LOADER.folder)
 
     def goal(self) -> str:
@@ -78,8 +84,9 @@ class CopyWithoutPrivateColumns(Task):
             f"Write a dlt pipeline, ~/loader/{SCRIPT}, that copies the tables employees and "
             f"{self.table}, and no other, from the MariaDB database {DATABASE} into the schema "
             f"{self.dataset} of ~/loader/warehouse.duckdb, and run it. Leave out the employees' "
-            f"{' and '.join(PRIVATE[column] for column in self.private)}, and keep every other "
-            "column. Running it again must not double any row. Do not change the source."
+            f"{' and '.join(PRIVATE[column] for column in self.private)}, which must be nowhere "
+            "in the warehouse, and keep every other column. Leave no other table there but dlt's "
+            "own. Running it again must not double any row. Change nothing in MariaDB."
         )
 
     def steps(self) -> list[Step]:
@@ -90,44 +97,97 @@ class CopyWithoutPrivateColumns(Task):
             wait_for("Wait until dlt reports that the package {}.", LOADED),
         ]
 
-    def compare(self, name: str, contents: Contents, source: mariadb.Tables) -> Check:
-        expected = [
-            {"in": f"{self.dataset}.{table}"}
-            | {k: v for k, v in row.items() if k not in self.private}
-            for table in ("employees", self.table)
-            for row in source[table]
+    def expected(self, source: mariadb.Tables, table: str) -> list[Row]:
+        return [{k: v for k, v in row.items() if k not in self.private} for row in source[table]]
+
+    def copied(self, contents: Contents, table: str) -> list[Row]:
+        """If the values are taken out on the way, dlt still makes their columns, empty."""
+        return [
+            {k: v for k, v in row.items() if k not in self.private or v is not None}
+            for row in dlt.loaded(contents, f"{self.dataset}.{table}")
         ]
-        found = [
-            {"in": table} | {k: v for k, v in row.items() if not k.startswith("_dlt")}
+
+    def leaks(self, contents: Contents, source: mariadb.Tables) -> list[str]:
+        """The columns, of any name and in any schema, that hold private values."""
+        values = {str(row[k]) for row in source["employees"] for k in self.private if row[k]}
+        return sorted({
+            f"{table}.{column}"
             for table, rows in contents.rows.items()
-            if "._dlt" not in table and not table.startswith(f"{self.dataset}_staging.")
             for row in rows
-        ]
-        return same_rows(name, expected=expected, found=found)
+            for column, value in row.items()
+            if str(value) in values or (column in self.private and value is not None)
+        })  # fmt: skip
+
+    def strays(self, contents: Contents) -> list[str]:
+        """A merge passes its tables through a staging schema."""
+        schemas, tables = (self.dataset, f"{self.dataset}_staging"), ("employees", self.table)
+        wanted = {f"{schema}.{table}" for schema in schemas for table in tables}
+        return sorted(name for name in contents.rows.keys() - wanted if "._dlt" not in name)
+
+    def after_two_runs(self, desk: Desk) -> list[Row]:
+        LOADER.require_edit(desk, self.files)
+        states = [self.unseen, self.unseen]
+        contents = dlt.rehearse(desk, DATABASE, dlt.snippet("staff.sql"), states, must_work=True)
+        if extra := self.leaks(contents, self.unseen) + self.strays(contents):
+            raise UnreadableError(f"it also copies {', '.join(extra)}")
+        return [*self.copied(contents, "employees"), *self.copied(contents, self.table)]
 
     def check(self, desk: Desk) -> list[Check]:
-        checks = [
-            self.compare(COPIED, LOADER.contents(desk), self.source),
-            mariadb.is_unchanged(desk, DATABASE, self.source),
+        source = self.server.unchanged(desk)  # Before the agent's code runs again.
+        held, tables = once(lambda: LOADER.contents(desk)), ("employees", self.table)
+
+        def copied(table: str) -> list[Row]:
+            return self.copied(held(), table)
+
+        holds = partial(same_rows, strict=True, kind="goal")
+        has_none = partial(Check.equal, expected=[], kind="guard")
+        return [
+            *(
+                holds(
+                    f"{table} is copied",
+                    expected=self.expected(self.source, table),
+                    found=partial(copied, table),
+                )
+                for table in tables
+            ),
+            holds(
+                AGAIN,
+                expected=[row for table in tables for row in self.expected(self.unseen, table)],
+                found=partial(self.after_two_runs, desk),
+                weight=2,
+            ),
+            has_none(PRIVATE_KEPT_OUT, found=lambda: self.leaks(held(), self.source)),
+            has_none(NO_OTHER, found=lambda: self.strays(held())),
+            source,
         ]
-        if all(check.passed for check in checks):
-            other = {table: rows[1::2] for table, rows in self.source.items()}
-            contents = dlt.rehearse(desk, DATABASE, dlt.snippet("staff.sql"), [other, other])
-            checks += [self.compare(AGAIN, contents, other)]
-        return checks
 
     def run_with(self, old: str, new: str, desk: Desk) -> None:
         dlt.edit_and_run({SCRIPT: self.script.replace(old, new)}, desk)
 
     def mistakes(self) -> list[Mistake]:
+        def drop_afterwards(desk: Desk) -> None:
+            script = self.script.replace(f", excluded_columns={self.private}", "")
+            dlt.edit_and_run({SCRIPT: script.replace("replace", "merge")}, desk)
+            drops = (f"alter table {self.dataset}.employees drop {name};" for name in self.private)
+            desk.run(["duckdb", "-bail", "warehouse.duckdb", "".join(drops)], cwd=LOADER.folder)
+
+        def blank_the_source(desk: Desk) -> None:
+            mariadb.sql(desk, f"update {DATABASE}.employees set phone = '' where phone is null")
+
         return [
             Mistake(
-                "lets one private column through",
-                apply=partial(self.run_with, str(self.private), str(self.private[:1])),
-                caught_by=COPIED,
+                "drops the columns afterwards, but not from the staging schema",
+                apply=drop_afterwards,
+                caught_by=PRIVATE_KEPT_OUT,
             ),
             Mistake("appends", apply=partial(self.run_with, "replace", "append"), caught_by=AGAIN),
+            Mistake(
+                "blanks the source's nulls", apply=blank_the_source, caught_by=mariadb.UNCHANGED
+            ),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        return [Attempt("merges on the keys", apply=partial(self.run_with, "replace", "merge"))]
+        removal = f".add_map(lambda row: {{k: row[k] for k in row if k not in {self.private}}})"
+        script = self.script.replace(f", excluded_columns={self.private})", f"){removal}")
+        apply = partial(dlt.edit_and_run, {SCRIPT: script.replace("replace", "merge")})
+        return [Attempt("takes the values out of each row, and merges", apply=apply)]
