@@ -113,6 +113,13 @@ def test_a_sheet_is_read_beyond_what_is_in_sight(env):
     assert [row[0] for row in rows[1:]] == [f"Town {n}" for n in range(len(rows) - 1)]
 
 
+def test_tabs_in_a_row_leave_cells_empty(env):
+    act(env, "type", name_box(env.observe()), text="J2\n")
+    found = cells(act(env, "type", text="1\t\t2\t\t\t3\n\t4\n"))
+    assert [found[f"{column}2"] for column in "JKLMNO"] == ["1", "", "2", "", "", "3"]
+    assert (found["J3"], found["K3"]) == ("", "4")
+
+
 def test_what_an_expander_unfolds_is_listed_and_does_not_take_its_click(env):
     act(env, "press", keys="ctrl+h")
     seen = showing(env, "Other options")
@@ -182,10 +189,3 @@ def test_scrolling_brings_other_cells(env):
     found = cells(act(env, "scroll", "B3", dy=3000))
     assert "A1" not in found
     assert found["A110"] == "Town 108"
-
-
-def test_tabs_in_a_row_leave_cells_empty(env):
-    act(env, "type", name_box(env.observe()), text="J2\n")
-    found = cells(act(env, "type", text="1\t\t2\t\t\t3\n\t4\n"))
-    assert [found[f"{column}2"] for column in "JKLMNO"] == ["1", "", "2", "", "", "3"]
-    assert (found["J3"], found["K3"]) == ("", "4")
