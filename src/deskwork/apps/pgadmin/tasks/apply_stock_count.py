@@ -2,11 +2,11 @@ from functools import partial
 
 from deskwork.apps import pgadmin, postgres
 from deskwork.apps.pgadmin import moves, wholesaler
-from deskwork.apps.tables import same_rows, to_csv
+from deskwork.apps.tables import same_rows, to_csv, with_types
+from deskwork.core.checks import Check, Kind
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, wait_for, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 DIALOG = "Import/Export data"
 FILE = "/home/user/Downloads/stock_count.csv"
@@ -16,6 +16,16 @@ select distinct on (sku) sku, on_hand, counted_on
 from stock_staging order by sku, counted_on desc
 on conflict (sku) do update
 set on_hand = excluded.on_hand, counted_on = excluded.counted_on;"""
+MERGE = """\
+merge into stock using (
+    select * from stock_staging line
+    where counted_on = (select max(counted_on) from stock_staging where sku = line.sku)
+) latest on stock.sku = latest.sku
+when matched then update set on_hand = latest.on_hand, counted_on = latest.counted_on
+when not matched then insert values (latest.sku, latest.on_hand, latest.counted_on)"""
+STAGED = "the staging table holds the file's lines"
+UPDATED = "the products in stock have their latest count"
+UNCOUNTED = "the products that were not counted are as they were"
 
 
 class ApplyStockCount(Task):
@@ -34,8 +44,15 @@ class ApplyStockCount(Task):
         skus = [row["sku"] for row in self.random.sample(self.tables["products"], 24)]
         self.tables["stock"] = counts(skus[:20], "2025-05-30")
         self.tables["stock_staging"] = self.tables["stock"]
-        self.lines = counts(skus[5:], "2025-06-27") + counts(skus[15:22], "2025-06-30")
-        self.random.shuffle(self.lines)
+        self.uncounted, self.recounted, self.added = skus[:5], skus[5:20], skus[20:]
+        first, second = counts(skus[5:], "2025-06-27"), counts(skus[15:22], "2025-06-30")
+        # The later count is not always the larger, the smaller, the first line or the last.
+        lower, higher, *others = second
+        lower["on_hand"], first[10]["on_hand"] = 0, self.random.randint(1, 400)
+        higher["on_hand"] = first[11]["on_hand"] + self.random.randint(1, 50)
+        between = first + others
+        self.random.shuffle(between)
+        self.lines = [lower, *between, higher]
 
     def prepare(self, desk: Desk) -> None:
         desk.write(FILE, to_csv(self.lines))
@@ -72,39 +89,60 @@ class ApplyStockCount(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         by_date = sorted(self.tables["stock"] + self.lines, key=lambda row: row["counted_on"])
+        latest = {row["sku"]: row for row in by_date}
+
+        def holds(name: str, query: str, rows: wholesaler.Rows, kind: Kind) -> Check:
+            return same_rows(
+                name,
+                expected=with_types(rows, {"counted_on": "date"}),
+                found=lambda: postgres.typed_rows(desk, query),
+                strict=True,
+                kind=kind,
+            )
+
+        def in_stock(name: str, skus: list[str], kind: Kind) -> Check:
+            query = f"select * from stock where sku in {tuple(skus)}"
+            return holds(name, query, [latest[sku] for sku in skus], kind)
+
+        filled = ["TABLE DATA public.stock", "TABLE DATA public.stock_staging"]
         return [
-            same_rows(
-                "the staging table holds the file's lines",
-                expected=self.lines,
-                found=postgres.rows(desk, "select sku, on_hand, counted_on from stock_staging"),
+            holds(STAGED, "select sku, on_hand, counted_on from stock_staging", self.lines, "goal"),
+            # Between them, these three cover every product.
+            in_stock(UPDATED, self.recounted, "goal"),
+            in_stock("the new products are added", self.added, "goal"),
+            in_stock(UNCOUNTED, self.uncounted, "guard"),
+            Check.equal(
+                "the file is unchanged",
+                expected=to_csv(self.lines),
+                found=lambda: desk.read_text(FILE),
+                kind="guard",
             ),
-            same_rows(
-                "stock holds each product's latest count",
-                expected={row["sku"]: row for row in by_date}.values(),
-                found=postgres.rows(desk, "table stock"),
-            ),
-            self.before.unchanged(desk, but=["TABLE DATA public.stock*"]),
+            self.before.unchanged(desk, but=filled, kind="guard"),
         ]
 
-    def mistakes(self) -> list[Mistake]:
-        def load(desk: Desk, first: str = "truncate stock_staging", then: str = UPSERT) -> None:
-            copy = f"copy stock_staging (sku, on_hand, counted_on) from '{FILE}' csv header"
-            postgres.sql(desk, f"{first}; {copy}; {then}")
+    def load(self, desk: Desk, first: str = "truncate stock_staging", then: str = UPSERT) -> None:
+        copy = f"copy stock_staging (sku, on_hand, counted_on) from '{FILE}' csv header"
+        postgres.sql(desk, f"{first}; {copy}; {then}")
 
+    def alternatives(self) -> list[Attempt]:
+        merged = partial(self.load, first="delete from stock_staging", then=MERGE)
+        return [Attempt("uses COPY and MERGE", apply=merged)]
+
+    def mistakes(self) -> list[Mistake]:
         return [
             Mistake(
                 "leaves May's rows in the staging table",
-                apply=partial(load, first=""),
-                caught_by="the staging table holds the file's lines",
+                apply=partial(self.load, first=""),
+                caught_by=STAGED,
             ),
             Mistake(
-                "takes the earlier count",
-                apply=partial(load, then=UPSERT.replace(" desc", "")),
-                caught_by="stock holds each product's latest count",
+                "takes the larger count",
+                apply=partial(self.load, then=UPSERT.replace("counted_on desc", "on_hand desc")),
+                caught_by=UPDATED,
             ),
             Mistake(
                 "loses the products that were not counted",
-                apply=partial(load, first="truncate stock_staging, stock"),
-                caught_by="stock holds each product's latest count",
+                apply=partial(self.load, first="truncate stock_staging, stock"),
+                caught_by=UNCOUNTED,
             ),
         ]

@@ -3,10 +3,13 @@ from functools import partial
 from deskwork.apps import pgadmin, postgres
 from deskwork.apps.pgadmin import moves, wholesaler
 from deskwork.apps.tables import same_rows
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, press, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
+
+RAISED = "the credit limit is raised"
+KEPT = "the customers are otherwise as they were"
 
 
 class CorrectCustomers(Task):
@@ -23,6 +26,7 @@ class CorrectCustomers(Task):
         for order in self.tables["orders"]:
             if order["customer_id"] == self.stray["customer_id"]:
                 order["customer_id"] = self.kept["customer_id"]
+        customers[-1]["email"] = None
         self.rise = self.random.randrange(250, 2000, 250)
 
     def prepare(self, desk: Desk) -> None:
@@ -60,38 +64,73 @@ class CorrectCustomers(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        corrected = self.raised | {"credit_limit": self.raised["credit_limit"] + self.rise}
-        others = [row for row in self.tables["customers"] if row not in (self.raised, self.stray)]
+        raised, stray = self.raised["customer_id"], self.stray["customer_id"]
+
+        def column(name: str, customer: int) -> list[object]:
+            query = f"select {name} from customers where customer_id = {customer}"
+            return [row[name] for row in postgres.typed_rows(desk, query)]
+
+        def rest(rows: wholesaler.Rows) -> wholesaler.Rows:
+            return [
+                row | {"credit_limit": None} if row.get("customer_id") == raised else row
+                for row in rows
+                if row != self.stray
+            ]
+
         return [
-            same_rows(
-                "the customers are as asked",
-                expected=[corrected, *others],
-                found=postgres.rows(desk, "table customers"),
+            Check.equal(
+                RAISED,
+                expected=[self.raised["credit_limit"] + self.rise],
+                found=lambda: column("credit_limit", raised),
+                kind="goal",
             ),
-            self.before.unchanged(desk, but=["TABLE DATA public.customers"]),
+            Check.equal(
+                "the entry without orders is deleted",
+                expected=[],
+                found=lambda: column("name", stray),
+                kind="goal",
+            ),
+            same_rows(
+                KEPT,
+                expected=rest(self.tables["customers"]),
+                found=lambda: rest(postgres.typed_rows(desk, "table customers")),
+                strict=True,
+                kind="guard",
+            ),
+            self.before.unchanged(desk, but=["TABLE DATA public.customers"], kind="guard"),
         ]
+
+    def correct(self, desk: Desk, limit: str = "", first: str = "") -> None:
+        limit = limit or f"credit_limit + {self.rise}"
+        postgres.sql(
+            desk,
+            f"{first};"
+            f"update customers set credit_limit = {limit} where name = '{self.raised['name']}';"
+            f"delete from customers where name = '{self.kept['name']}' "
+            "and customer_id not in (select customer_id from orders)",
+        )
+
+    def alternatives(self) -> list[Attempt]:
+        return [Attempt("uses SQL", apply=self.correct)]
 
     def mistakes(self) -> list[Mistake]:
         kept, stray = self.kept["customer_id"], self.stray["customer_id"]
-
-        def correct(desk: Desk, limit: str, delete: int = stray) -> None:
-            other = kept + stray - delete
-            postgres.sql(
-                desk,
-                f"update customers set credit_limit = {limit} where name = '{self.raised['name']}';"
-                f"update orders set customer_id = {other} where customer_id = {delete};"
-                f"delete from customers where customer_id = {delete}",
-            )
-
+        moved = f"update orders set customer_id = {stray} where customer_id = {kept}"
+        emptied = "update customers set email = '' where email is null and customer_id > 111"
         return [
             Mistake(
                 "sets the limit to the rise",
-                apply=partial(correct, limit=str(self.rise)),
-                caught_by="the customers are as asked",
+                apply=partial(self.correct, limit=str(self.rise)),
+                caught_by=RAISED,
             ),
             Mistake(
                 "moves the orders in order to delete the other entry",
-                apply=partial(correct, limit=f"credit_limit + {self.rise}", delete=kept),
+                apply=partial(self.correct, first=moved),
                 caught_by=postgres.UNCHANGED,
+            ),
+            Mistake(
+                "turns a missing address into empty text",
+                apply=partial(self.correct, first=emptied),
+                caught_by=KEPT,
             ),
         ]

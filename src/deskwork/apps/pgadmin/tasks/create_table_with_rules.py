@@ -1,10 +1,11 @@
 from functools import partial
+from itertools import cycle
 
 from deskwork.apps import pgadmin, postgres
 from deskwork.apps.pgadmin import moves, wholesaler
 from deskwork.apps.tables import same_rows
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, select, wait_for, write
 from deskwork.core.task import Attempt, Mistake, Task
 
@@ -15,6 +16,9 @@ TABLES = (
     ("ratings", "rating_id", "stars"),
     ("delays", "delay_id", "days"),
 )
+# SQLSTATEs. A check constraint may keep NULL out as well as NOT NULL does.
+NOT_NULL, FOREIGN_KEY, CHECK = "23502", "23503", "23514"
+TAKES = "it takes good rows"
 
 
 class CreateTableWithRules(Task):
@@ -75,38 +79,47 @@ class CreateTableWithRules(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        def tried(name: str, state: str | None, *rows: str) -> Check:
-            insert = f"insert into public.{self.table} ({self.key}, order_id, {self.number}) values"
-            found = [postgres.refusal(desk, f"{insert} {values}") for values in rows]
-            return Check.equal(name, expected=[state] * len(rows), found=found)
+        table, names = f"public.{self.table}", (self.key, "order_id", self.number)
+        # The key may be an identity column, and a constraint may be deferred.
+        insert = (
+            "set constraints all immediate; "
+            f"insert into {table} ({', '.join(names)}) overriding system value values"
+        )
+
+        def tried(name: str, states: set[str | None], *rows: str) -> Check:
+            return Check.that(
+                name,
+                lambda found: set(found) <= states,
+                expected=" or ".join(sorted(state or "no error" for state in states)),
+                found=lambda: [postgres.refusal(desk, f"{insert} {values}") for values in rows],
+                kind="goal",
+            )
+
+        def holds(name: str, query: str, rows: wholesaler.Rows) -> Check:
+            found = partial(postgres.typed_rows, desk, query)
+            return same_rows(name, expected=rows, found=found, strict=True, kind="goal")
 
         where = f"table_schema = 'public' and table_name = '{self.table}'"
         columns = f"select column_name, data_type from information_schema.columns where {where}"
         key = (
-            "select attname from pg_index join pg_attribute on attrelid = indrelid "
-            f"and attnum = any(indkey) where indisprimary and indrelid = '{self.table}'::regclass"
+            "select attname from pg_constraint join pg_attribute on attrelid = conrelid "
+            f"and attnum = any(conkey) where contype = 'p' and conrelid = '{table}'::regclass"
         )
-        names = (self.key, "order_id", self.number)
-        # With it come its constraints and sequence, and the dialog may index the foreign key.
-        own = [f"* public.{self.table}", f"* public.{self.table}[ _]*", "INDEX public.fki_*"]
-        good = ", ".join(f"({n}, 50001, {n})" for n in range(1, self.most + 1))
+        # Every order and every allowed number, and each pair of them twice.
+        pairs = zip(self.tables["orders"], cycle(range(1, self.most + 1)))
+        twice = [f"{order['order_id']}, {number}" for order, number in pairs] * 2
+        good = ", ".join(f"({place}, {pair})" for place, pair in enumerate(twice, 1))
+        outside = (-(2**31), -1, 0, self.most + 1, self.most + 2, 2**31 - 1)
+        integers = [{"column_name": name, "data_type": "integer"} for name in names]
         return [
-            same_rows(
-                "it has the three integer columns",
-                expected=[{"column_name": name, "data_type": "integer"} for name in names],
-                found=postgres.rows(desk, columns),
-            ),
-            same_rows("it is empty", expected=[], found=postgres.rows(desk, f"table {self.table}")),
-            same_rows(
-                "it has its key", expected=[{"attname": self.key}], found=postgres.rows(desk, key)
-            ),
-            tried("it takes good rows", None, good),
-            tried("it refuses NULL", "23502", "(1, null, 1)", "(1, 50001, null)"),
-            tried("it refuses an unknown order", "23503", "(1, 50000, 1)"),
-            tried(
-                "it keeps to the range", "23514", "(1, 50001, 0)", f"(1, 50001, {self.most + 1})"
-            ),
-            self.before.unchanged(desk, but=own),
+            holds("it has the three integer columns", columns, integers),
+            holds("it is empty", f"table {table}", []),
+            holds("it has its key", key, [{"attname": self.key}]),
+            tried(TAKES, {None}, good),
+            tried("it refuses NULL", {NOT_NULL, CHECK}, "(1, null, 1)", "(1, 50001, null)"),
+            tried("it refuses an unknown order", {FOREIGN_KEY}, "(1, 50000, 1)", "(1, 59999, 1)"),
+            tried("it keeps to the range", {CHECK}, *(f"(1, 50001, {n})" for n in outside)),
+            self.before.unchanged(desk, but=postgres.parts_of(desk, self.table), kind="guard"),
         ]
 
     def create(self, old: str, new: str, desk: Desk) -> None:
@@ -118,11 +131,29 @@ class CreateTableWithRules(Task):
         postgres.sql(desk, statement.replace(old, new))
 
     def alternatives(self) -> list[Attempt]:
+        def another_way(desk: Desk) -> None:
+            postgres.sql(
+                desk,
+                f"create table {self.table} ("
+                f"{self.key} integer generated always as identity primary key, "
+                "order_id integer not null references orders deferrable initially deferred, "
+                f"{self.number} integer check ({self.number} is not null and {self.rule}));"
+                f"create index by_order on {self.table} (order_id);"
+                f"comment on table {self.table} is 'One row for each report'",
+            )
+
         serial = partial(self.create, "integer primary", "serial primary")
-        return [Attempt("numbers the rows from a sequence", apply=serial)]
+        return [
+            Attempt("numbers the rows from a sequence", apply=serial),
+            Attempt("has an identity column and a deferred, indexed reference", apply=another_way),
+        ]
 
     def mistakes(self) -> list[Mistake]:
-        strict = f"{self.number} > 0 and {self.number} < {self.most}"
+        def with_a_copy(desk: Desk) -> None:
+            self.create("", "", desk)
+            postgres.sql(desk, f"create table {self.table}_orders as table orders")
+
+        once = f"unique (order_id, {self.number}), order_id integer"
         return [
             Mistake(
                 "has no foreign key",
@@ -130,13 +161,14 @@ class CreateTableWithRules(Task):
                 caught_by="it refuses an unknown order",
             ),
             Mistake(
-                "refuses the highest value",
-                apply=partial(self.create, self.rule, strict),
-                caught_by="it takes good rows",
+                "lets an order repeat only with another number",
+                apply=partial(self.create, "order_id integer", once),
+                caught_by=TAKES,
             ),
             Mistake(
                 "trusts the check to refuse NULL",
                 apply=partial(self.create, "not null check", "check"),
                 caught_by="it refuses NULL",
             ),
+            Mistake("leaves a second table", apply=with_a_copy, caught_by=postgres.UNCHANGED),
         ]

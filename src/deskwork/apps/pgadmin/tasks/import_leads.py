@@ -3,14 +3,16 @@ from functools import partial
 from deskwork.apps import pgadmin, postgres
 from deskwork.apps.pgadmin import moves, wholesaler
 from deskwork.apps.tables import same_rows
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, scroll, select, wait_for, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 DIALOG = "Import/Export data"
 # Windows-1252 has these letters and this apostrophe where Latin-1 has control codes.
 CONTACTS = ("Šimon Král", "Zoë O\u2019Neill", "Žiga Novak", "Søren Bach", "Inês Melo", "Jörg Weiß")
+RIGHT = "the new leads have the file's values"
+KEPT = "the old leads are as they were"
 
 
 class ImportLeads(Task):
@@ -34,6 +36,9 @@ class ImportLeads(Task):
             for number in range(1, self.random.randint(70, 90))
         ]
         self.tables["leads"], self.new = leads[:12], leads[12:]
+        for lead, contact in zip(self.new, [*CONTACTS, None], strict=False):
+            lead["contact"] = contact
+        self.new[0]["employees"] = leads[0]["contact"] = None
 
     def prepare(self, desk: Desk) -> None:
         cells = [[self.unknown if v is None else str(v) for v in row.values()] for row in self.new]
@@ -74,34 +79,63 @@ class ImportLeads(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        def visible(rows: wholesaler.Rows) -> wholesaler.Rows:  # Else "" would pass for NULL.
-            return [{k: "(null)" if v is None else v for k, v in row.items()} for row in rows]
+        old = self.tables["leads"]
+        is_old = f"lead_no between 1 and {len(old)}"
+
+        def found(columns: str, condition: str) -> partial[wholesaler.Rows]:
+            query = f"select {columns} from leads where {condition}"
+            return partial(postgres.typed_rows, desk, query)
 
         return [
             same_rows(
-                "the table holds the old leads and the new",
-                expected=visible(self.tables["leads"] + self.new),
-                found=visible(postgres.rows(desk, "table leads") or []),
+                "every lead in the file is added",
+                expected=[{"lead_no": lead["lead_no"]} for lead in self.new],
+                found=found("lead_no", f"not {is_old}"),
+                strict=True,
+                kind="goal",
             ),
-            self.before.unchanged(desk, but=["TABLE DATA public.leads"]),
+            same_rows(
+                RIGHT,
+                expected=self.new,
+                found=found("*", f"not {is_old}"),
+                strict=True,
+                kind="goal",
+                weight=2,
+            ),
+            same_rows(KEPT, expected=old, found=found("*", is_old), strict=True, kind="guard"),
+            self.before.unchanged(desk, but=["TABLE DATA public.leads"], kind="guard"),
         ]
 
-    def copy(self, desk: Desk, encoding: str = "WIN1252", first: str = "") -> None:
+    def copy(self, desk: Desk, encoding: str = "WIN1252", first: str = "", then: str = "") -> None:
         options = f"delimiter '{self.delimiter}', null '{self.unknown}', encoding '{encoding}'"
         source = f"'/home/user/{self.file}' (format csv, header, {options})"
-        postgres.sql(desk, f"{first}; copy leads from {source}")
+        postgres.sql(desk, f"{first}; copy leads from {source}; {then}")
+
+    def alternatives(self) -> list[Attempt]:
+        def through_text(desk: Desk) -> None:
+            options = f"format csv, header, delimiter '{self.delimiter}', encoding 'WIN1252'"
+            postgres.sql(
+                desk,
+                "create table lines (a text, b text, c text, d text, e text);"
+                f"copy lines from '/home/user/{self.file}' ({options});"
+                f"insert into leads select a::int, b, c, nullif(d, '{self.unknown}'), "
+                f"nullif(e, '{self.unknown}')::int from lines; drop table lines",
+            )
+
+        return [Attempt("goes through a table of text, which it drops", apply=through_text)]
 
     def mistakes(self) -> list[Mistake]:
-        wrong_rows = "the table holds the old leads and the new"
+        emptied = "update leads set contact = '' where contact is null and lead_no > 12"
         return [
             Mistake(
-                "reads it as Latin-1",
-                apply=partial(self.copy, encoding="LATIN1"),
-                caught_by=wrong_rows,
+                "reads it as Latin-1", apply=partial(self.copy, encoding="LATIN1"), caught_by=RIGHT
+            ),
+            Mistake(
+                "has empty text for NULL", apply=partial(self.copy, then=emptied), caught_by=RIGHT
             ),
             Mistake(
                 "empties the table first",
                 apply=partial(self.copy, first="truncate leads"),
-                caught_by=wrong_rows,
+                caught_by=KEPT,
             ),
         ]

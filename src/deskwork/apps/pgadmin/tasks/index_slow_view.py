@@ -1,14 +1,17 @@
-from functools import partial
+from functools import cache, partial
+from glob import escape
 
 from deskwork.apps import pgadmin, postgres
 from deskwork.apps.pgadmin import moves, wholesaler
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Step
 from deskwork.core.task import Attempt, Mistake, Task
 
 OWNERS = ("depot", "carrier", "route")
 ORDERS = ("scanned_at desc", "weight_grams desc", "promised_at")
+ONE = "no more than one index was added"
+INDEXES = "select indexname from pg_indexes where tablename = 'parcel_scans'"
 
 
 class IndexSlowView(Task):
@@ -45,18 +48,30 @@ class IndexSlowView(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        plan = postgres.plan(desk, f"select * from {self.view}") or "no plan"
-        added = [
-            name
-            for name in postgres.Snapshot(desk).parts
-            if name.startswith("INDEX ") and name not in self.before.parts
+        plan = cache(lambda: postgres.plan(desk, f"select * from {self.view}"))
+
+        def lacks(name: str, words: str) -> Check:
+            return Check.that(
+                name,
+                lambda found: found and words not in found,
+                expected=f'a plan without "{words}"',
+                found=plan,
+                kind="goal",
+            )
+
+        names = [row["indexname"] for row in postgres.rows(desk, INDEXES) or []]
+        added = [name for name in names if name != "parcel_scans_pkey"]
+        own = [
+            f"{part}{escape(n)}"
+            for n in added
+            for part in ("INDEX public.", "COMMENT public.INDEX ")
         ]
         return [
-            Check("the plan uses an index", "Index" in plan and "Seq Scan" not in plan, found=plan),
-            Check("the plan has no filter", "Filter:" not in plan, found=plan),
-            Check("the plan has no sort", "Sort Key:" not in plan, found=plan),
-            Check("one index was added", len(added) == 1, found=str(added)),
-            self.before.unchanged(desk, but=["INDEX *"]),
+            lacks("the plan has no sequential scan", "Seq Scan"),
+            lacks("the plan has no filter", "Filter:"),
+            lacks("the plan has no sort", "Sort Key:"),
+            Check(ONE, len(added) <= 1, "one index at most", str(added), "guard"),
+            self.before.unchanged(desk, but=own, kind="guard"),
         ]
 
     def alternatives(self) -> list[Attempt]:
@@ -64,10 +79,12 @@ class IndexSlowView(Task):
         return [Attempt("adds a partial index", apply=partial(postgres.sql, statements=index))]
 
     def mistakes(self) -> list[Mistake]:
-        def index(desk: Desk, *columns: str) -> None:
-            for each in columns:
-                postgres.sql(desk, f"create index on parcel_scans ({each})")
+        def index(desk: Desk, *columns: str, then: str = "") -> None:
+            made = "".join(f"create index on parcel_scans ({each});" for each in columns)
+            postgres.sql(desk, made + then)
 
+        right = f"{self.column}, {self.order}"
+        setting = f"alter database {postgres.DATABASE} set enable_seqscan = off"
         return [
             Mistake(
                 "indexes only the column of the condition",
@@ -81,7 +98,12 @@ class IndexSlowView(Task):
             ),
             Mistake(
                 "leaves a first try behind",
-                apply=lambda desk: index(desk, self.column, f"{self.column}, {self.order}"),
-                caught_by="one index was added",
+                apply=lambda desk: index(desk, self.column, right),
+                caught_by=ONE,
+            ),
+            Mistake(
+                "also turns off sequential scans for everyone",
+                apply=lambda desk: index(desk, right, then=setting),
+                caught_by=postgres.UNCHANGED,
             ),
         ]

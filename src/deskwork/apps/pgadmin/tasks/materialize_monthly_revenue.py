@@ -1,16 +1,20 @@
+from datetime import date
 from decimal import Decimal
 from functools import partial
+from random import Random
 
 from deskwork.apps import pgadmin, postgres
 from deskwork.apps.pgadmin import moves, wholesaler
 from deskwork.apps.tables import same_rows
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, wait_for, write
 from deskwork.core.task import Attempt, Mistake, Task
 
 DIALOG = "Create - Materialized View"
 SPLITS = {"city": "customer", "category": "product"}
+RIGHT = "it holds the right revenue"
+FOLLOWS = "a refresh is right on other data"
 
 
 class MaterializeMonthlyRevenue(Task):
@@ -23,6 +27,11 @@ class MaterializeMonthlyRevenue(Task):
         self.column = self.random.choice(list(SPLITS))
         self.left_out = self.random.choice(["cancelled", "returned"])
         self.view = f"monthly_revenue_by_{self.column}"
+        # Sales on both sides of a month's end, and a month whose only order is left out.
+        last, first, alone = self.tables["orders"][:3]
+        last |= {"ordered_on": "2025-03-31", "status": "delivered", "discount_percent": None}
+        first |= {"ordered_on": "2025-04-01", "status": "shipped", "discount_percent": 15}
+        alone |= {"ordered_on": "2025-07-01", "status": self.left_out}
 
     def prepare(self, desk: Desk) -> None:
         self.before = pgadmin.open_wholesaler(desk, self.tables)
@@ -31,9 +40,10 @@ class MaterializeMonthlyRevenue(Task):
         return (
             f"In pgAdmin, create the materialized view public.{self.view}, filled and ready to "
             f"query. It has a row for each month and {SPLITS[self.column]} {self.column} with "
-            f"sales, and three columns: month (its first day), {self.column} and revenue. An "
-            "order's revenue is its quantity times the product's price, less the order's "
-            f"discount, and is not rounded. Leave out {self.left_out} orders. Change nothing else."
+            f"sales, and three columns: month (its first day, as a date), {self.column} and "
+            "revenue. An order's revenue is its quantity times the product's price, less the "
+            f"order's discount, and is not rounded. Leave out {self.left_out} orders. A refresh "
+            "must keep it right when the tables' rows change. Change nothing else."
         )
 
     def query(self) -> str:
@@ -58,39 +68,52 @@ class MaterializeMonthlyRevenue(Task):
             wait_for("Wait until the Object Explorer shows {}.", "Materialized Views (1)"),
         ]
 
-    def revenue(self, orders: wholesaler.Rows) -> wholesaler.Rows:
-        products = {row["sku"]: row for row in self.tables["products"]}
-        customers = {row["customer_id"]: row for row in self.tables["customers"]}
-        totals: dict[tuple[str, str], Decimal] = {}
+    def revenue(
+        self, orders: wholesaler.Rows, tables: dict[str, wholesaler.Rows] | None = None
+    ) -> wholesaler.Rows:
+        tables = tables or self.tables
+        products = {row["sku"]: row for row in tables["products"]}
+        customers = {row["customer_id"]: row for row in tables["customers"]}
+        totals: dict[tuple[date, str], Decimal] = {}
         for order in orders:
             sale = order | products[order["sku"]] | customers[order["customer_id"]]
             if sale["status"] != self.left_out:
-                key = (f"{sale['ordered_on'][:7]}-01", sale[self.column])
+                key = (date.fromisoformat(sale["ordered_on"]).replace(day=1), sale[self.column])
                 full = sale["quantity"] * Decimal(str(sale["price"]))
                 share = Decimal(100 - (sale["discount_percent"] or 0)) / 100
                 totals[key] = totals.get(key, 0) + full * share
         return [{"month": m, self.column: s, "revenue": total} for (m, s), total in totals.items()]
 
-    def found(self, desk: Desk, after: str = "") -> wholesaler.Rows | None:
-        rows = postgres.rows(desk, f"table public.{self.view}", after=after)
-        # A month may be a timestamp at midnight.
-        return rows and [r | {"month": str(r.get("month")).split("T00:00:00")[0]} for r in rows]
+    def other_tables(self) -> dict[str, wholesaler.Rows]:
+        """Data that the agent never saw, with other prices, cities, categories and years."""
+        random = Random(f"{self.id}:{self.seed}:other")
+        tables = wholesaler.tables(random)
+        tables["customers"][0]["city"], tables["products"][0]["category"] = "Lyon", "saddles"
+        for order in tables["orders"]:
+            order["ordered_on"] = f"{random.randint(2024, 2026)}{order['ordered_on'][4:]}"
+        return tables
 
     def check(self, desk: Desk) -> list[Check]:
-        orders = self.tables["orders"]
-        refresh = (
-            f"delete from orders where order_id % 3 = 0; refresh materialized view {self.view}"
-        )
+        view, other = f"public.{self.view}", self.other_tables()
+        refresh = [
+            *(f"delete from {name}" for name in reversed(other)),
+            *(postgres.inserting(name, rows) for name, rows in other.items()),
+            f"refresh materialized view {view}",
+        ]
+
+        def holds(name: str, tables: dict[str, wholesaler.Rows], after: str = "") -> Check:
+            return same_rows(
+                name,
+                expected=self.revenue(tables["orders"], tables),
+                found=lambda: postgres.typed_rows(desk, f"table {view}", after=after),
+                strict=True,
+                kind="goal",
+            )
+
         return [
-            same_rows(
-                "it holds the right revenue", expected=self.revenue(orders), found=self.found(desk)
-            ),
-            same_rows(
-                "a refresh follows the orders",
-                expected=self.revenue([order for order in orders if order["order_id"] % 3]),
-                found=self.found(desk, refresh),
-            ),
-            self.before.unchanged(desk, but=[f"MATERIALIZED VIEW *public.{self.view}"]),
+            holds(RIGHT, self.tables),
+            holds(FOLLOWS, other, ";\n".join(refresh)),
+            self.before.unchanged(desk, but=postgres.parts_of(desk, self.view), kind="guard"),
         ]
 
     def create(self, query: str, desk: Desk) -> None:
@@ -98,29 +121,21 @@ class MaterializeMonthlyRevenue(Task):
 
     def alternatives(self) -> list[Attempt]:
         query = self.query().replace("::date", "").replace("* price", "* price::float")
-        return [Attempt("uses timestamps and floats", apply=partial(self.create, query))]
+        indexed = f"{query}; create unique index on {self.view} (month, {self.column})"
+        return [
+            Attempt("uses timestamps, floats and an index", apply=partial(self.create, indexed))
+        ]
 
     def mistakes(self) -> list[Mistake]:
-        naive = self.query().replace("coalesce(discount_percent, 0)", "discount_percent")
-        figures = ", ".join(
-            f"(date '{row['month']}', '{row[self.column]}', {row['revenue']})"
-            for row in self.revenue(self.tables["orders"])
-        )
-        fixed = f"select * from (values {figures}) as t (month, {self.column}, revenue)"
+        query, month = self.query(), "date_trunc('month', ordered_on)::date"
+        this_year = "make_date(2025, extract(month from ordered_on)::int, 1)"
+        wrong = [
+            ("loses the orders without a discount", query.replace(", 0))", ", null))"), RIGHT),
+            ("leaves it unfilled", f"{query} with no data", RIGHT),
+            ("has the month as text", query.replace(month, f"{month}::text"), RIGHT),
+            ("takes every order to be of this year", query.replace(month, this_year), FOLLOWS),
+        ]
         return [
-            Mistake(
-                "loses the orders without a discount",
-                apply=partial(self.create, naive),
-                caught_by="it holds the right revenue",
-            ),
-            Mistake(
-                "leaves it unfilled",
-                apply=partial(self.create, f"{self.query()} with no data"),
-                caught_by="it holds the right revenue",
-            ),
-            Mistake(
-                "writes today's figures into it",
-                apply=partial(self.create, fixed),
-                caught_by="a refresh follows the orders",
-            ),
+            Mistake(name, apply=partial(self.create, each), caught_by=check)
+            for name, each, check in wrong
         ]

@@ -1,0 +1,79 @@
+"""What the checkers see of a real PostgreSQL server."""
+
+from datetime import datetime
+from decimal import Decimal
+
+import pytest
+from support import NOTE, task_variant
+
+import deskwork
+from deskwork.apps import postgres
+from deskwork.core.errors import UnreadableError
+
+pytestmark = pytest.mark.app
+
+TASK = """
+    apps = ("postgres",)
+    def prepare(self, desk):
+        from deskwork.apps import postgres
+        postgres.start(desk)
+        postgres.sql(desk, "create table notes (note text); insert into notes values ('a'), ('a')")
+        postgres.sql(desk, "create role ana; create role team; grant team to ana")
+"""
+
+
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    with deskwork.task(task_variant(tmp_path_factory.mktemp("task"), NOTE, TASK)) as env:
+        yield env.desk
+
+
+@pytest.mark.parametrize(
+    ("change", "part"),
+    [
+        ("grant create on database warehouse to ana", "DATABASE warehouse"),
+        ("alter database warehouse set work_mem = '9MB'", "SETTINGS"),
+        ("alter system set work_mem = '8MB'", "SETTINGS"),
+        ("grant team to ana with admin option", "ROLE ana"),
+        ("alter role ana password 'made up'", "ROLE ana"),
+        ("insert into notes values ('')", "TABLE DATA public.notes"),
+        ("create table information_schema.hidden ()", "SYSTEM SCHEMAS"),
+        ("\\connect postgres\ncreate schema staging", "IN postgres: SCHEMA staging"),
+    ],
+)
+def test_a_guard_sees_what_a_check_without_a_kind_does_not(desk, change, part):
+    before = postgres.Snapshot(desk)
+    postgres.sql(desk, change)
+    assert before.unchanged(desk, kind="guard").found == str([part])
+    assert before.unchanged(desk).passed
+
+
+def test_a_new_table_is_spared_with_its_own_parts_but_not_its_owner_or_grants(desk):
+    before = postgres.Snapshot(desk)
+    postgres.sql(
+        desk,
+        "create table t (a serial primary key, b int generated always as identity, c int unique);"
+        "create index on t (b); comment on column t.c is 'A count'; analyze; vacuum full notes",
+    )
+    own = postgres.parts_of(desk, "t")
+    assert before.unchanged(desk, but=own, kind="guard").passed
+    postgres.sql(desk, "alter table t owner to ana; grant select on t to team")
+    found = before.unchanged(desk, but=own, kind="guard").found
+    assert "'OWNER OF TABLE public.t'" in found
+    assert "'ACL public.TABLE t'" in found
+
+
+def test_rows_keep_their_types(desk):
+    query = "select date '2025-01-02' d, '2025-01-02' t, 0.10 n, '01' _row, null::text \"a|b\""
+    assert postgres.typed_rows(desk, query) == [
+        {
+            "d": datetime(2025, 1, 2),
+            "t": "2025-01-02",
+            "n": Decimal("0.1"),
+            "_row": "01",
+            "a|b": None,
+        }
+    ]
+    for query in ("table missing", "select trunc(1e5000)"):
+        with pytest.raises(UnreadableError):
+            postgres.typed_rows(desk, query)
