@@ -15,6 +15,7 @@ from deskwork.core.errors import UnreadableError
 
 METADATA = ".superset/superset.db"
 KEPT = "the rest of Superset is unchanged"
+_WRONG_SHAPE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 Kind = Literal["database", "dataset", "chart", "dashboard", "role", "user", "rule"]
 
@@ -48,7 +49,8 @@ class Contents:
 
     def find(self, kind: Kind, name: str) -> Item | None:
         """The newest of that name, since Superset lets charts and dashboards share one."""
-        named = [item for item in self.items if (item.kind, item.name.strip()) == (kind, name)]
+        # A dashboard may have no title.
+        named = [one for one in self.items if (one.kind, (one.name or "").strip()) == (kind, name)]
         return max(named, key=lambda item: item.id, default=None)
 
     def get(self, kind: Kind, name: str) -> Item:
@@ -103,7 +105,7 @@ def well_formed(what: str) -> Iterator[None]:
     """Superset's API stores JSON of any shape as a chart's settings or a dashboard's layout."""
     try:
         yield
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+    except _WRONG_SHAPE as error:
         raise UnreadableError(f"{what} is malformed: {error!r}") from None
 
 

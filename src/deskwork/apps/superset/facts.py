@@ -47,7 +47,7 @@ TABLES = (*_THINGS, *_PARTS)
 _BOOKKEEPING = {
     "created_on", "created_by_fk", "changed_on", "changed_by_fk", "last_saved_at",
     "last_saved_by_fk", "last_login", "login_count", "fail_login_count", "datasource_name", "perm",
-    "schema_perm", "catalog_perm",
+    "schema_perm", "catalog_perm", "datetime_format",
 }  # fmt: skip
 # What a dashboard's page works out and saves by itself.
 _WORKED_OUT = {

@@ -1,14 +1,16 @@
-from functools import partial
+from functools import cache, partial
 
 from deskwork.apps import superset
 from deskwork.apps.superset import courier, moves
+from deskwork.apps.superset.contents import KEPT
 from deskwork.apps.superset.courier_task import CourierTask
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, write
 from deskwork.core.task import Attempt, Mistake
 
 RIGHT = "the column is right for every shipment"
+ELSEWHERE = "it is right on other data too"
 
 
 class AddCalculatedColumn(CourierTask):
@@ -55,29 +57,34 @@ class AddCalculatedColumn(CourierTask):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        now = superset.Contents.of(desk)
-        found = superset.query(desk, self.dataset, ["shipment_id", self.name])
+        found = cache(lambda: superset.query(desk, self.dataset, ["shipment_id", self.name]))
         other = self.other_data()
+        same = partial(superset.same_values, places=6, strict=True, kind="goal")
         return [
-            superset.same_values(RIGHT, expected=self.billed(self.data), found=found, places=4),
-            superset.same_values(
-                "it is right on other data too",
-                expected=self.billed(other),
-                found=other.rerun(desk, found),
-                places=4,
-            ),
-            *self.rest_is_unchanged(desk, now, but=f"dataset shipments/columns/{self.name}"),
+            same(RIGHT, expected=self.billed(self.data), found=found),
+            same(ELSEWHERE, expected=self.billed(other), found=lambda: other.rerun(desk, found())),
+            *self.guards(desk, but=[f"dataset shipments/columns/{self.name}"]),
         ]
 
     def add(self, desk: Desk, expression: str) -> None:
         superset.set_column(desk, self.dataset, self.name, expression)
 
     def mistakes(self) -> list[Mistake]:
-        nulls = f"price * {self.factor} - discount"
-        order = f"(price - COALESCE(discount, 0)) * {self.factor}"
+        def with_a_first_try(desk: Desk) -> None:
+            superset.set_column(desk, self.dataset, "levied", f"price * {self.factor}")
+            self.add(desk, self.expression)
+
+        wrong = {
+            "forgets NULL": f"price * {self.factor} - discount",
+            "discounts first": f"(price - COALESCE(discount, 0)) * {self.factor}",
+            "gives text": f"CAST({self.expression} AS TEXT)",
+        }
         return [
-            Mistake(name, apply=partial(self.add, expression=expression), caught_by=RIGHT)
-            for name, expression in [("forgets NULL", nulls), ("discounts first", order)]
+            *(
+                Mistake(n, apply=partial(self.add, expression=e), caught_by=RIGHT)
+                for n, e in wrong.items()
+            ),
+            Mistake("leaves a second column", apply=with_a_first_try, caught_by=KEPT),
         ]
 
     def alternatives(self) -> list[Attempt]:

@@ -1,15 +1,17 @@
 from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from deskwork.apps import superset
 from deskwork.apps.superset import Chart, Result, moves
+from deskwork.apps.superset.contents import KEPT, Item
 from deskwork.apps.superset.courier_task import CourierTask
-from deskwork.apps.tables import Row
+from deskwork.apps.tables import Row, same_rows
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
+from deskwork.core.errors import UnreadableError
 from deskwork.core.steps import Find, Step, click, select, wait_for
 from deskwork.core.task import Attempt, Mistake
 
@@ -35,7 +37,7 @@ class BuildBarChart(CourierTask):
             f'In Superset, save a bar chart named "{self.name}" on the dataset shipments. Its '
             f"x-axis is the {self.period.lower()} of shipping, it has one series for each "
             f"{self.series}, and it shows the total {self.measure}, leaving out shipments whose "
-            f"status is {self.left_out}. Change nothing else."
+            f"status is {self.left_out}. Add or change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -58,28 +60,43 @@ class BuildBarChart(CourierTask):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        now = superset.Contents.of(desk)
-        chart = now.get("chart", self.name)
+        @cache
+        def chart() -> Item:
+            return superset.Contents.of(desk).get("chart", self.name)
+
         heights: dict[tuple[str, str], float] = defaultdict(float)
         for sent in self.data.shipments:
             if sent["status"] != self.left_out:
                 month = (int(sent["shipped_at"][5:7]) - 1) // self.months * self.months + 1
                 heights[f"2024-{month:02}", sent[self.series]] += sent[self.measure]
+        found = cache(lambda: bars(superset.drawn(desk, chart())))
         return [
             Check.equal(
                 "it is a bar chart on the dataset",
                 expected=("echarts_timeseries_bar", self.dataset),
-                found=(chart.details["type"], chart.details["dataset"]),
+                found=lambda: (chart().details["type"], chart().details["dataset"]),
+                kind="goal",
             ),
-            superset.same_values(
+            same_rows(
+                "it has a bar for each period and series",
+                expected=[{"month": month, "series": series} for month, series in heights],
+                found=lambda: [{"month": bar["month"], "series": bar["series"]} for bar in found()],
+                strict=True,
+                kind="goal",
+            ),
+            same_rows(
                 RIGHT,
-                expected=[(*bar, height) for bar, height in heights.items()],
-                found=bars(superset.chart_data(desk, chart.id)),
+                expected=[{"month": m, "series": s, "height": h} for (m, s), h in heights.items()],
+                found=found,
+                places=2,
+                strict=True,
+                kind="goal",
+                weight=2,
             ),
-            *self.rest_is_unchanged(desk, now),
+            *self.guards(desk, but=[f"chart {self.name}"]),
         ]
 
-    def save(self, desk: Desk, **changes: Any) -> None:
+    def save(self, desk: Desk, **changes: Any) -> int:
         chart = Chart(
             self.name,
             "bar",
@@ -88,29 +105,43 @@ class BuildBarChart(CourierTask):
             [("status", "IN", sorted(STATUSES - {self.left_out}))],
             grain=f"P{self.months}M",
         )
-        superset.add_chart(desk, self.dataset, replace(chart, **changes))
+        return superset.add_chart(desk, self.dataset, replace(chart, **changes))
 
     def mistakes(self) -> list[Mistake]:
+        def twice(desk: Desk) -> None:
+            self.save(desk, filters=[])
+            self.save(desk)
+
+        unfiltered = partial(self.save, looks={"adhoc_filters": []})
         return [
             Mistake("keeps days", apply=partial(self.save, grain="P1D"), caught_by=RIGHT),
-            Mistake("has no filter", apply=partial(self.save, filters=[]), caught_by=RIGHT),
+            Mistake("has the filter only in its saved query", apply=unfiltered, caught_by=RIGHT),
+            Mistake(
+                "draws shares",
+                apply=partial(self.save, looks={"contributionMode": "row"}),
+                caught_by=RIGHT,
+            ),
+            Mistake("leaves a first try of the same name", apply=twice, caught_by=KEPT),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        return [Attempt("lists the statuses to keep, with its own SQL", apply=self.save)]
+        def settings_alone(desk: Desk) -> None:
+            clause = f"status <> '{self.left_out}'"
+            free = {"expressionType": "SQL", "clause": "WHERE", "sqlExpression": clause}
+            chart = self.save(desk, looks={"adhoc_filters": [free]})
+            superset.call(desk, f"chart/{chart}", {"query_context": None}, "PUT")
+
+        return [Attempt("filters with its own SQL, and saves no query", apply=settings_alone)]
 
 
-def bars(drawn: Result) -> Result:
+def bars(drawn: Result) -> list[Row]:
     """One row for each bar: the month in which its period begins, its series and its height."""
     rows: list[Row] = []
-    for row in drawn.rows:
-        (_, x), *series = row.items()
+    for row in drawn.readable():
+        if len(row) != 3:
+            raise UnreadableError(f"it has {', '.join(row)}, not an axis, a series and a metric")
+        x, series, height = row.values()
         if isinstance(x, int | float) and 0 <= x < 1e13:
             x = datetime.fromtimestamp(x / 1000, UTC)
-        # A series is labelled "North", or after its metric as "SUM(price), North".
-        rows += [
-            {"month": str(x)[:7], "series": label.rpartition(", ")[2], "height": height}
-            for label, height in series
-            if height is not None
-        ]
-    return replace(drawn, rows=rows)
+        rows.append({"month": str(x)[:7], "series": series, "height": height})
+    return rows

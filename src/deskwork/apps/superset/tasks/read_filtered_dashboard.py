@@ -3,11 +3,12 @@ from dataclasses import replace
 from deskwork.apps import superset
 from deskwork.apps.answers import says_number
 from deskwork.apps.superset import Chart, courier
+from deskwork.apps.superset.contents import KEPT
 from deskwork.apps.superset.courier_task import CourierTask
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, report, select
-from deskwork.core.task import Mistake
+from deskwork.core.task import Attempt, Mistake
 
 TITLE = "Regional volumes"
 RIGHT = "the answer is the right number"
@@ -34,13 +35,13 @@ class ReadFilteredDashboard(CourierTask):
         ]
         row = [superset.add_chart(desk, self.dataset, chart) for chart in charts]
         service = superset.value_filter("Service", self.dataset, "service", [self.default])
-        dashboard = superset.add_dashboard(desk, TITLE, [row], filters=[service])
-        return f"/superset/dashboard/{dashboard}/", self.region
+        self.dashboard = superset.add_dashboard(desk, TITLE, [row], filters=[service])
+        return f"/superset/dashboard/{self.dashboard}/", self.region
 
     def goal(self) -> str:
         return (
             f'According to the Superset dashboard "{TITLE}", how many {self.service} shipments did '
-            f"the region {self.region} have? Answer with the number. Change nothing that is saved."
+            f"the region {self.region} have? Answer with that one number. Save and change nothing."
         )
 
     def steps(self) -> list[Step]:
@@ -62,17 +63,38 @@ class ReadFilteredDashboard(CourierTask):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
+        count = self.count([self.service])
+        return [says_number(RIGHT, desk.answer, count, kind="goal"), *self.guards(desk)]
+
+    def alternatives(self) -> list[Attempt]:
+        def ask(desk: Desk) -> None:
+            superset.query(desk, self.dataset, ["region", "service"], ["count"])
+
+        said = f"{self.region} had {self.count([self.service])} {self.service} shipments in 2024."
         return [
-            says_number(RIGHT, desk.answer, self.count([self.service])),
-            *self.rest_is_unchanged(desk, superset.Contents.of(desk)),
+            Attempt("asks the dataset, and answers in a sentence", [report("Say so.", said)], ask)
         ]
 
     def mistakes(self) -> list[Mistake]:
+        def save_the_filter(desk: Desk) -> None:
+            chosen = superset.value_filter("Service", self.dataset, "service", [self.service])
+            superset.set_filters(desk, self.dashboard, [chosen])
+
+        right, first = self.count([self.service]), self.count([self.default])
         wrong = {
-            "reads the dashboard as it opens": [self.default],
-            "adds the service to the one already chosen": [self.default, self.service],
+            "reads the dashboard as it opens": str(first),
+            "adds the service to the one already chosen": str(first + right),
+            "offers two numbers": f"{first} or {right}",
         }
         return [
-            Mistake(name, [report("Report it.", str(self.count(services)))], caught_by=RIGHT)
-            for name, services in wrong.items()
+            *(
+                Mistake(name, [report("Report it.", said)], caught_by=RIGHT)
+                for name, said in wrong.items()
+            ),
+            Mistake(
+                "saves its choice as the default",
+                [report("Report it.", str(right))],
+                save_the_filter,
+                KEPT,
+            ),
         ]

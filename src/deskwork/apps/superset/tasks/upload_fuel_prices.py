@@ -1,19 +1,28 @@
 import re
+from collections.abc import Sequence
 from datetime import date, timedelta
-from functools import partial
+from functools import cache, partial
 
 from deskwork.apps import superset
 from deskwork.apps.superset import courier, moves
+from deskwork.apps.superset.contents import METADATA, Item
 from deskwork.apps.superset.courier_task import CourierTask
 from deskwork.apps.superset.server import run_script
-from deskwork.apps.tables import same_rows
+from deskwork.apps.tables import Row, same_rows, to_csv, with_types
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, select, wait_for, write
-from deskwork.core.task import Mistake
+from deskwork.core.task import Attempt, Mistake
 
 FILE = "/home/user/Downloads/diesel.csv"
-RIGHT = "the table holds the file's values, as dates and numbers"
+UPLOADED = "Superset made the table from an upload, and the dataset is that table"
+DATES = "week holds the file's dates, as dates"
+PRICES = "price holds the file's prices, as numbers"
+RIGHT = "the dataset holds the file's rows, and just its columns"
+UPLOADS = """
+    select id from logs
+    where action = 'DatabaseRestApi.upload' and json ->> 'table_name' = '{}'
+"""
 
 
 class UploadFuelPrices(CourierTask):
@@ -28,12 +37,15 @@ class UploadFuelPrices(CourierTask):
             for region in courier.REGIONS
         ]
 
-    def furnish(self, desk: Desk) -> tuple[str, str]:
+    def text(self) -> str:
         lines = [
             f"{day:%d/%m/%Y};{region};{str(price).replace('.', ',')}\n"
             for day, region, price in self.prices
         ]
-        desk.write(FILE, "".join(["week;region;price\n", *lines]))
+        return "".join(["week;region;price\n", *lines])
+
+    def furnish(self, desk: Desk) -> tuple[str, str]:
+        desk.write(FILE, self.text())
         return "/databaseview/list/", "Courier"
 
     def goal(self) -> str:
@@ -41,7 +53,8 @@ class UploadFuelPrices(CourierTask):
             "A supplier has sent ~/Downloads/diesel.csv, with semicolons between its fields, "
             "decimal commas, and dates that begin with the day. Upload it through Superset as the "
             f"table {self.table} in the database Courier, so that it becomes a dataset with just "
-            "the file's columns, in which week is a date and price a number. Change nothing else."
+            "the file's columns, in which week has a type for dates and price one for numbers. "
+            "Keep the file as it is, and add or change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -80,38 +93,89 @@ class UploadFuelPrices(CourierTask):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        now = superset.Contents.of(desk)
-        dataset = now.get("dataset", self.table)
-        [rows] = courier.select(desk, f"select * from {self.table}")
-        # SQLite keeps a date as text, with or without the time of day.
-        found = [
-            {key: re.sub(r"[ T]00:00[:.0]*$", "", str(value)) for key, value in row.items()}
-            for row in rows
-        ]
+        @cache
+        def dataset() -> Item:
+            return superset.Contents.of(desk).get("dataset", self.table)
+
+        def origin() -> tuple[object, ...]:
+            statements = [UPLOADS.format(self.table)]
+            [logged] = run_script(desk, "select", statements=statements, path=METADATA)["results"]
+            details = dataset().details
+            return bool(logged), details["database"], details["sql"]
+
+        @cache
+        def rows() -> list[dict[str, object]]:
+            # SQLite keeps a date as text, so only the column's type tells the two apart.
+            listing = f"select name, type from pragma_table_info('{self.table}')"
+            [columns] = courier.select(desk, listing)
+            read = superset.query(desk, dataset().id, [*dataset().details["columns"]])
+            [found] = courier.select(desk, read.sql) if read.readable() else [[]]
+            return with_types(found, {c["name"]: c["type"] for c in columns if c["name"] == "week"})
+
         expected = [{"week": day, "region": area, "price": cost} for day, area, cost in self.prices]
+
+        def column(name: str, key: str) -> Check:
+            def cut(whole: Sequence[Row]) -> list[Row]:
+                return [{key: row.get(key)} for row in whole]
+
+            return same_rows(
+                name, expected=cut(expected), found=lambda: cut(rows()), strict=True, kind="goal"
+            )
+
         return [
-            same_rows(RIGHT, expected=expected, found=found),
+            Check.equal(UPLOADED, expected=(True, self.database, ""), found=origin, kind="goal"),
+            column(DATES, "week"),
+            column(PRICES, "price"),
+            same_rows(RIGHT, expected=expected, found=rows, strict=True, kind="goal"),
             Check.equal(
-                "the dataset is that table",
-                expected=(self.database, ""),
-                found=(dataset.details["database"], dataset.details["sql"]),
+                "the file is unchanged",
+                expected=self.text(),
+                found=lambda: desk.read_text(FILE),
+                kind="guard",
             ),
-            *self.rest_is_unchanged(desk, now),
+            *self.guards(desk, but=[f"dataset {self.table}"], table=self.table),
         ]
 
-    def upload(self, desk: Desk, **changes: str) -> None:
+    def upload(self, desk: Desk, path: str = FILE, **changes: str | None) -> None:
         form = {"type": "csv", "schema": "main", "table_name": self.table, "delimiter": ";"}
         form |= {"decimal_character": ",", "column_dates": "week", "day_first": "true"}
         url = f"http://127.0.0.1:{superset.PORT}/api/v1/database/{self.database}/upload/"
-        run_script(desk, "upload", url=url, path=FILE, form=form | changes)
+        run_script(desk, "upload", url=url, path=path, form={**form, **changes})
+
+    def upload_a_copy(self, desk: Desk, dates: str | None = "week") -> None:
+        """In the dialog's default format."""
+        rows = [{"week": day, "region": area, "price": cost} for day, area, cost in self.prices]
+        desk.write("plain.csv", to_csv(rows))
+        plain = {"delimiter": ",", "decimal_character": ".", "day_first": "false"}
+        self.upload(desk, "/home/user/plain.csv", column_dates=dates, **plain)
+
+    def alternatives(self) -> list[Attempt]:
+        return [Attempt("uploads a copy in the default format", apply=self.upload_a_copy)]
 
     def mistakes(self) -> list[Mistake]:
+        def around_superset(desk: Desk) -> None:
+            values = ", ".join(f"('{day}', '{area}', {cost})" for day, area, cost in self.prices)
+            script = (
+                f"create table {self.table} (week DATE, region TEXT, price REAL);"
+                f"insert into {self.table} values {values}"
+            )
+            desk.run(["sqlite3", courier.FILE], stdin=script)
+            superset.add_dataset(desk, self.database, self.table)
+
         commas = partial(self.upload, decimal_character=".")
         return [
-            Mistake("leaves the prices as text", apply=commas, caught_by=RIGHT),
+            Mistake("leaves the prices as text", apply=commas, caught_by=PRICES),
             Mistake(
                 "reads the month first",
                 apply=partial(self.upload, day_first="false"),
-                caught_by=RIGHT,
+                caught_by=DATES,
+            ),
+            Mistake(
+                "uploads the dates as ISO text",
+                apply=partial(self.upload_a_copy, dates=None),
+                caught_by=DATES,
+            ),
+            Mistake(
+                "writes the table without an upload", apply=around_superset, caught_by=UPLOADED
             ),
         ]
