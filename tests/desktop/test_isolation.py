@@ -10,6 +10,7 @@ import pytest
 from support import NOTE, run_code
 
 import deskwork
+from deskwork.apps.dbt import Warehouse
 from deskwork.provision.catalog import apps_named
 from deskwork.provision.layout import layout_for
 from deskwork.sandbox.sandbox import Sandbox
@@ -175,7 +176,7 @@ def test_a_database_view_cannot_read_files():
         env.desk.write("/tmp/rows.csv", "x\n1\n")
         view = f"create view {env.task.mart} as from read_csv('/tmp/rows.csv')"
         env.desk.run(["duckdb", "warehouse.duckdb", view], cwd="shop")
-        assert env.evaluate().checks[0].found == "0 rows"
+        assert Warehouse.of(env.desk).rows[f"main.{env.task.mart}"] == []
 
 
 def test_nothing_is_left_in_the_hosts_temporary_folder(tmp_path, monkeypatch):

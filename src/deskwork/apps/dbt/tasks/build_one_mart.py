@@ -1,8 +1,12 @@
-from collections import Counter
+import re
+from functools import partial
 
-from deskwork.apps.dbt import Warehouse, dbt, open_project, project_is_unchanged, shop, sql
-from deskwork.apps.tables import same_rows
+from deskwork.apps import dbt
+from deskwork.apps.dbt import shop
+from deskwork.apps.projects import UNCHANGED
+from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, shell, wait_for
 from deskwork.core.task import Attempt, Mistake, Task
@@ -13,6 +17,8 @@ UPSTREAM = {
     "category": ["stg_orders", "stg_products"],
     "status": ["stg_orders"],
 }
+RIGHT = "the mart holds the right counts"
+NO_OTHER = "nothing else is built"
 
 
 class BuildOneMart(Task):
@@ -26,12 +32,13 @@ class BuildOneMart(Task):
         self.mart = f"orders_by_{self.column}"
 
     def prepare(self, desk: Desk) -> None:
-        open_project(desk, self.raw)
+        dbt.open_project(desk, self.raw)
 
     def goal(self) -> str:
         return (
             f"The dbt project in ~/shop has never been run. Build {self.mart} and the models that "
-            "it depends on, but no other model. Change no file and no raw data."
+            "it depends on, but nothing else. Keep the files that dbt writes, add none of your "
+            "own, and change no file and no raw data."
         )
 
     def steps(self) -> list[Step]:
@@ -44,48 +51,76 @@ class BuildOneMart(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        warehouse = Warehouse.of(desk)
-        counts = Counter(order[self.column] for order in shop.described_orders(self.raw))
+        built, upstream = dbt.warehouse(desk), UPSTREAM[self.column]
+        wanted = {f"main.{model}" for model in [self.mart, *upstream]}
+
+        def as_dbt_builds(model: str, kind: str) -> list[Row]:
+            name = f"main.{model}"
+            rows = built().table(name)
+            if built().kind_of(name) != kind:
+                raise UnreadableError(f"{name} is not a {kind}")
+            # This record can be forged, so it is needed but is never enough.
+            ran = desk.files(f"{dbt.PROJECT}/target/run")
+            if not any(path.endswith(f"/{model}.sql") for path in ran):
+                raise UnreadableError(f"dbt has no record in target/run of running {model}")
+            return rows
+
         return [
             same_rows(
-                "the mart holds the right counts",
-                expected=[{self.column: key, "orders": count} for key, count in counts.items()],
-                found=warehouse.rows.get(f"main.{self.mart}"),
+                RIGHT,
+                expected=shop.orders_by(self.column, self.raw),
+                found=partial(as_dbt_builds, self.mart, "table"),
+                strict=True,
+                kind="goal",
+                weight=len(upstream),
+            ),
+            *(
+                same_rows(
+                    f"{model} is as its model makes it",
+                    expected=shop.staging_models(self.raw)[model],
+                    found=partial(as_dbt_builds, model, "view"),
+                    strict=True,
+                    kind="goal",
+                )
+                for model in upstream
             ),
             Check.equal(
-                "just the mart and its ancestors are built",
-                expected=sorted(f"main.{model}" for model in [self.mart, *UPSTREAM[self.column]]),
-                found=sorted(name for name in warehouse.rows if not name.startswith("raw.")),
+                NO_OTHER,
+                expected=[],
+                found=lambda: sorted(n for n in built().rows.keys() - wanted if n[:4] != "raw."),
+                kind="guard",
             ),
-            same_rows(
-                "stg_orders is as its model makes it",
-                expected=map(shop.staged, self.raw["orders"]),
-                found=warehouse.rows.get("main.stg_orders")
-                if "main.stg_orders" in warehouse.views
-                else None,
-            ),
-            warehouse.raw_is_unchanged(self.raw),
-            project_is_unchanged(desk),
+            *dbt.guards(desk, built, self.raw),
         ]
 
     def mistakes(self) -> list[Mistake]:
-        def fake_the_mart(desk: Desk) -> None:
-            dbt(desk, "run", "--select", *UPSTREAM[self.column])
-            sql(desk, f"create table {self.mart} as select 'x' as {self.column}, 1 as orders")
+        def without_dbt(desk: Desk) -> None:
+            for model in [*UPSTREAM[self.column], self.mart]:
+                [text] = [text for path, text in dbt.FILES.items() if f"/{model}.sql" in path]
+                query = re.sub(r"\{\{ \w+\((.*?)\) \}\}", r"\1", text).replace("', '", ".")
+                kind = "table" if model == self.mart else "view"
+                dbt.sql(desk, f"create {kind} {model} as " + query.replace("'", ""))
 
+        added = {"models/marts/scratch.sql": "select 1 as one"}
         return [
             Mistake(
                 "builds the whole project",
-                apply=lambda desk: dbt(desk, "run"),
-                caught_by="just the mart and its ancestors are built",
+                apply=lambda desk: dbt.dbt(desk, "run"),
+                caught_by=NO_OTHER,
             ),
             Mistake(
-                "makes a table with the right names and junk rows",
-                apply=fake_the_mart,
-                caught_by="the mart holds the right counts",
+                "runs the SQL without dbt",
+                apply=without_dbt,
+                caught_by="stg_orders is as its model makes it",
+            ),
+            Mistake(
+                "leaves a new model behind",
+                apply=partial(dbt.edit_and_run, added, f"dbt run --select +{self.mart}"),
+                caught_by=UNCHANGED,
             ),
         ]
 
     def alternatives(self) -> list[Attempt]:
         models = [*UPSTREAM[self.column], self.mart]
-        return [Attempt("lists the models", apply=lambda desk: dbt(desk, "build", "-s", *models))]
+        apply = partial(dbt.edit_and_run, {}, f"dbt build --select {' '.join(models)}")
+        return [Attempt("lists the models", apply=apply)]
