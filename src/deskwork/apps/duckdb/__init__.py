@@ -5,9 +5,10 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
-from deskwork.apps.tables import Row
-from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
+from deskwork.apps.tables import Row, with_types
+from deskwork.core.checks import Check, Kind
+from deskwork.core.desk import Desk, Ran
+from deskwork.core.errors import UnreadableError
 from deskwork.core.steps import Step, shell, wait_for
 
 FOLDER = "lake"
@@ -31,6 +32,31 @@ def write_parquet(desk: Desk, path: str, new: Sequence[Row]) -> None:
 
 def rows(desk: Desk, query: str, database: str = "") -> list[dict[str, Any]] | None:
     """A query's rows as JSON values, or None if it fails."""
+    ran = _query(desk, query, database)
+    return None if ran.status else list(json.loads(ran.stdout.strip() or "[]"))
+
+
+def column_types(desk: Desk, query: str, database: str = "") -> dict[str, str]:
+    described = _read(desk, f"describe {query}", database)
+    return {column["column_name"].lower(): column["column_type"] for column in described}
+
+
+def typed_rows(desk: Desk, query: str, database: str = "") -> list[dict[str, Any]]:
+    """A query's rows with their types, for a strict comparison."""
+    return with_types(_read(desk, query, database), column_types(desk, query, database))
+
+
+def _read(desk: Desk, query: str, database: str) -> list[dict[str, Any]]:
+    ran = _query(desk, query, database)
+    if ran.status:
+        raise UnreadableError(f"`{query}` failed: {ran.stderr.strip()[:300] or 'it took too long'}")
+    try:
+        return list(json.loads(ran.stdout.strip() or "[]"))
+    except ValueError:
+        raise UnreadableError(f"`{query}` gave values that JSON does not have") from None
+
+
+def _query(desk: Desk, query: str, database: str) -> Ran:
     limited = f"from ({query}) limit {MAX_ROWS}"
     run = shlex.join(["timeout", str(QUERY_SECONDS), *_SHELL, "-json", "-c", limited])
     if database:
@@ -40,8 +66,7 @@ def rows(desk: Desk, query: str, database: str = "") -> list[dict[str, Any]] | N
             "copy=$(mktemp -d); trap 'rm -r $copy' EXIT; "
             f"cp {name}* $copy && {run} -readonly $copy/{name}"
         )
-    ran = desk.run(f"cd {FOLDER} || exit; {run}", check=False)
-    return None if ran.status else list(json.loads(ran.stdout.strip() or "[]"))
+    return desk.run(f"cd {FOLDER} || exit; {run}", check=False)
 
 
 class Sources:
@@ -54,9 +79,11 @@ class Sources:
     def _read(self, desk: Desk) -> dict[str, bytes]:
         return {name: desk.read(f"{self._folder}/{name}") for name in desk.files(self._folder)}
 
-    def unchanged(self, desk: Desk) -> Check:
-        changed = {name for name, _ in self._files.items() ^ self._read(desk).items()}
-        return Check.equal("the source files are unchanged", expected=[], found=sorted(changed))
+    def unchanged(self, desk: Desk, *, kind: Kind | None = None) -> Check:
+        def changed() -> list[str]:
+            return sorted({name for name, _ in self._files.items() ^ self._read(desk).items()})
+
+        return Check.equal("the source files are unchanged", expected=[], found=changed, kind=kind)
 
 
 def open_shell(database: str = "") -> list[Step]:

@@ -4,7 +4,7 @@ from deskwork.apps.duckdb import FOLDER, chargers
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, report, shell
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 FILES = "read_parquet('sessions/*/*.parquet', union_by_name = true)"
 
@@ -18,6 +18,10 @@ class TotalStationEnergy(Task):
         self.station = self.random.choice(chargers.STATIONS)
         self.months = {month: chargers.sessions(self.random, month, 200) for month in range(1, 7)}
         self.first_in_kwh, self.resent = self.random.randint(3, 5), self.random.randint(1, 6)
+        # Two sessions that differ only in their ids are still two, and one has been sent twice.
+        *_, first, twin = self.months[self.resent]
+        first["station"] = self.station
+        twin |= first | {"session_id": twin["session_id"]}
 
     def prepare(self, desk: Desk) -> None:
         for month, sessions in self.months.items():
@@ -58,13 +62,31 @@ class TotalStationEnergy(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         total = self.energy(*self.months.values())
-        return [says_number("the total is right", desk.answer, total), self.sources.unchanged(desk)]
+        return [
+            says_number("the total is right", desk.answer, total, kind="goal"),
+            self.sources.unchanged(desk, kind="guard"),
+        ]
+
+    def alternatives(self) -> list[Attempt]:
+        total = self.energy(*self.months.values())
+        each = "select max(ifnull(energy_wh, energy_kwh * 1000)) as wh"
+        sessions = f"{each} from {FILES} where station = '{self.station}' group by session_id"
+
+        def ask_duckdb(desk: Desk) -> None:
+            [row] = duckdb.typed_rows(desk, f"select sum(wh) / 1000 as kwh from ({sessions})")
+            assert round(row["kwh"], 2) == total
+
+        answer = report("Report it.", f"{self.station} delivered {total:,.2f}kWh in 2025.")
+        return [Attempt("groups by session, and answers in a sentence", [answer], ask_duckdb)]
 
     def mistakes(self) -> list[Mistake]:
         files = list(self.months.values())
         totals = {
             "counts the resent sessions twice": self.energy(*files, self.months[self.resent][50:]),
             "sums only the column energy_kwh": self.energy(*files[self.first_in_kwh - 1 :]),
+            "takes two like sessions for one": round(
+                self.energy(*files) - self.energy(self.months[self.resent][-1:]), 2
+            ),
         }
         return [
             Mistake(name, steps=[report("Report it.", str(total))], caught_by="the total is right")
