@@ -1,16 +1,18 @@
 import re
+from functools import cache
 
 from deskwork.apps import superset
 from deskwork.apps.superset import access, moves
+from deskwork.apps.superset.contents import KEPT
 from deskwork.apps.superset.courier_task import CourierTask
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, hover, select, wait_for, write
-from deskwork.core.task import Mistake
+from deskwork.core.task import Attempt, Mistake
 
 PEOPLE = ("Ines Duarte", "Tom Okafor", "Mira Novak", "Sam Lindqvist", "Yuki Mori")
 NARROW = "the role allows that dataset and nothing more"
-ROLES = "the user has the new role and the old one"
+ROLES = "the user has the old role, and no other but the new"
 
 
 class GrantOneDataset(CourierTask):
@@ -33,7 +35,7 @@ class GrantOneDataset(CourierTask):
         return (
             f"{self.person} can sign in to Superset but sees no data. Create a role named "
             f'"{self.role}" whose only permission is access to the dataset {self.table}, and give '
-            "it to that user alone, on top of the role that they have. Change nothing else."
+            "it to that user alone, on top of the role that they have. Add or change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -67,33 +69,64 @@ class GrantOneDataset(CourierTask):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        now = superset.Contents.of(desk)
-        read = superset.query(desk, self.wanted, [], ["count"], user=self.user)
+        now = cache(lambda: superset.Contents.of(desk))
+
+        def roles() -> set[str]:
+            return {name.strip() for name in now().get("user", self.user).details["roles"]}
+
         return [
             Check.equal(
                 NARROW,
                 expected=[f"datasource_access on [Courier].[{self.table}](id:{self.wanted})"],
-                found=list(now.get("role", self.role).details["permissions"]),
+                found=lambda: list(now().get("role", self.role).details["permissions"]),
+                kind="goal",
+            ),
+            Check.that(
+                "the user has the new role",
+                lambda found: self.role in found,
+                expected=self.role,
+                found=roles,
+                kind="goal",
+            ),
+            superset.same_values(
+                "the user can read the dataset",
+                expected=[[len(getattr(self.data, self.table))]],
+                found=lambda: superset.query(desk, self.wanted, [], ["count"], user=self.user),
+                strict=True,
+                kind="goal",
             ),
             Check.equal(
-                ROLES,
-                expected={"Gamma", self.role},
-                found=set(now.get("user", self.user).details["roles"]),
+                ROLES, expected={"Gamma"}, found=lambda: roles() - {self.role}, kind="guard"
             ),
-            Check("the user can read the dataset", bool(read.rows), found=read.error or None),
-            *self.rest_is_unchanged(desk, now, but=f"user {self.user}/roles"),
+            *self.guards(desk, but=[f"role {self.role}", f"user {self.user}/roles"]),
         ]
 
-    def mistakes(self) -> list[Mistake]:
-        def grant_both(desk: Desk) -> None:
-            role = access.add_role(desk, self.role, [self.wanted, self.dataset])
-            access.set_roles(desk, self.users[self.person], [self.gamma, role])
+    def grant(self, desk: Desk, *more: int) -> int:
+        role = access.add_role(desk, self.role, [self.wanted, *more])
+        access.set_roles(desk, self.users[self.person], [self.gamma, role])
+        return role
 
-        def replace_role(desk: Desk) -> None:
+    def alternatives(self) -> list[Attempt]:
+        def from_the_role(desk: Desk) -> None:
             role = access.add_role(desk, self.role, [self.wanted])
-            access.set_roles(desk, self.users[self.person], [role])
+            users = {"user_ids": [self.users[self.person]]}
+            superset.call(desk, f"security/roles/{role}/users", users, "PUT")
+
+        return [Attempt("adds the user to the role", apply=from_the_role)]
+
+    def mistakes(self) -> list[Mistake]:
+        def replace_role(desk: Desk) -> None:
+            access.set_roles(desk, self.users[self.person], [self.grant(desk)])
+
+        def add_a_user(desk: Desk) -> None:
+            access.add_user(desk, "Trial Account", [self.gamma, self.grant(desk)])
 
         return [
-            Mistake("grants both datasets", apply=grant_both, caught_by=NARROW),
+            Mistake(
+                "grants both datasets",
+                apply=lambda desk: self.grant(desk, self.dataset),
+                caught_by=NARROW,
+            ),
             Mistake("takes the old role away", apply=replace_role, caught_by=ROLES),
+            Mistake("gives it to a new user too", apply=add_a_user, caught_by=KEPT),
         ]

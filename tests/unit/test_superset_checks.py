@@ -1,0 +1,83 @@
+"""The parts of Superset's checkers, and of its tasks' data, that need no server."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from deskwork.apps.superset.contents import Contents, Item, well_formed
+from deskwork.apps.superset.dashboards import shown_rows
+from deskwork.apps.superset.facts import TABLES, facts_in
+from deskwork.core.errors import UnreadableError
+from deskwork.suites.selection import select_one
+
+
+def tasks(name, count):
+    return [*map(select_one(name).task, range(count))]
+
+
+def facts(**tables):
+    return facts_in(dict.fromkeys(TABLES, ()) | tables)
+
+
+def dashboard(layout, *charts):
+    ids = {name: number for number, name in enumerate(charts)}
+    return Item("dashboard", 1, "Board", {"layout": layout, "charts": ids})
+
+
+def test_saving_a_thing_again_changes_no_fact():
+    def saved(**metric):
+        metric = {"table_id": 1, "metric_name": "count", "expression": "COUNT(*)"} | metric
+        return facts(tables=[{"id": 1, "table_name": "orders"}], sql_metrics=[metric])
+
+    blank = json.dumps({"warning_markdown": ""})
+    assert saved(id=1, extra=None) == saved(id=2, extra=blank, d3format="", changed_on="today")
+    assert saved(id=1) != saved(id=1, d3format=".1%")
+
+
+def test_a_name_cannot_pass_for_another_thing_or_a_part_of_one():
+    names = ["Sales", "Sales ", "Sales/params"]
+    found = facts(slices=[{"id": n, "slice_name": name} for n, name in enumerate(names, 1)])
+    assert found["chart Sales/id"] == 1
+    assert "chart Sales/params" not in found
+    assert sum("/" not in path for path in found) == 3
+
+
+def test_charts_that_a_layout_lacks_are_shown_below_it():
+    layout = {
+        "ROOT_ID": {"type": "ROOT", "children": ["row"]},
+        "row": {"type": "ROW", "children": ["chart"]},
+        "chart": {"type": "CHART", "meta": {"chartId": 0}},
+    }
+    assert shown_rows(dashboard(layout, *"abcde")) == [["a"], ["b", "c", "d"], ["e"]]
+
+
+@pytest.mark.parametrize("layout", [[], {"ROOT_ID": 5}, {"ROOT_ID": {"children": ["ROOT_ID"]}}])
+def test_a_malformed_layout_is_unreadable(layout):
+    with pytest.raises(UnreadableError), well_formed("the layout"):
+        shown_rows(dashboard(layout))
+
+
+def test_a_dashboard_without_a_title_hides_no_other():
+    board = dashboard({})
+    assert Contents([Item("dashboard", 2, None, {}), board]).get("dashboard", "Board") is board
+
+
+def test_no_count_answers_the_dashboard_at_many_seeds():
+    drawn = tasks("superset/read-filtered-dashboard", 100)
+    assert max(Counter(task.count([task.service]) for task in drawn).values()) <= 10
+
+
+@pytest.mark.parametrize("name", ["pgadmin/add-primary-key"])
+def test_half_the_seeds_have_an_obstacle_that_the_goal_does_not_give_away(name):
+    blocked = [(task.obstacle().name, task) for task in tasks(name, 60) if task.obstacle()]
+    assert len(blocked) == 30
+    assert max(Counter(obstacle for obstacle, _ in blocked).values()) <= 6
+    assert not [obstacle for obstacle, task in blocked if obstacle in task.goal()]
+
+
+def test_deliveries_fall_on_both_sides_of_the_grace():
+    for task in tasks("superset/mend-metric", 20):
+        delivered = [sent for sent in task.data.shipments if sent["status"] == "delivered"]
+        delays = {sent["transit_days"] - sent["promised_days"] for sent in delivered}
+        assert {task.grace, task.grace + 1} <= delays
