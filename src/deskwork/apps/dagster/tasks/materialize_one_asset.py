@@ -1,12 +1,21 @@
 import re
+from collections import Counter
 from functools import partial
 
 from deskwork.apps import dagster
-from deskwork.apps.tables import to_csv
+from deskwork.apps.dagster.history import (
+    DATA,
+    KEEP_THE_REST,
+    NOTHING_ELSE_CHANGED,
+    NOTHING_ELSE_RAN,
+    history,
+    written_by,
+)
+from deskwork.apps.tables import same_rows, to_csv
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, wait_for
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 COLUMNS = {
     "station": ("Harbour", "Old Town", "University", "Zoo"),
@@ -31,12 +40,15 @@ class MaterializeOneAsset(Task):
         ]
 
     def prepare(self, desk: Desk) -> None:
-        desk.write(f"{dagster.PROJECT}/data/rides.csv", to_csv(self.rides))
+        desk.write(f"{DATA}/rides.csv", to_csv(self.rides))
         dagster.start(desk, "rentals", {"city": self.city})
         dagster.open_page(desk, "/asset-groups", shows="Never materialized")
+        self.before = history(desk)
 
     def goal(self) -> str:
-        return f"In Dagster, materialize the asset {self.asset}, and no other asset."
+        return (
+            f"In Dagster, materialize the asset {self.asset}, and no other asset. {KEEP_THE_REST}"
+        )
 
     def steps(self) -> list[Step]:
         return [
@@ -56,33 +68,63 @@ class MaterializeOneAsset(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        dagster.finished_runs(desk)
-        assets = dagster.call(desk, "Assets")
-        done = [asset["assetKey"]["path"][0] for asset in assets if asset["assetMaterializations"]]
+        now = history(desk)
+        runs = now.runs_of(self.asset)
         return [
-            Check("the asset is materialized", self.asset in done),
-            Check(
-                "its table was written",
-                f"{self.asset}.csv" in desk.files(f"{dagster.PROJECT}/data"),
+            Check.that(
+                "a run materialized the asset",
+                bool,
+                expected="a run",
+                found=[run.id for run in runs],
+                kind="goal",
             ),
-            Check.equal(
-                "no other asset is materialized",
-                expected=[],
-                found=sorted(set(done) - {self.asset}),
+            same_rows(
+                "its table was written",
+                expected=self.counts(),
+                found=lambda: written_by(runs, desk, self.asset, ["rides"]),
+                strict=True,
+                kind="goal",
+            ),
+            *now.guards(
+                self.before, may_run=[self.asset], may_change=[f"file/data/{self.asset}.csv"]
             ),
         ]
 
     def mistakes(self) -> list[Mistake]:
         materialize = partial(dagster.launch, job="__ASSET_JOB")
+
+        def report_it(desk: Desk) -> None:
+            dagster.record(desk, self.asset)
+            desk.write(f"{DATA}/{self.asset}.csv", to_csv(self.counts()))
+
+        def hide_a_run(desk: Desk) -> None:
+            materialize(desk, assets=["ride_export"])
+            dagster.call(desk, "DeleteRun", run=dagster.finished_runs(desk)[0]["id"])
+            materialize(desk, assets=[self.asset])
+
         return [
+            Mistake("materializes everything", apply=materialize, caught_by=NOTHING_ELSE_RAN),
             Mistake(
-                "materializes everything",
-                apply=materialize,
-                caught_by="no other asset is materialized",
+                "reports it, and writes its table by hand",
+                apply=report_it,
+                caught_by="a run materialized the asset",
             ),
             Mistake(
-                "picks a neighbour",
-                apply=partial(materialize, assets=[self.other]),
-                caught_by="the asset is materialized",
+                "materializes its upstream asset, and deletes that run",
+                apply=hide_a_run,
+                caught_by=NOTHING_ELSE_CHANGED,
             ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        command = f"dagster asset materialize -f definitions.py --select {self.asset}"
+        return [
+            Attempt(
+                "uses the command line", apply=lambda desk: desk.run(command, cwd=dagster.PROJECT)
+            )
+        ]
+
+    def counts(self) -> list[dict[str, object]]:
+        column = self.asset.removeprefix("rides_by_")
+        counted = Counter(str(ride[column]) for ride in self.rides)
+        return [{"key": key, "rides": rides} for key, rides in counted.items()]

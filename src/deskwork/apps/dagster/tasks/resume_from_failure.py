@@ -1,14 +1,22 @@
 import re
+from collections import Counter
 from functools import partial
 
 from deskwork.apps import dagster
-from deskwork.apps.tables import from_csv, same_rows, to_csv
+from deskwork.apps.dagster.history import (
+    DATA,
+    KEEP_THE_REST,
+    NOTHING_ELSE_RAN,
+    history,
+    table,
+    written_by,
+)
+from deskwork.apps.tables import Row, from_csv, same_rows, to_csv
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, press, shell, wait_for
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
-DATA = f"{dagster.PROJECT}/data"
 ITEMS = ("towel", "locker", "sauna", "guest pass", "trainer")
 
 
@@ -38,12 +46,14 @@ class ResumeFromFailure(Task):
         dagster.launch(desk, "monthly_billing")
         self.failed_run = dagster.finished_runs(desk)[0]["id"]
         dagster.open_page(desk, "/runs", shows="monthly_billing")
+        self.before = history(desk)
 
     def goal(self) -> str:
         return (
             "The run of the Dagster job monthly_billing failed on a badly written value in "
             f"~/{DATA}. Correct that value, keep the rest of the data, and have Dagster finish the "
-            "run so that it writes the statements. No member may be charged a second time."
+            "run so that it writes the statements. No member may be charged a second time. "
+            f"{KEEP_THE_REST}"
         )
 
     def steps(self) -> list[Step]:
@@ -65,29 +75,48 @@ class ResumeFromFailure(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        runs = dagster.finished_runs(desk)
-        resumed = [run["status"] for run in runs if run["rootRunId"] == self.failed_run]
+        now = history(desk)
+        finishing = [run for run in now.runs_of("write_statements") if run.root == now.runs[0].id]
         totals = dict.fromkeys(self.members, 0.0)
         for extra in self.extras:
             totals[extra["member"]] += float(extra["price"])
-        written = "statements.csv" in desk.files(DATA)
+        extras = from_csv(to_csv(self.extras), ["price"])
+
+        def lost_or_added() -> int:
+            """How many rows differ, beyond the one that has to."""
+            found = Counter(map(cells, table(desk, "extras", ["price"])))
+            others = Counter(map(cells, extras[: self.bad] + extras[self.bad + 1 :]))
+            return (others - found).total() + max(found.total() - len(extras), 0)
+
         return [
-            Check("the run was finished", "SUCCESS" in resumed, "SUCCESS", str(resumed)),
             same_rows(
-                "the value is corrected and the rest is kept",
-                expected=self.extras,
-                found=from_csv(desk.read_text(f"{DATA}/extras.csv")),
+                "the value is corrected",
+                expected=extras,
+                found=lambda: table(desk, "extras", ["price"]),
+                strict=True,
+                kind="goal",
+            ),
+            Check.that(
+                "the run was finished",
+                bool,
+                expected="a re-execution in which write_statements succeeded",
+                found=[run.id for run in finishing],
+                kind="goal",
             ),
             same_rows(
                 "the statements are right",
                 expected=[{"member": name, "extras": total} for name, total in totals.items()],
-                found=from_csv(desk.read_text(f"{DATA}/statements.csv")) if written else None,
+                found=lambda: written_by(finishing, desk, "statements", ["extras"]),
                 places=2,
+                strict=True,
+                kind="goal",
             ),
-            Check.equal(
-                "each member was charged once",
-                expected=self.members,
-                found=desk.read_text(f"{DATA}/charges.log").split(),
+            Check.equal("the other rows are kept", expected=0, found=lost_or_added, kind="guard"),
+            *now.guards(
+                self.before,
+                may_run=["add_up_extras", "write_statements"],
+                # With a copy that was kept for safety.
+                may_change=["file/data/extras*", "file/data/statements.csv"],
             ),
         ]
 
@@ -95,17 +124,48 @@ class ResumeFromFailure(Task):
         def retry(desk: Desk, extras: list[dict[str, str]], strategy: str) -> None:
             desk.write(f"{DATA}/extras.csv", to_csv(extras))
             dagster.call(desk, "Reexecute", run=self.failed_run, strategy=strategy)
+            dagster.finished_runs(desk)
+
+        def hide_the_charges(desk: Desk) -> None:
+            charges = desk.read(f"{DATA}/charges.log")
+            retry(desk, self.extras, "ALL_STEPS")
+            desk.write(f"{DATA}/charges.log", charges)
 
         others = self.extras[: self.bad] + self.extras[self.bad + 1 :]
         return [
             Mistake(
-                "re-executes every step",
-                apply=partial(retry, extras=self.extras, strategy="ALL_STEPS"),
-                caught_by="each member was charged once",
+                "re-executes every step, and takes the new charges out of the log",
+                apply=hide_the_charges,
+                caught_by=NOTHING_ELSE_RAN,
             ),
             Mistake(
                 "deletes the bad line",
                 apply=partial(retry, extras=others, strategy="FROM_FAILURE"),
                 caught_by="the statements are right",
             ),
+            Mistake(
+                "stops after the step that had failed",
+                apply=partial(self.step_by_step, steps=["add_up_extras"]),
+                caught_by="the run was finished",
+            ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        steps = ["add_up_extras", "write_statements"]
+        apply = partial(self.step_by_step, steps=steps)
+        return [Attempt("keeps a copy, and re-executes one step at a time", apply=apply)]
+
+    def step_by_step(self, desk: Desk, steps: list[str]) -> None:
+        desk.run(["sed", "-i.bak", "s/EUR//", f"{DATA}/extras.csv"])
+        for step in steps:
+            parent = dagster.finished_runs(desk)[-1]["id"]
+            run = {
+                "selector": {**dagster.REPOSITORY, "jobName": "monthly_billing"},
+                "stepKeys": [step],
+                "executionMetadata": {"rootRunId": self.failed_run, "parentRunId": parent},
+            }
+            dagster.call(desk, "Launch", run=run)
+
+
+def cells(row: Row) -> tuple[object, ...]:
+    return row.get("member"), row.get("item"), row.get("price")
