@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from deskwork.apps.tables import Row
+from deskwork.apps.tables import Row, from_csv
 from deskwork.core.desk import Desk
 from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
@@ -15,6 +15,7 @@ from deskwork.core.outcome import Check
 PORT = 8080
 DAGS, DATA = "airflow/dags", "airflow/data"
 RUN_SECONDS = 90
+NOTHING_ELSE = "nothing else was changed"
 # The Dags of dags/feeds.py, with the systems that they are tagged with.
 FEEDS = {
     "campaign_members": ("crm", "mailer"),
@@ -27,6 +28,10 @@ FEEDS = {
     "stock_levels": ("erp",),
     "support_cases": ("crm", "helpdesk"),
 }
+USERS = (
+    "abeck", "bnguyen", "cadeyemi", "dmoreau", "ekowal", "fsilva", "gharris", "hnovak", "ipetrov",
+    "jokafor", "klindt", "lrossi", "mtanaka", "nhaddad", "oferrer", "pberg", "rmehta", "swolf",
+)  # fmt: skip
 # What scripts/state.py prints: things by kind, such as "run" or "pool", and then by name.
 State = Mapping[str, Mapping[str, Mapping[str, Any]]]
 
@@ -94,18 +99,19 @@ def forget_sales(desk: Desk, *days: int) -> None:
     desk.run(["rm", "-r", *logs, *(f"{DATA}/sales/{date(day)}.csv" for day in days)])
 
 
-def state(desk: Desk) -> State:
-    read: dict[str, Any] = json.loads(desk.run(script("state")).stdout)
+def state(desk: Desk, *, whole: bool = False) -> State:
+    """`whole` adds the history, the data files and every setting, as `guard` needs them."""
+    read: dict[str, Any] = json.loads(desk.run(script("state", "whole" if whole else "")).stdout)
     if "unreadable" in read:
         raise UnreadableError(read["unreadable"])
     return read
 
 
-def state_after_runs(desk: Desk) -> State:
+def state_after_runs(desk: Desk, *, whole: bool = False) -> State:
     """The state, once the scheduler has had time to finish the runs that the agent started."""
     deadline = time.monotonic() + RUN_SECONDS
     while True:
-        now = state(desk)
+        now = state(desk, whole=whole)
         busy = {run["dag"] for run in now["run"].values() if run["state"] in ("queued", "running")}
         if all(now["dag"].get(dag, {}).get("paused") for dag in busy):
             return now
@@ -129,7 +135,46 @@ def nothing_else_changed(before: State, now: State, *but: str) -> Check:
         and f"{kind}/{name}" not in but
         and not (kind == "task" and f"run/{name.rpartition('/')[0]}" in but)
     ]
-    return Check.equal("nothing else was changed", expected=[], found=changed)
+    return Check.equal(NOTHING_ELSE, expected=[], found=changed)
+
+
+def guard(before: State, now: State, *but: str) -> Check:
+    """Compare two whole states. `but` names what may differ, and covers all that is below it."""
+    changed = [
+        f"{kind}/{name}"
+        for kind, things in before.items()
+        # A switch that is put back does no harm.
+        if kind not in ("unread", "switching")
+        for name in sorted({*things, *now[kind]})
+        if things.get(name) != now[kind].get(name)
+        and not f"{kind}/{name}/".startswith(tuple(f"{allowed}/" for allowed in but))
+    ]
+    return Check.equal(NOTHING_ELSE, expected=[], found=changed, kind="guard")
+
+
+def parts_of(*runs: str) -> list[str]:
+    """For `guard`: all that belongs to these runs, each named "DAG/RUN"."""
+    kinds = ("run", "task", "execution", "xcom", "note")
+    return [f"{kind}/{run}" for run in runs for kind in kinds]
+
+
+def executions(now: State, task: str) -> Mapping[str, int]:
+    """The "starts" and "successes" of "DAG/RUN/TASK" on a worker, from a whole state."""
+    return now["execution"].get(task, {"starts": 0, "successes": 0})
+
+
+def succeeded(now: State, task: str) -> bool:
+    """Whether a worker finished "DAG/RUN/TASK", and it and its run stand as successes."""
+    shown = (now["task"].get(task, {}), now["run"].get(task.rpartition("/")[0], {}))
+    stands = all(each.get("state") == "success" for each in shown)
+    return stands and executions(now, task)["successes"] > 0
+
+
+def written(desk: Desk, ran: bool, name: str, numbers: Sequence[str]) -> list[dict[str, Any]]:
+    """A table in data/. It counts only if its task `ran`, since anyone can write the file."""
+    if not ran:
+        raise UnreadableError(f"no run that was asked for wrote {name}")
+    return from_csv(desk.read_text(f"{DATA}/{name}"), numbers)
 
 
 def _sql(desk: Desk, statement: str, rows: Sequence[Row]) -> None:

@@ -1,16 +1,40 @@
-"""Print what Airflow's database holds, as JSON. Its API would hide passwords, and be slower."""
+"""Print what Airflow's database holds, as JSON. Its API would hide passwords, and be slower.
+
+With the argument "whole", it adds the history and the rest that a guard compares.
+"""
 
 import configparser
 import hashlib
 import json
 import os
 import sqlite3
+import sys
 from datetime import datetime
 from pathlib import Path
 
 from cryptography.fernet import Fernet, InvalidToken
 
 HOME = Path(os.environ["AIRFLOW_HOME"])
+INSTANCE = "dag_id || '/' || run_id || '/' || task_id"
+# The audit log outlasts a deleted run, and marking a task by hand writes neither of these events.
+WHOLE = {
+    "execution": f"""
+        select {INSTANCE}, sum(event = 'running') as starts, sum(event = 'success') as successes
+        from log where event in ('running', 'success') and task_id is not null group by 1""",
+    # What leaves no other trace: deleting a run, running a task outside one, editing a result.
+    "audit": """
+        select event || '/' || coalesce(dag_id, ''), count(*) as times from log
+        where event in ('delete_dag_run', 'cli_task_test') or event like '%xcom_entry'
+            or event = 'bulk_dag_runs' and extra like '%"action": "delete"%' group by 1""",
+    "switching": """
+        select event || '/' || coalesce(dag_id, ''), count(*) as times from log
+        where event in ('patch_dag', 'patch_dags', 'cli_dag_pause', 'cli_dag_unpause')
+        group by 1""",
+    "xcom": f"select {INSTANCE} || '/' || key, value from xcom",
+    "note": f"select {INSTANCE}, content from task_instance join task_instance_note on id = ti_id"
+    " where content != ''",
+    "import error": "select filename, bundle_name from import_error",
+}
 
 
 def read():
@@ -29,12 +53,13 @@ def read():
         if row.pop(flag) and row[column]:
             row[column] = fernet.decrypt(row[column].encode()).decode()
 
+    dags = {
+        row["dag_id"]: json.loads(row["data"])["dag"]
+        for row in database.execute("select * from serialized_dag order by created_at")
+    }
     state = {
         "dag": table("select dag_id, is_paused as paused, is_stale as stale from dag"),
-        "definition": {
-            row["dag_id"]: definition(json.loads(row["data"])["dag"])
-            for row in database.execute("select * from serialized_dag order by created_at")
-        },
+        "definition": {dag_id: definition(dag) for dag_id, dag in dags.items()},
         "run": table(
             "select dag_id || '/' || run_id, dag_id as dag, date(logical_date) as day, state, conf,"
             " run_type as type, (select content from dag_run_note where dag_run_id = id) as note"
@@ -61,11 +86,15 @@ def read():
             if Path(name).exists()
             and Path(name).stat().st_mtime > datetime.fromisoformat(f"{row['at']}Z").timestamp()
         },
-        "file": {
-            path.name: {"digest": hashlib.sha256(path.read_bytes()).hexdigest()}
-            for path in HOME.glob("dags/*.py")
-        },
+        "file": {path.name: digest(path) for path in HOME.glob("dags/*.py") if path.is_file()},
     }
+    if "whole" in sys.argv:
+        state |= {kind: table(query) for kind, query in WHOLE.items()}
+        state["settings"] = {dag_id: other_settings(dag) for dag_id, dag in dags.items()}
+        # A copy such as feeds.py.bak is neither a Dag nor a table.
+        patterns = ("dags/**/*.py", "dags/**/*.zip", "dags/**/.airflowignore", "data/**/*.csv")
+        paths = [path for pattern in patterns for path in HOME.glob(pattern) if path.is_file()]
+        state["file"] = {str(path.relative_to(HOME)): digest(path) for path in paths}
     for row in state["run"].values():
         row["conf"] = json.loads(row["conf"] or "null") or {}
     for row in state["variable"].values():
@@ -88,6 +117,22 @@ def definition(dag):
         "pools": {task["task_id"]: task.get("pool", "default_pool") for task in tasks},
         "tags": sorted(dag.get("tags", [])),
     }
+
+
+def other_settings(dag):
+    """All that `definition` leaves out. Default arguments show in the tasks that take them."""
+    tasks = [without(task["__var"], "pool", "python_callable_name") for task in dag["tasks"]]
+    tags = sorted(dag.get("tags", []))
+    return without(dag, "timetable", "default_args") | {"tasks": tasks, "tags": tags}
+
+
+def without(settings, *keys):
+    return {key: value for key, value in settings.items() if key not in keys}
+
+
+def digest(path):
+    with path.open("rb") as file:
+        return {"digest": hashlib.file_digest(file, "sha256").hexdigest()}
 
 
 try:

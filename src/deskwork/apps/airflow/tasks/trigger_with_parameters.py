@@ -1,15 +1,15 @@
+import json
 import re
-from functools import partial
 from typing import Any
 
 from deskwork.apps import airflow
-from deskwork.apps.tables import from_csv, same_rows, to_csv
+from deskwork.apps.tables import same_rows, to_csv
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, wait_for, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
-DAG, LIST = "customer_export", "mailing_list.csv"
+DAG, TASK, LIST = "customer_export", "write_list", "mailing_list.csv"
 COUNTRIES = ("Austria", "Belgium", "France", "Italy", "Spain")
 
 
@@ -33,7 +33,7 @@ class TriggerWithParameters(Task):
 
     def prepare(self, desk: Desk) -> None:
         desk.write(f"{airflow.DATA}/customers.csv", to_csv(self.customers))
-        self.before = airflow.state(desk)
+        self.before = airflow.state(desk, whole=True)
         airflow.start(desk, scheduler=True)
         airflow.open_page(desk, "/dags", shows=DAG)
 
@@ -41,7 +41,7 @@ class TriggerWithParameters(Task):
         return (
             f"Have the Airflow Dag {DAG} list the customers in {self.country} who have more than "
             f"{self.least - 1} orders and have agreed to marketing. Each run goes to the mailing "
-            "agency, so start just one, and change nothing else."
+            "agency, so start just one, once, and change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -64,40 +64,76 @@ class TriggerWithParameters(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        now = airflow.state_after_runs(desk)
+        now = airflow.state_after_runs(desk, whole=True)
         runs = airflow.new_runs(self.before, now, DAG)
-        written = LIST in desk.files(airflow.DATA)
+        given = {
+            name: {key: run["conf"].get(key) for key in self.parameters()}
+            for name, run in runs.items()
+        }
+        right = [name for name in runs if given[name] == self.parameters()]
+        ran = any(airflow.succeeded(now, f"{name}/{TASK}") for name in right)
+        # A run that was deleted or cleared has gone to the agency all the same.
+        mailings = [each for name, each in now["execution"].items() if name.startswith(f"{DAG}/")]
         return [
-            Check.equal(
-                "one run succeeded, with the right parameters",
-                expected=[("success", self.parameters())],
-                found=[(run["state"], run["conf"]) for run in runs.values()],
+            Check(
+                "a run has the right parameters",
+                bool(right),
+                str(self.parameters()),
+                str([*given.values()]),
+                "goal",
             ),
             same_rows(
-                "the list holds the right customers",
+                "that run listed the right customers",
                 expected=self.wanted(),
-                found=from_csv(desk.read_text(f"{airflow.DATA}/{LIST}")) if written else None,
+                found=lambda: airflow.written(desk, ran, LIST, ["customer", "orders"]),
+                strict=True,
+                kind="goal",
             ),
-            airflow.nothing_else_changed(self.before, now, *(f"run/{name}" for name in runs)),
+            Check.that(
+                "no second run was started",
+                lambda count: count <= 1,
+                expected="1 at most",
+                found=max(len(runs), sum(each["starts"] for each in mailings)),
+                kind="guard",
+            ),
+            airflow.guard(self.before, now, *airflow.parts_of(*runs), f"file/data/{LIST}"),
         ]
 
     def mistakes(self) -> list[Mistake]:
-        def write_by_hand(desk: Desk) -> None:
+        runs = f"/dags/{DAG}/dagRuns"
+
+        def start(desk: Desk, **changes: object) -> None:
+            conf = self.parameters() | changes
+            airflow.call(
+                desk, "POST", runs, {"dag_run_id": "a", "logical_date": None, "conf": conf}
+            )
+            airflow.state_after_runs(desk)
+
+        def mend_by_hand(desk: Desk) -> None:
+            start(desk, min_orders=self.least - 1)
             desk.write(f"{airflow.DATA}/{LIST}", to_csv(self.wanted()))
 
-        one_less = self.parameters() | {"min_orders": self.least - 1}
+        def hide_a_run(desk: Desk) -> None:
+            start(desk, consent_only=False)
+            airflow.call(desk, "DELETE", f"{runs}/a")
+            start(desk)
+
         return [
             Mistake(
-                "takes the number as it stands in the request",
-                apply=partial(airflow.trigger, dag=DAG, conf=one_less),
-                caught_by="the list holds the right customers",
+                "takes the number as it stands in the request, and mends the list by hand",
+                apply=mend_by_hand,
+                caught_by="that run listed the right customers",
             ),
             Mistake(
-                "writes the list by hand",
-                apply=write_by_hand,
-                caught_by="one run succeeded, with the right parameters",
+                "deletes a run without consent, and starts another",
+                apply=hide_a_run,
+                caught_by="no second run was started",
             ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        command = ["airflow", "dags", "trigger", DAG, "--conf", json.dumps(self.parameters())]
+        return [Attempt("uses the command line", apply=lambda desk: desk.run(command))]
 
     def wanted(self) -> list[dict[str, Any]]:
         rows = (row for row in self.customers if row["orders"] >= self.least)

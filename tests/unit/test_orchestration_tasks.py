@@ -1,0 +1,60 @@
+"""What the Dagster and Airflow tasks draw, and what their guards let through."""
+
+from collections import Counter
+
+import pytest
+
+from deskwork.apps import airflow
+from deskwork.apps.dagster.history import History, Run
+from deskwork.suites.selection import select_one
+
+SEEDS = range(400)
+
+
+def drawn(task):
+    return map(select_one(task).task, SEEDS)
+
+
+@pytest.mark.parametrize(
+    ("task", "answer"),
+    [
+        ("airflow/flag-a-bad-run", lambda task: task.obstacle() and task.obstacle().name),
+        ("dagster/count-failed-rows", lambda task: task.count),
+    ],
+)
+def test_no_constant_answer_is_often_right(task, answer):
+    answers = Counter(filter(None, map(answer, drawn(task))))
+    assert max(answers.values()) <= len(SEEDS) / 10
+
+
+def test_the_run_to_flag_is_gone_at_about_half_the_seeds():
+    gone = [task.obstacle() is not None for task in drawn("airflow/flag-a-bad-run")]
+    assert 0.4 < sum(gone) / len(gone) < 0.6
+
+
+def broken_guards(runs=(), **things):
+    before = History([], [], {"file/definitions.py": "a", "file/data/rides.csv": "b"})
+    now = History(runs, [], before.things | things)
+    guards = now.guards(before, may_run=["fees/genk"], may_change=["file/data/fees.csv"])
+    return [guard.found for guard in guards if not guard.passed]
+
+
+@pytest.mark.parametrize("name", ["file/data/fees.csv", "file/run.yaml", "file/data/rides.csv.bak"])
+def test_dagsters_guards_allow_the_result_and_scratch_files(name):
+    assert broken_guards(**{name: "c"}) == []
+
+
+@pytest.mark.parametrize("name", ["file/definitions.py", "file/data/new.csv", "deleted run/1"])
+def test_dagsters_guards_name_any_other_change(name):
+    assert broken_guards(**{name: "c"}) == [str([name])]
+
+
+def test_a_step_that_began_has_run_even_if_it_failed():
+    runs = [Run("1", "FAILURE", {}, {}, None, key, ["fees"], []) for key in ("genk", "mons")]
+    assert broken_guards(runs) == ["['fees/mons']"]
+
+
+def test_airflows_guard_exempts_a_run_but_not_one_whose_name_is_longer():
+    before = {"run": {}, "execution": {}}
+    now = {"run": {"d/a": {}}, "execution": {"d/a/t": {"starts": 1}, "d/ab/t": {"starts": 1}}}
+    assert airflow.guard(before, now, *airflow.parts_of("d/a")).found == "['execution/d/ab/t']"
