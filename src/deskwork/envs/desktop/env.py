@@ -58,8 +58,17 @@ class TaskEnv(SandboxEnv):
         self.start()
         if self._failure:
             return self._failure
-        self._checking_since = time.monotonic()
-        is_interrupted = False
+        self._checking_since, self._raised_by_check = time.monotonic(), None
+        try:
+            verdict = self._evaluate_or_blame()
+        except Exception:
+            self._checking_since = None
+            raise
+        # Not in a `finally`: after an interrupt at its time limit, `blame` must know of the check.
+        self._checking_since = None
+        return verdict
+
+    def _evaluate_or_blame(self) -> Verdict:
         try:
             return super().evaluate()
         except Fault as fault:
@@ -67,12 +76,6 @@ class TaskEnv(SandboxEnv):
             if verdict := self.blame(fault):
                 return verdict
             raise
-        except SystemExit:  # Its time limit has passed, and `blame` must know that it was checking.
-            is_interrupted = True
-            raise
-        finally:
-            if not is_interrupted:
-                self._checking_since = None
 
     def blame(self, fault: Fault) -> Verdict | None:
         """Once the agent has acted, a fault is its failure unless there is evidence otherwise."""
@@ -193,20 +196,21 @@ class TaskEnv(SandboxEnv):
             watched = ended.keys() & {DISPLAY, MANAGER, BUS, BROWSER, *self._servers()}
             if not all(self._agent_ended_it(ended[name]) for name in watched):
                 return not self.session.passed_limit()
-        return checking_since is not None and self._fails_untouched(fault, checking_since)
+        return checking_since is not None and self._fails_untouched(checking_since)
 
-    def _fails_untouched(self, fault: Fault, checking_since: float) -> bool:
+    def _fails_untouched(self, checking_since: float) -> bool:
         """Whether the check breaks in the same way on a fresh desktop that no agent has touched."""
         seconds = time.monotonic() - checking_since
-        is_overdue = fault is not self._raised_by_check
+        # The time limit may pass during this very search, after the check has raised.
+        raised = self._raised_by_check
         task = type(self.task)(self.task.seed)
         self._untouched = TaskEnv(task, self._apps, self._options, self._source)
         self._untouched.has_screen = self.has_screen
         with suppress(Fault), self._untouched as untouched:
-            if is_overdue:
+            if not raised:
                 return outlasts(untouched.evaluate, seconds)
             try:
                 untouched.evaluate()
             except Fault as again:
-                return are_alike(fault, again)
+                return are_alike(raised, again)
         return False
