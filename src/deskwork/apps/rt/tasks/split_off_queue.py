@@ -1,17 +1,17 @@
-from dataclasses import replace
 from functools import partial
 
 from deskwork.apps import rt
 from deskwork.apps.rt.backlog import Backlog
 from deskwork.apps.rt.moves import choose, from_menu, push, search, tab
 from deskwork.apps.rt.records import ACTIVE, COLLEAGUES, NOBODY, REAL_NAMES, Queue, Ticket
-from deskwork.apps.rt.state import KEPT, Helpdesk
+from deskwork.apps.rt.snapshot import Snapshot
+from deskwork.apps.rt.state import KEPT, helpdesk
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
-MOVED = "the tickets have the new queue and owner, and are otherwise unchanged"
+MOVED, OWNED = "the tickets are in the new queue", "the tickets have the new owner"
 TOPICS = {"invoice": "Billing", "payroll": "People", "supplier": "Purchasing"}
 SUBJECTS = (
     "Late {} feed on Mondays",
@@ -20,6 +20,7 @@ SUBJECTS = (
     "New column in the {} export",
     "Mask bank details in {} tables",
     "Totals of the {} load are a cent off",
+    "Load {} files every hour",
 )
 
 
@@ -34,7 +35,8 @@ class SplitOffQueue(Task):
         self.owner, former = self.random.sample(COLLEAGUES, 2)
         kinds = [
             *[("Pipelines", "new", NOBODY)] * 2,
-            *[("Pipelines", status, former) for status in ("open", "stalled", "resolved")],
+            *[("Pipelines", status, former) for status in ("open", "stalled")],
+            *[("Pipelines", status, former) for status in ("resolved", "rejected")],
             ("Reporting", "open", former),
         ]
         backlog = Backlog(self.random)
@@ -44,14 +46,16 @@ class SplitOffQueue(Task):
                 queue, subject.format(self.word), "As we discussed.", status=status, owner=owner
             )
             for subject, (queue, status, owner) in zip(
-                SUBJECTS, self.random.sample(kinds, 6), strict=True
+                SUBJECTS, self.random.sample(kinds, 7), strict=True
             )
         ]
-        self.tickets += self.named
+        aside = f"This has nothing to do with the {self.word} data."
+        self.tickets += [*self.named, backlog.new("Pipelines", "Nightly load is slow", aside)]
         self.moving = [t for t in self.named if t.queue == "Pipelines" and t.status in ACTIVE]
 
     def prepare(self, desk: Desk) -> None:
         rt.start(desk, self.tickets)
+        self.before = Snapshot(desk)
         rt.open_home(desk)
 
     def goal(self) -> str:
@@ -83,24 +87,53 @@ class SplitOffQueue(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        now = Helpdesk.of(desk)
-        moved = [replace(t, queue=self.queue.name, owner=self.owner) for t in self.moving]
+        now = helpdesk(desk)
+
+        def each_has(name: str, field: str, value: str) -> Check:
+            return Check.equal(
+                name,
+                expected={ticket.id: value for ticket in self.moving},
+                found=lambda: {t.id: getattr(now().ticket(t.id), field) for t in self.moving},
+                kind="goal",
+            )
+
+        moves = [f"ticket {t.id}/{part}" for t in self.moving for part in ("Queue", "Owner")]
         return [
-            Check("the queue exists as described", self.queue in now.queues),
-            Check.equal(MOVED, expected=[], found=[t.id for t in moved if t not in now.tickets]),
-            now.rest_is_unchanged(self.tickets, but=[*self.moving, self.queue]),
+            Check.that(
+                "the queue exists as described",
+                lambda queues: self.queue in queues,
+                expected=str(self.queue),
+                found=lambda: now().queues,
+                kind="goal",
+            ),
+            each_has(MOVED, "queue", self.queue.name),
+            each_has(OWNED, "owner", self.owner),
+            self.before.unchanged(desk, but=[f"queue {self.queue.name}", *moves]),
         ]
 
-    def move(self, tickets: list[Ticket], desk: Desk) -> None:
+    def create(self, desk: Desk) -> None:
         queue = {"Name": self.queue.name, "Description": self.queue.description}
         rt.submit(desk, "/Admin/Queues/Modify.html", {"id": "new", "Submit": 1, **queue})
-        change = {"Queue": self.queue.name, "Owner": self.owner}
+
+    def move(self, tickets: list[Ticket], desk: Desk, **more: str) -> None:
+        self.create(desk)
+        change = {"Queue": self.queue.name, "Owner": self.owner, **more}
         chosen = {"Query": "id > 0", "UpdateTicket": [ticket.id for ticket in tickets]}
         rt.submit(desk, "/Search/Bulk.html", {**chosen, **change})
 
     def mistakes(self) -> list[Mistake]:
         too_few = partial(self.move, [t for t in self.moving if t.status != "stalled"])
+        too_much = partial(self.move, self.moving, AddCc="carla@harbour.example")
         return [
             Mistake("leaves the stalled ticket behind", apply=too_few, caught_by=MOVED),
             Mistake("goes by subject alone", apply=partial(self.move, self.named), caught_by=KEPT),
+            Mistake("adds a watcher too", apply=too_much, caught_by=KEPT),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        def one_by_one(desk: Desk) -> None:
+            self.create(desk)
+            for ticket in self.moving:
+                rt.update(desk, ticket, Queue=self.queue.name, Owner=self.owner)
+
+        return [Attempt("moves the tickets one by one", apply=one_by_one)]
