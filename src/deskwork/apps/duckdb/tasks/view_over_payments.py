@@ -1,15 +1,20 @@
 import re
+from datetime import date
 from functools import partial
+from typing import Any
 
 from deskwork.apps import duckdb
 from deskwork.apps.duckdb import FOLDER, chargers
-from deskwork.apps.tables import same_rows
+from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, shell
 from deskwork.core.task import Attempt, Mistake, Task
 
 DATABASE = "finance.duckdb"
+RIGHT = "it lists the right payments"
+TYPED = "it has those types"
+LATER = "it takes in later files"
 
 
 class ViewOverPayments(Task):
@@ -31,8 +36,16 @@ class ViewOverPayments(Task):
                 }
                 for session in chargers.sessions(self.random, month, 60)
             ]
-            for month in range(1, 5)
+            for month in range(1, 6)
         }
+        for month, payments in self.months.items():
+            partial_one, large, smudged = self.random.sample(payments, 3)
+            partial_one["status"] = f"partly {self.status}"
+            large |= {"status": self.status, "amount": 100.25 * month}
+            smudged |= {"status": self.status, "spelling": " {}"}
+        # The last of the later files is of another year.
+        for payment in self.months[5]:
+            payment["paid_on"] = payment["paid_on"].replace("2025", "2026")
 
     def write_month(self, desk: Desk, month: int) -> str:
         lines = ["Ref;Date;Amount;Status"]
@@ -42,7 +55,7 @@ class ViewOverPayments(Task):
             status = payment["status"].upper() if payment["payment_id"] % 4 else payment["status"]
             status = payment["spelling"].format(status)
             lines.append(f"{payment['payment_id']};{day};{amount};{status}")
-        path = f"{FOLDER}/payments/2025-{month:02}.csv"
+        path = f"{FOLDER}/payments/{self.months[month][0]['paid_on'][:7]}.csv"
         desk.write(path, "\n".join(lines) + "\n")
         return path
 
@@ -79,52 +92,69 @@ class ViewOverPayments(Task):
             shell("Leave the shell with {}.", ".quit"),
         ]
 
-    def holds(self, name: str, desk: Desk, months: range) -> Check:
-        expected = [
-            {column: payment[column] for column in ("payment_id", "paid_on", "amount")}
-            for month in months
+    def payments(self, last_month: int) -> list[Row]:
+        return [
+            {
+                "payment_id": str(payment["payment_id"]),
+                "paid_on": date.fromisoformat(payment["paid_on"]),
+                "amount": payment["amount"],
+            }
+            for month in range(1, last_month + 1)
             for payment in self.months[month]
             if payment["status"] == self.status
         ]
-        found = duckdb.rows(desk, f"from {self.view}", DATABASE)
-        return same_rows(name, expected=expected, found=found)
 
-    def check(self, desk: Desk) -> list[Check]:
-        both = f"select typeof(paid_on) || ' ' || typeof(amount) as types from {self.view} limit 1"
-        [row] = duckdb.rows(desk, both, DATABASE) or [{"types": "none"}]
-        types = row["types"]
-        checks = [
-            self.holds("it lists the right payments", desk, range(1, 4)),
-            Check(
-                "it has those types",
-                bool(re.fullmatch(r"DATE DECIMAL\(\d+,2\)", types)),
-                found=types,
-            ),
-            self.sources.unchanged(desk),
-        ]
-        if not all(check.passed for check in checks):
-            return checks
+    def listed(self, desk: Desk) -> list[dict[str, Any]]:
+        # The goal leaves the id's type open.
+        query = f"select * replace (payment_id::text as payment_id) from {self.view}"
+        return duckdb.typed_rows(desk, query, DATABASE)
+
+    def listed_later(self, desk: Desk) -> list[dict[str, Any]]:
         with desk.trial(FOLDER) as trial:
             self.write_month(trial, 4)
-            return [*checks, self.holds("it takes in a later file", trial, range(1, 5))]
+            self.write_month(trial, 5)
+            return self.listed(trial)
+
+    def check(self, desk: Desk) -> list[Check]:
+        holds = partial(same_rows, strict=True, kind="goal", weight=2)
+        return [
+            holds(RIGHT, expected=self.payments(3), found=partial(self.listed, desk)),
+            Check.that(
+                TYPED,
+                lambda types: (
+                    types.get("paid_on") == "DATE"
+                    and re.fullmatch(r"DECIMAL\(\d+,2\)", types.get("amount", ""))
+                ),
+                expected="paid_on as a DATE, and amount as a DECIMAL with two places",
+                found=lambda: duckdb.column_types(desk, f"from {self.view}", DATABASE),
+                kind="goal",
+            ),
+            holds(LATER, expected=self.payments(5), found=partial(self.listed_later, desk)),
+            self.sources.unchanged(desk, kind="guard"),
+        ]
 
     def create(self, old: str, new: str, desk: Desk) -> None:
         duckdb.sql(desk, self.statement().replace(old, new), DATABASE)
 
     def alternatives(self) -> list[Attempt]:
-        full = partial(self.create, "'payments/", f"'/home/user/{FOLDER}/payments/")
-        return [Attempt("names the folder by its full path", apply=full)]
+        statement = (
+            f"create view {self.view} as select payment_id, paid_on, amount\n"
+            f"from read_csv('/home/user/{FOLDER}/payments/*', header = true, delim = ';',\n"
+            "decimal_separator = ',', dateformat = '%d.%m.%Y', columns = {payment_id: 'int',\n"
+            "paid_on: 'date', amount: 'decimal(18, 2)', status: 'text'})\n"
+            f"where trim(status) ilike '{self.status}'"
+        )
+        apply = partial(duckdb.sql, statements=statement, database=DATABASE)
+        return [Attempt("has the reader parse the values, from a full path", apply=apply)]
 
     def mistakes(self) -> list[Mistake]:
+        slips = [
+            ("misses statuses with stray spaces", "trim(Status)", "Status", RIGHT),
+            ("leaves the day a timestamp", "::date", "", TYPED),
+            ("makes a table", "create view", "create table", LATER),
+            ("reads only this year's files", "*.csv", "2025-*.csv", LATER),
+        ]
         return [
-            Mistake(
-                "misses statuses with stray spaces",
-                apply=partial(self.create, "trim(Status)", "Status"),
-                caught_by="it lists the right payments",
-            ),
-            Mistake(
-                "makes a table",
-                apply=partial(self.create, "create view", "create table"),
-                caught_by="it takes in a later file",
-            ),
+            Mistake(name, apply=partial(self.create, old, new), caught_by=check)
+            for name, old, new, check in slips
         ]
