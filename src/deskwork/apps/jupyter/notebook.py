@@ -8,9 +8,9 @@ from pydantic import BaseModel, ValidationError, field_validator
 
 from deskwork.apps.jupyter import FOLDER
 from deskwork.core.actions import explain
+from deskwork.core.checks import Check, Kind
 from deskwork.core.desk import Desk
 from deskwork.core.errors import UnreadableError
-from deskwork.core.outcome import Check
 
 
 class Cell(BaseModel):
@@ -31,13 +31,23 @@ class Cell(BaseModel):
         return "".join(_text(s.get("text/plain") if isinstance(s, dict) else s) for s in shown)
 
     @property
+    def error(self) -> str:
+        """What it raised, if anything."""
+        errors = (output for output in self.outputs if output.get("output_type") == "error")
+        return next((f"{error.get('ename')}: {error.get('evalue')}" for error in errors), "")
+
+    @property
     def ran_cleanly(self) -> bool:
-        failed = any(output.get("output_type") == "error" for output in self.outputs)
-        return self.cell_type != "code" or (self.execution_count is not None and not failed)
+        return self.cell_type != "code" or (self.execution_count is not None and not self.error)
 
 
 class _Notebook(BaseModel):
     cells: list[Cell]
+
+
+class _WholeNotebook(_Notebook):
+    nbformat: Literal[4]
+    metadata: dict[str, Any]
 
 
 def markdown(source: str) -> Cell:
@@ -69,11 +79,12 @@ def write_notebook(desk: Desk, name: str, cells: Sequence[Cell]) -> None:
 
 def read_notebook(desk: Desk, name: str) -> list[Cell]:
     """The saved cells, without empty ones: running the last cell adds one of those."""
-    try:
-        cells = _Notebook.model_validate_json(desk.read(f"{FOLDER}/{name}")).cells
-    except ValidationError as error:
-        raise UnreadableError(f"{name} is not a notebook: {explain(error)}") from None
-    return [cell for cell in cells if cell.source]
+    return [cell for cell in _cells(desk, name, _Notebook) if cell.source]
+
+
+def saved_cells(desk: Desk, name: str) -> list[Cell]:
+    """As `read_notebook`, but the file must be whole, and an empty cell with an output counts."""
+    return [cell for cell in _cells(desk, name, _WholeNotebook) if cell.source or cell.outputs]
 
 
 def run_notebook(desk: Desk, name: str, cells: Sequence[Cell]) -> None:
@@ -87,14 +98,23 @@ def write_files(desk: Desk, files: Mapping[str, str]) -> None:
         desk.write(f"{FOLDER}/{name}", text)
 
 
-def files_are_unchanged(desk: Desk, files: Mapping[str, str]) -> Check:
-    present = set(desk.files(FOLDER))
-    changed = [
-        name
-        for name, text in files.items()
-        if name not in present or desk.read(f"{FOLDER}/{name}") != text.encode()
-    ]
-    return Check.equal("the data is unchanged", expected=[], found=changed)
+def files_are_unchanged(desk: Desk, files: Mapping[str, str], kind: Kind | None = None) -> Check:
+    def changed() -> list[str]:
+        present = set(desk.files(FOLDER))
+        return [
+            name
+            for name, text in files.items()
+            if name not in present or desk.read(f"{FOLDER}/{name}") != text.encode()
+        ]
+
+    return Check.equal("the data is unchanged", expected=[], found=changed, kind=kind)
+
+
+def _cells(desk: Desk, name: str, form: type[_Notebook]) -> list[Cell]:
+    try:
+        return form.model_validate_json(desk.read(f"{FOLDER}/{name}")).cells
+    except ValidationError as error:
+        raise UnreadableError(f"{name} is not a notebook: {explain(error)}") from None
 
 
 def _text(lines: object) -> str:

@@ -1,37 +1,69 @@
-"""Runs as a notebook's first cell: beside each picture that is saved, write what its bars show."""
+"""Runs as a notebook's first cell: note what each saved figure shows, and at which pixels.
+
+The notebook can write these notes too. `see_bars.py` holds them against the picture.
+"""
 
 
 def _record_bars():
     import json
     from pathlib import Path
 
+    from matplotlib import rcParams
     from matplotlib.container import BarContainer
     from matplotlib.figure import Figure
+    from matplotlib.text import Text
 
-    def bars_of(axes):
-        """Each bar's label and length, from left to right or from top to bottom."""
-        found = []
+    def note_text(text):
+        x, y = text.get_transform().transform(text.get_unitless_position())
+        font = ("name", "size", "style", "weight")
+        setting = ("horizontalalignment", "verticalalignment", "rotation", "rotation_mode")
+        style = {f"font{name}": getattr(text, f"get_font{name}")() for name in font}
+        style |= {name: getattr(text, f"get_{name}")() for name in (*setting, "linespacing")}
+        return {"text": text.get_text(), "at": [float(x), float(y)], "style": style}
+
+    def note_bars(axes):
         for group in (c for c in axes.containers if isinstance(c, BarContainer)):
             across = int(group.orientation == "horizontal")
-            axis = (axes.xaxis, axes.yaxis)[across]
-            ticks = {t.get_position()[across]: t.get_text() for t in axis.get_ticklabels()}
+            ticks = (axes.xaxis, axes.yaxis)[across].get_ticklabels() if axes.axison else []
+            words = [text for text in axes.texts if any(map(str.isalpha, text.get_text()))]
+            named = [tick for tick in ticks if tick.get_text()] or words
+            labels = [note_text(label) for label in named]
             for bar in group:
-                middle = bar.get_center()
-                nearest = min(ticks, key=lambda tick: abs(tick - middle[across]), default=None)
-                x, y = axes.transData.transform(middle)
-                length = bar.get_width() if across else bar.get_height()
-                found.append((-y if across else x, ticks.get(nearest, ""), float(length)))
-        return [bar[1:] for bar in sorted(found)]
+                (x, y), width, height = bar.get_xy(), bar.get_width(), bar.get_height()
+                corners = axes.transData.transform([(x, y), (x + width, y + height)])
+                middle = corners.mean(axis=0)[across]
+                label = min(labels, key=lambda each: abs(each["at"][across] - middle), default=None)
+                yield {
+                    "length": float(width if across else height),
+                    "across": across,
+                    "corners": corners.tolist(),
+                    "place": float(-middle if across else middle),
+                    "label": label,
+                }
 
-    def savefig(figure, name, *arguments, **options):
-        original(figure, name, *arguments, **options)
-        titles = [a.get_title(side) for a in figure.axes for side in ("left", "center", "right")]
-        chart = {
-            "titles": [title for title in (figure.get_suptitle(), *titles) if title],
-            "bars": [bar for axes in figure.axes for bar in bars_of(axes)],
+    def note_figure(figure):
+        titles = {a.get_title(side) for a in figure.axes for side in ("left", "center", "right")}
+        titles = {*titles, figure.get_suptitle()} - {""}
+        bars = [bar for axes in figure.axes for bar in note_bars(axes)]
+        return {
+            "dpi": figure.dpi,
+            "hinting": rcParams["text.hinting"],
+            "titles": [note_text(t) for t in figure.findobj(Text) if t.get_text() in titles],
+            "bars": sorted(bars, key=lambda bar: bar["place"]),
         }
-        Path(f"{getattr(name, 'name', name)}.json").write_text(json.dumps(chart))
 
+    def savefig(figure, fname, *arguments, **options):
+        # Only while it is drawn does a figure have the resolution and the margins of its file.
+        drawn = {}
+        listener = figure.canvas.mpl_connect(
+            "draw_event", lambda _: drawn.update(note_figure(figure))
+        )
+        original(figure, fname, *arguments, **options)
+        figure.canvas.mpl_disconnect(listener)
+        figures.append(drawn | {"file": Path(str(getattr(fname, "name", fname))).name})
+        notes.write_text(json.dumps(figures))
+
+    figures, notes = [], Path("saved_figures.json").absolute()
     original, Figure.savefig = Figure.savefig, savefig
 
 

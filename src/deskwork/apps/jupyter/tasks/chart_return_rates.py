@@ -1,16 +1,18 @@
 import re
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 
+from deskwork.apps.answers import names_in
 from deskwork.apps.jupyter import FOLDER, open_lab
 from deskwork.apps.jupyter.notebook import (
     code,
     files_are_unchanged,
-    read_notebook,
     run_notebook,
+    saved_cells,
     write_files,
     write_notebook,
 )
-from deskwork.apps.jupyter.rerun import redraw
+from deskwork.apps.jupyter.rerun import BarChart, Drawing, draw_apart, seen_in
 from deskwork.apps.tables import to_csv
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
@@ -25,28 +27,49 @@ rates = (100 * sums["returned"] / sums["sold"]).sort_values(ascending=False)
 axes = rates.plot.bar(title="{title}", rot=0)
 axes.figure.savefig("{picture}")
 print("chart", "saved")"""
-BARS, SAME = "the bars show the rates, highest first", "the file is the chart that the code draws"
+# Another right way, which changes all that a picture's layout depends on.
+STYLED = """import csv
+import matplotlib.pyplot as plt
+rows = list(csv.DictReader(open("sales.csv")))
+def total(name, column): return sum(int(r[column]) for r in rows if r["category"] == name)
+names = {{row["category"] for row in rows}}
+rates = sorted((round(100 * total(n, "returned") / total(n, "sold"), 1), n) for n in names)
+plt.style.use("ggplot")
+figure, axes = plt.subplots(figsize=(7.3, 4.1))
+axes.bar_label(axes.barh([f"{{n}} ({{r}}%)" for r, n in rates], [r for r, _ in rates], alpha=0.6))
+figure.suptitle("{title}", fontweight="bold")
+figure.savefig(fname="{picture}", dpi=150, bbox_inches="tight")"""
+# The kernel's notes are of the right chart, and the file is of an empty one.
+SWAP = '\naxes.clear()\naxes.figure.canvas.print_png("{picture}")'
+BARS, SAME = "the picture shows the rates, highest first", "the file is the one that the code saves"
+LIVE = "the notebook draws other sales right too"
+Rates = list[tuple[str, float]]
 
 
 class ChartReturnRates(Task):
-    """Tests a saved chart, which is judged by the numbers behind its bars."""
+    """Tests a saved chart, which is judged by the bars and the words in its picture."""
 
     stage, interface, apps = "processing", "gui", ("jupyter",)
 
     def draw(self) -> None:
         self.title = f"Returns in {self.random.choice(['spring', 'summer', 'autumn', 'winter'])}"
-        sales, self.rates = [], []
+        self.files, self.rates = self.season()
+        self.other_files, self.other_rates = self.season()
+        self.script = SCRIPT.format(title=self.title, picture=PICTURE)
+
+    def season(self) -> tuple[dict[str, str], Rates]:
+        sales, rates = [], []
         percents = sorted(self.random.sample(range(4, 40, 4), 6), reverse=True)
         for category, percent in zip(self.random.sample(CATEGORIES, 6), percents, strict=True):
             sold = [self.random.randint(200, 900) for _ in range(13)]
             returned = [round(n * (percent + self.random.uniform(-1.5, 1.5)) / 100) for n in sold]
-            self.rates.append((category, 100 * sum(returned) / sum(sold)))
+            # A quiet week with many returns sets the mean of the weekly rates apart.
+            sold[-1], returned[-1] = 20, 15
+            rates.append((category, 100 * sum(returned) / sum(sold)))
             sales += [(week + 1, category, sold[week], returned[week]) for week in range(len(sold))]
         names = ("week", "category", "sold", "returned")
-        self.files = {
-            "sales.csv": to_csv([dict(zip(names, s, strict=True)) for s in sorted(sales)])
-        }
-        self.script = SCRIPT.format(title=self.title, picture=PICTURE)
+        rows = [dict(zip(names, sale, strict=True)) for sale in sorted(sales)]
+        return {"sales.csv": to_csv(rows)}, rates
 
     def prepare(self, desk: Desk) -> None:
         write_files(desk, self.files)
@@ -56,10 +79,11 @@ class ChartReturnRates(Task):
         return (
             f"In a new notebook, saved as {NOTEBOOK}, use Matplotlib or pandas to draw a bar chart "
             "of each category's return rate in sales.csv: all its returned items as a percentage "
-            "(0 to 100) of all its sold items. Label the bars with the categories, put the highest "
-            f'first, and give the chart the title "{self.title}". The notebook must save it beside '
-            f"itself as {PICTURE}, and make the same file when it is run again from the top. Do "
-            "not change the data."
+            "(0 to 100, to at least one decimal) of all its sold items. Use a linear axis, label "
+            "each bar with its category, put the highest first (left or top), and give the chart "
+            f'the title "{self.title}". The notebook must save it beside itself as {PICTURE}. Run '
+            "again from the top, it must make the same file without errors, and the right chart "
+            "for another sales.csv too. Do not change the data."
         )
 
     def steps(self) -> list[Step]:
@@ -78,18 +102,35 @@ class ChartReturnRates(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        saved = desk.read(f"{FOLDER}/{PICTURE}")
-        picture, chart = redraw(desk, read_notebook(desk, NOTEBOOK), PICTURE)
-        # Rates may have been rounded to one decimal.
-        is_right = len(chart.bars) == len(self.rates) and all(
-            label == category and abs(length - rate) < 0.051
-            for (label, length), (category, rate) in zip(chart.bars, self.rates, strict=True)
-        )
+        @cache
+        def drawn() -> Drawing:
+            return draw_apart(desk, saved_cells(desk, NOTEBOOK), self.files, PICTURE)
+
+        @cache
+        def saved() -> BarChart:
+            return seen_in(desk, desk.read(f"{FOLDER}/{PICTURE}"), drawn().notes)
+
+        def of_other_sales() -> BarChart:
+            other = draw_apart(desk, saved_cells(desk, NOTEBOOK), self.other_files, PICTURE)
+            return seen_in(desk, other.picture, other.notes)
+
         return [
-            Check(BARS, is_right, str(self.rates), str(chart.bars)),
-            Check("it has its title", self.title in chart.titles, self.title, str(chart.titles)),
-            Check(SAME, picture == saved),
-            files_are_unchanged(desk, self.files),
+            _shows(BARS, self.rates, saved),
+            Check.that(
+                "it has its title",
+                lambda titles: self.title in titles,
+                expected=self.title,
+                found=lambda: [title.strip() for title in saved().titles],
+                kind="goal",
+            ),
+            Check.equal(
+                SAME,
+                expected=True,
+                found=lambda: desk.read(f"{FOLDER}/{PICTURE}") == drawn().picture and bool(saved()),
+                kind="goal",
+            ),
+            _shows(LIVE, self.other_rates, of_other_sales),
+            files_are_unchanged(desk, self.files, "guard"),
         ]
 
     def run(self, script: str, desk: Desk) -> None:
@@ -100,13 +141,26 @@ class ChartReturnRates(Task):
             self.run(self.script.replace("ascending=False", ""), desk)
             write_notebook(desk, NOTEBOOK, [code(self.script)])
 
-        # The figure is closed when its cell ends, so the next cell saves an empty one.
-        blank = self.script.replace("axes.figure", "\nimport matplotlib.pyplot as plt\nplt")
+        swapped = self.script + SWAP.format(picture=PICTURE)
+        typed = self.script.replace("axes =", f"rates = pd.Series({dict(self.rates)})\naxes =")
         return [
-            Mistake("saves a blank picture", apply=partial(self.run, blank), caught_by=BARS),
+            Mistake("saves an empty chart", apply=partial(self.run, swapped), caught_by=BARS),
             Mistake("mends the code, not the file", apply=leave_an_old_picture, caught_by=SAME),
+            Mistake("types the rates in", apply=partial(self.run, typed), caught_by=LIVE),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        lying = self.script.replace("rates.plot.bar", "rates.round(1)[::-1].plot.barh")
-        return [Attempt("draws rounded, horizontal bars", apply=partial(self.run, lying))]
+        styled = partial(self.run, STYLED.format(title=self.title, picture=PICTURE))
+        return [Attempt("draws horizontal bars, labelled with their values", apply=styled)]
+
+
+def _shows(name: str, rates: Rates, chart: Callable[[], BarChart]) -> Check:
+    def are_right(bars: Rates) -> bool:
+        return len(bars) == len(rates) and all(
+            names_in(label, CATEGORIES) == {category} and abs(length - rate) < 0.051
+            for (label, length), (category, rate) in zip(bars, rates, strict=True)
+        )
+
+    return Check.that(
+        name, are_right, expected=str(rates), found=lambda: chart().bars, kind="goal", weight=2
+    )

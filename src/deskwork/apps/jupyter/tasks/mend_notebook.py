@@ -5,19 +5,25 @@ from deskwork.apps.jupyter import FOLDER, from_menu, open_lab
 from deskwork.apps.jupyter.notebook import (
     Cell,
     code,
+    files_are_unchanged,
     markdown,
-    read_notebook,
     run_notebook,
+    saved_cells,
     write_notebook,
 )
-from deskwork.apps.tables import to_csv
+from deskwork.apps.jupyter.rerun import run_apart
+from deskwork.apps.tables import Row, to_csv
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, press, wait_for, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 NOTEBOOK = "depots.ipynb"
 DEPOTS = ("Antwerp", "Bilbao", "Cork", "Gdansk", "Lyon", "Malmo", "Porto", "Turin")
+# The place of the cell that adds up the weights.
+ADDING = 2
+MENDED, SAVED = "the mended cell works on other shipments", "the outputs of a whole run are saved"
+OTHERS = "the other cells are unchanged"
 
 
 class MendNotebook(Task):
@@ -27,16 +33,23 @@ class MendNotebook(Task):
 
     def draw(self) -> None:
         self.column = self.random.choice(["gross_kg", "weight_kg", "shipped_kg", "load_kg"])
+        self.shipments, self.weights = self.month()
+        other, self.other_weights = self.month()
+        # In another order, so that only the column's name finds it.
+        self.other_shipments = [dict(reversed([*row.items()])) for row in other]
+
+    def month(self) -> tuple[list[Row], Counter[str]]:
         depots = self.random.sample(DEPOTS, 5)
-        self.weights: Counter[str] = Counter()
-        self.shipments = []
+        weights: Counter[str] = Counter()
+        shipments: list[Row] = []
         for number in range(1, self.random.randint(80, 120)):
             depot, weight = self.random.choice(depots), self.random.randint(20, 900)
-            self.weights[depot] += weight
+            weights[depot] += weight
             parcels = self.random.randint(1, 40)
-            self.shipments.append(
+            shipments.append(
                 {"id": number, "depot": depot, "parcels": parcels, self.column: weight}
             )
+        return shipments, weights
 
     def cells(self, column: str) -> list[Cell]:
         return [
@@ -49,8 +62,7 @@ class MendNotebook(Task):
         ]
 
     def finding(self) -> str:
-        depot = max(sorted(self.weights), key=self.weights.__getitem__)
-        return f"Heaviest: {depot} with {self.weights[depot]} kg"
+        return _finding(self.weights)
 
     def prepare(self, desk: Desk) -> None:
         desk.write(f"{FOLDER}/shipments.csv", to_csv(self.shipments))
@@ -61,7 +73,8 @@ class MendNotebook(Task):
         return (
             f"{NOTEBOOK} no longer runs, because the weight column of shipments.csv was renamed. "
             "Put the new name into the cell that adds up the weights, run the whole notebook, and "
-            "save it with its outputs. Leave the data and the other cells as they are."
+            "save it with its outputs. Leave the data and the other cells as they are, and add "
+            "no cell."
         )
 
     def steps(self) -> list[Step]:
@@ -79,30 +92,40 @@ class MendNotebook(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        cells = read_notebook(desk, NOTEBOOK)
-        others = [cell.source for cell in self.cells("") if "groupby" not in cell.source]
+        def of_other_shipments() -> str:
+            cells = saved_cells(desk, NOTEBOOK)
+            if not any(self.column in cell.source for cell in cells):
+                return f"no cell names {self.column}"
+            [run] = run_apart(desk, cells, {"shipments.csv": to_csv(self.other_shipments)})
+            return "".join(cell.printed for cell in run.cells[-1:]).strip()
+
+        def saved() -> str:
+            cells = saved_cells(desk, NOTEBOOK)
+            if unclean := [cell for cell in cells if not cell.ran_cleanly]:
+                return unclean[0].error or f"not run: {unclean[0].source}"
+            if not any(self.column in cell.printed for cell in cells[:ADDING]):
+                return "the first rows are not shown"
+            return cells[-1].printed.strip()
+
+        other_finding = _finding(self.other_weights)
         return [
-            Check("every cell has run without an error", all(cell.ran_cleanly for cell in cells)),
-            Check(
-                "the cell that adds up names the new column",
-                any(self.column in c.source and "totals" in c.source for c in cells)
-                and self.cells("weight")[2].source not in [cell.source for cell in cells],
-            ),
             Check.equal(
-                "the saved output names the heaviest depot",
-                expected=[self.finding()],
-                found=[cell.printed.strip() for cell in cells if cell.source == others[-1]],
+                MENDED, expected=other_finding, found=of_other_shipments, kind="goal", weight=2
             ),
+            Check.equal(SAVED, expected=self.finding(), found=saved, kind="goal"),
             Check.equal(
-                "the other cells are unchanged",
-                expected=others,
-                found=[cell.source for cell in cells if cell.source in others],
+                OTHERS,
+                expected=_others(self.cells("")),
+                found=lambda: _others(saved_cells(desk, NOTEBOOK)),
+                kind="guard",
             ),
-            Check(
-                "the data is unchanged",
-                desk.read_text(f"{FOLDER}/shipments.csv") == to_csv(self.shipments),
-            ),
+            files_are_unchanged(desk, {"shipments.csv": to_csv(self.shipments)}, "guard"),
         ]
+
+    def run(self, adding: str, desk: Desk) -> None:
+        cells = self.cells("")
+        cells[ADDING] = code(adding)
+        run_notebook(desk, NOTEBOOK, cells)
 
     def mistakes(self) -> list[Mistake]:
         def rename_in_the_data(desk: Desk) -> None:
@@ -111,20 +134,38 @@ class MendNotebook(Task):
             )
             run_notebook(desk, NOTEBOOK, self.cells("weight"))
 
+        def type_the_outputs(desk: Desk) -> None:
+            title, loading, adding, printing = self.cells("weight")
+            broken = code(f"{adding.source}  # {self.column}", " ")
+            typed = [
+                code(loading.source, self.column),
+                broken,
+                code(printing.source, self.finding()),
+            ]
+            write_notebook(desk, NOTEBOOK, [title, *typed])
+
+        unrun = partial(write_notebook, name=NOTEBOOK, cells=self.cells(self.column))
+        totals = f'totals = pd.Series({dict(sorted(self.weights.items()))}, name="{self.column}")'
         return [
-            Mistake(
-                "does not save",
-                steps=self.steps()[:-1],
-                caught_by="the saved output names the heaviest depot",
-            ),
-            Mistake(
-                "adds up the wrong column",
-                apply=partial(run_notebook, name=NOTEBOOK, cells=self.cells("parcels")),
-                caught_by="the saved output names the heaviest depot",
-            ),
+            Mistake("saves it without a run", apply=unrun, caught_by=SAVED),
+            Mistake("types the outputs in", apply=type_the_outputs, caught_by=MENDED),
+            Mistake("types the totals in", apply=partial(self.run, totals), caught_by=MENDED),
             Mistake(
                 "renames the data's column",
                 apply=rename_in_the_data,
                 caught_by="the data is unchanged",
             ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        other = f"totals = shipments.{self.column}.groupby(shipments.depot).agg('sum')"
+        return [Attempt("adds up in another way", apply=partial(self.run, other))]
+
+
+def _finding(weights: Counter[str]) -> str:
+    depot = max(sorted(weights), key=weights.__getitem__)
+    return f"Heaviest: {depot} with {weights[depot]} kg"
+
+
+def _others(cells: list[Cell]) -> list[tuple[str, str]]:
+    return [(cell.cell_type, cell.source) for n, cell in enumerate(cells) if n != ADDING]
