@@ -12,9 +12,11 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, PlainSerializer
+from pydantic import BaseModel, BeforeValidator, PlainSerializer, ValidationError
 
+from deskwork.apps.calc.filters import Filter
 from deskwork.apps.tables import Row
+from deskwork.core.actions import explain
 from deskwork.core.desk import Desk
 from deskwork.core.errors import Fault, UnreadableError
 from deskwork.core.outcome import Check
@@ -39,6 +41,8 @@ class Series(BaseModel):
     name: str = ""
     # False if it is told to draw no line, as in Calc's "Points Only".
     has_line: bool = True
+    # Its name as text, where `name` gives no cell.
+    label: str = ""
 
 
 class Chart(BaseModel):
@@ -69,6 +73,8 @@ class Validation(BaseModel):
     # Whether other entries are refused, and not just warned of.
     refuses: bool = True
     message: str = ""
+    # Whether a list is offered in the cell.
+    offers: bool = True
 
 
 class Highlight(BaseModel):
@@ -84,13 +90,17 @@ class Sheet(BaseModel):
     # By address, as in {"C2": "=A2*B2"}.
     formulas: dict[str, str] = {}
     hidden_rows: list[int] = []
-    # Whether a filter is on, as against rows that were hidden by hand.
+    # Whether the file says that a filter is on. `filters` has its conditions.
     filtered: bool = False
     charts: list[Chart] = []
     pivots: list[Pivot] = []
     validations: list[Validation] = []
     # Only written: `filled_cells` tells what the saved ones do.
     highlights: list[Highlight] = []
+    filters: list[Filter] = []
+    # Only read: the ranges of all conditional formats, and such things as "column C is hidden".
+    conditional_formats: list[str] = []
+    extras: list[str] = []
 
     @classmethod
     def of(cls, rows: Sequence[Row], **more: Any) -> "Sheet":
@@ -189,17 +199,24 @@ def save_with_calc(desk: Desk, path: str, sheets: Mapping[str, Sheet]) -> None:
 
 def read_workbook(desk: Desk, path: str) -> Workbook:
     """The workbook as it was last saved, of at most 200,000 cells."""
-    return Workbook.model_validate(_report(desk, "saved", path))
+    return _workbook(path, _report(desk, "saved", path))
 
 
 def recalculated(desk: Desk, path: str, changes: Mapping[str, Iterable[Row]]) -> Workbook:
     """What Calc makes of a copy in which these sheets' rows have other values in some columns."""
-    return Workbook.model_validate(_report(desk, "recalculated", path, changes))
+    return _workbook(path, _report(desk, "recalculated", path, changes))
 
 
 def filled_cells(desk: Desk, path: str, sheet: str, rows: Iterable[Row]) -> set[tuple[int, int]]:
     """The row and column of each cell that Calc colours, in a copy changed as by `recalculated`."""
     return {(row, column) for row, column in _report(desk, "filled", path, {sheet: rows})["cells"]}
+
+
+def _workbook(path: str, report: object) -> Workbook:
+    try:
+        return Workbook.model_validate(report)
+    except ValidationError as error:
+        raise UnreadableError(f"{path} cannot be read: {explain(error)}") from None
 
 
 def _report(

@@ -12,6 +12,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 from openpyxl import load_workbook
+from openpyxl.utils import range_boundaries
 
 MAX_CELLS = 200_000
 MAX_UNPACKED_BYTES = 30 << 20
@@ -28,6 +29,8 @@ def load(path, **options):
 def describe(path):
     entered, computed = load(path), load(path, data_only=True)
     sheets = {sheet.title: describe_sheet(sheet, computed) for sheet in entered.worksheets}
+    for sheet in entered.chartsheets:
+        sheets[sheet.title] = {"charts": [describe_chart(chart) for chart in sheet._charts]}
     return {"sheets": sheets}
 
 
@@ -38,6 +41,7 @@ def describe_sheet(sheet, computed):
     height, width = (max((place[axis] for place in values), default=0) for axis in (0, 1))
     if height * width > MAX_CELLS:
         raise ValueError(f"the sheet {sheet.title!r} spans more than {MAX_CELLS:,} cells")
+    filters = describe_filters(sheet.auto_filter)
     return {
         "cells": [
             [plain(values.get((row, column))) for column in range(1, width + 1)]
@@ -49,20 +53,53 @@ def describe_sheet(sheet, computed):
             if cell.data_type == "f"
         },
         "hidden_rows": [n for n, row in sheet.row_dimensions.items() if row.hidden and n <= height],
-        "filtered": bool(sheet.sheet_properties.filterMode),
+        "filtered": bool(sheet.sheet_properties.filterMode or filters),
+        "filters": filters,
+        "conditional_formats": [str(rules.sqref) for rules in sheet.conditional_formatting],
+        "extras": extras(sheet),
         "charts": [describe_chart(chart) for chart in sheet._charts],
         "pivots": [describe_pivot(pivot, computed) for pivot in sheet._pivots],
         "validations": [
             {
                 "cells": str(rule.sqref),
                 "kind": rule.type or "",
-                "formula": resolved(rule.formula1 or "", computed),
+                "formula": resolved(resolved(rule.formula1 or "", sheet), computed),
                 "refuses": bool(rule.showErrorMessage) and rule.errorStyle in (None, "stop"),
                 "message": rule.error or "",
+                "offers": not rule.showDropDown,  # The format's name for it says the opposite.
             }
             for rule in sheet.data_validations.dataValidation
         ],
     }
+
+
+def describe_filters(auto_filter):
+    filters = []
+    for column in auto_filter.filterColumn if auto_filter.ref else []:
+        ticked, custom = column.filters, column.customFilters
+        conditions = [("equal", str(value)) for value in (ticked.filter if ticked else [])]
+        for each in custom.customFilter if custom else []:
+            conditions.append((each.operator or "equal", str(each.val)))
+        if ticked or custom or column.top10 or column.dynamicFilter or column.colorFilter:
+            filters.append(
+                {
+                    "cells": auto_filter.ref,
+                    "column": (range_boundaries(auto_filter.ref)[0] or 1) + column.colId,
+                    "conditions": conditions,
+                    "needs_all": bool(custom and custom._and),
+                }
+            )
+    return filters
+
+
+def extras(sheet):
+    return [
+        *["the sheet is hidden"] * (sheet.sheet_state != "visible"),
+        *["the sheet is protected"] * bool(sheet.protection.sheet),
+        *(f"column {name} is hidden" for name, c in sheet.column_dimensions.items() if c.hidden),
+        *(f"{cells} is merged" for cells in sheet.merged_cells.ranges),
+        *(f"{cell.coordinate} has a comment" for cell in sheet._cells.values() if cell.comment),
+    ]
 
 
 def plain(value):
@@ -71,15 +108,19 @@ def plain(value):
     return value if isinstance(value, str | int | float | None) else str(value)
 
 
-def resolved(name, book):
-    """The range behind a name, if it is one."""
-    return book.defined_names[name].value if name in book.defined_names else name
+def resolved(name, scope):
+    """The range behind a name, if it is one of this workbook or sheet."""
+    return scope.defined_names[name].value if name in scope.defined_names else name
+
+
+def kind_of(chart):
+    kind = chart.tagname.removesuffix("Chart").removesuffix("3D")
+    return "column" if kind == "bar" and chart.barDir == "col" else kind
 
 
 def describe_chart(chart):
-    kind = chart.tagname.removesuffix("Chart").removesuffix("3D")
     return {
-        "kind": "column" if kind == "bar" and chart.barDir == "col" else kind,
+        "kind": " and ".join(dict.fromkeys(map(kind_of, chart._charts))),
         "title": words(chart.title),
         "y_title": words(chart.y_axis.title) if hasattr(chart, "y_axis") else "",
         "stacked": getattr(chart, "grouping", None) in ("stacked", "percentStacked"),
@@ -88,6 +129,7 @@ def describe_chart(chart):
                 "values": source(series.val or series.yVal),
                 "categories": source(series.cat or series.xVal),
                 "name": source(series.tx),
+                "label": label(series.tx),
                 "has_line": not (series.spPr and series.spPr.ln and series.spPr.ln.noFill),
             }
             for part in chart._charts
@@ -99,6 +141,11 @@ def describe_chart(chart):
 def words(title):
     paragraphs = title.tx.rich.p if title and title.tx and title.tx.rich else []
     return " ".join("".join(run.t or "" for run in line.r) for line in paragraphs).strip()
+
+
+def label(name):
+    cache = name and name.strRef and name.strRef.strCache
+    return (cache.pt[0].v if cache and cache.pt else name and name.v) or ""
 
 
 def source(data):

@@ -12,7 +12,9 @@ from openpyxl.chart.series import Series, SeriesLabel
 from openpyxl.formatting.rule import FormulaRule
 from openpyxl.pivot import cache, table
 from openpyxl.styles import DEFAULT_FONT, Font, PatternFill
+from openpyxl.utils import range_boundaries
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.filters import CustomFilter, CustomFilters, FilterColumn
 
 CHARTS = {"column": BarChart, "line": LineChart, "pie": PieChart}
 MAX_WIDTH = 45
@@ -34,8 +36,14 @@ def fill(sheet, spec):
     for row in spec["hidden_rows"]:
         sheet.row_dimensions[row].hidden = True
     sheet.sheet_properties.filterMode = spec["filtered"]
+    for each in spec["filters"]:
+        sheet.auto_filter.ref = each["cells"]
+        tests = CustomFilters(each["needs_all"], [CustomFilter(*c) for c in each["conditions"]])
+        place = each["column"] - range_boundaries(each["cells"])[0]
+        sheet.auto_filter.filterColumn.append(FilterColumn(place, customFilters=tests))
     for rule in spec["validations"]:
         alert = {"showErrorMessage": rule["refuses"], "error": rule["message"]}
+        alert["showDropDown"] = not rule["offers"]
         sheet.add_data_validation(
             DataValidation(rule["kind"], rule["formula"], sqref=rule["cells"], **alert)
         )
@@ -52,12 +60,12 @@ def make_chart(spec):
     if spec["stacked"]:
         chart.grouping = "stacked"
     for number, series in enumerate(spec["series"]):
-        name, categories = series["name"], series["categories"]
+        name, label, categories = series["name"], series["label"], series["categories"]
         chart.series.append(
             Series(
                 idx=number,
                 order=number,
-                tx=SeriesLabel(StrRef(name)) if name else None,
+                tx=SeriesLabel(StrRef(name)) if name else SeriesLabel(v=label) if label else None,
                 cat=AxDataSource(strRef=StrRef(categories)) if categories else None,
                 val=NumDataSource(NumRef(series["values"])),
             )

@@ -2,17 +2,20 @@ from functools import partial
 from typing import Any
 
 from deskwork.apps.calc import from_menu, open_workbook, push, save
-from deskwork.apps.calc.workbook import Sheet, read_workbook, write_workbook
+from deskwork.apps.calc.filters import Filter
+from deskwork.apps.calc.saved import ALL_CELLS, Saved, differences
+from deskwork.apps.calc.workbook import Sheet, covers, write_workbook
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, select, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 BOOK, SHEET = "invoices.xlsx", "Invoices"
 CUSTOMERS = ("Alder Foods", "Brix Tools", "Calloway", "Dunmore", "Eastgate", "Fenwick", "Galt")
 STATUSES = ("Open", "Disputed", "Paid")
-ORDER, SHOWN = "all invoices are there, whole and in order", "just the overdue ones are shown"
-FILTERED = "a filter is on"
+ORDER, WHOLE = "the invoices are in order", "all invoices are there, and whole"
+SHOWN = "a filter on status and days_late shows just the overdue ones"
+STATUS, DAYS_LATE = 4, 5
 Rows = list[dict[str, Any]]
 
 
@@ -35,7 +38,9 @@ class ListOverdueInvoices(Task):
             }
             for number, cents in enumerate(amounts)
         ]
-        self.random.choice(self.invoices).update(status=self.status, days_late=self.days)
+        planted = [(self.status, self.days), *((status, self.days + 1) for status in STATUSES)]
+        for row, (status, days) in zip(self.random.sample(self.invoices, 4), planted, strict=True):
+            row.update(status=status, days_late=days)
         self.ordered = sorted(self.invoices, key=lambda row: (row["customer"], -row["amount"]))
 
     def prepare(self, desk: Desk) -> None:
@@ -45,9 +50,10 @@ class ListOverdueInvoices(Task):
     def goal(self) -> str:
         return (
             f"Prepare {BOOK} for the collection calls. Sort all its invoices by customer from A to "
-            "Z, and each customer's by amount, largest first. Then filter the sheet to show only "
-            f"those with the status {self.status} that are more than {self.days} days late. Delete "
-            "and edit nothing, and save under the same name with the filter on."
+            "Z, and each customer's by amount, largest first. Then filter the sheet on its status "
+            f"and days_late columns, to show only those with the status {self.status} that are "
+            f"more than {self.days} days late. Delete, edit and add nothing, and save under the "
+            "same name with the filter on."
         )
 
     def steps(self) -> list[Step]:
@@ -83,40 +89,67 @@ class ListOverdueInvoices(Task):
         return [r for r in self.ordered if r["status"] == self.status and r["days_late"] > days]
 
     def check(self, desk: Desk) -> list[Check]:
-        sheet = read_workbook(desk, BOOK).sheet(SHEET)
-        shown = [row for n, row in enumerate(sheet.rows, 2) if n not in sheet.hidden_rows]
+        saved, columns = Saved(desk, BOOK), [*self.invoices[0]]
+
+        def badly_filtered() -> list[str]:
+            sheet = saved.book.sheet(SHEET)
+            if (filtered := {each.column for each in sheet.filters}) != {STATUS, DAYS_LATE}:
+                return [f"the columns that have a filter are {sorted(filtered)}"]
+            overdue, wrong = self.overdue(self.days), []
+            for number, row in enumerate(sheet.rows, 2):
+                values = dict(enumerate(sheet.cells[number - 1], 1))
+                is_let_by = all(
+                    each.lets_by(values.get(each.column))
+                    for each in sheet.filters
+                    if covers(each.cells, number, each.column)
+                )
+                if not (row in overdue) == is_let_by == (number not in sheet.hidden_rows):
+                    wrong.append(f"row {number}: {row}")
+            return wrong
+
+        def damaged() -> list[str]:
+            sheet = saved.book.sheet(SHEET)
+            rows = sorted(sheet.rows, key=lambda row: str(row.get("invoice")))
+            header = [] if sheet.cells[:1] == [columns] else [f"the header is {sheet.cells[:1]}"]
+            return [*header, *sheet.formulas, *differences(self.invoices, rows, columns)]
+
+        free = [ALL_CELLS, "hidden_rows", "filters"]
         return [
-            sheet.holds(ORDER, self.ordered),
-            Check.equal(
-                SHOWN,
-                expected={row["invoice"] for row in self.overdue(self.days)},
-                found={row.get("invoice") for row in shown},
-            ),
-            Check(FILTERED, sheet.filtered),
+            saved.holds(ORDER, SHEET, self.ordered, ["invoice"]),
+            Check.equal(SHOWN, expected=[], found=badly_filtered, kind="goal"),
+            Check.equal(WHOLE, expected=[], found=damaged, kind="guard"),
+            saved.keeps({SHEET: Sheet.of(self.invoices)}, {SHEET: free}),
         ]
 
-    def store(self, rows: Rows, shown: Rows, desk: Desk, filtered: bool = True) -> None:
-        hidden = [number for number, row in enumerate(rows, 2) if row not in shown]
-        write_workbook(desk, BOOK, {SHEET: Sheet.of(rows, hidden_rows=hidden, filtered=filtered)})
+    def store(self, rows: Rows, late: tuple[str, int] | None, desk: Desk) -> None:
+        """Hide all but the overdue rows, with a filter that has this condition on days_late."""
+        hidden = [n for n, row in enumerate(rows, 2) if row not in self.overdue(self.days)]
+        sheet = Sheet.of(rows, hidden_rows=hidden, filtered=not late)
+        if late:
+            conditions = {STATUS: ("equal", self.status), DAYS_LATE: (late[0], str(late[1]))}
+            sheet.filters = [
+                Filter(cells=f"A1:E{len(rows) + 1}", column=column, conditions=[condition])
+                for column, condition in conditions.items()
+            ]
+        write_workbook(desk, BOOK, {SHEET: sheet})
 
     def mistakes(self) -> list[Mistake]:
-        right, too_many = self.overdue(self.days), self.overdue(self.days - 1)
+        right = "greaterThan", self.days
         by_one_key = sorted(self.invoices, key=lambda row: row["customer"])
+        deleting = partial(self.store, self.overdue(self.days), right)
+        too_many = partial(self.store, self.ordered, ("greaterThanOrEqual", self.days))
+        by_hand = partial(self.store, self.ordered, None)
         return [
-            Mistake(
-                "deletes the other rows", apply=partial(self.store, right, right), caught_by=ORDER
-            ),
+            Mistake("deletes the other rows", apply=deleting, caught_by=WHOLE),
             Mistake(
                 "sorts by one key", apply=partial(self.store, by_one_key, right), caught_by=ORDER
             ),
-            Mistake(
-                "filters with >=",
-                apply=partial(self.store, self.ordered, too_many),
-                caught_by=SHOWN,
-            ),
-            Mistake(
-                "hides the rows by hand",
-                apply=partial(self.store, self.ordered, right, filtered=False),
-                caught_by=FILTERED,
-            ),
+            Mistake("filters with >=, and hides the rest", apply=too_many, caught_by=SHOWN),
+            Mistake("hides the rows by hand", apply=by_hand, caught_by=SHOWN),
+        ]
+
+    def alternatives(self) -> list[Attempt]:
+        by_script = partial(self.store, self.ordered, ("greaterThanOrEqual", self.days + 1))
+        return [
+            Attempt("writes an AutoFilter with a script, from the next day on", apply=by_script)
         ]

@@ -1,0 +1,150 @@
+"""Goals and guards on the workbook that an agent saved."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import zip_longest
+from math import isclose
+from typing import Literal
+
+from deskwork.apps.calc.workbook import (
+    Sheet,
+    Workbook,
+    covers,
+    filled_cells,
+    parse_range,
+    read_workbook,
+    recalculated,
+)
+from deskwork.apps.tables import Row
+from deskwork.core.checks import Check, Kind
+from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
+
+UNCHANGED = "nothing else in the workbook has changed"
+ALL_CELLS = "A:XFD"
+# What a sheet has beside its cells, formats aside.
+_PARTS = (
+    "hidden_rows", "filters", "charts", "pivots", "validations", "conditional_formats", "extras",
+)  # fmt: skip
+
+
+class Saved:
+    """It reads on first use, so an unreadable file fails each check that needs it."""
+
+    def __init__(self, desk: Desk, path: str) -> None:
+        self._desk, self._path = desk, path
+
+    @cached_property
+    def book(self) -> Workbook:
+        """As the file has it. The results that it stores for formulas are the agent's word."""
+        return read_workbook(self._desk, self._path)
+
+    @cached_property
+    def values(self) -> Workbook:
+        """With every formula worked out by a clean Calc."""
+        has_formulas = any(sheet.formulas for sheet in self.book.sheets.values())
+        return self.edited({}) if has_formulas else self.book
+
+    def edited(self, changes: Mapping[str, Iterable[Row]]) -> Workbook:
+        """As `recalculated`, in a trial."""
+        with self._desk.trial(self._path) as trial:
+            return recalculated(trial, self._path, changes)
+
+    def filled(self, sheet: str, rows: Iterable[Row]) -> set[tuple[int, int]]:
+        """As `filled_cells`, in a trial."""
+        with self._desk.trial(self._path) as trial:
+            return filled_cells(trial, self._path, sheet, rows)
+
+    def holds(
+        self,
+        name: str,
+        sheet: str,
+        rows: Sequence[Row],
+        columns: Sequence[str],
+        *,
+        kind: Kind = "goal",
+        weight: float = 1,
+    ) -> Check:
+        """These columns of the sheet have these rows' values, in this order and of these types."""
+        return Check.equal(
+            name,
+            expected=[],
+            found=lambda: differences(rows, self.values.sheet(sheet).rows, columns),
+            kind=kind,
+            weight=weight,
+        )
+
+    def keeps(
+        self,
+        start: Mapping[str, Sheet],
+        but: Mapping[str, Sequence[str]] | None = None,
+        *,
+        new_sheets_for: Literal["charts", "pivots"] | None = None,
+    ) -> Check:
+        """The guard that the whole workbook is as at the `start`, formats and empty sheets aside.
+
+        For each sheet, `but` has the ranges and the parts, such as "charts", that may differ.
+        """
+
+        def changes() -> list[str]:
+            found = [f"{title} is gone" for title in start if title not in self.book.sheets]
+            for title, sheet in self.book.sheets.items():
+                free = (but or {}).get(title, ())
+                if title not in start and new_sheets_for and getattr(sheet, new_sheets_for):
+                    free = (ALL_CELLS, new_sheets_for)
+                changed = _changes(start.get(title, Sheet()), sheet, free)
+                found += [f"{title}: {change}" for change in changed]
+            return found
+
+        return Check.equal(UNCHANGED, expected=[], found=changes, kind="guard")
+
+
+def differences(expected: Iterable[Row], found: Iterable[Row], columns: Sequence[str]) -> list[str]:
+    """Where a sheet's rows, which begin in its second, are not the expected ones."""
+    rows: Iterable[tuple[Row, Row]] = zip_longest(expected, found, fillvalue={})
+    return [
+        f"{column} in row {number} is {got.get(column)!r}, not {wanted.get(column)!r}"
+        for number, (wanted, got) in enumerate(rows, 2)
+        for column in columns
+        if not is_same(wanted.get(column), got.get(column))
+    ]
+
+
+def is_same(one: object, other: object) -> bool:
+    """A number, its text and a truth value are three things."""
+    if isinstance(one, bool) or isinstance(other, bool):
+        return one is other
+    if isinstance(one, int | float) and isinstance(other, int | float):
+        return max(abs(one), abs(other)) < 1e300 and isclose(one, other, abs_tol=1e-6)
+    return one == other
+
+
+def _changes(before: Sheet, after: Sheet, free: Sequence[str]) -> list[str]:
+    old, new, ranges = _entries(before), _entries(after), " ".join(free)
+    cells = [
+        f"row {row}, column {column} holds {new.get((row, column))!r}"
+        for row, column in sorted({*old, *new})
+        if not is_same(old.get((row, column)), new.get((row, column)))
+        and not covers(ranges, row, column)
+    ]
+    return cells + [
+        f"{part} is {getattr(after, part)}"
+        for part in _PARTS
+        if part not in free and getattr(before, part) != getattr(after, part)
+    ]
+
+
+def _entries(sheet: Sheet) -> dict[tuple[int, int], object]:
+    """What was entered in each cell: a value or a formula."""
+    entries = {
+        (row, column): value
+        for row, values in enumerate(sheet.cells, 1)
+        for column, value in enumerate(values, 1)
+        if value is not None
+    }
+    for address, formula in sheet.formulas.items():
+        _, rows, columns = parse_range(address)
+        if not rows:
+            raise UnreadableError(f"{address} is no cell")
+        entries[rows[0], columns[0]] = formula
+    return entries
