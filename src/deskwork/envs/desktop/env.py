@@ -101,7 +101,7 @@ class TaskEnv(SandboxEnv):
         is_shipped = self._source and self._source.is_relative_to(BUILT_IN.resolve())
         EndState(
             source=None if is_shipped else self._source,
-            drawn=self._drawn_at_start,
+            drawn=self._drawn(),
             preparation=self.preparation,
             used=sorted(self.used),
         ).keep(self.session.sandbox.guest, folder)
@@ -124,17 +124,17 @@ class TaskEnv(SandboxEnv):
             self.session.start_browser_early()
         self.session.sandbox.guest.call(end_state.note_layout)
         self.preparation = self._run_prepare(RecordingDesk(self.desk))
-        self._drawn_at_start = self._drawn()
         self.compartments.keep_profile()
         self.session.await_early_browser()
 
     def _run_prepare(self, desk: RecordingDesk) -> Preparation:
         self.task.prepare(cast(Desk, desk))
         desk.active = False
+        self._draws = self.task.random.getstate()
         return desk.preparation
 
     def _drawn(self) -> str:
-        return digest(self.task.goal(), self.task.random.getstate())
+        return digest(self.task.goal(), self._draws)
 
     def _close(self) -> None:
         if self._untouched:
