@@ -61,7 +61,7 @@ def test_an_editor_is_read_whole(page, editor):
     code = "\n".join(f"    line_{n} = {n}" if n % 7 else "" for n in range(1, 300))
     page.open(f"editors?{editor}").env.run_script("ready.then(() => {})")
     [box] = [element for element in page.look().elements if element.role == "textbox"]
-    page.attempt("type", box, text=code)
+    page.do("type", box, text=code)
     assert page.do("read", box).output == code
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from deskwork.agents.reference import AIMS, PATIENCE_SECONDS
 from deskwork.core.actions import Abort, Action, Aimed, Done, Drag, Fail, Wait
 from deskwork.core.agent import Decision
 from deskwork.core.locators import aims_of, element_of, lasting_words, locator_for
@@ -13,11 +14,8 @@ from deskwork.core.observation import Box, Observation
 from deskwork.core.steps import Find
 from deskwork.store.episode_folder import TakenStep
 
-PATIENCE_SECONDS = 90
 # How much of what was new on the recorded screen must show before its action is taken.
 SHARE_SHOWN = 0.9
-# A page may redraw between the look and the click. The click is then refused, and aimed again.
-AIMS = 3
 
 
 class ReplayError(Exception):

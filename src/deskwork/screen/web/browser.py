@@ -116,7 +116,8 @@ class Browser:
         if now.unreachable and now.loaded_at > now.traffic.marked_at:
             raise navigation.failure(now.unreachable, now.traffic.failure)
         # What a new page asks for as it loads is not this action's need.
-        if action.is_input and tab.loaded_at < began:
+        # Nor is what an editor asks for as text is typed, since the text is read back.
+        if action.is_input and action.type != "type" and tab.loaded_at < began:
             require_granted(tab.refused_permission, effect)
         return " ".join([effect, *self._read_back(pointer), *self._consequences(action, tab)])
 

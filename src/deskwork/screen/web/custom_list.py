@@ -22,6 +22,7 @@ _LIST_ROLES = ("listbox", "region", *_OPTION_ROLES)
 _SEARCH_ROLES = ("textbox", "searchbox", "combobox")
 # How long a search may take to bring the option, after the page has gone quiet.
 _SEARCH_SECONDS = 2.0
+_DRAW_SECONDS = 1.5
 # The share of the action's time that is kept back for clicking, or for saying what was seen.
 _SPARE_SHARE = 0.2
 
@@ -54,7 +55,13 @@ class CustomList:
         if not found:
             labels = ", ".join(f'"{label[:60]}"' for label in list(self._labels)[:30])
             raise Refusal(f'showed no option "{wanted[:150]}". It showed {labels or "none"}')
-        self._pointer.click(self._target_of(found))
+        try:
+            self._pointer.click(self._target_of(found))
+        except ActionError:
+            # Scrolling a half-shown option into view makes a virtual list draw its rows anew.
+            if not (found := self._look_for(wanted)):
+                raise
+            self._pointer.click(self._target_of(found))
         return _label(found)
 
     def _open(self) -> None:
@@ -134,7 +141,7 @@ class CustomList:
         deadline = self._pointer.tab.deadline
         moved = self._turn(to_start=True) or self._turn(to_start=False)
         while moved:
-            if found := self._look_for(wanted):
+            if found := self._look_once_drawn(wanted):
                 return found
             if deadline.left < deadline.seconds * _SPARE_SHARE:
                 raise Refusal(
@@ -143,6 +150,15 @@ class CustomList:
                 )
             moved = self._turn(to_start=False)
         return None
+
+    def _look_once_drawn(self, wanted: str) -> Item | None:
+        """A virtual list is blank for a moment after it has been scrolled."""
+        earlier, give_up = {*map(_label, self._offers())}, time.monotonic() + _DRAW_SECONDS
+        while not (found := self._look_for(wanted)):
+            if {*map(_label, self._offers())} - earlier or time.monotonic() > give_up:
+                break
+            time.sleep(0.05)
+        return found
 
     def _turn(self, to_start: bool) -> bool:
         lists = [i for i in self._items if isinstance(i, Element) and "scrollable" in i.states]
