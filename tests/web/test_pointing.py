@@ -110,3 +110,17 @@ def test_scrolling_says_when_nothing_moved(page):
 def test_scrolling_finds_a_frame(page):
     page.open("frames").do("scroll", dy=-2000)
     assert "Scrolled away" in page.names
+
+
+def test_a_tick_box_whose_label_is_all_link_is_ticked(page):
+    page.show("""
+        <style>
+          p { position: relative; padding-left: 24px }
+          input, label::before { position: absolute; left: 0; width: 16px; height: 16px; margin: 0 }
+          input { z-index: -1; opacity: 0 }
+          label::before { content: ""; outline: solid }
+        </style>
+        <p><input id=terms type=checkbox><label for=terms><a href=#read>The terms</a></label></p>
+    """)
+    page.do("click", next(each for each in page.seen.elements if each.role == "checkbox"))
+    assert page.env.run_script("[$('terms').checked, location.hash]") == [True, ""]

@@ -51,13 +51,15 @@ function mention(el) {
 
 /** Points that hit `el`. Those that would work a control inside it come only as a last resort. */
 function pointsOn(el) {
-  const hits = [...pointsIn(piecesOf(el, viewport()))].map((point) => ({
-    point,
-    hit: hitAt(point),
-  }));
+  const { subject } = records.get(el);
+  // A link may fill a label, which then draws its tick box over the hidden control.
+  const parts = el.control === subject ? [el, subject] : [el];
+  const hits = parts
+    .flatMap((part) => [...pointsIn(piecesOf(part, viewport()))])
+    .map((point) => ({ point, hit: hitAt(point) }));
   const own = hits.filter(({ hit }) => reaches(hit, el));
   const isOtherControl = (at) =>
-    at !== el && at !== records.get(el).subject && (records.has(at) || controlRole(at));
+    at !== el && at !== subject && (records.has(at) || controlRole(at));
   const direct = own.filter(
     ({ hit }) => !holds(el, hit) || closest(hit, (at) => at === el || isOtherControl(at)) === el,
   );
