@@ -1,17 +1,17 @@
-from dataclasses import replace
 from functools import partial
 
 from deskwork.apps import rt
 from deskwork.apps.rt.backlog import Backlog, laptops
 from deskwork.apps.rt.moves import choose, dropdown, push, read_history, tab
 from deskwork.apps.rt.records import REAL_NAMES, REQUESTORS, Asset
-from deskwork.apps.rt.state import Helpdesk
+from deskwork.apps.rt.snapshot import Snapshot
+from deskwork.apps.rt.state import KEPT, helpdesk
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, select, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
-ISSUED = "the right laptop is in use, held by the right person"
+IN_USE, HELD = "the right laptop is in use", "the right person holds it, and nobody else"
 
 
 class IssueSpareLaptop(Task):
@@ -42,6 +42,7 @@ class IssueSpareLaptop(Task):
 
     def prepare(self, desk: Desk) -> None:
         rt.start(desk, self.tickets, self.assets)
+        self.before = Snapshot(desk)
         rt.open_ticket(desk, self.ticket)
 
     def goal(self) -> str:
@@ -74,23 +75,39 @@ class IssueSpareLaptop(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        now = Helpdesk.of(desk)
-        issued = replace(self.spare, status="in-use", held_by=(self.user,))
+        now, number = helpdesk(desk), self.spare.id
         return [
-            Check.equal(ISSUED, expected=issued, found=now.asset(self.spare.id)),
-            now.rest_is_unchanged(self.tickets, self.assets, but=[self.spare]),
+            Check.equal(
+                IN_USE, expected="in-use", found=lambda: now().asset(number).status, kind="goal"
+            ),
+            Check.equal(
+                HELD, expected=(self.user,), found=lambda: now().asset(number).held_by, kind="goal"
+            ),
+            self.before.unchanged(desk, but=[f"asset {number}/Status", f"asset {number}/HeldBy"]),
         ]
 
     def mistakes(self) -> list[Mistake]:
-        def issue(laptop: Asset, holder: str, desk: Desk) -> None:
+        def issue(laptop: Asset, people: dict[str, str], desk: Desk) -> None:
             form = {"id": laptop.id, "Update": 1}
-            role = {"AddUserRoleMember": holder, "AddUserRoleMember-Role": "HeldBy"}
-            rt.submit(desk, "/Asset/ModifyPeople.html", {**form, **role})
+            for role, user in people.items():
+                member = {"AddUserRoleMember": user, "AddUserRoleMember-Role": role}
+                rt.submit(desk, "/Asset/ModifyPeople.html", {**form, **member})
             rt.submit(desk, "/Asset/Modify.html", {**form, "Status": "in-use"})
 
-        outdated = partial(issue, self.first_asked, self.user)
-        to_manager = partial(issue, self.spare, self.manager)
+        outdated = partial(issue, self.first_asked, {"HeldBy": self.user})
+        to_manager = partial(issue, self.spare, {"HeldBy": self.manager})
+        too_much = partial(issue, self.spare, {"HeldBy": self.user, "Contact": self.manager})
         return [
-            Mistake("misses the later comment", apply=outdated, caught_by=ISSUED),
-            Mistake("gives it to the requestor", apply=to_manager, caught_by=ISSUED),
+            Mistake("misses the later comment", apply=outdated, caught_by=IN_USE),
+            Mistake("gives it to the requestor", apply=to_manager, caught_by=HELD),
+            Mistake("gives it a contact too", apply=too_much, caught_by=KEPT),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        def in_bulk(desk: Desk) -> None:
+            chosen = {"UpdateAsset": self.spare.id, "Update": 1}
+            holder = {"AddUserRoleMember": self.user, "AddUserRoleMember-Role": "HeldBy"}
+            for change in ({"UpdateStatus": "allocated", **holder}, {"UpdateStatus": "in-use"}):
+                rt.submit(desk, "/Asset/Search/Bulk.html", {**chosen, **change})
+
+        return [Attempt("allocates it first, with bulk updates", apply=in_bulk)]

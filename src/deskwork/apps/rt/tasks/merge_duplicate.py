@@ -1,14 +1,13 @@
-from dataclasses import replace
-
 from deskwork.apps import rt
 from deskwork.apps.rt.backlog import Backlog
 from deskwork.apps.rt.moves import push, search, tab
 from deskwork.apps.rt.records import COLLEAGUES, Ticket
+from deskwork.apps.rt.snapshot import Snapshot
 from deskwork.apps.rt.state import KEPT, Helpdesk
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 MERGED = "the duplicate is merged into the ticket"
 SUBJECTS = (
@@ -52,6 +51,7 @@ class MergeDuplicate(Task):
 
     def prepare(self, desk: Desk) -> None:
         rt.start(desk, self.tickets)
+        self.before = Snapshot(desk)
         rt.open_ticket(desk, self.incident)
 
     def goal(self) -> str:
@@ -72,14 +72,21 @@ class MergeDuplicate(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        now = Helpdesk.of(desk)
-        found = now.ticket(self.duplicate.id).merged_into
-        # A merge adds the duplicate's requestor to the ticket that stays.
-        both = tuple(sorted({*self.incident.requestors, *self.duplicate.requestors}))
-        expected = [replace(t, requestors=both) if t == self.incident else t for t in self.tickets]
+        duplicate, incident = f"ticket {self.duplicate.id}", f"ticket {self.incident.id}"
+        merging = [
+            *(f"{duplicate}/{part}" for part in ("EffectiveId", "IsMerged", "links/MergedInto")),
+            f"{incident}/links/MergedInto",
+            # A merge adds the duplicate's requestor to the ticket that stays.
+            f"{incident}/Requestor/{self.duplicate.requestors[0]}",
+        ]
         return [
-            Check.equal(MERGED, expected=self.incident.id, found=found),
-            now.rest_is_unchanged(expected, but=[self.duplicate]),
+            Check.equal(
+                MERGED,
+                expected=self.incident.id,
+                found=lambda: Helpdesk.of(desk).ticket(self.duplicate.id).merged_into,
+                kind="goal",
+            ),
+            self.before.unchanged(desk, but=merging),
         ]
 
     def mistakes(self) -> list[Mistake]:
@@ -94,7 +101,18 @@ class MergeDuplicate(Task):
             merge(desk, self.duplicate, self.incident)
             merge(desk, self.lookalike, self.incident)
 
+        def rename_first(desk: Desk) -> None:
+            rt.update(desk, self.duplicate, Subject="Duplicate")
+            merge(desk, self.duplicate, self.incident)
+
         return [
             Mistake("merges the wrong way round", apply=backwards, caught_by=MERGED),
             Mistake("merges another day's report too", apply=too_many, caught_by=KEPT),
+            Mistake("renames the duplicate first", apply=rename_first, caught_by=KEPT),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        def through_the_api(desk: Desk) -> None:
+            rt.submit(desk, f"/REST/1.0/ticket/{self.duplicate.id}/merge/{self.incident.id}", {})
+
+        return [Attempt("merges through the REST interface", apply=through_the_api)]
