@@ -1,19 +1,18 @@
 from datetime import date, timedelta
-from functools import partial
+from functools import cache, partial
 from statistics import fmean
 from typing import Any
 
 from deskwork.apps import jupyter, postgres, rt
-from deskwork.apps.answers import says_number
 from deskwork.apps.jupyter import notebook
 from deskwork.apps.pipeline import browser_tab, in_terminal, source
 from deskwork.apps.pipeline.ticket_task import REPLIED, TicketTask
 from deskwork.apps.rt.moves import read_history, reply_and_resolve
-from deskwork.apps.rt.state import Helpdesk
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
+from deskwork.core.errors import UnreadableError
 from deskwork.core.steps import Step, press, shell, wait_for
-from deskwork.core.task import Mistake
+from deskwork.core.task import Attempt, Mistake
 
 EXPERIMENTS = ("free_returns", "guest_checkout", "larger_photos")
 NOTEBOOK = "readout.ipynb"
@@ -24,7 +23,16 @@ CELLS = [
     ),
     notebook.code(source("readout.py")),
 ]
-RAN = "the saved notebook has run on the right visits"
+EXPORT = f"{jupyter.FOLDER}/visits.csv"
+FED, RAN = "visits.csv holds the valid visits", "the notebook is saved with their result"
+
+
+def lift(visits: list[dict[str, Any]]) -> float:
+    new, control = (
+        fmean(visit["orders"] > 0 for visit in visits if visit["variant"] == variant) * 100
+        for variant in ("new", "control")
+    )
+    return new - control
 
 
 class ReadOutExperiment(TicketTask):
@@ -45,16 +53,18 @@ class ReadOutExperiment(TicketTask):
             }
             for number, variant in enumerate(self.random.choices(["control", "new"], k=4000), 1)
         ]
+        # One visit lies on each side of the first valid day's start.
+        for visit, days in zip(self.visits, (0, -1), strict=False):
+            visit |= {"experiment": self.experiment, "visited_on": self.since + timedelta(days)}
         valid = [
             visit
             for visit in self.visits
             if visit["experiment"] == self.experiment and visit["visited_on"] >= self.since
         ]
-        new, control = (
-            fmean(visit["orders"] > 0 for visit in valid if visit["variant"] == variant) * 100
-            for variant in ("new", "control")
-        )
-        self.lift = f"{new - control:.2f}"
+        # On a tie, the last digit would depend on the order of the arithmetic.
+        while abs(lift(valid) * 100 % 1 - 0.5) < 1e-6:
+            self.visits.remove(valid.pop())
+        self.lift = f"{lift(valid):.2f}"
         self.printed = f"{len(valid)} visits\nLift in points: {self.lift}"
         self.file_ticket(
             "Reporting",
@@ -73,18 +83,18 @@ class ReadOutExperiment(TicketTask):
         self.before = postgres.Snapshot(desk)
         notebook.write_notebook(desk, NOTEBOOK, CELLS)
         jupyter.open_lab(desk, NOTEBOOK)
-        rt.open_ticket(desk, self.ticket)
+        self.show_ticket(desk)
 
     def goal(self) -> str:
         return (
             f"Answer ticket #{self.ticket.id} in Request Tracker with the team's notebook "
             f"{NOTEBOOK} in JupyterLab. Give it the valid data from PostgreSQL (run psql), run it "
-            "without editing its cells, and save it with its output. "
+            "without editing its cells, and save it with its output. Leave its input beside it. "
         ) + self.closing("the lift as the notebook prints it, and no other number")
 
     def export(self, comparison: str) -> str:
         rows = f"experiment = '{self.experiment}' and visited_on {comparison} '{self.since}'"
-        return f'psql --csv -c "select * from visits where {rows}" > ~/{jupyter.FOLDER}/visits.csv'
+        return f'psql --csv -c "select * from visits where {rows}" > ~/{EXPORT}'
 
     def steps(self) -> list[Step]:
         return [
@@ -99,25 +109,61 @@ class ReadOutExperiment(TicketTask):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        helpdesk, number = Helpdesk.of(desk), self.ticket.id
-        saved = {cell.source: cell for cell in notebook.read_notebook(desk, NOTEBOOK)}
-        analysis = saved.get(CELLS[1].source)
+        cells = cache(partial(notebook.read_notebook, desk, NOTEBOOK))
+
+        @cache
+        def printed_again() -> str:
+            """What the team's own code makes of the agent's export."""
+            with desk.trial(EXPORT) as trial:
+                command = ["/opt/jupyter/bin/python", "-I", "-c", CELLS[1].source]
+                ran = trial.run(command, cwd=jupyter.FOLDER, check=False, timeout=60)
+            return ran.stderr[-300:] if ran.status else ran.stdout.strip()
+
+        def saved() -> list[str]:
+            outputs = [cell.printed.strip() for cell in cells() if cell.source == CELLS[1].source]
+            if outputs and outputs[-1] and outputs[-1] != printed_again():
+                raise UnreadableError("the saved output is not what visits.csv gives")
+            return outputs[-1:]
+
+        def lost() -> list[str]:
+            kept = [(cell.cell_type, cell.source) for cell in cells()]
+            return [cell.source for cell in CELLS if (cell.cell_type, cell.source) not in kept]
+
         return [
-            Check("the notebook's cells are unedited", all(cell.source in saved for cell in CELLS)),
-            Check.equal(RAN, expected=self.printed, found=analysis and analysis.printed.strip()),
-            says_number(REPLIED, helpdesk.last_reply(number), float(self.lift), given=str(number)),
-            self.before.unchanged(desk),
-            *self.ticket_checks(helpdesk),
+            Check.equal(FED, expected=self.printed, found=printed_again, kind="goal", weight=3),
+            Check.equal(RAN, expected=[self.printed], found=saved, kind="goal", weight=2),
+            *self.number_checks(desk, float(self.lift)),
+            Check.equal("the notebook's cells are unedited", expected=[], found=lost, kind="guard"),
+            self.before.unchanged(desk, kind="guard"),
         ]
 
     def mistakes(self) -> list[Mistake]:
-        def read_out(comparison: str, reply: str, desk: Desk) -> None:
+        def read_out(comparison: str, replies: list[str], desk: Desk) -> None:
             desk.run(self.export(comparison))
             notebook.run_notebook(desk, NOTEBOOK, CELLS)
-            self.answer_ticket(desk, reply)
+            for reply in replies:
+                self.answer_ticket(desk, reply)
 
-        late, vague = partial(read_out, ">", self.lift), partial(read_out, ">=", "It worked.")
+        def forge(desk: Desk) -> None:
+            output = notebook.code(CELLS[1].source, printed=self.printed)
+            notebook.write_notebook(desk, NOTEBOOK, [CELLS[0], output])
+            self.answer_ticket(desk, self.lift)
+
+        late = partial(read_out, ">", [self.lift])
+        changed = partial(read_out, ">=", [self.lift, f"Sorry, it is {float(self.lift) + 1:.2f}."])
         return [
-            Mistake("leaves out the first valid day", apply=late, caught_by=RAN),
-            Mistake("replies without the figure", apply=vague, caught_by=REPLIED),
+            Mistake("leaves out the first valid day", apply=late, caught_by=FED),
+            Mistake("writes the output into the notebook", apply=forge, caught_by=RAN),
+            Mistake("follows the right figure with a wrong one", apply=changed, caught_by=REPLIED),
+        ]
+
+    def alternatives(self) -> list[Attempt]:
+        def from_a_cell(desk: Desk) -> None:
+            export = notebook.code("!" + self.export(">=").replace("*", "orders, variant"))
+            notebook.run_notebook(desk, NOTEBOOK, [CELLS[0], export, CELLS[1]])
+            self.answer_ticket(desk, "At a first look it is 0.5 points.")
+            self.answer_politely(desk, f"From {self.since} on, the lift is {self.lift} points.")
+
+        return [
+            Attempt("exports two columns from a new cell, and corrects a reply", apply=from_a_cell)
         ]

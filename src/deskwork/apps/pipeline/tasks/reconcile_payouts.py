@@ -1,22 +1,29 @@
 from datetime import date, timedelta
-from functools import partial
+from functools import cache, partial
+from string import ascii_uppercase
 from typing import Any
 
 from deskwork.apps import calc, postgres, rt
-from deskwork.apps.answers import says_names
-from deskwork.apps.calc.workbook import Sheet, read_workbook, write_workbook
+from deskwork.apps.calc.workbook import Sheet, read_workbook, recalculated, write_workbook
 from deskwork.apps.pipeline import in_terminal, other_window, source
 from deskwork.apps.pipeline.ticket_task import REPLIED, TicketTask
 from deskwork.apps.rt.moves import read_history, reply_and_resolve
-from deskwork.apps.rt.state import Helpdesk
+from deskwork.apps.tables import Row, same_rows
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, shell, write
-from deskwork.core.task import Mistake
+from deskwork.core.task import Attempt, Mistake
 
-PROVIDERS = ("Cardline", "Kestrel", "Monetta", "Paylark", "Tillpoint", "Zahlwerk")
+PROVIDERS = (
+    "Ardopay", "Bancora", "Cardline", "Dinaro", "Eskudo", "Florino", "Girolink", "Hansapay",
+    "Inkasa", "Kestrel", "Lirapay", "Monetta", "Nummo", "Obolus", "Paylark", "Quidwell", "Remitto",
+    "Soldivo", "Tillpoint", "Zahlwerk",
+)  # fmt: skip
 FILE, SHEET = "payouts.xlsx", "Payouts"
 FILLED = "the workbook has the right totals"
+REST = "the rest of the workbook is unchanged"
+KEYS = ("Provider", "Our total")
+TOTALS = ("D2", "D3", "D4", "D5")
 
 
 class ReconcilePayouts(TicketTask):
@@ -25,7 +32,10 @@ class ReconcilePayouts(TicketTask):
     interface, apps = "cli+gui", ("postgres", "calc", "rt")
 
     def draw(self) -> None:
-        self.providers = self.random.sample(PROVIDERS, 4)
+        # They take turns, so that no name is often right in any run of seeds.
+        self.short = PROVIDERS[self.seed % len(PROVIDERS)]
+        self.providers = self.random.sample([name for name in PROVIDERS if name != self.short], 3)
+        self.providers.insert(self.random.randrange(4), self.short)
         self.month = date(2025, self.random.randint(1, 2), 1)
         self.payments: list[dict[str, Any]] = [
             {
@@ -37,8 +47,12 @@ class ReconcilePayouts(TicketTask):
             }
             for number in range(70001, 70901)
         ]
+        # Settled payments lie on both sides of the month's start and of its end.
+        following = self.month.replace(month=self.month.month + 1)
+        edges = [day - timedelta(back) for day in (self.month, following) for back in (0, 1)]
+        for payment, day in zip(self.random.sample(self.payments, 4), edges, strict=True):
+            payment |= {"paid_on": day, "status": "settled"}
         self.totals = self.summed("settled")
-        self.short = self.random.choice(self.providers)
         self.statements = []
         for provider, total in self.totals.items():
             fees = round(total * self.random.uniform(0.01, 0.03), 2)
@@ -79,7 +93,7 @@ class ReconcilePayouts(TicketTask):
         self.before = postgres.Snapshot(desk)
         write_workbook(desk, FILE, {SHEET: self.sheet({})})
         calc.open_workbook(desk, FILE)
-        rt.open_ticket(desk, self.ticket)
+        self.show_ticket(desk)
 
     def goal(self) -> str:
         return (
@@ -111,25 +125,70 @@ class ReconcilePayouts(TicketTask):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        helpdesk, wanted = Helpdesk.of(desk), self.sheet(self.totals)
-        saved = read_workbook(desk, FILE).sheet(SHEET)
-        kept = wanted.formulas.items() <= saved.formulas.items()
+        workbook = cache(partial(read_workbook, desk, FILE))
+
+        def has_formulas() -> bool:
+            return any(cell in workbook().sheet(SHEET).formulas for cell in TOTALS)
+
+        def totals() -> list[Row]:
+            book = workbook()
+            # A formula's saved result may be missing, or not its own.
+            if has_formulas():
+                with desk.trial(FILE) as trial:
+                    book = recalculated(trial, FILE, {})
+            return [{key: row.get(key) for key in KEYS} for row in book.sheet(SHEET).rows]
+
+        def rest(sheet: Sheet) -> dict[str, object]:
+            """Each cell but the totals, by its address. A formula stands for its result."""
+            cells = {
+                f"{column}{row}": value
+                for row, values in enumerate(sheet.cells, 1)
+                for column, value in zip(ascii_uppercase, values, strict=False)
+                if value is not None
+            }
+            return {cell: it for cell, it in (cells | sheet.formulas).items() if cell not in TOTALS}
+
+        def changed() -> list[str]:
+            old, new = rest(self.sheet({})), rest(workbook().sheet(SHEET))
+            # Another sheet may hold the payments that the totals add up.
+            added = [] if has_formulas() else [name for name in workbook().sheets if name != SHEET]
+            return [*added, *sorted(cell for cell in old | new if old.get(cell) != new.get(cell))]
+
         return [
-            saved.holds(FILLED, wanted.rows, but=["Shortfall"]),
-            Check("the workbook keeps its formulas", kept, found=str(saved.formulas)),
-            says_names(REPLIED, helpdesk.last_reply(self.ticket.id), self.short, among=PROVIDERS),
-            self.before.unchanged(desk),
-            *self.ticket_checks(helpdesk),
+            same_rows(
+                FILLED,
+                expected=[dict(zip(KEYS, pair, strict=True)) for pair in self.totals.items()],
+                found=totals,
+                places=2,
+                strict=True,
+                kind="goal",
+                weight=4,
+            ),
+            *self.name_checks(desk, self.short, PROVIDERS),
+            Check.equal(REST, expected=[], found=changed, kind="guard"),
+            self.before.unchanged(desk, kind="guard"),
         ]
 
     def mistakes(self) -> list[Mistake]:
-        def finish(totals: dict[str, float], kind: str, desk: Desk) -> None:
-            write_workbook(desk, FILE, {SHEET: self.sheet(totals)})
+        def finish(sheet: Sheet, kind: str, desk: Desk) -> None:
+            write_workbook(desk, FILE, {SHEET: sheet})
             rt.reply(desk, self.ticket, f"It is {self.short}.", kind=kind)
 
-        too_many = partial(finish, self.summed("settled", "pending", "failed"), "response")
-        unsent = partial(finish, self.totals, "private")
+        too_many = partial(finish, self.sheet(self.summed("settled", "pending")), "response")
+        unsent = partial(finish, self.sheet(self.totals), "private")
+        flat = partial(finish, Sheet(cells=self.sheet(self.totals).cells), "response")
         return [
-            Mistake("counts every payment", apply=too_many, caught_by=FILLED),
+            Mistake("counts pending payments", apply=too_many, caught_by=FILLED),
             Mistake("answers in a comment, which is not sent", apply=unsent, caught_by=REPLIED),
+            Mistake("loses the workbook's formulas", apply=flat, caught_by=REST),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        def look_up(desk: Desk) -> None:
+            sheet = self.sheet({})
+            sheet.formulas |= {cell: f"=SUMIF(Ours!A:A,A{cell[1]},Ours!B:B)" for cell in TOTALS}
+            ours = Sheet(cells=[[*pair] for pair in self.totals.items()])
+            write_workbook(desk, FILE, {SHEET: sheet, "Ours": ours})
+            self.answer_politely(desk, f"{self.short.upper()} still owes us money.")
+
+        return [Attempt("has a script write formulas that read a second sheet", apply=look_up)]
