@@ -1,11 +1,12 @@
 from deskwork.apps import rt
-from deskwork.apps.answers import says_names
 from deskwork.apps.rt.backlog import Backlog
 from deskwork.apps.rt.moves import dropdown, push, search, tab
 from deskwork.apps.rt.records import COLLEAGUES, REAL_NAMES
-from deskwork.apps.rt.state import Helpdesk
+from deskwork.apps.rt.replies import says_person
+from deskwork.apps.rt.snapshot import Snapshot
+from deskwork.apps.rt.state import KEPT
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, report, scroll, select, wait_for
 from deskwork.core.task import Attempt, Mistake, Task
 
@@ -19,13 +20,17 @@ class FindMostTimeWorked(Task):
 
     def draw(self) -> None:
         self.queue, elsewhere = self.random.sample(["Pipelines", "Reporting"], 2)
-        self.winner, self.most_tickets, self.most_overall, other = self.random.sample(COLLEAGUES, 4)
+        # They take turns, so that no name is often right in any run of seeds.
+        self.winner = COLLEAGUES[self.seed % len(COLLEAGUES)]
+        rivals = [colleague for colleague in COLLEAGUES if colleague != self.winner]
+        self.most_tickets, self.most_overall, other = self.random.sample(rivals, 3)
         work = [
             *[(self.queue, "resolved", self.winner, 160)] * 2,
             *[(self.queue, "resolved", self.most_tickets, 50)] * 3,
             (self.queue, "resolved", self.most_overall, 230),
             (self.queue, "open", self.most_overall, 240),
             (self.queue, "resolved", other, 120),
+            (self.queue, "rejected", other, 330),
             (elsewhere, "resolved", other, 400),
             (elsewhere, "stalled", self.winner, 20),
             ("Access", "resolved", self.most_tickets, 10),
@@ -40,13 +45,14 @@ class FindMostTimeWorked(Task):
 
     def prepare(self, desk: Desk) -> None:
         rt.start(desk, self.tickets)
+        self.before = Snapshot(desk)
         rt.open_home(desk)
 
     def goal(self) -> str:
         return (
             f"In Request Tracker, add up the time worked on the resolved tickets of the queue "
             f"{self.queue}, owner by owner. Whose total is the highest? Answer with that person's "
-            "name alone, and change no ticket or queue."
+            "name alone, and change nothing."
         )
 
     def steps(self) -> list[Step]:
@@ -67,15 +73,33 @@ class FindMostTimeWorked(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         return [
-            says_names(RIGHT, desk.answer, self.winner, among=COLLEAGUES),
-            Helpdesk.of(desk).rest_is_unchanged(self.tickets),
+            says_person(RIGHT, desk.answer, self.winner, kind="goal"),
+            self.before.unchanged(desk),
         ]
 
     def mistakes(self) -> list[Mistake]:
+        def log_and_undo(desk: Desk) -> None:
+            ticket = self.tickets[0]
+            rt.update(desk, ticket, TimeWorked=ticket.minutes + 5)
+            rt.update(desk, ticket, TimeWorked=ticket.minutes)
+
+        denial = f"It is Sam Rivera. {REAL_NAMES[self.winner]} is not the one."
         return [
             Mistake("counts tickets", [report("Answer.", self.most_tickets)], caught_by=RIGHT),
-            Mistake("adds open tickets", [report("Answer.", self.most_overall)], caught_by=RIGHT),
+            Mistake("denies the right name", [report("Answer.", denial)], caught_by=RIGHT),
+            Mistake(
+                "changes a ticket, and changes it back",
+                [report("Answer.", self.winner)],
+                apply=log_and_undo,
+                caught_by=KEPT,
+            ),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        return [Attempt("gives the full name", [report("Answer.", REAL_NAMES[self.winner])])]
+        def search_privately(desk: Desk) -> None:
+            rt.save_search(desk, "Resolved", "Status = 'resolved'", group=None)
+
+        answer = report("Answer.", REAL_NAMES[self.winner])
+        return [
+            Attempt("keeps a private search, and gives the full name", [answer], search_privately)
+        ]

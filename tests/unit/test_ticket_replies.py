@@ -1,0 +1,82 @@
+"""Which of a ticket's replies is its answer, and what the service tasks draw."""
+
+from collections import Counter
+from datetime import timedelta
+
+import pytest
+
+from deskwork.apps.rt.replies import last_with_name, last_with_number, says_person
+from deskwork.suites.selection import select_one
+
+ANSWER = "There were 7 accounts."
+
+
+@pytest.mark.parametrize(
+    ("later", "replaces"),
+    [
+        ("Resolving this ticket. Reply if you need more.", False),
+        ("Closing ticket 412 on 3 May 2025. One more thing: thank you!", False),
+        ("Sorry that the dashboard was wrong.", False),
+        ("Correction: 8.", True),
+        ("Make that eight.", True),
+        ("Please ignore my last message.", True),
+        ("That figure was wrong.", True),
+    ],
+)
+def test_a_correction_replaces_an_answer_and_a_courtesy_does_not(later, replaces):
+    assert last_with_number([ANSWER, later], 7, given=412) == (later if replaces else ANSWER)
+
+
+def test_the_last_reply_with_a_name_counts():
+    among = ["Kestrel", "Monetta"]
+    assert last_with_name(["Kestrel", "No, MONETTA.", "Thanks."], among) == "No, MONETTA."
+    assert last_with_name(["Hello.", "Thanks."], among) == "Thanks."
+    assert last_with_name([], among) is None
+
+
+@pytest.mark.parametrize(
+    ("answer", "passes"),
+    [
+        ("mei", True),
+        ("Mei Tanaka (mei)", True),
+        ("Tanaka", True),
+        ("Mei Tanaka, not Amara Okafor", True),
+        ("Mei Tanaka is not the one.", False),
+        ("mei or Okafor", False),
+        ("Sam Rivera and mei", False),
+        (None, False),
+    ],
+)
+def test_a_person_has_several_names(answer, passes):
+    assert says_person("who", answer, "mei").passed == passes
+
+
+def drawn(task, seeds):
+    return map(select_one(task).task, range(seeds))
+
+
+@pytest.mark.parametrize(
+    ("task", "answer"),
+    [
+        ("rt/find-most-time-worked", lambda task: task.winner),
+        ("pipeline/erase-customer", lambda task: task.accounts),
+        ("pipeline/reconcile-payouts", lambda task: task.short),
+        ("pipeline/recover-failed-load", lambda task: len(task.deliveries)),
+    ],
+)
+def test_no_constant_answer_is_often_right(task, answer):
+    assert max(Counter(map(answer, drawn(task, 200))).values()) <= 20
+
+
+def test_tickets_are_merged_at_about_half_of_the_seeds():
+    obstacles = [task.obstacle() for task in drawn("rt/separate-merged-tickets", 200)]
+    names = Counter(obstacle.name for obstacle in obstacles if obstacle)
+    assert 80 <= names.total() <= 120
+    assert max(names.values()) <= 10
+
+
+def test_settled_payments_lie_on_the_edges_of_the_month():
+    for task in drawn("pipeline/reconcile-payouts", 20):
+        days = {payment["paid_on"] for payment in task.payments if payment["status"] == "settled"}
+        for first in (task.month, task.month.replace(month=task.month.month + 1)):
+            assert {first, first - timedelta(1)} <= days
