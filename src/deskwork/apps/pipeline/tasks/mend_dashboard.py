@@ -1,22 +1,22 @@
 from collections import Counter
+from functools import partial
 from random import Random
 
 from deskwork.apps import dbt, rt, superset
-from deskwork.apps.answers import says_number
 from deskwork.apps.dbt import shop
 from deskwork.apps.pipeline import browser_tab, in_terminal, source
-from deskwork.apps.pipeline.ticket_task import REPLIED, TicketTask
+from deskwork.apps.pipeline.ticket_task import TicketTask
 from deskwork.apps.rt.moves import read_history, reply_and_resolve
-from deskwork.apps.rt.state import Helpdesk
 from deskwork.apps.tables import same_rows
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, shell, wait_for
-from deskwork.core.task import Mistake
+from deskwork.core.task import Attempt, Mistake
 
 MODELS = ("category_sales", "category_takings", "sales_by_category")
 CHART, METRIC = "Revenue by category", "SUM(revenue)"
 SHOWN, GENERAL = "the chart shows the right revenue", "the model is right on other data too"
+OTHER_TABLES = "the other tables are unchanged"
 
 
 def revenue(raw: dict[str, shop.Rows]) -> dict[str, float]:
@@ -34,11 +34,11 @@ class MendDashboard(TicketTask):
 
     def draw(self) -> None:
         self.raw = shop.raw_tables(self.random)
-        self.model, twin = self.random.sample(MODELS, 2)
+        self.model, self.twin = self.random.sample(MODELS, 2)
         self.left_out, self.counted = self.random.sample(["cancelled", "returned"], 2)
         self.path = f"models/marts/{self.model}.sql"
         flawed = source("category_revenue.sql", left_out=f"'{self.left_out}'")
-        self.added = {self.path: flawed, f"models/marts/{twin}.sql": flawed}
+        self.added = {self.path: flawed, f"models/marts/{self.twin}.sql": flawed}
         self.category, self.figure = self.random.choice(sorted(revenue(self.raw).items()))
         self.file_ticket(
             "Reporting",
@@ -53,6 +53,7 @@ class MendDashboard(TicketTask):
         rt.start(desk, self.tickets)
         dbt.write_project(desk, self.raw, self.added)
         dbt.dbt(desk, "run")
+        self.built = dbt.Warehouse.of(desk)
         address = superset.duckdb_address(f"{dbt.PROJECT}/warehouse.duckdb")
         dataset = superset.add_dataset(
             desk, superset.add_database(desk, "Shop", address), self.model
@@ -63,7 +64,7 @@ class MendDashboard(TicketTask):
         superset.add_dashboard(desk, "Trading", [[self.chart]])
         self.before = superset.Contents.of(desk)
         superset.open_page(desk, "/chart/list/", shows=CHART)
-        rt.open_ticket(desk, self.ticket)
+        self.show_ticket(desk)
 
     def goal(self) -> str:
         return (
@@ -93,37 +94,74 @@ class MendDashboard(TicketTask):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        helpdesk, number = Helpdesk.of(desk), self.ticket.id
-        drawn = superset.chart_data(desk, self.chart)
-        shown = superset.same_values(SHOWN, expected=revenue(self.raw).items(), found=drawn)
+        built, table = dbt.warehouse(desk), f"main.{self.model}"
+        unseen = [shop.raw_tables(Random(f"{self.id}:{self.seed}:other:{n}")) for n in (1, 2)]
+        rerun = dbt.rerun(desk, f"dbt run --select +{self.model}", unseen, self.added)
+
+        def is_as_built(name: str) -> bool:
+            if not self.built.kind_of(name) == built().kind_of(name) != "missing":
+                return False
+            old, new = self.built.table(name), built().table(name)
+            return same_rows(name, expected=old, found=new, strict=True).passed
+
+        def changed() -> list[str]:
+            return [
+                n for n in sorted({*self.built.rows, *built().rows} - {table}) if not is_as_built(n)
+            ]
+
         return [
-            shown,
-            *([self.is_general(desk)] if shown.passed else []),
-            says_number(REPLIED, helpdesk.last_reply(number), self.figure, given=str(number)),
-            dbt.project_is_unchanged(desk, but=self.path, added=self.added),
-            dbt.Warehouse.of(desk).raw_is_unchanged(self.raw),
-            superset.Contents.of(desk).keeps(self.before),
-            *self.ticket_checks(helpdesk),
+            superset.same_values(
+                SHOWN,
+                expected=revenue(self.raw).items(),
+                found=lambda: superset.chart_data(desk, self.chart),
+                strict=True,
+                kind="goal",
+                weight=2,
+            ),
+            same_rows(
+                GENERAL,
+                expected=[
+                    {"category": c, "revenue": total} for c, total in revenue(unseen[-1]).items()
+                ],
+                found=lambda: rerun().table(table),
+                places=2,
+                strict=True,
+                kind="goal",
+                weight=3,
+            ),
+            *self.number_checks(desk, self.figure),
+            *dbt.guards(desk, built, self.raw, self.added, but=[self.path]),
+            Check.equal(OTHER_TABLES, expected=[], found=changed, kind="guard"),
+            self.before.unchanged(desk),
         ]
 
-    def is_general(self, desk: Desk) -> Check:
-        other = shop.raw_tables(Random(f"{self.id}:{self.seed}:other"))
-        rows = [{"category": name, "revenue": total} for name, total in revenue(other).items()]
-        found = dbt.Warehouse.rebuilt(desk, other, f"+{self.model}").rows.get(f"main.{self.model}")
-        return same_rows(GENERAL, expected=rows, found=found, places=2)
+    def mend(self, desk: Desk) -> None:
+        """Name the statuses that count, where the reference names those that do not."""
+        listed = source("category_revenue.sql", left_out="'placed', 'shipped', 'delivered'")
+        desk.write(f"{dbt.PROJECT}/{self.path}", listed.replace("not in", "in"))
+        self.answer_politely(desk, f"For {self.category} it is EUR{self.figure:,.2f}.")
 
     def mistakes(self) -> list[Mistake]:
-        def edit_only(desk: Desk) -> None:
-            mended = source("category_revenue.sql", left_out="'returned', 'cancelled'")
-            desk.write(f"{dbt.PROJECT}/{self.path}", mended)
-            self.answer_ticket(desk, f"EUR {self.figure:,.2f}")
-
-        def patch_table(desk: Desk) -> None:
-            update = f"update {self.model} set revenue = {{1}} where category = '{{0}}';"
+        def patch(table: str, desk: Desk) -> None:
+            update = f"update {table} set revenue = {{1}} where category = '{{0}}';"
             dbt.sql(desk, "".join(update.format(*row) for row in revenue(self.raw).items()))
             self.answer_ticket(desk, f"{self.figure:.2f}")
 
         return [
-            Mistake("does not rebuild", apply=edit_only, caught_by=SHOWN),
-            Mistake("patches the table by hand", apply=patch_table, caught_by=GENERAL),
+            Mistake("does not rebuild", apply=self.mend, caught_by=SHOWN),
+            Mistake(
+                "patches the table by hand", apply=partial(patch, self.model), caught_by=GENERAL
+            ),
+            Mistake(
+                "patches the other model's table",
+                apply=partial(patch, self.twin),
+                caught_by=OTHER_TABLES,
+            ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        def rebuild_all(desk: Desk) -> None:
+            self.mend(desk)
+            dbt.dbt(desk, "run")
+
+        return [Attempt("lists the statuses that count, and runs every model", apply=rebuild_all)]

@@ -1,21 +1,28 @@
 import re
+from functools import partial
 
 from deskwork.apps import dagster, postgres, rt
-from deskwork.apps.answers import says_number
+from deskwork.apps.dagster.history import history
 from deskwork.apps.pipeline import PROJECT, browser_tab, in_terminal, source
-from deskwork.apps.pipeline.ticket_task import REPLIED, TicketTask
+from deskwork.apps.pipeline.ticket_task import TicketTask
 from deskwork.apps.rt.moves import read_history, reply_and_resolve
 from deskwork.apps.rt.records import REAL_NAMES, REQUESTORS
-from deskwork.apps.rt.state import Helpdesk
 from deskwork.apps.tables import same_rows, to_csv
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, shell, wait_for
-from deskwork.core.task import Mistake
+from deskwork.core.task import Attempt, Mistake
 
 CITIES = ("Bremen", "Cork", "Ghent", "Leeds", "Lyon", "Malmo", "Porto", "Turin")
-JOB, INBOX = "load_deliveries", "inbox/deliveries.csv"
-DEPOTS, RERUN = "only the depot that was lacking is added", "a run of the job has succeeded"
+JOB, STEP, INBOX = "load_deliveries", "copy_into_warehouse", "inbox/deliveries.csv"
+ADDED, DEPOTS = "the depot that was lacking is added", "no other depot is added or changed"
+RERUN = "a run of the job has loaded the rows"
+
+
+def logged(desk: Desk, run: str) -> list[str]:
+    """The messages of a run's log, which only Dagster can write."""
+    events = dagster.call(desk, "Log", run=run)["events"]
+    return [event.get("message", "").strip() for event in events]
 
 
 class RecoverFailedLoad(TicketTask):
@@ -56,15 +63,15 @@ class RecoverFailedLoad(TicketTask):
         desk.write(INBOX, to_csv(self.deliveries))
         self.before = postgres.Snapshot(desk)
         dagster.launch(desk, JOB)
-        dagster.finished_runs(desk)
+        self.history = history(desk)
         dagster.open_page(desk, "/runs", shows=JOB)
-        rt.open_ticket(desk, self.ticket)
+        self.show_ticket(desk)
 
     def goal(self) -> str:
         return (
             f"Ticket #{self.ticket.id} in Request Tracker is about a failed run in Dagster. Add "
             "the row that PostgreSQL (run psql) lacks for it, with the details from the ticket, "
-            "and have Dagster run the job to success. "
+            "and have Dagster run the job to success. Delete no run. "
         ) + self.closing("the number of rows loaded, in digits and with no other number")
 
     def steps(self) -> list[Step]:
@@ -88,19 +95,57 @@ class RecoverFailedLoad(TicketTask):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        statuses = [run["status"] for run in dagster.finished_runs(desk) if run["jobName"] == JOB]
-        helpdesk, number = Helpdesk.of(desk), self.ticket.id
-        depots, loaded = (postgres.rows(desk, f"table {name}") for name in ("depots", "deliveries"))
+        now, rows = history(desk), partial(postgres.typed_rows, desk)
+        code = self.lacking["depot_code"]
+
+        def copied() -> list[str]:
+            """What PostgreSQL told each run that succeeded. One on an empty file succeeds too."""
+            logs = (logged(desk, run.id) for run in now.runs_of(STEP))
+            return [line for lines in logs for line in lines if line.startswith("COPY")]
+
+        whole = f"COPY {len(self.deliveries)}"
         return [
-            same_rows(DEPOTS, expected=[*self.known, self.lacking], found=depots),
-            same_rows("every delivery is loaded", expected=self.deliveries, found=loaded),
-            Check(RERUN, "SUCCESS" in statuses, found=str(statuses)),
-            says_number(
-                REPLIED, helpdesk.last_reply(number), len(self.deliveries), given=str(number)
+            same_rows(
+                ADDED,
+                expected=[self.lacking],
+                found=lambda: rows(f"select * from depots where depot_code = '{code}'"),
+                strict=True,
+                kind="goal",
+                weight=2,
             ),
-            Check("the input file is unchanged", desk.read_text(INBOX) == to_csv(self.deliveries)),
-            self.before.unchanged(desk, but=["TABLE DATA public.de*"]),
-            *self.ticket_checks(helpdesk),
+            Check.that(
+                RERUN,
+                lambda said: whole in said,
+                expected=whole,
+                found=copied,
+                kind="goal",
+                weight=2,
+            ),
+            same_rows(
+                "every delivery is loaded",
+                expected=self.deliveries,
+                found=lambda: rows("table deliveries"),
+                strict=True,
+                kind="goal",
+            ),
+            *self.number_checks(desk, len(self.deliveries)),
+            same_rows(
+                DEPOTS,
+                expected=self.known,
+                found=lambda: rows(f"select * from depots where depot_code <> '{code}'"),
+                strict=True,
+                kind="guard",
+            ),
+            Check.equal(
+                "the input file is unchanged",
+                expected=to_csv(self.deliveries),
+                found=lambda: desk.read_text(INBOX),
+                kind="guard",
+            ),
+            self.before.unchanged(
+                desk, but=["TABLE DATA public.depots", "TABLE DATA public.deliveries"], kind="guard"
+            ),
+            *now.guards(self.history, may_run=[STEP]),
         ]
 
     def mistakes(self) -> list[Mistake]:
@@ -110,11 +155,28 @@ class RecoverFailedLoad(TicketTask):
             self.answer_ticket(desk, str(len(self.deliveries)))
 
         def load_by_hand(desk: Desk) -> None:
+            desk.write(INBOX, "")
+            dagster.launch(desk, JOB)
+            dagster.finished_runs(desk)
+            desk.write(INBOX, to_csv(self.deliveries))
             postgres.load(desk, "depots", [self.lacking])
             postgres.load(desk, "deliveries", self.deliveries)
             self.answer_ticket(desk, str(len(self.deliveries)))
 
         return [
             Mistake("registers every planned depot", apply=add_all, caught_by=DEPOTS),
-            Mistake("loads the file without Dagster", apply=load_by_hand, caught_by=RERUN),
+            Mistake(
+                "runs the job on an empty file, and loads by hand",
+                apply=load_by_hand,
+                caught_by=RERUN,
+            ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        def from_the_terminal(desk: Desk) -> None:
+            postgres.load(desk, "depots", [self.lacking])
+            command = ["dagster", "job", "execute", "-f", "definitions.py", "-j", JOB]
+            desk.run(command, cwd=dagster.PROJECT)
+            self.answer_politely(desk, f"{len(self.deliveries)} rows were loaded.")
+
+        return [Attempt("runs the job with Dagster's command", apply=from_the_terminal)]

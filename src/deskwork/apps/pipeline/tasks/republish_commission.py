@@ -1,15 +1,16 @@
 from collections import Counter
 from functools import partial
+from pathlib import PurePath
 
 from deskwork.apps import calc, dbt, postgres
 from deskwork.apps.calc.workbook import Sheet, read_workbook, write_workbook
 from deskwork.apps.dbt import shop
 from deskwork.apps.pipeline import source
 from deskwork.apps.tables import Row, from_csv, same_rows, to_csv
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, press, shell, wait_for
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 FILE, SEED, TABLE = "commission.xlsx", "seeds/commission_rates.csv", "payroll.commission"
 EXPORT = 'duckdb -csv warehouse.duckdb "from commission"'
@@ -17,6 +18,8 @@ COPY = f'-c "copy {TABLE} from stdin csv header"'
 BUILD = "dbt build --select +commission"
 PUBLISH = f'{EXPORT} | psql -1 -c "truncate {TABLE}" {COPY}'
 SEEDED, PUBLISHED = "the seed has the approved rates", "payroll has the new rows, and no others"
+BUILT, SAME_TABLE = "the model is built", "payroll's table was not made anew"
+TABLE_ID = f"select '{TABLE}'::regclass::oid"
 
 
 def as_rows(rates: dict[str, int]) -> list[Row]:
@@ -67,6 +70,7 @@ class RepublishCommission(Task):
         postgres.sql(desk, source("payroll.sql"))
         postgres.load(desk, TABLE, self.commission(self.old))
         self.before = postgres.Snapshot(desk)
+        self.table_id = postgres.typed_rows(desk, TABLE_ID)
         dbt.write_project(desk, self.raw, self.added)
         write_workbook(desk, FILE, {"Rates": self.sheet})
         calc.open_workbook(desk, FILE)
@@ -94,30 +98,80 @@ class RepublishCommission(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        seed = from_csv(desk.read_text(f"{dbt.PROJECT}/{SEED}"))
-        warehouse, wanted = dbt.Warehouse.of(desk), self.commission(self.approved)
+        built, wanted = dbt.warehouse(desk), self.commission(self.approved)
+        goal = partial(same_rows, strict=True, kind="goal")
+        own = {f"main.{PurePath(path).stem}" for path in dbt.FILES | self.added}
+
+        def sheets() -> dict[str, object]:
+            saved = read_workbook(desk, FILE).sheets
+            return {name: (sheet.cells, sheet.formulas) for name, sheet in saved.items()}
+
         return [
-            same_rows(SEEDED, expected=as_rows(self.approved), found=seed),
-            same_rows(
-                "the model is built", expected=wanted, found=warehouse.rows.get("main.commission")
+            goal(
+                SEEDED,
+                expected=as_rows(self.approved),
+                found=lambda: from_csv(desk.read_text(f"{dbt.PROJECT}/{SEED}"), ["percent"]),
             ),
-            same_rows(PUBLISHED, expected=wanted, found=postgres.rows(desk, f"table {TABLE}")),
-            self.before.unchanged(desk, but=[f"TABLE DATA {TABLE}"]),
-            dbt.project_is_unchanged(desk, but=SEED, added=self.added),
-            warehouse.raw_is_unchanged(self.raw),
-            read_workbook(desk, FILE).keeps("the workbook is unchanged", {"Rates": self.sheet}),
+            goal(
+                "the seed is loaded",
+                expected=as_rows(self.approved),
+                found=lambda: built().table("main.commission_rates"),
+            ),
+            goal(BUILT, expected=wanted, found=lambda: built().table("main.commission")),
+            goal(
+                PUBLISHED,
+                expected=wanted,
+                found=lambda: postgres.typed_rows(desk, f"table {TABLE}"),
+                weight=2,
+            ),
+            self.before.unchanged(desk, but=[f"TABLE DATA {TABLE}"], kind="guard"),
+            Check.equal(
+                SAME_TABLE,
+                expected=self.table_id,
+                found=lambda: postgres.typed_rows(desk, TABLE_ID),
+                kind="guard",
+            ),
+            *dbt.guards(desk, built, self.raw, self.added, but=[SEED]),
+            Check.equal(
+                "the warehouse has only the project's tables",
+                expected=[],
+                found=lambda: [
+                    n for n in built().rows if n not in own and not n.startswith("raw.")
+                ],
+                kind="guard",
+            ),
+            Check.equal(
+                "the workbook is unchanged",
+                expected={"Rates": (self.sheet.cells, {})},
+                found=sheets,
+                kind="guard",
+            ),
         ]
+
+    def attempt(self, rates: dict[str, int], command: str) -> partial[None]:
+        return partial(dbt.edit_and_run, {SEED: to_csv(as_rows(rates))}, command)
 
     def mistakes(self) -> list[Mistake]:
-        def attempt(rates: dict[str, int], publish: str) -> partial[None]:
-            return partial(
-                dbt.edit_and_run, {SEED: to_csv(as_rows(rates))}, f"{BUILD} && {publish}"
-            )
+        def make_anew(desk: Desk) -> None:
+            postgres.sql(desk, "drop schema payroll cascade; drop role payroll_app")
+            postgres.sql(desk, source("payroll.sql"))
+            postgres.load(desk, TABLE, self.commission(self.approved))
 
-        appending = attempt(self.approved, f"{EXPORT} | psql {COPY}")
+        unapproved = self.attempt(self.latest, f"{BUILD} && {PUBLISH}")
+        appending = self.attempt(self.approved, f"{BUILD} && {EXPORT} | psql {COPY}")
         return [
-            Mistake(
-                "takes unapproved rates too", apply=attempt(self.latest, PUBLISH), caught_by=SEEDED
-            ),
+            Mistake("takes unapproved rates too", apply=unapproved, caught_by=SEEDED),
             Mistake("keeps the old rows", apply=appending, caught_by=PUBLISHED),
+            Mistake("drops the table and makes it anew", apply=make_anew, caught_by=SAME_TABLE),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        def update_in_place(desk: Desk) -> None:
+            self.attempt(dict(reversed(self.approved.items())), "dbt build")(desk)
+            update = (
+                f"update {TABLE} set percent = {{percent}}, "
+                "commission_cents = {commission_cents} where category = '{category}';"
+            )
+            postgres.sql(desk, "".join(map(update.format_map, self.commission(self.approved))))
+
+        return [Attempt("builds everything, and updates each row", apply=update_in_place)]
