@@ -68,7 +68,7 @@ def test_no_count_answers_the_dashboard_at_many_seeds():
     assert max(Counter(task.count([task.service]) for task in drawn).values()) <= 10
 
 
-@pytest.mark.parametrize("name", ["pgadmin/add-primary-key"])
+@pytest.mark.parametrize("name", ["superset/break-down-returns", "pgadmin/add-primary-key"])
 def test_half_the_seeds_have_an_obstacle_that_the_goal_does_not_give_away(name):
     blocked = [(task.obstacle().name, task) for task in tasks(name, 60) if task.obstacle()]
     assert len(blocked) == 30

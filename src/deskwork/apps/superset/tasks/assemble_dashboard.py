@@ -1,16 +1,19 @@
+import json
 import re
 from functools import partial
 
 from deskwork.apps import superset
 from deskwork.apps.superset import Chart, courier
+from deskwork.apps.superset.contents import KEPT, Item, well_formed
 from deskwork.apps.superset.courier_task import CourierTask
-from deskwork.apps.superset.dashboards import chart_rows
+from deskwork.apps.superset.dashboards import shown_rows
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, drag, wait_for, write
 from deskwork.core.task import Attempt, Mistake
 
 LAID_OUT = "it has the two charts side by side"
+SAME_CHARTS = "the two charts show what they did"
 
 
 class AssembleDashboard(CourierTask):
@@ -40,7 +43,7 @@ class AssembleDashboard(CourierTask):
         return (
             f'In Superset, create and publish a dashboard named "{self.title}". It has just two of '
             f'the saved charts, side by side in one row in either order: "{first}" and "{second}". '
-            "Change nothing else."
+            "Add or change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -71,26 +74,77 @@ class AssembleDashboard(CourierTask):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        now = superset.Contents.of(desk)
-        dashboard = now.get("dashboard", self.title)
-        rows = [sorted(row) for row in chart_rows(dashboard)]
+        def dashboard() -> Item:
+            return superset.Contents.of(desk).get("dashboard", self.title)
+
+        def rows() -> list[list[str]]:
+            with well_formed("the layout"):
+                return [sorted(row) for row in shown_rows(dashboard())]
+
+        def changed() -> list[str]:
+            now = superset.Contents.of(desk)
+            pairs = {n: [c.get("chart", n) for c in (self.before, now)] for n in self.wanted}
+            return [
+                name
+                for name, (old, new) in pairs.items()
+                if old != new and superset.drawn(desk, old).rows != superset.drawn(desk, new).rows
+            ]
+
+        # A chart's "Save" dialog can add it to a dashboard too, and writes out all its settings.
+        saved = [
+            f"chart {name}/{part}" for name in self.wanted for part in ("params", "query_context")
+        ]
         return [
-            Check.equal(LAID_OUT, expected=[sorted(self.wanted)], found=rows),
-            Check("it is published", dashboard.details["published"]),
-            *self.rest_is_unchanged(desk, now),
+            Check.equal(
+                LAID_OUT, expected=[sorted(self.wanted)], found=rows, kind="goal", weight=3
+            ),
+            Check.equal(
+                "it is published",
+                expected=True,
+                found=lambda: bool(dashboard().details["published"]),
+                kind="goal",
+            ),
+            Check.equal(SAME_CHARTS, expected=[], found=changed, kind="guard"),
+            *self.guards(desk, but=[f"dashboard {self.title}", *saved]),
         ]
 
-    def save(self, desk: Desk, rows: list[list[str]], published: bool = True) -> None:
+    def save(self, desk: Desk, rows: list[list[str]], published: bool = True) -> int:
         ids = [[self.charts[name] for name in row] for row in rows]
-        superset.add_dashboard(desk, self.title, ids, published=published)
+        return superset.add_dashboard(desk, self.title, ids, published=published)
 
     def mistakes(self) -> list[Mistake]:
+        def in_a_column(desk: Desk) -> None:
+            path = f"dashboard/{self.save(desk, [self.wanted])}"
+            layout = json.loads(superset.call(desk, path)["result"]["position_json"])
+            row = layout["ROW-0"]
+            layout["COLUMN-0"] = row | {"id": "COLUMN-0", "type": "COLUMN", "meta": {"width": 6}}
+            row["children"] = ["COLUMN-0"]
+            superset.call(desk, path, {"position_json": json.dumps(layout)}, "PUT")
+
+        def twice(desk: Desk) -> None:
+            self.save(desk, [self.wanted[:1]])
+            self.save(desk, [self.wanted])
+
         stacked = partial(self.save, rows=[[name] for name in self.wanted])
         draft = partial(self.save, rows=[self.wanted], published=False)
         return [
             Mistake("puts one below the other", apply=stacked, caught_by=LAID_OUT),
+            Mistake("stacks them in a column of one row", apply=in_a_column, caught_by=LAID_OUT),
             Mistake("leaves it a draft", apply=draft, caught_by="it is published"),
+            Mistake("leaves a first try of the same name", apply=twice, caught_by=KEPT),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        return [Attempt("swaps the two", apply=partial(self.save, rows=[self.wanted[::-1]]))]
+        def from_the_charts(desk: Desk) -> None:
+            made = superset.call(
+                desk, "dashboard/", {"dashboard_title": self.title, "published": True}
+            )
+            for name in self.wanted:
+                path = f"chart/{self.charts[name]}"
+                settings = json.loads(superset.call(desk, path)["result"]["params"])
+                added = {"dashboards": [made["id"]]}
+                superset.call(desk, path, added | {"params": json.dumps(settings | added)}, "PUT")
+
+        return [
+            Attempt("saves each chart to it, and lets Superset lay them out", apply=from_the_charts)
+        ]

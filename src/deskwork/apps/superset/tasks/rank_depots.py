@@ -1,12 +1,12 @@
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from deskwork.apps import superset
 from deskwork.apps.superset import Chart, courier, moves
-from deskwork.apps.superset.contents import KEPT
+from deskwork.apps.superset.contents import KEPT, Item
 from deskwork.apps.superset.courier_task import CourierTask
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, scroll, write
 from deskwork.core.task import Attempt, Mistake
 
@@ -14,6 +14,7 @@ ORIGINAL = Chart(
     "Revenue by depot", "table", ["depot"], ["SUM(price)"], [("status", "NOT IN", ["cancelled"])]
 )
 RIGHT = "it lists the right depots and amounts"
+ELSEWHERE = "it is right on other data too"
 
 
 class RankDepots(CourierTask):
@@ -30,10 +31,10 @@ class RankDepots(CourierTask):
 
     def goal(self) -> str:
         return (
-            f'Make a second Superset chart from "{ORIGINAL.name}", named "{self.name}". It counts '
-            f"revenue in the same way but only for the service {self.service}, and lists just the "
-            f"{self.count} depots with the most. Keep the original as it is, and change nothing "
-            "else."
+            f'Make a second Superset table chart from "{ORIGINAL.name}", named "{self.name}". It '
+            f"counts revenue in the same way but only for the service {self.service}, and lists "
+            f"just the {self.count} depots with the most, whichever they are when the data "
+            "changes. Keep the original as it is, and add or change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -47,16 +48,37 @@ class RankDepots(CourierTask):
             *moves.name_chart(self.name),
         ]
 
-    def check(self, desk: Desk) -> list[Check]:
-        now = superset.Contents.of(desk)
-        sold = courier.grouped(self.data.shipments, "service")[self.service]
+    def best(self, data: courier.Warehouse) -> list[tuple[float, str]]:
+        sold = courier.grouped(data.shipments, "service")[self.service]
         depots = courier.grouped((sent for sent in sold if sent["status"] != "cancelled"), "depot")
         revenues = [(courier.total(group, "price"), depot) for depot, group in depots.items()]
-        best = sorted(revenues, reverse=True)[: self.count]
-        found = superset.chart_data(desk, now.get("chart", self.name).id)
+        return sorted(revenues, reverse=True)[: self.count]
+
+    def other_data(self) -> courier.Warehouse:
+        """In it, the depots that the chart does not list today do best."""
+        other, listed = super().other_data(), [depot for _, depot in self.best(self.data)]
+        for sent in other.shipments:
+            if sent["depot"] not in listed:
+                sent["price"] *= 4
+        return other
+
+    def check(self, desk: Desk) -> list[Check]:
+        @cache
+        def chart() -> Item:
+            return superset.Contents.of(desk).get("chart", self.name)
+
+        found, other = cache(lambda: superset.drawn(desk, chart())), self.other_data()
+        same = partial(superset.same_values, strict=True, kind="goal", weight=2)
         return [
-            superset.same_values(RIGHT, expected=best, found=found),
-            *self.rest_is_unchanged(desk, now),
+            Check.equal(
+                "it is a table on the same dataset",
+                expected=("table", self.dataset),
+                found=lambda: (chart().details["type"], chart().details["dataset"]),
+                kind="goal",
+            ),
+            same(RIGHT, expected=self.best(self.data), found=found),
+            same(ELSEWHERE, expected=self.best(other), found=lambda: other.rerun(desk, found())),
+            *self.guards(desk, but=[f"chart {self.name}"]),
         ]
 
     def narrowed(self, *filters: tuple[str, str, object]) -> Chart:
@@ -70,7 +92,13 @@ class RankDepots(CourierTask):
         def overwrite(desk: Desk) -> None:
             superset.replace_chart(desk, self.chart, self.dataset, self.narrowed(*ORIGINAL.filters))
 
+        listed = ("depot", "IN", [depot for _, depot in self.best(self.data)])
         return [
+            Mistake(
+                "names today's best depots in a filter",
+                apply=partial(self.save, chart=self.narrowed(*ORIGINAL.filters, listed)),
+                caught_by=ELSEWHERE,
+            ),
             Mistake("overwrites the original", apply=overwrite, caught_by=KEPT),
             Mistake(
                 "loses the original's filter",
