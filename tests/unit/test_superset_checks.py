@@ -81,3 +81,9 @@ def test_deliveries_fall_on_both_sides_of_the_grace():
         delivered = [sent for sent in task.data.shipments if sent["status"] == "delivered"]
         delays = {sent["transit_days"] - sent["promised_days"] for sent in delivered}
         assert {task.grace, task.grace + 1} <= delays
+
+
+def test_some_customer_has_no_shipments_and_another_no_claims():
+    for task in tasks("superset/save-virtual-dataset", 20):
+        kinds = {(bool(row["shipments"]), bool(row["claimed"])) for row in task.rows(task.data)}
+        assert kinds == {(False, False), (True, False), (True, True)}

@@ -1,18 +1,20 @@
-from functools import partial
+from functools import cache, partial
 from string import Template
 
 from deskwork.apps import superset
 from deskwork.apps.superset import courier, moves
+from deskwork.apps.superset.contents import Item
 from deskwork.apps.superset.courier_task import CourierTask
 from deskwork.apps.superset.server import SCRIPTS
 from deskwork.apps.tables import Row, same_rows
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, wait_for, write
 from deskwork.core.task import Attempt, Mistake
 
 COLUMNS = ["customer", "shipments", "claimed"]
 RIGHT = "it has the right rows"
+ELSEWHERE = "it is right on other data too"
 
 
 class SaveVirtualDataset(CourierTask):
@@ -21,6 +23,19 @@ class SaveVirtualDataset(CourierTask):
     def draw(self) -> None:
         self.segment = self.random.choice(courier.SEGMENTS)
         self.name = f"{self.segment.lower()}_{self.random.choice(['claims', 'accounts', 'risk'])}"
+        self.plant(self.data)
+
+    def plant(self, data: courier.Warehouse) -> courier.Warehouse:
+        """One customer sends parcels and claims nothing, and another claims one amount thrice."""
+        sent = courier.grouped(data.shipments, "customer_id")
+        content, unlucky, *_ = courier.grouped(data.customers, "segment")[self.segment]
+        spared = {shipment["shipment_id"] for shipment in sent[content["customer_id"]]}
+        data.claims[:] = [claim for claim in data.claims if claim["shipment_id"] not in spared]
+        first, second, *_ = sent[unlucky["customer_id"]]
+        for number, shipment in enumerate([first, first, second], 51):
+            claim = {"claim_id": number, "shipment_id": shipment["shipment_id"], "amount": 24.5}
+            data.claims.append(claim)
+        return data
 
     def furnish(self, desk: Desk) -> tuple[str, str]:
         return f"/sqllab/?dbid={self.database}&schema=main&new=true", "Untitled Query"
@@ -31,7 +46,8 @@ class SaveVirtualDataset(CourierTask):
             "its tables customers, shipments and claims. It has one row for every customer in the "
             f"segment {self.segment}, and three columns: customer (the name), shipments (how many "
             "they sent, whatever the status) and claimed (the total amount of the claims on those "
-            "shipments). Both numbers are 0 where there is nothing to count. Change nothing else."
+            "shipments). Both numbers are 0 where there is nothing to count. Add or change "
+            "nothing else."
         )
 
     def sql(self, count: str = "COUNT(DISTINCT s.shipment_id)") -> str:
@@ -59,18 +75,32 @@ class SaveVirtualDataset(CourierTask):
         return rows
 
     def check(self, desk: Desk) -> list[Check]:
-        now, other = superset.Contents.of(desk), self.other_data()
-        dataset = now.get("dataset", self.name)
-        found = superset.query(desk, dataset.id, list(dataset.details["columns"]))
+        @cache
+        def dataset() -> Item:
+            return superset.Contents.of(desk).get("dataset", self.name)
+
+        def described() -> tuple[int, bool, list[str]]:
+            details = dataset().details
+            columns = sorted(name.lower() for name in details["columns"])
+            return details["database"], bool(details["sql"]), columns
+
+        found = cache(lambda: superset.query(desk, dataset().id, [*dataset().details["columns"]]))
+        other = self.plant(self.other_data())
+        same = partial(same_rows, places=2, strict=True, kind="goal", weight=2)
         return [
-            same_rows(RIGHT, expected=self.rows(self.data), found=found.rows, places=2),
-            same_rows(
-                "it is right on other data too",
-                expected=self.rows(other),
-                found=other.rerun(desk, found).rows,
-                places=2,
+            Check.equal(
+                "it is a virtual dataset on Courier, with the three columns",
+                expected=(self.database, True, sorted(COLUMNS)),
+                found=described,
+                kind="goal",
             ),
-            *self.rest_is_unchanged(desk, now),
+            same(RIGHT, expected=self.rows(self.data), found=lambda: found().readable()),
+            same(
+                ELSEWHERE,
+                expected=self.rows(other),
+                found=lambda: other.rerun(desk, found()).readable(),
+            ),
+            *self.guards(desk, but=[f"dataset {self.name}"]),
         ]
 
     def save(self, desk: Desk, sql: str) -> None:
@@ -88,9 +118,19 @@ class SaveVirtualDataset(CourierTask):
                 caught_by=RIGHT,
             ),
             Mistake(
+                "adds equal amounts once",
+                apply=partial(self.save, sql=self.sql().replace("SUM(", "SUM(DISTINCT ")),
+                caught_by=RIGHT,
+            ),
+            Mistake(
+                "has the text 0 where nothing was claimed",
+                apply=partial(self.save, sql=self.sql().replace(", 0)", ", '0')")),
+                caught_by=RIGHT,
+            ),
+            Mistake(
                 "types the rows in",
                 apply=partial(self.save, sql=by_hand),
-                caught_by="it is right on other data too",
+                caught_by=ELSEWHERE,
             ),
         ]
 
