@@ -1,13 +1,13 @@
 import re
-from functools import partial
+from functools import cache, partial
+from typing import Any
 
 from deskwork.apps import pgadmin, postgres
 from deskwork.apps.pgadmin import moves, wholesaler
-from deskwork.apps.tables import same_rows
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, select, wait_for, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 DIALOG = "Login/Group Roles"
 PEOPLE = ("amira_said", "bo_lindqvist", "chen_wei", "ines_rocha", "milan_horak", "noor_visser")
@@ -19,9 +19,16 @@ GROUPS = {
 }
 POWERS = ("rolsuper", "rolcreatedb", "rolcreaterole", "rolreplication", "rolbypassrls")
 GRANTS = """
-    select grantee::regrole::text as role, privilege_type as privilege, is_grantable
-    from pg_class, aclexplode(relacl) where relname = 'products' and grantee <> relowner
+    select concat(
+        privilege_type, ' to ', grantee::regrole,
+        case when is_grantable then ' with grant option' end
+    ) as line
+    from pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner)))
+    where oid = 'public.products'::regclass
 """
+INHERITS = "it inherits from the right group"
+NO_MORE = "it has no powers and no other group"
+NO_OTHER_GRANT = "no other right on products has changed"
 
 
 class OnboardColleague(Task):
@@ -37,6 +44,7 @@ class OnboardColleague(Task):
 
     def prepare(self, desk: Desk) -> None:
         self.before = pgadmin.open_wholesaler(desk, self.tables, "roles")
+        self.grants_before = _grants(desk)
 
     def goal(self) -> str:
         return (
@@ -51,6 +59,8 @@ class OnboardColleague(Task):
         new_row = Find("combobox", state="focused")
         return [
             moves.connect(),
+            # The roles move down the tree while it unfolds above them.
+            wait_for("Wait until the Object Explorer shows {}.", "Tables (3)"),
             *moves.menu("Login/Group Roles", "Create", "Login/Group Role..."),
             write('Type {} in the "Name" field.', self.role, Find("textbox", "Name")),
             moves.tab("Definition", DIALOG),
@@ -75,60 +85,96 @@ class OnboardColleague(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        [role] = postgres.rows(desk, f"select * from pg_roles where rolname = '{self.role}'") or [
-            {}
-        ]
-        groups = (
-            "select roleid::regrole::text as name, inherit_option, admin_option "
-            f"from pg_auth_members where member = to_regrole('{self.role}')"
-        )
+        is_it = f"to_regrole('{self.role}')"
+        wanted = {f"{privilege} to {self.role}" for privilege in self.privileges}
+        grants = cache(partial(_grants, desk))
+
+        @cache
+        def role() -> dict[str, Any]:
+            can = "rolcanlogin and coalesce(rolvaliduntil, 'infinity') > now() as logs_in"
+            query = f"select *, {can} from pg_roles where oid = {is_it}"
+            return next(iter(postgres.typed_rows(desk, query)), {})
+
+        def groups(condition: str) -> set[str]:
+            query = f"select roleid::regrole from pg_auth_members where member = {is_it}"
+            return {row["roleid"] for row in postgres.typed_rows(desk, f"{query} and {condition}")}
+
+        def excess() -> list[str]:
+            others = groups(f"(admin_option or roleid is distinct from to_regrole('{self.group}'))")
+            return [power for power in POWERS if role().get(power)] + sorted(others)
+
         return [
-            Check("the role can log in", role.get("rolcanlogin", False)),
-            Check.equal("it has its limit", expected=self.limit, found=role.get("rolconnlimit")),
-            Check.equal("it has no powers", expected=[], found=[p for p in POWERS if role.get(p)]),
-            same_rows(
-                "it inherits from the right group",
-                expected=[{"name": self.group, "inherit_option": True, "admin_option": False}],
-                found=postgres.rows(desk, groups),
+            Check.equal(
+                "the role can log in",
+                expected=True,
+                found=lambda: role().get("logs_in"),
+                kind="goal",
             ),
-            same_rows(
-                "the grants on products are right",
-                expected=[
-                    {"role": self.role, "privilege": privilege, "is_grantable": False}
-                    for privilege in self.privileges
-                ],
-                found=postgres.rows(desk, GRANTS),
+            Check.equal(
+                "it has its limit",
+                expected=self.limit,
+                found=lambda: role().get("rolconnlimit"),
+                kind="goal",
             ),
-            self.before.unchanged(desk, but=[f"ROLE {self.role}", "ACL public.TABLE products"]),
+            Check.equal(
+                INHERITS,
+                expected={self.group},
+                found=lambda: groups("inherit_option"),
+                kind="goal",
+                weight=2,
+            ),
+            Check.equal(
+                "it has its rights on products",
+                expected=wanted,
+                found=lambda: grants() - self.grants_before,
+                kind="goal",
+                weight=2,
+            ),
+            Check.equal(NO_MORE, expected=[], found=excess, kind="guard"),
+            Check.equal(
+                NO_OTHER_GRANT,
+                expected=set(),
+                found=lambda: (grants() ^ self.grants_before) - wanted,
+                kind="guard",
+            ),
+            self.before.unchanged(
+                desk, but=[f"ROLE {self.role}", "ACL public.TABLE products"], kind="guard"
+            ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        statements = (
+            f"create user {self.role} in role {self.group};"
+            f"alter user {self.role} connection limit {self.limit};"
+            f"comment on role {self.role} is 'A new colleague';"
+            + "".join(f"grant {each} on products to {self.role};" for each in self.privileges)
+        )
+        return [Attempt("uses CREATE USER", apply=partial(postgres.sql, statements=statements))]
 
     def mistakes(self) -> list[Mistake]:
-        privileges = ", ".join(self.privileges)
-
-        def onboard(
-            desk: Desk, inherit: bool = True, grant: str = privileges, to: str = ""
-        ) -> None:
+        def onboard(desk: Desk, inherit: bool = True, then: str = "") -> None:
             postgres.sql(
                 desk,
                 f"create role {self.role} login connection limit {self.limit};"
                 f"grant {self.group} to {self.role} with inherit {inherit};"
-                f"grant {grant} on products to {to or self.role}",
+                f"grant {', '.join(self.privileges)} on products to {self.role}; {then}",
             )
 
-        return [
-            Mistake(
-                "leaves WITH INHERIT unticked",
-                apply=partial(onboard, inherit=False),
-                caught_by="it inherits from the right group",
-            ),
-            Mistake(
-                "grants all privileges",
-                apply=partial(onboard, grant="all"),
-                caught_by="the grants on products are right",
-            ),
-            Mistake(
-                "grants to the whole group",
-                apply=partial(onboard, to=self.group),
-                caught_by="the grants on products are right",
+        more = [
+            ("grants all privileges", f"grant all on products to {self.role}", NO_OTHER_GRANT),
+            ("adds a second group", f"grant sales_editors to {self.role}", NO_MORE),
+            (
+                "makes it the database's owner",
+                f"alter database {postgres.DATABASE} owner to {self.role}",
+                postgres.UNCHANGED,
             ),
         ]
+        unticked = partial(onboard, inherit=False)
+        return [
+            Mistake("leaves WITH INHERIT unticked", apply=unticked, caught_by=INHERITS),
+            *(Mistake(name, apply=partial(onboard, then=s), caught_by=by) for name, s, by in more),
+        ]
+
+
+def _grants(desk: Desk) -> set[str]:
+    return {row["line"] for row in postgres.typed_rows(desk, GRANTS)}

@@ -1,14 +1,18 @@
 import re
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 
 from deskwork.apps import superset
 from deskwork.apps.superset import Chart, courier
+from deskwork.apps.superset.charts import Json
+from deskwork.apps.superset.contents import KEPT, well_formed
 from deskwork.apps.superset.courier_task import CourierTask
-from deskwork.apps.superset.dashboards import chart_rows, value_filters
+from deskwork.apps.superset.dashboards import ValueFilter, value_filters
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
+from deskwork.core.errors import UnreadableError
 from deskwork.core.steps import Find, Step, click, select, wait_for, write
-from deskwork.core.task import Mistake
+from deskwork.core.task import Attempt, Mistake
 
 TITLE = "Depot operations"
 SPARED = "Company total"
@@ -19,6 +23,7 @@ CHARTS = [
 ]
 LINKED = "Depot depends on Region"
 SCOPE = "both reach the right charts"
+DEPOT = "Depot offers the depots, and starts empty"
 
 
 class AddLinkedFilters(CourierTask):
@@ -79,40 +84,84 @@ class AddLinkedFilters(CourierTask):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        now = superset.Contents.of(desk)
-        dashboard = now.get("dashboard", TITLE)
-        filters = value_filters(dashboard)
-        chosen = [{"col": "region", "op": "IN", "val": [self.region]}]
+        @cache
+        def filters() -> list[ValueFilter]:
+            with well_formed("a filter"):
+                return value_filters(superset.Contents.of(desk).get("dashboard", TITLE))
+
+        def named(name: str) -> ValueFilter:
+            for one in filters():
+                if one.name == name:
+                    return one
+            raise UnreadableError(f'the dashboard has no filter named "{name}"')
+
+        def setup(name: str) -> tuple[object, ...]:
+            one = named(name)
+            # A required filter that starts empty keeps the charts from loading.
+            blocks = ["required"] * (one.is_required and not one.chosen)
+            return one.dataset, one.column, one.default, one.chosen, [*one.limits, *blocks]
+
+        def goal(name: str, expected: object, found: Callable[[], object]) -> Check:
+            return Check.equal(name, expected=expected, found=found, kind="goal")
+
+        condition = {"col": "region", "op": "IN", "val": [self.region]}
+        region: object = (self.dataset, "region", [condition], [self.region], [])
+        both, reached = ("Region", "Depot"), set(self.names) - {SPARED}
         return [
-            Check.equal(
-                "it has those two filters, with those columns and first values",
-                expected=[("Depot", "depot", []), ("Region", "region", chosen)],
-                found=[(one.name, one.column, one.default) for one in filters],
+            goal(
+                "Region offers the regions, and starts at its own", region, partial(setup, "Region")
             ),
-            Check.equal(LINKED, expected=[["Region"], []], found=[one.parents for one in filters]),
-            Check.equal(
-                SCOPE,
-                expected=[set(self.names) - {SPARED}] * 2,
-                found=[one.charts for one in filters],
+            goal(DEPOT, (self.dataset, "depot", [], [], []), partial(setup, "Depot")),
+            goal(LINKED, [[], ["Region"]], lambda: [named(name).parents for name in both]),
+            goal(SCOPE, [reached, reached], lambda: [named(name).charts for name in both]),
+            Check.that(
+                "it has no third filter",
+                lambda names: len(names) <= len(both),
+                expected="two filters at most",
+                found=lambda: [one.name for one in filters()],
+                kind="guard",
             ),
-            Check.equal(
-                "its charts are in place", expected=[self.names], found=chart_rows(dashboard)
-            ),
-            Check("it is still published", dashboard.details["published"]),
-            *self.rest_is_unchanged(desk, now, but=f"dashboard {TITLE}"),
+            *self.guards(desk, but=[f"dashboard {TITLE}/native_filter_configuration"]),
         ]
 
-    def add(self, desk: Desk, *, linked: bool = True, depot_spares: bool = True) -> None:
+    def add(
+        self, desk: Desk, *, linked: bool = True, depot_spares: bool = True, **controls: bool
+    ) -> None:
+        superset.set_filters(desk, self.dashboard, self.filters(linked, depot_spares, **controls))
+
+    def filters(
+        self, linked: bool = True, depot_spares: bool = True, **controls: bool
+    ) -> list[Json]:
         spared = [self.ids[SPARED]]
         region = superset.value_filter("Region", self.dataset, "region", [self.region], spared)
         depot = superset.value_filter("Depot", self.dataset, "depot", [], spared * depot_spares)
         depot["cascadeParentIds"] = [region["id"]] * linked
-        superset.set_filters(desk, self.dashboard, [region, depot])
+        depot["controlValues"] |= controls
+        return [region, depot]
+
+    def alternatives(self) -> list[Attempt]:
+        def by_listing(desk: Desk) -> None:
+            reached = [f"CHART-{chart}" for name, chart in self.ids.items() if name != SPARED]
+            scope = {"scope": {"rootPath": reached, "excluded": []}}
+            filters = [one | scope for one in reversed(self.filters(multiSelect=False))]
+            superset.set_filters(desk, self.dashboard, filters)
+
+        return [Attempt("lists the charts to reach, and puts Depot first", apply=by_listing)]
 
     def mistakes(self) -> list[Mistake]:
+        def restyle(desk: Desk) -> None:
+            self.add(desk)
+            superset.call(desk, f"dashboard/{self.dashboard}", {"css": "* {color: red}"}, "PUT")
+
         return [
             Mistake("does not link them", apply=partial(self.add, linked=False), caught_by=LINKED),
             Mistake(
                 "scopes only one", apply=partial(self.add, depot_spares=False), caught_by=SCOPE
             ),
+            Mistake(
+                "lets Depot choose its first value",
+                apply=partial(self.add, defaultToFirstItem=True),
+                caught_by=DEPOT,
+            ),
+            Mistake("also restyles the dashboard", apply=restyle, caught_by=KEPT),
         ]

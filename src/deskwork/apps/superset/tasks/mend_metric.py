@@ -2,9 +2,10 @@ from functools import partial
 
 from deskwork.apps import superset
 from deskwork.apps.superset import Chart, courier, moves
+from deskwork.apps.superset.contents import KEPT
 from deskwork.apps.superset.courier_task import CourierTask
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, write
 from deskwork.core.task import Attempt, Mistake
 
@@ -32,7 +33,7 @@ class MendMetric(CourierTask):
             f'The Superset chart "{CHART}" shows 0 for every depot. Mend the saved metric that it '
             "uses. The metric should be a share from 0 to 1, not rounded: of the shipments whose "
             "status is delivered, those that took no longer than promised, with "
-            f"{self.grace * 24} hours of grace. Change nothing else, not even the chart."
+            f"{self.grace * 24} hours of grace. Add or change nothing else, not even the chart."
         )
 
     def steps(self) -> list[Step]:
@@ -64,22 +65,21 @@ class MendMetric(CourierTask):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        now, other = superset.Contents.of(desk), self.other_data()
-        by_service = superset.query(desk, self.dataset, ["service"], [METRIC])
+        other = self.other_data()
+        by = partial(superset.query, desk, self.dataset, metrics=[METRIC])
+        same = partial(superset.same_values, places=6, strict=True, kind="goal")
         return [
-            superset.same_values(
+            same(
                 RIGHT,
                 expected=self.rates(self.data, "depot"),
-                found=superset.chart_data(desk, self.chart),
-                places=6,
+                found=lambda: superset.chart_data(desk, self.chart),
             ),
-            superset.same_values(
+            same(
                 "the metric is right by service, on other data",
                 expected=self.rates(other, "service"),
-                found=other.rerun(desk, by_service),
-                places=6,
+                found=lambda: other.rerun(desk, by(["service"])),
             ),
-            *self.rest_is_unchanged(desk, now, but=f"dataset shipments/metrics/{METRIC}"),
+            *self.guards(desk, but=[f"dataset shipments/metrics/{METRIC}"]),
         ]
 
     def define(self, desk: Desk, expression: str) -> None:
@@ -89,10 +89,21 @@ class MendMetric(CourierTask):
         wrong = {
             "still divides whole numbers": f"{self.hits} / SUM(status = 'delivered')",
             "counts returned shipments too": f"AVG({self.in_time})",
+            "leaves out the last day of grace": (
+                f"AVG(CASE WHEN status = 'delivered' THEN {self.in_time.replace('<=', '<')} END)"
+            ),
         }
+
+        def beside_it(desk: Desk) -> None:
+            right = f"1.0 * {self.hits} / SUM(status = 'delivered')"
+            superset.set_metrics(desk, self.dataset, {METRIC: right, f"{METRIC}_2": right})
+
         return [
-            Mistake(name, apply=partial(self.define, expression=expression), caught_by=RIGHT)
-            for name, expression in wrong.items()
+            *(
+                Mistake(n, apply=partial(self.define, expression=e), caught_by=RIGHT)
+                for n, e in wrong.items()
+            ),
+            Mistake("leaves a second metric", apply=beside_it, caught_by=KEPT),
         ]
 
     def alternatives(self) -> list[Attempt]:

@@ -1,16 +1,18 @@
-from functools import partial
+from functools import cache, partial
 
 from deskwork.apps import superset
 from deskwork.apps.superset import access, courier, moves
 from deskwork.apps.superset.courier_task import CourierTask
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, select, wait_for, write
 from deskwork.core.task import Attempt, Mistake
 
 PARTNER, STAFF = "Ines Duarte", "Tom Okafor"
 LIMITED = "a user with the role sees only those shipments"
 FREE = "a user without the role still sees all"
+ELSEWHERE = "the same holds on other data"
+NARROW = "every rule binds just that role and that dataset"
 
 
 class RestrictRows(CourierTask):
@@ -34,7 +36,9 @@ class RestrictRows(CourierTask):
             f'People with the Superset role "{self.role}" work for a subcontractor, and can read '
             "all of the dataset shipments. See to it that they get only its rows for the region "
             f"{self.region}, and none for the service {self.service}. Everyone else must still "
-            "get every row. Do not change any role, user or dataset."
+            "get every row, whatever roles are made later, and the limit must hold for new "
+            "shipments too. Do not change any role, user or dataset, and add only what the limit "
+            "needs."
         )
 
     def steps(self) -> list[Step]:
@@ -50,20 +54,43 @@ class RestrictRows(CourierTask):
             wait_for("Wait for the message {}.", "Rule added", fleeting=True),
         ]
 
-    def check(self, desk: Desk) -> list[Check]:
-        def sees(name: str, person: str, shipments: list[courier.Record]) -> Check:
-            found = superset.query(
-                desk, self.dataset, ["shipment_id"], user=access.username(person)
-            )
-            expected = [[sent["shipment_id"]] for sent in shipments]
-            return superset.same_values(name, expected=expected, found=found)
+    def allowed(self, data: courier.Warehouse) -> list[list[int]]:
+        local = courier.grouped(data.shipments, "region")[self.region]
+        return [[sent["shipment_id"]] for sent in local if sent["service"] != self.service]
 
-        local = courier.grouped(self.data.shipments, "region")[self.region]
+    def check(self, desk: Desk) -> list[Check]:
+        @cache
+        def seen_by(person: str) -> superset.Result:
+            return superset.query(desk, self.dataset, ["shipment_id"], user=access.username(person))
+
+        def too_wide() -> list[str]:
+            narrow = ("Regular", [str(self.partners)], [str(self.dataset)])
+            return [
+                rule.name
+                for rule in superset.Contents.of(desk).items
+                if rule.kind == "rule"
+                and (rule.details["type"], [*rule.details["roles"]], [*rule.details["datasets"]])
+                != narrow
+            ]
+
+        other, same = self.other_data(), partial(superset.same_values, strict=True)
+        every = [[sent["shipment_id"]] for sent in self.data.shipments]
         return [
-            sees(LIMITED, PARTNER, [sent for sent in local if sent["service"] != self.service]),
-            sees(FREE, STAFF, self.data.shipments),
-            sees("the admin still sees all", "admin", self.data.shipments),
-            *self.rest_is_unchanged(desk, superset.Contents.of(desk)),
+            same(
+                LIMITED,
+                expected=self.allowed(self.data),
+                found=lambda: seen_by(PARTNER),
+                kind="goal",
+            ),
+            same(
+                ELSEWHERE,
+                expected=self.allowed(other),
+                found=lambda: other.rerun(desk, seen_by(PARTNER)),
+                kind="goal",
+            ),
+            same(FREE, expected=every, found=lambda: seen_by(STAFF), kind="guard"),
+            Check.equal(NARROW, expected=[], found=too_wide, kind="guard"),
+            *self.guards(desk, but=["rule *"]),
         ]
 
     def add(self, desk: Desk, clauses: list[str], kind: str = "Regular") -> None:
@@ -71,11 +98,24 @@ class RestrictRows(CourierTask):
             access.add_rule(desk, f"Rule {number}", self.dataset, self.partners, clause, kind)
 
     def mistakes(self) -> list[Mistake]:
+        def spare_the_others(desk: Desk) -> None:
+            spared = [self.before.get("role", name).id for name in ("Admin", "Finance")]
+            rule = {"name": "Others", "filter_type": "Base", "clause": self.clause}
+            superset.call(
+                desk, "rowlevelsecurity/", {**rule, "tables": [self.dataset], "roles": spared}
+            )
+
         either = partial(self.add, clauses=[self.clause.replace("AND", "OR")])
         base = partial(self.add, clauses=[self.clause], kind="Base")
+        ids = ", ".join(str(number) for [number] in self.allowed(self.data))
+        listed = partial(self.add, clauses=[f"shipment_id IN ({ids})"])
         return [
             Mistake("joins the conditions with OR", apply=either, caught_by=LIMITED),
             Mistake("makes it a base rule", apply=base, caught_by=FREE),
+            Mistake("lists today's shipments", apply=listed, caught_by=ELSEWHERE),
+            Mistake(
+                "binds all but today's other readers", apply=spare_the_others, caught_by=NARROW
+            ),
         ]
 
     def alternatives(self) -> list[Attempt]:
