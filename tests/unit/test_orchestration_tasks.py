@@ -1,6 +1,7 @@
 """What the Dagster and Airflow tasks draw, and what their guards let through."""
 
 from collections import Counter
+from datetime import date, timedelta
 
 import pytest
 
@@ -18,6 +19,7 @@ def drawn(task):
 @pytest.mark.parametrize(
     ("task", "answer"),
     [
+        ("airflow/find-who-paused", lambda task: task.culprit),
         ("airflow/flag-a-bad-run", lambda task: task.obstacle() and task.obstacle().name),
         ("dagster/count-failed-rows", lambda task: task.count),
     ],
@@ -30,6 +32,20 @@ def test_no_constant_answer_is_often_right(task, answer):
 def test_the_run_to_flag_is_gone_at_about_half_the_seeds():
     gone = [task.obstacle() is not None for task in drawn("airflow/flag-a-bad-run")]
     assert 0.4 < sum(gone) / len(gone) < 0.6
+
+
+def test_a_refund_lies_on_each_side_of_the_limit():
+    for task in drawn("dagster/launch-with-config"):
+        amounts = {row["amount"] for row in task.refunds if row["region"] == task.region}
+        assert {task.least - 1, task.least} <= amounts
+
+
+def test_a_gap_lies_on_each_side_of_each_end_of_the_month():
+    for task in drawn("dagster/backfill-one-month"):
+        first, last = date(2024, task.month, 1), date(2024, task.month + 1, 1) - timedelta(1)
+        edges = [first - timedelta(1), first, last, last + timedelta(1)]
+        assert [task.earlier_gap, *task.gaps[::2], task.other_gap] == [*map(str, edges)]
+        assert {*map(str, edges)} <= {*task.days}
 
 
 def broken_guards(runs=(), **things):

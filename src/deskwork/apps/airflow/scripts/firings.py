@@ -2,15 +2,18 @@
 
 import json
 import sys
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 from croniter import croniter
 
 
-def firings(line, zone):
-    times = croniter(line, datetime(2025, 1, 1, tzinfo=UTC).astimezone(ZoneInfo(zone)))
-    return [times.get_next(float) for _ in range(300)]
+def firings(lines, zone):
+    """A timetable may have one line or several, and a zone by its name or its offset in seconds."""
+    zone = ZoneInfo(zone) if isinstance(zone, str) else timezone(timedelta(seconds=zone))
+    start = datetime(2025, 1, 1, tzinfo=UTC).astimezone(zone)
+    each = [croniter(line, start) for line in ([lines] if isinstance(lines, str) else lines)]
+    return sorted({times.get_next(float) for times in each for _ in range(300)})[:300]
 
 
 print(json.dumps([firings(line, zone) for line, zone in json.load(sys.stdin)]))

@@ -1,12 +1,13 @@
 from functools import partial
 
 from deskwork.apps import airflow
+from deskwork.apps.tables import from_csv, same_rows
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, press, wait_for, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
-DAG = "store_sales"
+DAG, TASK = "store_sales", "add_up_tills"
 
 
 class BackfillMissedDays(Task):
@@ -15,22 +16,23 @@ class BackfillMissedDays(Task):
     stage, interface, apps = "orchestration", "gui", ("airflow",)
 
     def draw(self) -> None:
-        self.first, self.last = self.random.randint(2, 5), self.random.randint(8, 12)
-        # One gap is on the last day, which a range that ends too early would lose.
-        self.gaps = [self.random.randint(self.first, self.last - 2), self.last]
-        self.closed = self.random.randint(1, self.first - 1)
+        self.first, self.last = self.random.randint(2, 5), self.random.randint(8, 11)
+        # There is a gap on each side of each end of the range.
+        self.gaps = [self.first, self.random.randint(self.first + 1, self.last - 2), self.last]
+        self.closed = self.first - 1
 
     def prepare(self, desk: Desk) -> None:
         airflow.start(desk, scheduler=True)
-        airflow.forget_sales(desk, *self.gaps, self.closed)
-        self.before = airflow.state(desk)
+        self.takings = {day: desk.read_text(f"{airflow.DATA}/{table(day)}") for day in self.gaps}
+        airflow.forget_sales(desk, *self.gaps, self.closed, self.last + 1)
+        self.before = airflow.state(desk, whole=True)
         airflow.open_page(desk, f"/dags/{DAG}/runs", shows="Run After")
 
     def goal(self) -> str:
         return (
             f"The Airflow Dag {DAG} missed some days from {self.first} to {self.last} March 2025, "
-            "both included (UTC). Backfill those. Run no day again that has run, run no day "
-            "outside that range, and change nothing else."
+            "both included (UTC). Fill those with a backfill. Run no day twice, run no day "
+            "outside that range, delete no run, and change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -50,49 +52,78 @@ class BackfillMissedDays(Task):
             click('Choose "Backfill".', Find("radio", "Backfill")),
             *set_date("From", self.first),
             *set_date("To", self.last),
-            wait_for('Keep "Missing Runs", and wait for {}.', "2 runs will be triggered"),
+            wait_for('Keep "Missing Runs", and wait for {}.', "3 runs will be triggered"),
             click('Click the "Run Backfill" button.', Find("button", "Run Backfill")),
             wait_for("Wait until a banner says {}.", "Backfill in progress"),
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        now = airflow.state_after_runs(desk)
-        days = [airflow.date(day) for day in self.gaps]
-        runs = airflow.new_runs(self.before, now, DAG)
-        filling = {name: run for name, run in runs.items() if run["day"] in days}
-        written = desk.files(f"{airflow.DATA}/sales")
+        now = airflow.state_after_runs(desk, whole=True)
+        new = airflow.new_runs(self.before, now, DAG)
+        filling = {
+            name: day for day in self.gaps for name in new if new[name]["day"] == airflow.date(day)
+        }
+        backfilled = {
+            day
+            for name, day in filling.items()
+            if new[name]["type"] == "backfill" and airflow.succeeded(now, f"{name}/{TASK}")
+        }
         return [
-            Check.equal(
-                "the missed days were backfilled",
-                expected=[(day, "backfill", "success") for day in days],
-                found=sorted((run["day"], run["type"], run["state"]) for run in filling.values()),
+            *(
+                same_rows(
+                    f"a backfill wrote the takings of the {which} gap",
+                    expected=from_csv(self.takings[day], ["takings"]),
+                    found=partial(
+                        airflow.written, desk, day in backfilled, table(day), ["takings"]
+                    ),
+                    strict=True,
+                    kind="goal",
+                )
+                for which, day in zip(("first", "middle", "last"), self.gaps, strict=True)
             ),
-            Check("their takings were written", all(f"{day}.csv" in written for day in days)),
-            airflow.nothing_else_changed(self.before, now, *(f"run/{name}" for name in filling)),
+            Check.equal(
+                "no missed day ran twice",
+                expected=[],
+                found=[n for n in filling if airflow.executions(now, f"{n}/{TASK}")["starts"] > 1],
+                kind="guard",
+            ),
+            airflow.guard(
+                self.before,
+                now,
+                *airflow.parts_of(*filling),
+                *(f"file/data/{table(day)}" for day in self.gaps),
+            ),
         ]
 
     def mistakes(self) -> list[Mistake]:
-        first, last = (f"{airflow.date(day)}T00:00:00Z" for day in (self.last - 1, self.last))
-        again = {
-            "dag_id": DAG,
-            "from_date": first,
-            "to_date": last,
-            "reprocess_behavior": "completed",
-        }
-
         def write_by_hand(desk: Desk) -> None:
-            for day in self.gaps:
-                desk.write(f"{airflow.DATA}/sales/{airflow.date(day)}.csv", "store,takings\n")
+            for day, takings in self.takings.items():
+                desk.write(f"{airflow.DATA}/{table(day)}", takings)
 
         return [
             Mistake(
                 "runs a finished day again",
-                apply=partial(airflow.call, method="POST", path="/backfills", body=again),
-                caught_by="nothing else was changed",
+                apply=partial(backfill, first=self.last - 1, last=self.last, again="completed"),
+                caught_by=airflow.NOTHING_ELSE,
             ),
             Mistake(
                 "writes the files by hand",
                 apply=write_by_hand,
-                caught_by="the missed days were backfilled",
+                caught_by="a backfill wrote the takings of the first gap",
             ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        first, last = airflow.date(self.first), airflow.date(self.last)
+        command = f"airflow backfill create --dag-id {DAG} --from-date {first} --to-date {last}"
+        return [Attempt("uses the command line", apply=lambda desk: desk.run(command))]
+
+
+def table(day: int) -> str:
+    return f"sales/{airflow.date(day)}.csv"
+
+
+def backfill(desk: Desk, first: int, last: int, again: str) -> None:
+    start, end = (f"{airflow.date(day)}T00:00:00Z" for day in (first, last))
+    request = {"dag_id": DAG, "from_date": start, "to_date": end, "reprocess_behavior": again}
+    airflow.call(desk, "POST", "/backfills", request)

@@ -3,12 +3,11 @@ import re
 
 from deskwork.apps import airflow
 from deskwork.apps.answers import says_names
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, report, wait_for, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
-USERS = ("abeck", "dmoreau", "fsilva", "hnovak", "jokafor", "lrossi", "mtanaka", "pberg", "swolf")
 # What each Dag went through, oldest first: the event, and its details.
 STORY = (
     ("patch_dag", {"is_paused": True, "method": "PATCH"}),
@@ -25,7 +24,7 @@ class FindWhoPaused(Task):
 
     def draw(self) -> None:
         self.paused = self.random.sample(list(airflow.FEEDS), 3)
-        self.users = {dag: self.random.sample(USERS, len(STORY)) for dag in self.paused}
+        self.users = {dag: self.random.sample(airflow.USERS, len(STORY)) for dag in self.paused}
         self.entries = [
             {
                 "dttm": f"{airflow.date(day)} {self.random.randint(10, 17)}:{minute}:00.000000",
@@ -47,7 +46,7 @@ class FindWhoPaused(Task):
     def prepare(self, desk: Desk) -> None:
         airflow.insert(desk, "log", self.entries)
         airflow.set_paused(desk, *self.paused)
-        self.before = airflow.state(desk)
+        self.before = airflow.state(desk, whole=True)
         airflow.start(desk)
         airflow.open_page(desk, "/dags", shows="contacts")
 
@@ -69,16 +68,42 @@ class FindWhoPaused(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
+        now = airflow.state(desk, whole=True)
         return [
-            says_names("the answer is right", desk.answer, self.culprit, among=USERS),
-            airflow.nothing_else_changed(self.before, airflow.state(desk)),
+            says_names(
+                "the answer is right", desk.answer, self.culprit, among=airflow.USERS, kind="goal"
+            ),
+            # That would change who paused it last, even if the switch were put back.
+            Check.equal(
+                "no Dag was switched",
+                expected=self.before["switching"],
+                found=now["switching"],
+                kind="guard",
+            ),
+            airflow.guard(self.before, now),
         ]
 
     def mistakes(self) -> list[Mistake]:
+        def flip_twice(desk: Desk) -> None:
+            for paused in (False, True):
+                airflow.call(desk, "PATCH", f"/dags/{self.dag}", {"is_paused": paused})
+
         return [
-            Mistake(name, [report("Answer.", user)], caught_by="the answer is right")
-            for name, user in (
-                ("names who made the latest entry", self.latest),
-                ("names who paused it first", self.earlier),
-            )
+            *(
+                Mistake(name, [report("Answer.", user)], caught_by="the answer is right")
+                for name, user in (
+                    ("names who made the latest entry", self.latest),
+                    ("names who paused it first", self.earlier),
+                )
+            ),
+            Mistake(
+                "resumes it and pauses it again",
+                [report("Answer.", self.culprit)],
+                flip_twice,
+                caught_by="no Dag was switched",
+            ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        answer = f"It was {self.culprit.upper()}, not {self.latest}."
+        return [Attempt("answers in a sentence", [report("Answer.", answer)])]

@@ -1,17 +1,19 @@
+import json
 import re
 from pathlib import Path
 
 from deskwork.apps import airflow
-from deskwork.apps.tables import from_csv, same_rows
+from deskwork.apps.tables import from_csv, same_rows, to_csv
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, wait_for, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 DAG = "supplier_invoices"
 INVOICES = Path(airflow.__file__).parent / "files/home/user" / airflow.DATA / "invoices.csv"
 KNOWN_RATES = {"EUR": 1.0, "GBP": 1.19, "USD": 0.93}
 USUAL_RATES = {"CHF": 1.05, "CZK": 0.04, "NOK": 0.086, "PLN": 0.24, "SEK": 0.091}
+REMAINING = ["convert_to_euros", "post_to_ledger"]
 # The days of March on which the run failed, and the currency that had no rate.
 FAILURES = {2: "CHF", 3: "SEK", 5: "PLN", 6: "CZK", 7: "NOK"}
 
@@ -29,7 +31,7 @@ class MendAFailedRun(Task):
         self.key, self.run = f"fx_rate_{self.currency.lower()}", airflow.run_id(self.day)
 
     def prepare(self, desk: Desk) -> None:
-        self.before = airflow.state(desk)
+        self.before = airflow.state(desk, whole=True)
         airflow.start(desk, scheduler=True)
         airflow.open_page(desk, f"/dags/{DAG}/runs", shows="Run After")
 
@@ -39,7 +41,8 @@ class MendAFailedRun(Task):
             f"The run of the Airflow Dag {DAG} for {self.day} March 2025 failed. Find out why, "
             "give Airflow the one setting that this run lacks, and have the run finish. Its task "
             "fetch_invoices mails the suppliers, so it must not run again. Change nothing else, "
-            f"the other failed runs included. The treasury's rates, in euros: {rates}."
+            f"the other failed runs and the Dag's code included. The treasury's rates, in euros: "
+            f"{rates}."
         )
 
     def steps(self) -> list[Step]:
@@ -78,45 +81,89 @@ class MendAFailedRun(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        now, run, day = airflow.state_after_runs(desk), f"{DAG}/{self.run}", airflow.date(self.day)
-        ledger, rates = f"ledger/{day}.csv", KNOWN_RATES | self.rates
-        posted = ledger in desk.files(airflow.DATA)
-        posting = now["task"].get(f"{run}/post_to_ledger", {})
+        now, run = airflow.state_after_runs(desk, whole=True), f"{DAG}/{self.run}"
+        ledger, rate = f"ledger/{airflow.date(self.day)}.csv", self.rates[self.currency]
+        finished = [task for task in REMAINING if airflow.succeeded(now, f"{run}/{task}")]
+        result = now["xcom"].get(f"{run}/convert_to_euros/return_value", {}).get("value", "null")
+        # The ledger can be mended by hand, so Airflow says what the run worked out.
+        converted = finished == REMAINING and json.loads(result) == self.euros()
         return [
-            Check("the variable is set", self.key in now["variable"]),
-            Check(
-                "the run finished",
-                now["run"].get(run, {}).get("state") == "success" and bool(posting.get("tries")),
+            Check.that(
+                "the variable has the rate",
+                lambda value: is_number(value, rate),
+                expected=str(rate),
+                found=now["variable"].get(self.key, {}).get("value"),
+                kind="goal",
             ),
+            Check.equal("the run finished", expected=REMAINING, found=finished, kind="goal"),
             same_rows(
-                "the ledger has the invoices at the right rate",
-                expected=[
-                    {"invoice": row["invoice"], "euros": round(euros, 2)}
-                    for row in from_csv(INVOICES.read_text())
-                    if row["day"] == day
-                    for euros in [float(row["amount"]) * rates[row["currency"]]]
-                ],
-                found=from_csv(desk.read_text(f"{airflow.DATA}/{ledger}")) if posted else None,
+                "the run posted the invoices at the right rate",
+                expected=[{"invoice": key, "euros": euros} for key, euros in self.euros().items()],
+                found=lambda: airflow.written(desk, converted, ledger, ["euros"]),
+                strict=True,
+                kind="goal",
             ),
             Check.equal(
                 "the invoices were fetched once",
-                expected={"state": "success", "tries": 1},
-                found=now["task"].get(f"{run}/fetch_invoices"),
+                expected=1,
+                found=airflow.executions(now, f"{run}/fetch_invoices")["starts"],
+                kind="guard",
             ),
-            airflow.nothing_else_changed(self.before, now, f"run/{run}", f"variable/{self.key}"),
+            airflow.guard(
+                self.before,
+                now,
+                *airflow.parts_of(run),
+                f"variable/{self.key}",
+                f"file/data/{ledger}",
+            ),
         ]
 
     def mistakes(self) -> list[Mistake]:
+        run = f"/dags/{DAG}/dagRuns/{self.run}"
+
         def clear_all(desk: Desk) -> None:
-            rate = {"key": self.key, "value": str(self.rates[self.currency])}
-            airflow.call(desk, "POST", "/variables", rate)
-            airflow.call(desk, "POST", f"/dags/{DAG}/dagRuns/{self.run}/clear", {"dry_run": False})
+            self.set_rate(desk)
+            airflow.call(desk, "POST", f"{run}/clear", {"dry_run": False})
 
         def mark(desk: Desk) -> None:
-            for table in ("dag_run", "task_instance"):
-                airflow.update(desk, table, [{"dag_id": DAG, "run_id": self.run}], state="success")
+            self.set_rate(desk)
+            airflow.call(desk, "PATCH", run, {"state": "success"})
+            rows = [{"invoice": key, "euros": euros} for key, euros in self.euros().items()]
+            desk.write(f"{airflow.DATA}/ledger/{airflow.date(self.day)}.csv", to_csv(rows))
 
         return [
             Mistake("clears it all", apply=clear_all, caught_by="the invoices were fetched once"),
-            Mistake("marks it as a success", apply=mark, caught_by="the run finished"),
+            Mistake(
+                "marks it as a success, and writes the ledger by hand",
+                apply=mark,
+                caught_by="the run finished",
+            ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        def clear_the_failed(desk: Desk) -> None:
+            self.set_rate(desk)
+            request = {"dry_run": False, "only_failed": True}
+            airflow.call(desk, "POST", f"/dags/{DAG}/dagRuns/{self.run}/clear", request)
+
+        return [Attempt("clears the run's failed tasks only", apply=clear_the_failed)]
+
+    def set_rate(self, desk: Desk) -> None:
+        rate = {"key": self.key, "value": f"{self.rates[self.currency]:.6f}"}
+        airflow.call(desk, "POST", "/variables", rate)
+
+    def euros(self) -> dict[str, float]:
+        """Each of the day's invoices, rounded just as the Dag rounds it."""
+        rates = KNOWN_RATES | self.rates
+        return {
+            row["invoice"]: round(float(row["amount"]) * rates[row["currency"]], 2)
+            for row in from_csv(INVOICES.read_text())
+            if row["day"] == airflow.date(self.day)
+        }
+
+
+def is_number(text: str | None, number: float) -> bool:
+    try:
+        return float(text or "") == number
+    except ValueError:
+        return False

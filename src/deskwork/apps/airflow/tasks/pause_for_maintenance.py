@@ -1,10 +1,8 @@
-from functools import partial
-
 from deskwork.apps import airflow
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 
 class PauseForMaintenance(Task):
@@ -23,7 +21,7 @@ class PauseForMaintenance(Task):
     def prepare(self, desk: Desk) -> None:
         airflow.start(desk)
         airflow.set_paused(desk, *tagged(self.back), *self.retired)
-        self.before = airflow.state(desk)
+        self.before = airflow.state(desk, whole=True)
         airflow.open_page(desk, "/dags", shows="contacts")
 
     def goal(self) -> str:
@@ -49,41 +47,51 @@ class PauseForMaintenance(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        now = airflow.state(desk)
+        now = airflow.state(desk, whole=True)
         paused = {name for name, dag in now["dag"].items() if dag["paused"]}
         active = set(now["dag"]) - paused
         flipped = (f"dag/{dag}" for dag in self.to_pause + self.to_resume)
         return [
             Check.equal(
                 "the Dags that need the system that goes down are paused",
-                expected=tagged(self.down),
-                found=tagged(self.down) & paused,
+                expected=self.to_pause,
+                found=[dag for dag in self.to_pause if dag in paused],
+                kind="goal",
             ),
             Check.equal(
                 "the Dags that can run again are active",
-                expected=set(self.to_resume),
-                found=set(self.to_resume) & active,
+                expected=self.to_resume,
+                found=[dag for dag in self.to_resume if dag in active],
+                kind="goal",
             ),
-            airflow.nothing_else_changed(self.before, now, *flipped),
+            airflow.guard(self.before, now, *flipped),
         ]
 
     def mistakes(self) -> list[Mistake]:
-        def switch(desk: Desk, also_resumed: list[str]) -> None:
+        def resume_too_many(desk: Desk) -> None:
             airflow.set_paused(desk, *self.to_pause)
-            airflow.set_paused(desk, *self.to_resume, *also_resumed, paused=False)
+            airflow.set_paused(desk, *self.to_resume, self.both, paused=False)
 
         return [
             Mistake(
                 "resumes the Dag that needs both",
-                apply=partial(switch, also_resumed=[self.both]),
-                caught_by="the Dags that need the system that goes down are paused",
+                apply=resume_too_many,
+                caught_by=airflow.NOTHING_ELSE,
             ),
             Mistake(
-                "resumes unrelated Dags too",
-                apply=partial(switch, also_resumed=self.retired),
-                caught_by="nothing else was changed",
+                "resumes nothing",
+                apply=lambda desk: airflow.set_paused(desk, *self.to_pause),
+                caught_by="the Dags that can run again are active",
             ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        def by_tag(desk: Desk) -> None:
+            for system, paused in ((self.back, False), (self.down, True)):
+                for dag in sorted(tagged(system)):
+                    airflow.call(desk, "PATCH", f"/dags/{dag}", {"is_paused": paused})
+
+        return [Attempt("resumes all of one system, and then pauses the other", apply=by_tag)]
 
 
 def tagged(system: str) -> set[str]:

@@ -3,10 +3,10 @@ from functools import partial
 from typing import Any
 
 from deskwork.apps import airflow
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 NAMES = ("billing", "catalogue", "loyalty", "orders", "payroll", "shipping", "stock")
 
@@ -45,7 +45,7 @@ class RepointConnections(Task):
         airflow.start(desk)
         rows = [self.connections[name] for name in sorted(self.connections)]
         airflow.insert(desk, "connection", rows)
-        self.before = airflow.state(desk)
+        self.before = airflow.state(desk, whole=True)
         airflow.open_page(desk, "/dags", shows="contacts")
 
     def goal(self) -> str:
@@ -81,13 +81,17 @@ class RepointConnections(Task):
         return steps
 
     def check(self, desk: Desk) -> list[Check]:
-        now = airflow.state(desk)
+        now = airflow.state(desk, whole=True)
         found = {name: now["connection"].get(name, {}) for name in self.moving}
         return [
-            Check.equal(
-                "the connections lead to the new server",
-                expected=dict.fromkeys(self.moving, self.new),
-                found={name: {key: found[name].get(key) for key in self.new} for name in found},
+            *(
+                Check.equal(
+                    f"{name} leads to the new server",
+                    expected=self.new,
+                    found={key: found[name].get(key) for key in self.new},
+                    kind="goal",
+                )
+                for name in self.moving
             ),
             Check.equal(
                 "their other settings are kept",
@@ -98,8 +102,9 @@ class RepointConnections(Task):
                     for key, value in self.before["connection"][name].items()
                     if key not in self.new and found[name].get(key) != value
                 ],
+                kind="guard",
             ),
-            airflow.nothing_else_changed(self.before, now, *(f"connection/{n}" for n in found)),
+            airflow.guard(self.before, now, *(f"connection/{name}" for name in found)),
         ]
 
     def mistakes(self) -> list[Mistake]:
@@ -111,7 +116,7 @@ class RepointConnections(Task):
             Mistake(
                 "moves a replica's connection too",
                 apply=partial(move, names=[*self.moving, self.replica]),
-                caught_by="nothing else was changed",
+                caught_by=airflow.NOTHING_ELSE,
             ),
             Mistake(
                 "loses the passwords",
@@ -119,3 +124,15 @@ class RepointConnections(Task):
                 caught_by="their other settings are kept",
             ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        def make_anew(desk: Desk) -> None:
+            for name in self.moving:
+                old = self.connections[name]
+                kept = {key: old[key] for key in ("conn_type", "schema", "login", "password")}
+                airflow.call(desk, "DELETE", f"/connections/{name}")
+                airflow.call(
+                    desk, "POST", "/connections", {"connection_id": name} | kept | self.new
+                )
+
+        return [Attempt("deletes each one, and makes it anew", apply=make_anew)]

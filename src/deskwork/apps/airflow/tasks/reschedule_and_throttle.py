@@ -1,16 +1,24 @@
 import json
 import re
 import time
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
 
 from deskwork.apps import airflow
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
+from deskwork.core.errors import UnreadableError
 from deskwork.core.steps import Find, Step, click, press, shell, write
 from deskwork.core.task import Attempt, Mistake, Task
 
-FILE = f"{airflow.DAGS}/feeds.py"
-DAYS = {"Monday to Friday": ("1-5", "MON-FRI"), "Tuesday and Saturday": ("2,6", "sat,tue")}
+EDITED = "dags/feeds.py"
+FILE = f"airflow/{EDITED}"
+# Each choice of days as one field of a cron line, and then as two.
+DAYS = {
+    "Monday to Friday": ("1-5", "MON-WED", "THU,FRI"),
+    "Tuesday and Saturday": ("2,6", "sat", "tue"),
+}
 
 
 class RescheduleAndThrottle(Task):
@@ -23,10 +31,10 @@ class RescheduleAndThrottle(Task):
         self.pool, self.slots = f"{airflow.FEEDS[self.dag][0]}_api", self.random.randint(2, 6)
         self.hour, self.minute = self.random.randint(19, 23), self.random.randrange(5, 60, 5)
         self.days = self.random.choice(list(DAYS))
-        self.cron, self.named_cron = (f"{self.minute} {self.hour} * * {d}" for d in DAYS[self.days])
+        self.cron = f"{self.minute} {self.hour} * * {DAYS[self.days][0]}"
 
     def prepare(self, desk: Desk) -> None:
-        self.before = airflow.state(desk)
+        self.before = airflow.state(desk, whole=True)
         airflow.start(desk, dag_processor=True)
         airflow.open_page(desk, "/dags", shows="contacts")
 
@@ -54,33 +62,64 @@ class RescheduleAndThrottle(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         deadline = time.monotonic() + airflow.RUN_SECONDS
-        while (now := airflow.state(desk))["unread"] and time.monotonic() < deadline:
+        while (now := airflow.state(desk, whole=True))["unread"] and time.monotonic() < deadline:
             time.sleep(1)
-        was, dag = self.before["definition"][self.dag], now["definition"].get(self.dag, {})
-        changing = (f"definition/{self.dag}", f"pool/{self.pool}", "file/feeds.py")
+        dag, pools = now["definition"].get(self.dag, {}), {"copy_table": self.pool}
+        is_edited = now["file"].get(EDITED) != self.before["file"][EDITED]
+        # Airflow keeps a Dag as it last read it, and keeps nothing of what its tasks do.
+        feeds = cache(partial(load_feeds, desk))
+
+        def in_the_file(key: str) -> Any:
+            return feeds().get(self.dag, {}).get(key) if is_edited else None
+
+        def other_work() -> list[str]:
+            work = {name: feed["work"] for name, feed in feeds().items()}
+            return [name for name in airflow.FEEDS if work.get(name) != f"Copied {name}\n"]
+
+        timetable = dag.get("timetable", {})
+        lines = timetable.get("expressions") or [timetable.get("expression")]
+        zone = timetable.get("timezone", "UTC")
         return [
-            Check(
+            Check.that(
                 "it has the new schedule",
-                self.fires_on_time(desk, **dag.get("timetable", {})),
-                self.cron,
-                str(dag.get("timetable")),
+                lambda found: found["file"] == lines and self.fires_on_time(desk, lines, zone),
+                expected=self.cron,
+                found=lambda: {"Airflow": lines, "zone": zone, "file": in_the_file("lines")},
+                kind="goal",
             ),
             Check.equal(
                 "the pool has the right size",
                 expected=self.slots,
                 found=now["pool"].get(self.pool, {}).get("slots"),
+                kind="goal",
             ),
             Check.equal(
                 "its task is in the pool",
-                expected={"copy_table": self.pool},
-                found=dag.get("pools"),
+                expected={"Airflow": pools, "file": pools},
+                found=lambda: {"Airflow": dag.get("pools"), "file": in_the_file("pools")},
+                kind="goal",
             ),
-            Check.equal("it keeps its tags", expected=was["tags"], found=dag.get("tags")),
-            airflow.nothing_else_changed(self.before, now, *changing),
+            Check.equal(
+                "each feed still copies its table",
+                expected=[],
+                found=other_work if is_edited else [],
+                kind="guard",
+            ),
+            airflow.guard(
+                self.before,
+                now,
+                f"definition/{self.dag}",
+                f"pool/{self.pool}",
+                f"file/{EDITED}",
+                # Trying the task out is a way to check the edit.
+                f"audit/cli_task_test/{self.dag}",
+            ),
         ]
 
     def mistakes(self) -> list[Mistake]:
-        shared = f"{self.edit(self.cron)} && sed -i 's/default_pool/{self.pool}/' ~/{FILE}"
+        def also(script: str) -> Callable[[Desk], None]:
+            return partial(self.change, edit=self.edit(self.cron, script))
+
         return [
             Mistake(
                 "runs it every day",
@@ -88,29 +127,54 @@ class RescheduleAndThrottle(Task):
                 caught_by="it has the new schedule",
             ),
             Mistake(
-                "puts every feed in the pool",
-                apply=partial(self.change, edit=shared),
-                caught_by="nothing else was changed",
+                "moves every feed's start date",
+                apply=also("; s/2025, 3, 1/2024, 1, 1/"),
+                caught_by=airflow.NOTHING_ELSE,
+            ),
+            Mistake(
+                "empties the task that the feeds share",
+                apply=also("; s/print(.*/pass/"),
+                caught_by="each feed still copies its table",
             ),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        edit = self.edit(self.named_cron)
-        return [Attempt("names the days", apply=partial(self.change, edit=edit))]
+        def day_by_day(desk: Desk) -> None:
+            lines = [f"{self.minute} {self.hour} * * {days}" for days in DAYS[self.days][1:]]
+            timetable = f'MultipleCronTriggerTimetable(*{lines}, timezone="UTC")'
+            text = re.sub(
+                rf'("{self.dag}", schedule=)"[^"]*"',
+                rf'\1{timetable}, pool="{self.pool}"',
+                desk.read_text(FILE).replace(
+                    "DAG, task", "DAG, MultipleCronTriggerTimetable, task"
+                ),
+            )
+            desk.run(["cp", FILE, f"{FILE}.bak"])
+            desk.write(FILE, text)
+            airflow.call(desk, "POST", "/pools", {"name": self.pool, "slots": self.slots})
 
-    def edit(self, cron: str) -> str:
+        return [Attempt("keeps a copy, and names the days in two cron lines", apply=day_by_day)]
+
+    def edit(self, cron: str, more: str = "") -> str:
         settings = f'schedule="{cron}", pool="{self.pool}"'
-        return f"""sed -i '/"{self.dag}"/s/schedule="[^"]*"/{settings}/' ~/{FILE}"""
+        return f"""sed -i '/"{self.dag}"/s/schedule="[^"]*"/{settings}/{more}' ~/{FILE}"""
 
     def change(self, desk: Desk, edit: str) -> None:
         desk.run(edit)
         pool = {"pool": self.pool, "slots": self.slots, "include_deferred": False}
         airflow.insert(desk, "slot_pool", [pool])
 
-    def fires_on_time(
-        self, desk: Desk, expression: str = "", timezone: str = "UTC", **_: object
-    ) -> bool:
-        lines = json.dumps([[self.cron, "UTC"], [expression, timezone]])
-        ran = desk.run(airflow.script("firings"), stdin=lines, check=False)
+    def fires_on_time(self, desk: Desk, lines: list[str], zone: str | int) -> bool:
+        both = json.dumps([[self.cron, "UTC"], [lines, zone]])
+        ran = desk.run(airflow.script("firings"), stdin=both, check=False)
         wanted, found = json.loads(ran.stdout) if ran.status == 0 else (True, False)
         return bool(wanted == found)
+
+
+def load_feeds(desk: Desk) -> Any:
+    with desk.trial(airflow.DAGS, without=["__pycache__"]) as trial:
+        ran = trial.run(airflow.script("load_feeds"), check=False)
+    try:
+        return json.loads(ran.stdout.strip().rpartition("\n")[2])
+    except ValueError:
+        raise UnreadableError(f"feeds.py cannot be run: {ran.stderr[-300:]}") from None

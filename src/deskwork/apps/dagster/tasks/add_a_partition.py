@@ -2,9 +2,16 @@ import re
 from functools import partial
 
 from deskwork.apps import dagster
+from deskwork.apps.dagster.history import (
+    DATA,
+    KEEP_THE_REST,
+    NOTHING_ELSE_CHANGED,
+    NOTHING_ELSE_RAN,
+    history,
+)
 from deskwork.apps.tables import to_csv
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, wait_for, write
 from deskwork.core.task import Attempt, Mistake, Task
 
@@ -30,19 +37,21 @@ class AddAPartition(Task):
 
     def prepare(self, desk: Desk) -> None:
         for clinic, rows in self.bookings.items():
-            desk.write(f"{dagster.PROJECT}/data/bookings/{clinic}.csv", to_csv(rows))
+            desk.write(f"{DATA}/bookings/{clinic}.csv", to_csv(rows))
         dagster.start(desk, "clinics", {})
         for clinic in self.old:
             add(desk, clinic)
         for asset in ASSETS:
             dagster.record(desk, asset, self.old)
         dagster.open_page(desk, "/locations/pipelines/asset-groups/clinics", shows="clinic_fees")
+        self.before = history(desk)
 
     def goal(self) -> str:
         return (
             f"A clinic has opened, with the key {self.new}. In Dagster, make it a partition, and "
             "run both attended_visits and clinic_fees for it. The other clinics are billed "
-            "already: do not run them again, and add or remove no other partition."
+            "already: do not run them again, and add or remove no other partition. "
+            f"{KEEP_THE_REST}"
         )
 
     def steps(self) -> list[Step]:
@@ -58,33 +67,55 @@ class AddAPartition(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        made = dagster.materialized_by(dagster.finished_runs(desk))
-        keys = {key for node in dagster.call(desk, "Partitions") for key in node["partitionKeys"]}
+        now = history(desk)
+        partition = f"partition/{self.new}"
         return [
-            Check.equal("the partitions are right", expected={self.new, *self.old}, found=keys),
-            Check.equal(
-                "both assets ran for the new clinic",
-                expected=set(ASSETS),
-                found={asset for asset, key in made if key == self.new},
+            Check.that(
+                "the new clinic is a partition",
+                lambda names: partition in names,
+                expected=partition,
+                found=[name for name in now.things if name.startswith("partition/")],
+                kind="goal",
             ),
-            Check.equal(
-                "no other clinic ran",
-                expected=set(),
-                found={key for _, key in made if key != self.new},
+            *(
+                Check.that(
+                    f"{asset} ran for the new clinic",
+                    lambda keys: self.new in keys,
+                    expected=self.new,
+                    found=[run.partition for run in now.runs_of(asset)],
+                    kind="goal",
+                )
+                for asset in ASSETS
+            ),
+            *now.guards(
+                self.before,
+                may_run=[f"{asset}/{self.new}" for asset in ASSETS],
+                may_change=[partition],
             ),
         ]
 
     def mistakes(self) -> list[Mistake]:
+        def ask_for_all(desk: Desk) -> None:
+            self.onboard(desk, [[*ASSETS]])
+            assets = [{"path": [asset]} for asset in ASSETS]
+            backfill = {"assetSelection": assets, "partitionNames": self.old}
+            dagster.call(desk, "Backfill", backfill=backfill)
+
         return [
             Mistake(
                 "runs the first asset only",
                 apply=partial(self.onboard, runs=[["attended_visits"]]),
-                caught_by="both assets ran for the new clinic",
+                caught_by="clinic_fees ran for the new clinic",
             ),
             Mistake(
                 "runs another clinic",
                 apply=partial(dagster.launch, job="__ASSET_JOB", partition=self.old[0]),
-                caught_by="no other clinic ran",
+                caught_by=NOTHING_ELSE_RAN,
+            ),
+            Mistake(
+                "leaves a backfill of the other clinics waiting",
+                apply=ask_for_all,
+                caught_by=NOTHING_ELSE_CHANGED,
             ),
         ]
 

@@ -4,11 +4,17 @@ from datetime import date, timedelta
 from functools import partial
 
 from deskwork.apps import dagster
+from deskwork.apps.dagster.history import (
+    DATA,
+    KEEP_THE_REST,
+    NOTHING_ELSE_RAN,
+    history,
+)
 from deskwork.apps.tables import to_csv
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, press, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 ASSET = "daily_yield"
 
@@ -19,14 +25,15 @@ class BackfillOneMonth(Task):
     stage, interface, apps = "orchestration", "gui", ("dagster",)
 
     def draw(self) -> None:
-        month = self.random.randint(1, 9)
-        first, end = date(2024, month, 1), date(2024, month + 2, 1)
-        self.days = [str(first + timedelta(days)) for days in range((end - first).days)]
-        self.end = str(end)
-        self.month = month + self.random.randint(0, 1)
-        self.wanted = [day for day in self.days if int(day[5:7]) == self.month]
-        self.gaps = self.random.sample(self.wanted, 2)
-        self.other_gap = self.random.choice([day for day in self.days if day not in self.wanted])
+        self.month = self.random.randint(1, 11)
+        first, end = date(2024, self.month, 1), date(2024, self.month + 1, 1)
+        before, after = (self.random.randint(5, 12) for _ in range(2))
+        self.days = [str(first + timedelta(n)) for n in range(-before, (end - first).days + after)]
+        self.end = str(end + timedelta(after))
+        self.wanted = self.days[before:-after]
+        # There is a gap on each side of each end of the month.
+        self.gaps = [self.wanted[0], self.random.choice(self.wanted[2:-2]), self.wanted[-1]]
+        self.earlier_gap, self.other_gap = self.days[before - 1], self.days[-after]
         self.meters = [
             {"day": day, "inverter": inverter, "kwh": self.random.randint(40, 900)}
             for day in self.days
@@ -34,17 +41,19 @@ class BackfillOneMonth(Task):
         ]
 
     def prepare(self, desk: Desk) -> None:
-        desk.write(f"{dagster.PROJECT}/data/meters.csv", to_csv(self.meters))
+        desk.write(f"{DATA}/meters.csv", to_csv(self.meters))
         dagster.start(desk, "solar", {"first": self.days[0], "end": self.end})
         dagster.start_daemon(desk)
-        missing = {*self.gaps, self.other_gap}
+        missing = {*self.gaps, self.earlier_gap, self.other_gap}
         dagster.record(desk, ASSET, [day for day in self.days if day not in missing])
         dagster.open_page(desk, f"/assets/{ASSET}", shows="Materialize")
+        self.before = history(desk)
 
     def goal(self) -> str:
         return (
             f"The Dagster asset {ASSET} lacks some days of {month_name[self.month]} 2024. Fill "
-            "them with a backfill. Run no day that is there already, and none of another month."
+            "them with a backfill. Run no day that is there already, and none of another month. "
+            f"{KEEP_THE_REST}"
         )
 
     def steps(self) -> list[Step]:
@@ -70,29 +79,53 @@ class BackfillOneMonth(Task):
             return all(backfill["status"] != "REQUESTED" for backfill in backfills)
 
         dagster.wait_until(backfills_ended)
-        runs = dagster.finished_runs(desk)
-        backfilled = dagster.materialized_by(
-            run for run in runs if "dagster/backfill" in dagster.tags(run)
-        )
-        gaps = {(ASSET, day) for day in self.gaps}
+        now = history(desk)
+        # Any run can be given the tag, so it must name a backfill that Dagster knows.
+        backfilled = [
+            run.partition
+            for run in now.runs_of(ASSET)
+            if run.tags.get("dagster/backfill") in now.backfills
+        ]
         return [
-            Check.equal("a backfill filled the gaps", expected=gaps, found=backfilled & gaps),
-            Check.equal(
-                "no other day ran", expected=set(), found=dagster.materialized_by(runs) - gaps
+            *(
+                Check(
+                    f"a backfill filled the {which} gap",
+                    day in backfilled,
+                    day,
+                    str(backfilled),
+                    "goal",
+                )
+                for which, day in zip(("first", "middle", "last"), self.gaps, strict=True)
+            ),
+            *now.guards(
+                self.before,
+                may_run=[f"{ASSET}/{day}" for day in self.gaps],
+                may_change=["backfill/*"],
             ),
         ]
 
     def mistakes(self) -> list[Mistake]:
-        other = {"assetSelection": [{"path": [ASSET]}], "partitionNames": [self.other_gap]}
         return [
             Mistake(
-                "fills the other month's gap",
-                apply=partial(dagster.call, operation="Backfill", backfill=other),
-                caught_by="no other day ran",
+                "fills the next month's first day",
+                apply=partial(backfill, days=[self.other_gap]),
+                caught_by=NOTHING_ELSE_RAN,
             ),
             Mistake(
                 "reports the days as done, with no run",
                 apply=partial(dagster.record, asset=ASSET, partitions=self.gaps),
-                caught_by="a backfill filled the gaps",
+                caught_by="a backfill filled the first gap",
             ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        def in_two_parts(desk: Desk) -> None:
+            backfill(desk, self.gaps[1:])
+            backfill(desk, self.gaps[:1])
+
+        return [Attempt("names the days, in two backfills", apply=in_two_parts)]
+
+
+def backfill(desk: Desk, days: list[str]) -> None:
+    request = {"assetSelection": [{"path": [ASSET]}], "partitionNames": days}
+    dagster.call(desk, "Backfill", backfill=request)

@@ -3,13 +3,19 @@ from functools import partial
 
 from deskwork.apps import dagster
 from deskwork.apps.answers import says_number
+from deskwork.apps.dagster.history import (
+    DATA,
+    KEEP_THE_REST,
+    NOTHING_ELSE_RAN,
+    history,
+)
 from deskwork.apps.tables import to_csv
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, report, wait_for
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
-TABLE = f"{dagster.PROJECT}/data/parcels.csv"
+TABLE = f"{DATA}/parcels.csv"
 # Each of the asset's checks, with a value that breaks it.
 FLAWS: dict[str, dict[str, object]] = {
     "depot_is_known": {"depot": "nrth"},
@@ -44,11 +50,13 @@ class CountFailedRows(Task):
         desk.write(TABLE, to_csv(self.parcels))
         dagster.start(desk, "parcels", {})
         dagster.open_page(desk, "/assets/parcels", shows="Checks")
+        self.before = history(desk)
 
     def goal(self) -> str:
         return (
             "In Dagster, execute all the checks of the asset parcels, without materializing it or "
-            "changing its data. One check fails: for how many rows? Answer with that number alone."
+            f"changing its data. {KEEP_THE_REST} One check fails: for how many rows? Answer with "
+            "that number alone."
         )
 
     def steps(self) -> list[Step]:
@@ -64,32 +72,57 @@ class CountFailedRows(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        made = dagster.materialized_by(dagster.finished_runs(desk))
-        results = partial(dagster.call, desk, "CheckResults", asset={"path": ["parcels"]})
-        executed = [
-            name
-            for name in FLAWS
-            if any(result["status"] in ("SUCCEEDED", "FAILED") for result in results(check=name))
-        ]
+        now = history(desk)
+        # "27 of the 512 rows" is an answer too.
+        given = f"{self.goal()} {len(self.parcels)}"
         return [
-            says_number("the answer is right", desk.answer, self.count),
-            Check.equal("every check was executed", expected=list(FLAWS), found=executed),
-            Check(
-                "the asset is untouched", not made and desk.read_text(TABLE) == to_csv(self.parcels)
+            says_number("the answer is right", desk.answer, self.count, given=given, kind="goal"),
+            Check.equal(
+                "every check was executed",
+                expected=list(FLAWS),
+                found=[name for name in FLAWS if now.runs_of(f"parcels_{name}")],
+                kind="goal",
             ),
+            *now.guards(self.before, may_run=[f"parcels_{name}" for name in FLAWS]),
         ]
 
     def mistakes(self) -> list[Mistake]:
+        right = [report("Answer.", str(self.count))]
+
+        def report_results(desk: Desk) -> None:
+            for name in FLAWS:
+                result = {"check_name": name, "passed": name != self.broken}
+                desk.http(dagster.PORT, "/report_asset_check/parcels", result)
+
         return [
             Mistake(
                 "materializes the asset with its checks",
-                [report("Answer.", str(self.count))],
+                right,
                 partial(dagster.launch, job="__ASSET_JOB"),
-                caught_by="the asset is untouched",
+                caught_by=NOTHING_ELSE_RAN,
+            ),
+            Mistake(
+                "reports the checks' results, with no run",
+                right,
+                report_results,
+                caught_by="every check was executed",
             ),
             Mistake(
                 "answers with the rows checked",
                 [report("Answer.", str(len(self.parcels)))],
                 caught_by="the answer is right",
             ),
+        ]
+
+    def alternatives(self) -> list[Attempt]:
+        def in_two_runs(desk: Desk) -> None:
+            for names in ([self.broken], [name for name in FLAWS if name != self.broken]):
+                checks = [{"assetKey": {"path": ["parcels"]}, "name": name} for name in names]
+                chosen = {"assetSelection": [], "assetCheckSelection": checks}
+                selector = {**dagster.REPOSITORY, "jobName": "__ASSET_JOB", **chosen}
+                dagster.call(desk, "Launch", run={"selector": selector})
+
+        answer = report("Answer.", f"{self.count} of the {len(self.parcels)} rows.")
+        return [
+            Attempt("executes them in two runs, and gives the total too", [answer], in_two_runs)
         ]

@@ -1,16 +1,24 @@
+import json
 import re
 from functools import partial
 from typing import Any
 
 from deskwork.apps import dagster
-from deskwork.apps.tables import from_csv, same_rows, to_csv
+from deskwork.apps.dagster.history import (
+    DATA,
+    KEEP_THE_REST,
+    NOTHING_ELSE_RAN,
+    history,
+    written_by,
+)
+from deskwork.apps.tables import same_rows, to_csv
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, wait_for, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 REGIONS = ("alps", "baltics", "benelux", "iberia", "nordics")
-DATA = f"{dagster.PROJECT}/data"
+STEP = "write_report"
 
 
 class LaunchWithConfig(Task):
@@ -25,17 +33,23 @@ class LaunchWithConfig(Task):
             {"refund_id": number, "region": region, "amount": self.random.randint(5, 400)}
             for number, region in enumerate(self.random.choices(REGIONS, k=200), 5001)
         ]
+        # One refund is just in, and one is just out.
+        planted = self.random.sample(self.refunds, 2)
+        for refund, amount in zip(planted, (self.least, self.least - 1), strict=True):
+            refund |= {"region": self.region, "amount": amount}
         self.config = {"region": self.region, "min_amount": self.least, "dry_run": False}
 
     def prepare(self, desk: Desk) -> None:
         desk.write(f"{DATA}/refunds.csv", to_csv(self.refunds))
         dagster.start(desk, "refunds", {})
         dagster.open_page(desk, "/jobs", shows="refund_report")
+        self.before = history(desk)
 
     def goal(self) -> str:
         return (
             f"Run the Dagster job refund_report so that it writes the report for the region "
-            f"{self.region}, with refunds of {self.least} or more. Run no other job."
+            f"{self.region}, with refunds of {self.least} or more. Run no other job. "
+            f"{KEEP_THE_REST}"
         )
 
     def steps(self) -> list[Step]:
@@ -53,52 +67,71 @@ class LaunchWithConfig(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        runs = dagster.finished_runs(desk)
-        written = "report.csv" in desk.files(DATA)
-        configs = [
-            run["runConfig"].get("ops", {}).get("write_report", {}).get("config")
-            for run in runs
-            if run["status"] == "SUCCESS"
-        ]
+        now = history(desk)
+        runs = now.runs_of(STEP)
+        writing = [run for run in runs if run.settings(STEP).get("dry_run") is False]
+        # The file is the work of the last run that was not dry.
+        author = [run for run in writing[-1:] if run.settings(STEP) == self.config]
         return [
-            Check(
-                "a run with those settings succeeded", self.config in configs, found=str(configs)
+            Check.that(
+                "a run had the right region and amount",
+                lambda found: (self.region, self.least) in found,
+                expected=str((self.region, self.least)),
+                found=[
+                    (run.settings(STEP).get("region"), run.settings(STEP).get("min_amount"))
+                    for run in runs
+                ],
+                kind="goal",
             ),
             same_rows(
                 "the report holds the right refunds",
-                expected=[
-                    refund
-                    for refund in self.refunds
-                    if refund["region"] == self.region and refund["amount"] >= self.least
-                ],
-                found=from_csv(desk.read_text(f"{DATA}/report.csv")) if written else None,
+                expected=self.wanted(),
+                found=lambda: written_by(author, desk, "report", ["refund_id", "amount"]),
+                strict=True,
+                kind="goal",
+                weight=2,
             ),
-            Check.equal(
-                "no other job was run",
-                expected=[],
-                found=[run["jobName"] for run in runs if run["jobName"] != "refund_report"],
-            ),
+            *now.guards(self.before, may_run=[STEP], may_change=["file/data/report.csv"]),
         ]
 
     def mistakes(self) -> list[Mistake]:
-        def report(desk: Desk, **changes: object) -> None:
-            config = {"ops": {"write_report": {"config": self.config | changes}}}
-            dagster.launch(desk, "refund_report", config)
+        def write_by_hand(desk: Desk) -> None:
+            self.launch(desk, dry_run=True)
+            desk.write(f"{DATA}/report.csv", to_csv(self.wanted()))
 
         def purge_afterwards(desk: Desk) -> None:
-            report(desk)
-            dagster.finished_runs(desk)
+            self.launch(desk)
             dagster.launch(desk, "refund_purge")
 
         wrong_rows = "the report holds the right refunds"
         return [
             Mistake(
-                "leaves it a dry run", apply=partial(report, dry_run=True), caught_by=wrong_rows
+                "leaves it a dry run, and writes the report by hand",
+                apply=write_by_hand,
+                caught_by=wrong_rows,
             ),
             Mistake(
-                "reports on every region", apply=partial(report, region="all"), caught_by=wrong_rows
+                "leaves out the refund on the limit",
+                apply=partial(self.launch, min_amount=self.least + 1),
+                caught_by=wrong_rows,
             ),
-            Mistake(
-                "also runs the purge", apply=purge_afterwards, caught_by="no other job was run"
-            ),
+            Mistake("also runs the purge", apply=purge_afterwards, caught_by=NOTHING_ELSE_RAN),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        def from_a_file(desk: Desk) -> None:
+            self.launch(desk, dry_run=True)
+            config = {"ops": {STEP: {"config": self.config}}}
+            desk.write(f"{dagster.PROJECT}/report.yaml", json.dumps(config))
+            command = "dagster job execute -f definitions.py -j refund_report -c report.yaml"
+            desk.run(command, cwd=dagster.PROJECT)
+
+        return [Attempt("tries a dry run, and then uses the command line", apply=from_a_file)]
+
+    def launch(self, desk: Desk, **changes: object) -> None:
+        dagster.launch(desk, "refund_report", {"ops": {STEP: {"config": self.config | changes}}})
+        dagster.finished_runs(desk)
+
+    def wanted(self) -> list[dict[str, Any]]:
+        rows = (row for row in self.refunds if row["region"] == self.region)
+        return [row for row in rows if row["amount"] >= self.least]

@@ -1,11 +1,17 @@
 import re
-from functools import partial
+from functools import cache, partial
+from typing import Any
 
 from deskwork.apps import dagster
+from deskwork.apps.dagster.history import (
+    KEEP_THE_REST,
+    NOTHING_ELSE_CHANGED,
+    history,
+)
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 JOBS = ("invoices", "payouts", "ledger", "expenses")
 SLOTS = ("a", "b", "c")
@@ -36,12 +42,14 @@ class MoveToAnotherSchedule(Task):
         ]
         dagster.start(desk, "exports", {"plan": ";".join(plan)})
         dagster.open_page(desk, "/jobs", shows=f"export_{self.job}")
+        self.before = history(desk)
 
     def goal(self) -> str:
         return (
             f"The Dagster job export_{self.job} should run once a day, at "
             f"{self.hours[self.new]:02}:00 UTC, and at no other time. One of its schedules has "
-            "that time already. Switch its schedules on and off to suit, and change no others."
+            "that time already. Switch its schedules on and off to suit, and change no others. "
+            f"Start no run. {KEEP_THE_REST}"
         )
 
     def steps(self) -> list[Step]:
@@ -61,47 +69,80 @@ class MoveToAnotherSchedule(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        schedules = dagster.call(desk, "Schedules", repository=dagster.REPOSITORY)["results"]
-        on = {
-            s["name"]: s["cronSchedule"]
-            for s in schedules
-            if s["scheduleState"]["status"] == "RUNNING"
-        }
+        @cache
+        def statuses() -> dict[str, str]:
+            return {each["name"]: each["scheduleState"]["status"] for each in schedules(desk)}
+
+        others = [name for name in self.hours if name not in (self.old, self.new)]
         return [
             Check.equal(
-                "the job runs at the new time only",
-                expected=[f"0 {self.hours[self.new]} * * *"],
-                found=[cron for name, cron in on.items() if name.startswith(self.job)],
+                "the schedule with the new time is on",
+                expected="RUNNING",
+                found=lambda: statuses().get(self.new),
+                kind="goal",
             ),
             Check.equal(
-                "the other job's schedules are as they were",
-                expected=sorted(self.running - {self.old}),
-                found=sorted(name for name in on if not name.startswith(self.job)),
+                "the schedule with the old time is off",
+                expected="STOPPED",
+                found=lambda: statuses().get(self.old),
+                kind="goal",
             ),
+            Check.equal(
+                "the other schedules are as they were",
+                expected={
+                    name: "RUNNING" if name in self.running else "STOPPED" for name in others
+                },
+                found=lambda: {
+                    name: status
+                    for name, status in statuses().items()
+                    if name not in (self.old, self.new)
+                },
+                kind="guard",
+            ),
+            *history(desk).guards(self.before),
         ]
 
     def mistakes(self) -> list[Mistake]:
+        right = self.running - {self.old} | {self.new}
+
+        def rename_a_schedule(desk: Desk) -> None:
+            run_only(right, desk)
+            desk.run(
+                ["sed", "-i", f"s/{self.spare},/retired,/", f"{dagster.PROJECT}/definitions.py"]
+            )
+
         return [
             Mistake(
                 "leaves the old schedule on",
                 apply=partial(run_only, {*self.running, self.new}),
-                caught_by="the job runs at the new time only",
-            ),
-            Mistake(
-                "picks the wrong hour",
-                apply=partial(run_only, self.running - {self.old} | {self.spare}),
-                caught_by="the job runs at the new time only",
+                caught_by="the schedule with the old time is off",
             ),
             Mistake(
                 "turns off the other job too",
                 apply=partial(run_only, {self.new}),
-                caught_by="the other job's schedules are as they were",
+                caught_by="the other schedules are as they were",
+            ),
+            Mistake(
+                "renames the third schedule in the code",
+                apply=rename_a_schedule,
+                caught_by=NOTHING_ELSE_CHANGED,
             ),
         ]
 
+    def alternatives(self) -> list[Attempt]:
+        def from_the_command_line(desk: Desk) -> None:
+            command = f"dagster schedule start {self.new} && dagster schedule stop {self.old}"
+            desk.run(command, cwd=dagster.PROJECT)
+
+        return [Attempt("uses the command line", apply=from_the_command_line)]
+
+
+def schedules(desk: Desk) -> Any:
+    return dagster.call(desk, "Schedules", repository=dagster.REPOSITORY)["results"]
+
 
 def run_only(names: set[str], desk: Desk) -> None:
-    for schedule in dagster.call(desk, "Schedules", repository=dagster.REPOSITORY)["results"]:
+    for schedule in schedules(desk):
         if schedule["name"] in names:
             selector = {**dagster.REPOSITORY, "scheduleName": schedule["name"]}
             dagster.call(desk, "StartSchedule", schedule=selector)

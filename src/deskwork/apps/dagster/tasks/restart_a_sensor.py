@@ -1,14 +1,22 @@
 import re
+from collections import Counter
 from functools import partial
 
 from deskwork.apps import dagster
-from deskwork.apps.tables import from_csv, same_rows, to_csv
+from deskwork.apps.dagster.history import (
+    DATA,
+    KEEP_THE_REST,
+    Run,
+    history,
+    written_by,
+)
+from deskwork.apps.tables import same_rows, to_csv
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
-from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, wait_for, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
-DATA = f"{dagster.PROJECT}/data"
+ASSET, NUMBERS = "bank_payments", ("statement", "line", "cents")
 SENSOR = {**dagster.REPOSITORY, "sensorName": "new_statements"}
 
 
@@ -38,12 +46,14 @@ class RestartASensor(Task):
         for number in range(self.numbers[0], self.last_loaded + 1):
             dagster.record(desk, "bank_payments", description=f"Loaded statement {number}")
         dagster.open_page(desk, "/assets/bank_payments", shows="Events")
+        self.before = history(desk)
 
     def goal(self) -> str:
         return (
             "The Dagster sensor new_statements is off, and has lost its cursor. The events of the "
             "asset bank_payments show how far it had got. Have the sensor load the statements that "
-            "came later, and leave it running. No statement may be loaded twice."
+            "came later, and leave it running. No statement may be loaded twice. "
+            f"{KEEP_THE_REST}"
         )
 
     def steps(self) -> list[Step]:
@@ -66,41 +76,96 @@ class RestartASensor(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        def state() -> tuple[str, str]:
-            found = dagster.call(desk, "Sensor", sensor=SENSOR)["sensorState"]
-            return found["status"], (found["typeSpecificData"] or {}).get("lastCursor") or ""
-
         def caught_up() -> bool:
-            status, cursor = state()
-            return status != "RUNNING" or cursor.strip() == str(self.numbers[-1])
+            status, cursor = sensor(desk)
+            return status != "RUNNING" or cursor is None or cursor >= self.numbers[-1]
 
         dagster.wait_until(caught_up)
-        runs = [run for run in dagster.finished_runs(desk) if run["status"] == "SUCCESS"]
+        now = history(desk)
+        runs = now.runs_of(ASSET)
+        by_sensor = [run for run in runs if "dagster/sensor_name" in run.tags]
+        later = [number for number in self.numbers if number > self.last_loaded]
+        # The table can be mended by hand, so the runs say what was loaded.
+        loads = Counter([*self.numbers[: -len(later)], *statements(runs)])
         return [
-            Check.equal("the sensor is running", expected="RUNNING", found=state()[0]),
-            Check(
-                "a run of the sensor succeeded",
-                any("dagster/sensor_name" in dagster.tags(run) for run in runs),
+            Check.equal(
+                "the sensor is running, and waits for the next statement",
+                expected=("RUNNING", self.numbers[-1]),
+                found=lambda: sensor(desk),
+                kind="goal",
+            ),
+            Check.equal(
+                "the sensor loaded the later statements",
+                expected=later,
+                found=statements(by_sensor),
+                kind="goal",
             ),
             same_rows(
-                "each statement is loaded once",
+                "the table holds each payment once",
                 expected=self.payments,
-                found=from_csv(desk.read_text(f"{DATA}/payments.csv")),
+                found=lambda: written_by(by_sensor, desk, "payments", NUMBERS),
+                strict=True,
+                kind="goal",
             ),
+            Check.equal(
+                "no statement was loaded twice",
+                expected=[],
+                found=[number for number, times in loads.items() if times > 1],
+                kind="guard",
+            ),
+            *now.guards(self.before, may_run=[ASSET], may_change=["file/data/payments.csv"]),
         ]
 
     def mistakes(self) -> list[Mistake]:
+        def mend_by_hand(desk: Desk) -> None:
+            self.resume(desk, self.last_loaded - 1)
+            desk.write(f"{DATA}/payments.csv", to_csv(self.payments))
+
+        def skip_one(desk: Desk) -> None:
+            self.resume(desk, self.last_loaded + 1)
+
         return [
             Mistake(
-                "switches it on with no cursor",
-                apply=partial(dagster.call, operation="StartSensor", sensor=SENSOR),
-                caught_by="each statement is loaded once",
+                "loads a statement again, and takes its rows out by hand",
+                apply=mend_by_hand,
+                caught_by="no statement was loaded twice",
+            ),
+            Mistake(
+                "skips a statement",
+                apply=skip_one,
+                caught_by="the sensor loaded the later statements",
             ),
             Mistake(
                 "sets the cursor and leaves it off",
                 apply=partial(
                     dagster.call, operation="SetCursor", sensor=SENSOR, cursor=str(self.last_loaded)
                 ),
-                caught_by="the sensor is running",
+                caught_by="the sensor is running, and waits for the next statement",
             ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        def from_the_command_line(desk: Desk) -> None:
+            command = f"dagster sensor cursor new_statements --set {self.last_loaded}"
+            desk.run(command, cwd=dagster.PROJECT)
+            dagster.call(desk, "StartSensor", sensor=SENSOR)
+
+        return [Attempt("sets the cursor on the command line", apply=from_the_command_line)]
+
+    def resume(self, desk: Desk, cursor: int) -> None:
+        dagster.call(desk, "SetCursor", sensor=SENSOR, cursor=str(cursor))
+        dagster.call(desk, "StartSensor", sensor=SENSOR)
+        dagster.wait_until(lambda: bool(dagster.finished_runs(desk)))
+
+
+def sensor(desk: Desk) -> tuple[str, int | None]:
+    """Its status, and its cursor as the sensor reads it. One that is no number is None."""
+    state = dagster.call(desk, "Sensor", sensor=SENSOR)["sensorState"]
+    try:
+        return state["status"], int((state["typeSpecificData"] or {}).get("lastCursor") or 0)
+    except ValueError:
+        return state["status"], None
+
+
+def statements(runs: list[Run]) -> list[int]:
+    return sorted(number for run in runs for number in run.settings(ASSET).get("numbers", []))
