@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from support import SHEET
 
 from deskwork import UnreadableError
+from deskwork.apps.calc.saved import Saved
 from deskwork.apps.calc.workbook import (
     Sheet,
     covers,
@@ -48,6 +49,31 @@ def test_recalculating_changes_only_a_copy(desk):
     book = recalculated(desk, "live.xlsx", {"Data": [{"units": 21}]})
     assert book.values("Data!$A$2:$B$2") == [21, 42]
     assert desk.read("live.xlsx") == before
+
+
+def test_a_formula_that_a_script_wrote_is_worked_out(desk):
+    sheet = Sheet.of([{"units": 2, "twice": None}], formulas={"B2": "=2*A2"})
+    write_workbook(desk, "script.xlsx", {"Data": sheet})
+    saved = Saved(desk, "script.xlsx")
+    assert saved.holds("worked out", "Data", [{"twice": 4}], ["twice"]).passed
+    assert not saved.holds("text for a number", "Data", [{"twice": "4"}], ["twice"]).passed
+
+
+@pytest.mark.parametrize(
+    ("now", "is_kept"),
+    [
+        ({"Data": Sheet(cells=[["units", "free"], [1, 7]]), "Empty": Sheet()}, True),
+        ({"Data": Sheet(cells=[["units", "free"], [True]])}, False),
+        ({"Data": Sheet(cells=[["units", "free"]], formulas={"A2": "=1"})}, False),
+        ({"Data": Sheet(cells=[["units", "free"], [1]], hidden_rows=[2])}, False),
+        ({"Data": Sheet(cells=[["units", "free"], [1]]), "Notes": Sheet(cells=[["x"]])}, False),
+    ],
+    ids=["free cell", "another type", "formula", "hidden row", "added sheet"],
+)
+def test_the_guard_compares_the_whole_workbook(desk, now, is_kept):
+    write_workbook(desk, "guarded.xlsx", now)
+    start = {"Data": Sheet(cells=[["units", "free"], [1]])}
+    assert Saved(desk, "guarded.xlsx").keeps(start, {"Data": ["B2"]}).passed == is_kept
 
 
 def test_a_missing_damaged_or_vast_workbook_is_unreadable(desk):

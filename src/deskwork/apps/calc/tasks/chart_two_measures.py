@@ -2,7 +2,8 @@ from functools import partial
 from typing import Any
 
 from deskwork.apps.calc import from_menu, open_workbook, save
-from deskwork.apps.calc.workbook import Chart, Series, Sheet, read_workbook, write_workbook
+from deskwork.apps.calc.saved import UNCHANGED, Saved
+from deskwork.apps.calc.workbook import Chart, Series, Sheet, write_workbook
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, write
@@ -11,8 +12,8 @@ from deskwork.core.task import Attempt, Mistake, Task
 BOOK, SHEET = "subscriptions.xlsx", "Monthly"
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 MEASURES = ("trials", "signups", "upgrades", "renewals", "cancellations")
-KIND, PLOTS = "there is one line chart", "it plots the two columns by month"
-JOINED = "its points are joined by lines"
+KIND = "there is one chart, with lines that are not stacked"
+PLOTS = "it plots the two columns by month"
 
 
 class ChartTwoMeasures(Task):
@@ -41,7 +42,7 @@ class ChartTwoMeasures(Task):
             f"Add one line chart to {BOOK} that compares {' and '.join(self.plotted.values())} "
             "over the twelve months: two lines, not stacked, named after their columns, with the "
             f'months along the X axis. Give it the title "{self.title}", and its Y axis the title '
-            '"Accounts". Keep the cells as they are, and save under the same name.'
+            '"Accounts". Change nothing else, and save under the same name.'
         )
 
     def steps(self) -> list[Step]:
@@ -63,53 +64,72 @@ class ChartTwoMeasures(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        book = read_workbook(desk, BOOK)
-        charts = [chart for sheet in book.sheets.values() for chart in sheet.charts]
-        lines = [
-            (book.values(series.name), book.values(series.categories), book.values(series.values))
-            for chart in charts
-            for series in chart.series
-        ]
+        saved = Saved(desk, BOOK)
+
+        def charts() -> list[Chart]:
+            return [chart for sheet in saved.book.sheets.values() for chart in sheet.charts]
+
+        def lines() -> list[tuple[list[Any], ...]]:
+            every = [series for chart in charts() for series in chart.series]
+            # The X axis has the first categories that a series gives.
+            axis = next((series.categories for series in every if series.categories), "")
+            values = saved.values.values
+            found = [(values(s.name) or [s.label], values(axis), values(s.values)) for s in every]
+            return sorted(found, key=repr)
+
         wanted = [
             ([name], [*MONTHS], [month[name] for month in self.months])
             for name in self.plotted.values()
         ]
         return [
             Check.equal(
-                KIND, expected=[("line", False)], found=[(c.kind, c.stacked) for c in charts]
+                KIND,
+                expected=[("line", "not stacked", {"joined"})],
+                found=lambda: [_look(chart) for chart in charts()],
+                kind="goal",
             ),
-            Check(JOINED, all(series.has_line for chart in charts for series in chart.series)),
-            Check.equal(PLOTS, expected=sorted(wanted), found=sorted(lines, key=repr)),
+            Check.equal(PLOTS, expected=sorted(wanted), found=lines, kind="goal", weight=2),
             Check.equal(
                 "it has its two titles",
                 expected=[(self.title, "Accounts")],
-                found=[(chart.title, chart.y_title) for chart in charts],
+                found=lambda: [(chart.title, chart.y_title) for chart in charts()],
+                kind="goal",
             ),
-            book.keeps("the cells are unchanged", {SHEET: Sheet.of(self.rows)}),
+            saved.keeps({SHEET: Sheet.of(self.rows)}, {SHEET: ["charts"]}, new_sheets_for="charts"),
         ]
 
-    def chart(self, kind: str, last_row: int, desk: Desk, has_line: bool = True) -> None:
+    def chart(
+        self, kind: str, last_row: int, desk: Desk, has_line: bool = True, **data: Any
+    ) -> None:
         series = [
             Series(
-                name=f"{SHEET}!{letter}1",
+                label=name,
                 categories=f"{SHEET}!A2:A{last_row}",
                 values=f"{SHEET}!{letter}2:{letter}{last_row}",
                 has_line=has_line,
             )
-            for letter in reversed(self.plotted)
+            for letter, name in reversed(self.plotted.items())
         ]
         chart = Chart(kind=kind, series=series, title=self.title, y_title="Accounts")
-        write_workbook(desk, BOOK, {SHEET: Sheet.of(self.rows), "Chart": Sheet(charts=[chart])})
+        sheets = {SHEET: Sheet.of(self.rows, **data), "Chart": Sheet(charts=[chart])}
+        write_workbook(desk, BOOK, sheets)
 
     def mistakes(self) -> list[Mistake]:
         totals, columns = partial(self.chart, "line", 14), partial(self.chart, "column", 13)
         points = partial(self.chart, "line", 13, has_line=False)
+        hiding = partial(self.chart, "line", 13, hidden_rows=[14])
         return [
             Mistake("plots the totals too", apply=totals, caught_by=PLOTS),
             Mistake("keeps the default type", apply=columns, caught_by=KIND),
-            Mistake("keeps the default of points only", apply=points, caught_by=JOINED),
+            Mistake("keeps the default of points only", apply=points, caught_by=KIND),
+            Mistake("hides the row of totals", apply=hiding, caught_by=UNCHANGED),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        name = "swaps the lines, on a sheet of their own"
+        name = "types the lines' names, and swaps them, on a sheet of their own"
         return [Attempt(name, apply=partial(self.chart, "line", 13))]
+
+
+def _look(chart: Chart) -> tuple[str, str, set[str]]:
+    drawn = {"joined" if series.has_line else "points only" for series in chart.series}
+    return chart.kind, "stacked" if chart.stacked else "not stacked", drawn

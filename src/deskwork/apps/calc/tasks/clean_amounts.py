@@ -3,15 +3,16 @@ from functools import partial
 from typing import Any
 
 from deskwork.apps.calc import open_workbook, push, save, select_cells
-from deskwork.apps.calc.workbook import Sheet, read_workbook, write_workbook
+from deskwork.apps.calc.saved import UNCHANGED, Saved, is_same
+from deskwork.apps.calc.workbook import Sheet, write_workbook
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, press, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 BOOK, SHEET = "expenses.xlsx", "Expenses"
 PAYEES = ("Hotel Meridian", "Nordrail", "Café Lindo", "Printworks", "City Cabs", "Skyway Air")
-NUMBERS, REST = "every amount is the right number", "the other columns are unchanged"
+PAYMENTS, REFUNDS = "every payment is the right number", "every refund is the right number"
 
 
 class CleanAmounts(Task):
@@ -25,15 +26,18 @@ class CleanAmounts(Task):
         self.clean: list[dict[str, Any]] = []
         self.raw = []
         for number in range(self.random.randint(50, 70)):
-            size, is_refund = self.random.randint(900, 320_000) / 100, number % 11 == 4
+            # The first two dozen are text: payments and refunds in both forms, with thousands.
+            is_planted, is_refund = number < 24, number % 11 == 4
+            size = self.random.randint(100_000 if is_planted and number % 3 else 900, 320_000) / 100
             expense = {
                 "day": date(2024, 3, 1) + timedelta(number // 2),
                 "payee": self.random.choice(PAYEES),
                 "amount": -size if is_refund else size,
-                "note": self.random.choice(notes),
+                "note": self.random.choice(notes) if number else notes[0],
             }
             text = f"({size:,.2f})" if is_refund else f"{size:,.2f}"
-            shown = self.random.choice([f"{code} {text}", f"{text} {code}", expense["amount"]])
+            forms = [f"{code} {text}", f"{text} {code}", expense["amount"]]
+            shown = forms[number % 2] if is_planted else self.random.choice(forms)
             self.clean.append(expense)
             self.raw.append(expense | {"amount": shown})
 
@@ -45,7 +49,7 @@ class CleanAmounts(Task):
         return (
             f"The amount column of {BOOK} does not add up, because most of its cells are text "
             "with a currency code. Make each of them a real number, in place; an amount in "
-            "brackets is a refund, and negative. Change no other column, add none, and save the "
+            "brackets is a refund, and negative. Change and add nothing else, and save the "
             "workbook under the same name."
         )
 
@@ -62,10 +66,20 @@ class CleanAmounts(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        sheet = read_workbook(desk, BOOK).sheet(SHEET)
+        saved = Saved(desk, BOOK)
+
+        def wrong(are_refunds: bool) -> list[str]:
+            found = dict(enumerate(row.get("amount") for row in saved.values.sheet(SHEET).rows))
+            return [
+                f"C{n + 2} is {found.get(n)!r}, not {row['amount']}"
+                for n, row in enumerate(self.clean)
+                if (row["amount"] < 0) == are_refunds and not is_same(row["amount"], found.get(n))
+            ]
+
         return [
-            sheet.holds(NUMBERS, self.clean, only="amount"),
-            sheet.holds(REST, self.clean, but=["amount"]),
+            Check.equal(PAYMENTS, expected=[], found=partial(wrong, False), kind="goal", weight=2),
+            Check.equal(REFUNDS, expected=[], found=partial(wrong, True), kind="goal"),
+            saved.keeps({SHEET: Sheet.of(self.raw)}, {SHEET: [f"C2:C{len(self.raw) + 1}"]}),
         ]
 
     def store(self, rows: list[dict[str, Any]], desk: Desk) -> None:
@@ -77,14 +91,21 @@ class CleanAmounts(Task):
         everywhere = [
             row | {"note": row["note"] and row["note"].replace(",", "")} for row in self.clean
         ]
+        sheets = {SHEET: Sheet.of(self.clean), "Copy": Sheet.of(self.raw)}
+        with_copy = partial(write_workbook, path=BOOK, sheets=sheets)
         return [
+            Mistake("leaves them as text", apply=partial(self.store, texts), caught_by=PAYMENTS),
+            Mistake("strips the brackets", apply=partial(self.store, unsigned), caught_by=REFUNDS),
             Mistake(
-                "leaves the digits as text", apply=partial(self.store, texts), caught_by=NUMBERS
+                "replaces in the whole sheet",
+                apply=partial(self.store, everywhere),
+                caught_by=UNCHANGED,
             ),
-            Mistake(
-                "just strips the brackets", apply=partial(self.store, unsigned), caught_by=NUMBERS
-            ),
-            Mistake(
-                "replaces in the whole sheet", apply=partial(self.store, everywhere), caught_by=REST
-            ),
+            Mistake("leaves a copy of the sheet", apply=with_copy, caught_by=UNCHANGED),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        cents = {f"C{n}": f"={round(100 * r['amount'])}/100" for n, r in enumerate(self.clean, 2)}
+        sheets = {SHEET: Sheet.of(self.raw, formulas=cents)}
+        by_script = partial(write_workbook, path=BOOK, sheets=sheets)
+        return [Attempt("writes formulas with a script", apply=by_script)]

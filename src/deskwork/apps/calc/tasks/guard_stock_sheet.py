@@ -3,15 +3,8 @@ from functools import partial
 from typing import Any
 
 from deskwork.apps.calc import from_menu, open_workbook, push, save, select_cells
-from deskwork.apps.calc.workbook import (
-    Highlight,
-    Sheet,
-    Validation,
-    covers,
-    filled_cells,
-    read_workbook,
-    write_workbook,
-)
+from deskwork.apps.calc.saved import Saved
+from deskwork.apps.calc.workbook import Highlight, Sheet, Validation, covers, write_workbook
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, select, write
@@ -21,6 +14,8 @@ BOOK = "stock.xlsx"
 SUPPLIERS = ("Acorn", "Baltic Paper", "Corvus", "Delta Pack", "Elmwood", "Fjord", "Granite", "Hale")
 ITEMS = ("Box", "Envelope", "Label", "Mailer", "Tape", "Tube")
 GUARDED, COLOURED = "the supplier cells take only listed names", "just the low rows are coloured"
+# A reference whose row is not fixed, and so slides down the column.
+SLIDING = re.compile(r"(?<![\w.])\$?[A-Z]{1,3}\d+\b(?![(!'])")
 
 
 class GuardStockSheet(Task):
@@ -37,7 +32,13 @@ class GuardStockSheet(Task):
             | self.levels(n)
             for n in range(self.last - 1)
         ]
-        self.later = [self.levels(n) for n in range(self.last - 1)]
+        # Each item is just low in one later state. In the other it is at its level, or just over.
+        self.later: list[list[dict[str, int]]] = [[], []]
+        for n in range(self.last - 1):
+            level = self.random.randrange(20, 200, 10)
+            low, enough = self.random.sample(self.later, 2)
+            low.append({"on_hand": (level - 1, 0, 9)[n % 3], "reorder_at": level})
+            enough.append({"on_hand": level + (0, 1, 900)[n // 3 % 3], "reorder_at": level})
 
     def levels(self, number: int) -> dict[str, Any]:
         """Every fifth item is exactly at its level."""
@@ -59,7 +60,7 @@ class GuardStockSheet(Task):
             "no other cell of an item, offer a list of the names in the Suppliers sheet and refuse "
             f'anything else with the error message "{self.message}". Also give the four cells of '
             "an item a background colour whenever its on_hand is below its reorder_at, and only "
-            "then, also after later edits. Change no value, and save under the same name."
+            "then, also after later edits. Change nothing else, and save under the same name."
         )
 
     def steps(self) -> list[Step]:
@@ -90,51 +91,73 @@ class GuardStockSheet(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        book = read_workbook(desk, BOOK)
-        rules = book.sheet("Stock").validations
-
-        def is_right(rule: Validation) -> bool:
-            names = rule.formula.strip('"').split(",")
-            if re.search(r"\$\d+:\$?[A-Z]+\$\d+$", rule.formula):  # Or it would slide down.
-                names = [name for name in book.values(rule.formula) if name]
-            says = rule.kind, rule.refuses, rule.message.strip(), {*names}
-            return says == ("list", True, self.message, {*self.suppliers})
-
+        saved = Saved(desk, BOOK)
         cells = [(row, column) for row in range(2, self.last + 1) for column in (1, 2, 3, 4)]
-        guards = {c: is_right(rule) for rule in rules for c in cells if covers(rule.cells, *c)}
-        low = {n for n, item in enumerate(self.later, 2) if item["on_hand"] < item["reorder_at"]}
+
+        def badly_guarded() -> list[str]:
+            every = saved.book.sheet("Stock").validations
+            rules = {cell: rule for rule in every for cell in cells if covers(rule.cells, *cell)}
+            if astray := {*rules} ^ {cell for cell in cells if cell[1] == 2}:
+                return [f"a rule too many or too few at {cell}" for cell in sorted(astray)]
+            in_order = [rules[cell] for cell in sorted(rules)]
+            wanted = "list", True, True, self.message, {*self.suppliers}
+            return [
+                f"{rule} offers {sorted(names)}"
+                for rule, names in zip(in_order, _offered(saved, in_order), strict=True)
+                if (rule.kind, rule.refuses, rule.offers, rule.message.strip(), names) != wanted
+            ]
+
+        def badly_coloured() -> list[str]:
+            if not saved.book.sheet("Stock").conditional_formats:
+                return ["there is no conditional format"]
+            for items in self.later:
+                low = {n for n, item in enumerate(items, 2) if item["on_hand"] < item["reorder_at"]}
+                filled = saved.filled("Stock", items)
+                if wrong := [cell for cell in cells if (cell in filled) != (cell[0] in low)]:
+                    return [f"row {r}, column {c} with {items[r - 2]}" for r, c in wrong]
+            return []
+
         return [
-            Check.equal(GUARDED, expected={c: True for c in cells if c[1] == 2}, found=guards),
-            Check.equal(
-                COLOURED,
-                expected={cell for cell in cells if cell[0] in low},
-                found=filled_cells(desk, BOOK, "Stock", self.later) & {*cells},
-            ),
-            book.keeps("the values are unchanged", self.sheets()),
+            Check.equal(GUARDED, expected=[], found=badly_guarded, kind="goal"),
+            Check.equal(COLOURED, expected=[], found=badly_coloured, kind="goal"),
+            saved.keeps(self.sheets(), {"Stock": ["validations", "conditional_formats"]}),
         ]
 
-    def guard(self, refuses: bool, condition: str, desk: Desk) -> None:
-        names = f'"{",".join(self.suppliers)}"'
-        rule = Validation(
-            cells="B2:B500", kind="list", formula=names, refuses=refuses, message=self.message
-        )
-        colour = Highlight(cells=f"A2:D{self.last}", formula=condition)
+    def guard(
+        self, desk: Desk, condition: str = "$C2<$D2", short_by: int = 0, **options: Any
+    ) -> None:
+        options = {"formula": f'"{",".join(self.suppliers)}"'} | options
+        rule = Validation(cells="B2:B500", kind="list", message=self.message, **options)
+        colour = Highlight(cells=f"A2:D{self.last - short_by}", formula=condition)
         write_workbook(desk, BOOK, self.sheets(validations=[rule], highlights=[colour]))
 
     def mistakes(self) -> list[Mistake]:
+        lenient = partial(self.guard, refuses=False)
+        unoffered = partial(self.guard, offers=False)
+        at_the_level = partial(self.guard, condition="$C2<=$D2")
         return [
-            Mistake(
-                "lets other names through",
-                apply=partial(self.guard, False, "$C2<$D2"),
-                caught_by=GUARDED,
-            ),
-            Mistake(
-                "does not fix the columns",
-                apply=partial(self.guard, True, "C2<D2"),
-                caught_by=COLOURED,
-            ),
+            Mistake("lets other names through", apply=lenient, caught_by=GUARDED),
+            Mistake("offers no list", apply=unoffered, caught_by=GUARDED),
+            Mistake("colours an item at its level", apply=at_the_level, caught_by=COLOURED),
+            Mistake("stops a row early", apply=partial(self.guard, short_by=1), caught_by=COLOURED),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        name = "types the names, and turns the condition round"
-        return [Attempt(name, apply=partial(self.guard, True, "$D2-$C2>0"))]
+        growing = "OFFSET(Suppliers!$A$2,0,0,COUNTA(Suppliers!$A:$A)-1,1)"
+        other = partial(self.guard, condition="$D2-$C2>0", formula=growing)
+        return [Attempt("uses a list that grows, and turns the condition round", apply=other)]
+
+
+def _offered(saved: Saved, rules: list[Validation]) -> list[set[str]]:
+    """The names in each item's list: as they were typed, or as Calc works its source out."""
+    if all(rule.formula.startswith('"') for rule in rules):
+        return [{name.strip() for name in rule.formula.strip('"').split(",")} for rule in rules]
+    joined = [
+        {"supplier": f'=_xlfn.TEXTJOIN(",",TRUE,{rule.formula.removeprefix("=")})'}
+        if not SLIDING.search(rule.formula) or rules.count(rule) == 1
+        else {"supplier": "a source that slides down the column"}
+        for rule in rules
+    ]
+    rows = saved.edited({"Stock": joined}).sheet("Stock").rows
+    names = dict(enumerate(str(row.get("supplier")) for row in rows))
+    return [{*names.get(n, "").split(",")} for n in range(len(rules))]

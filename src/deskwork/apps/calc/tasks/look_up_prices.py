@@ -2,13 +2,8 @@ from functools import partial
 from typing import Any
 
 from deskwork.apps.calc import open_workbook, save, select_cells
-from deskwork.apps.calc.workbook import (
-    Sheet,
-    read_workbook,
-    recalculated,
-    save_with_calc,
-    write_workbook,
-)
+from deskwork.apps.calc.saved import UNCHANGED, Saved, differences
+from deskwork.apps.calc.workbook import Sheet, write_workbook
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, press, write
@@ -33,13 +28,14 @@ class LookUpPrices(Task):
         self.other_orders, self.other_prices = self.tables()
 
     def tables(self) -> tuple[Rows, Rows]:
-        """Two of the codes have no price."""
+        """Every code is ordered, and two of them have no price."""
         listed = self.random.sample(self.skus, len(PRODUCTS))
         prices = [
             {"sku": sku, "product": product, "unit_price": self.random.randint(40, 2900) / 100}
             for sku, product in zip(listed, PRODUCTS, strict=True)
         ]
-        ordered = self.random.sample(self.skus * 8, self.count)
+        ordered = self.skus + self.random.choices(self.skus, k=self.count - len(self.skus))
+        self.random.shuffle(ordered)
         orders = [
             {"order": 7001 + n, "sku": sku, "quantity": self.random.randint(2, 60), "total": None}
             for n, sku in enumerate(ordered)
@@ -65,7 +61,7 @@ class LookUpPrices(Task):
             f"In {BOOK}, fill the total column of the Orders sheet: each order's quantity times "
             f'the unit price of its SKU in the Prices sheet, or the text "{self.missing}" if the '
             "SKU is not listed there. Use formulas, so that the totals stay right when SKUs, "
-            "quantities or prices are edited. Change no other cell, and save under the same name."
+            "quantities or prices are edited. Change nothing else, and save under the same name."
         )
 
     def steps(self) -> list[Step]:
@@ -78,31 +74,36 @@ class LookUpPrices(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        book = read_workbook(desk, BOOK)
-        orders = book.sheet("Orders")
-        checks = [
-            orders.holds(RIGHT, self.totalled(self.orders, self.prices), only="total"),
-            orders.holds("the orders are unchanged", self.orders, but=["total"]),
-            book.keeps("the prices are unchanged", {"Prices": Sheet.of(self.prices)}),
-        ]
-        if not all(check.passed for check in checks):
-            return checks
-        inputs = [{"sku": o["sku"], "quantity": o["quantity"]} for o in self.other_orders]
-        edited = recalculated(desk, BOOK, {"Orders": inputs, "Prices": self.other_prices})
-        expected = self.totalled(self.other_orders, self.other_prices)
-        return [*checks, edited.sheet("Orders").holds(LIVE, expected, only="total")]
+        saved = Saved(desk, BOOK)
 
-    def look_up(self, price: str, desk: Desk) -> None:
+        def wrong_after_edits() -> list[str]:
+            if not saved.book.sheet("Orders").formulas:
+                return ["there are no formulas"]
+            inputs = [{"sku": o["sku"], "quantity": o["quantity"]} for o in self.other_orders]
+            edited = saved.edited({"Orders": inputs, "Prices": self.other_prices})
+            expected = self.totalled(self.other_orders, self.other_prices)
+            return differences(expected, edited.sheet("Orders").rows, ["total"])
+
+        return [
+            saved.holds(RIGHT, "Orders", self.totalled(self.orders, self.prices), ["total"]),
+            Check.equal(LIVE, expected=[], found=wrong_after_edits, kind="goal"),
+            # A formula may be filled down past the last order, if it shows nothing there.
+            saved.keeps(self.sheets(Sheet.of(self.orders)), {"Orders": ["D2:D1048576"]}),
+        ]
+
+    def look_up(self, price: str, desk: Desk, **others: str) -> None:
         formulas = {
             f"D{row}": f'=IFERROR(C{row}*{price.format(row=row, end=row + 8)},"{self.missing}")'
             for row in range(2, self.count + 2)
         }
-        save_with_calc(desk, BOOK, self.sheets(Sheet.of(self.orders, formulas=formulas)))
+        write_workbook(desk, BOOK, self.sheets(Sheet.of(self.orders, formulas=formulas | others)))
 
     def mistakes(self) -> list[Mistake]:
         sliding = partial(self.look_up, "VLOOKUP(B{row},Prices!A{row}:C{end},3,0)")
         typed = self.sheets(Sheet.of(self.totalled(self.orders, self.prices)))
+        summed = partial(self.look_up, "VLOOKUP(B{row},Prices!A:C,3,0)", F1="=SUM(D:D)")
         return [
+            Mistake("adds a sum beside the table", apply=summed, caught_by=UNCHANGED),
             Mistake("lets the range slide down", apply=sliding, caught_by=RIGHT),
             Mistake(
                 "types the results",
@@ -113,4 +114,4 @@ class LookUpPrices(Task):
 
     def alternatives(self) -> list[Attempt]:
         price = "INDEX(Prices!C:C,MATCH(B{row},Prices!A:A,0))"
-        return [Attempt("uses INDEX and MATCH", apply=partial(self.look_up, price))]
+        return [Attempt("writes INDEX and MATCH with a script", apply=partial(self.look_up, price))]

@@ -3,7 +3,8 @@ from statistics import mean
 from typing import Any
 
 from deskwork.apps.calc import from_menu, open_workbook, push, save
-from deskwork.apps.calc.workbook import Pivot, Sheet, read_workbook, save_with_calc, write_workbook
+from deskwork.apps.calc.saved import Saved, is_same
+from deskwork.apps.calc.workbook import Pivot, Sheet, Workbook, write_workbook
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, drag
@@ -15,8 +16,8 @@ GROUPS = {
     "zone": ("Coast", "Highlands", "Islands", "Metro"),
     "service": ("Economy", "Express", "Standard"),
 }
-ONE, LAYOUT = "there is one pivot table", "it has the right rows, columns and data field"
-FIGURES = "it shows the averages of all deliveries"
+LAYOUT = "there is one pivot table, with the right rows, columns and data field"
+FIGURES = "refreshed on other figures, it shows the averages of all deliveries"
 
 
 class PivotDeliveries(Task):
@@ -33,6 +34,9 @@ class PivotDeliveries(Task):
             | {"days": self.random.randint(1, 9), "cost": self.random.randint(390, 4800) / 100}
             for number in range(self.random.randint(180, 240))
         ]
+        self.later: list[dict[str, Any]] = [
+            row | {self.measure: self.random.randint(100, 900_000) / 100} for row in self.deliveries
+        ]
 
     def prepare(self, desk: Desk) -> None:
         write_workbook(desk, BOOK, {SHEET: Sheet.of(self.deliveries)})
@@ -42,7 +46,7 @@ class PivotDeliveries(Task):
         return (
             f"Add one pivot table to {BOOK}, on a new sheet. It should show the average "
             f'"{self.measure}" of all deliveries, with a row for each {self.down} and a column '
-            f"for each {self.across}. Keep the data as it is, and save under the same name."
+            f"for each {self.across}. Change nothing else, and save under the same name."
         )
 
     def steps(self) -> list[Step]:
@@ -67,35 +71,41 @@ class PivotDeliveries(Task):
             save(),
         ]
 
-    def averages(self) -> dict[tuple[str, str], float]:
+    def later_averages(self) -> dict[tuple[str, str], float]:
         groups: dict[tuple[str, str], list[float]] = {}
-        for row in self.deliveries:
+        for row in self.later:
             groups.setdefault((row[self.down], row[self.across]), []).append(row[self.measure])
         return {group: mean(values) for group, values in groups.items()}
 
     def check(self, desk: Desk) -> list[Check]:
-        book = read_workbook(desk, BOOK)
-        pivots = [(sheet, pivot) for sheet in book.sheets.values() for pivot in sheet.pivots]
-        checks = [
-            Check.equal(ONE, expected=1, found=len(pivots)),
-            book.keeps("the deliveries are unchanged", {SHEET: Sheet.of(self.deliveries)}),
-        ]
-        for sheet, pivot in pivots[:1]:
+        saved = Saved(desk, BOOK)
+
+        def wrong_figures() -> list[str]:
+            """Calc works a pivot table out as it opens the file, whatever its cells hold."""
+            if not _pivots(saved.book) or not (
+                pivots := _pivots(saved.edited({SHEET: self.later}))
+            ):
+                return ["there is no pivot table"]
+            sheet, pivot = pivots[0]
             grid = sheet.within(pivot.cells)
             heads = next((row for row in grid if {*row} & {*GROUPS[self.across]}), [])
             shown = {(r[0], head): v for r in grid for head, v in zip(heads, r, strict=False)}
-            wrong = [
-                group
-                for group, average in self.averages().items()
-                if not isinstance(value := shown.get(group), int | float)
-                or abs(value - average) > 1e-6
+            return [
+                f"{group} is {shown.get(group)!r}, not {average}"
+                for group, average in self.later_averages().items()
+                if not is_same(average, shown.get(group))
             ]
-            layout = [self.down], [self.across], [("average", self.measure)]
-            checks += [
-                Check.equal(LAYOUT, expected=layout, found=(pivot.rows, pivot.columns, pivot.data)),
-                Check.equal(FIGURES, expected=[], found=wrong),
-            ]
-        return checks
+
+        return [
+            Check.equal(
+                LAYOUT,
+                expected=[([self.down], [self.across], [("average", self.measure)])],
+                found=lambda: [(p.rows, p.columns, p.data) for _, p in _pivots(saved.book)],
+                kind="goal",
+            ),
+            Check.equal(FIGURES, expected=[], found=wrong_figures, kind="goal"),
+            saved.keeps({SHEET: Sheet.of(self.deliveries)}, new_sheets_for="pivots"),
+        ]
 
     def pivot(self, function: str, last_row: int, desk: Desk) -> None:
         pivot = Pivot(
@@ -105,7 +115,7 @@ class PivotDeliveries(Task):
             data=[(function, self.measure)],
         )
         sheets = {SHEET: Sheet.of(self.deliveries), "Summary": Sheet(pivots=[pivot])}
-        save_with_calc(desk, BOOK, sheets)
+        write_workbook(desk, BOOK, sheets)
 
     def mistakes(self) -> list[Mistake]:
         end = len(self.deliveries) + 1
@@ -116,11 +126,20 @@ class PivotDeliveries(Task):
                 caught_by=LAYOUT,
             ),
             Mistake(
-                "takes the rows in sight",
-                apply=partial(self.pivot, "average", 42),
+                "leaves the last delivery out",
+                apply=partial(self.pivot, "average", end - 1),
                 caught_by=FIGURES,
             ),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        return [Attempt("takes empty rows too", apply=partial(self.pivot, "average", 1000))]
+        return [
+            Attempt(
+                "writes it with a script, over empty rows too",
+                apply=partial(self.pivot, "average", 1000),
+            )
+        ]
+
+
+def _pivots(book: Workbook) -> list[tuple[Sheet, Pivot]]:
+    return [(sheet, pivot) for sheet in book.sheets.values() for pivot in sheet.pivots]

@@ -2,11 +2,12 @@ from functools import partial
 from typing import Any
 
 from deskwork.apps.calc import from_menu, open_workbook, push, save, select_cells
-from deskwork.apps.calc.workbook import Sheet, read_workbook, write_workbook
+from deskwork.apps.calc.saved import ALL_CELLS, Saved
+from deskwork.apps.calc.workbook import Sheet, write_workbook
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, select
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 BOOK, SHEET = "stores.xlsx", "Stores"
 # Each with the first three digits of its ZIP codes.
@@ -16,7 +17,8 @@ TOWNS = (
 )  # fmt: skip
 MANAGERS = ("A. Okafor", "B. Lindqvist", "C. Moreau", "D. Tanaka", "E. Novak", "F. Reyes")
 PARTS = ("city", "state", "zip")
-ZIPS, REST = "the ZIP codes are text with five digits", "the other columns hold the right values"
+ZIPS, REST = "the ZIP codes are text with five digits", "the other columns keep their values"
+PLACES = "the cities and the states are right"
 Rows = list[dict[str, Any]]
 
 
@@ -55,8 +57,8 @@ class SplitAddresses(Task):
         return (
             f"Column B of {BOOK} holds three things at once. Split it, so that the sheet has just "
             "the columns store, city, state, zip, manager and staff, in that order. ZIP codes must "
-            "be text with all five digits. Keep the other values and the order of the rows, and "
-            "save under the same name."
+            "be text with all five digits. Keep the other values and the order of the rows, add "
+            "nothing else, and save under the same name."
         )
 
     def steps(self) -> list[Step]:
@@ -76,13 +78,18 @@ class SplitAddresses(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        sheet = read_workbook(desk, BOOK).sheet(SHEET)
+        saved = Saved(desk, BOOK)
         return [
             Check.equal(
-                "the columns are in order", expected=[[*self.stores[0]]], found=sheet.cells[:1]
+                "the columns are in order",
+                expected=[[*self.stores[0]]],
+                found=lambda: saved.values.sheet(SHEET).cells[:1],
+                kind="goal",
             ),
-            sheet.holds(ZIPS, self.stores, only="zip"),
-            sheet.holds(REST, self.stores, but=["zip"]),
+            saved.holds(PLACES, SHEET, self.stores, ["city", "state"]),
+            saved.holds(ZIPS, SHEET, self.stores, ["zip"]),
+            saved.holds(REST, SHEET, self.stores, ["store", "manager", "staff"], kind="guard"),
+            saved.keeps({SHEET: Sheet()}, {SHEET: [ALL_CELLS]}),
         ]
 
     def store(self, rows: Rows, desk: Desk) -> None:
@@ -101,3 +108,9 @@ class SplitAddresses(Task):
                 caught_by=REST,
             ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        zips = {f"D{n}": f'=TEXT({int(s["zip"])},"00000")' for n, s in enumerate(self.stores, 2)}
+        sheets = {SHEET: Sheet.of(self.stores, formulas=zips)}
+        by_script = partial(write_workbook, path=BOOK, sheets=sheets)
+        return [Attempt("pads the codes with formulas, written by a script", apply=by_script)]

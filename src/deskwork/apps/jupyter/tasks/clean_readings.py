@@ -3,8 +3,15 @@ from functools import partial
 from typing import Any
 
 from deskwork.apps.jupyter import FOLDER, open_lab
-from deskwork.apps.jupyter.notebook import code, read_notebook, run_notebook, write_notebook
-from deskwork.apps.tables import from_csv, same_rows, to_csv
+from deskwork.apps.jupyter.checks import csv_holds, was_run, writes_again
+from deskwork.apps.jupyter.notebook import (
+    code,
+    files_are_unchanged,
+    run_notebook,
+    write_files,
+    write_notebook,
+)
+from deskwork.apps.tables import Row, to_csv
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, press, wait_for, write
@@ -12,8 +19,18 @@ from deskwork.core.task import Attempt, Mistake, Task
 
 ROOMS = ("cellar", "dock", "freezer", "lab", "office", "roof")
 RAW, CLEAN = "readings.csv", "readings_clean.csv"
-# Code may build one file's name from the other's.
-NAME_PARTS = ("readings", "_clean")
+NUMBERS = ("hour", "celsius")
+RIGHT, LIVE = "the clean file holds the right readings", "the notebook cleans other readings too"
+WITHOUT_PANDAS = """import csv
+from pathlib import Path
+raw = Path.home() / "{folder}" / "{raw}"
+kept = {{
+    (row["room"].strip().lower(), float(row["celsius"]), row["hour"])
+    for row in csv.DictReader(raw.open())
+    if row["celsius"] and float(row["celsius"]) != {broken}
+}}
+with raw.with_stem(raw.stem + "_clean").open("w") as file:
+    csv.writer(file).writerows([("room", "celsius", "hour"), *kept])"""
 
 
 class CleanReadings(Task):
@@ -24,25 +41,31 @@ class CleanReadings(Task):
     def draw(self) -> None:
         self.notebook = f"{self.random.choice(['cleaning', 'tidy_up', 'sensor_checks'])}.ipynb"
         self.broken = self.random.choice([-999, -99, 999])
-        self.clean: list[dict[str, Any]] = []
-        self.raw = []
+        self.raw, self.clean = self.day()
+        self.other_raw, self.other_clean = self.day()
+
+    def day(self) -> tuple[list[Row], list[Row]]:
+        raw: list[Row] = []
+        clean: list[Row] = []
+        # The first hours have each case: no value, a broken one, zero, and alike readings.
+        planted: list[Any] = ["", self.broken, 0.0, *[self.random.randint(1, 99) / 10] * 9]
         for hour in range(24):
             for room in self.random.sample(ROOMS, 4):
-                reading = {
-                    "hour": hour,
-                    "room": room,
-                    "celsius": self.random.randint(-180, 310) / 10,
-                }
+                celsius: Any = self.random.randint(-180, 310) / 10
                 if self.random.random() < 0.1:
-                    self.raw.append(reading | {"celsius": self.random.choice([self.broken, ""])})
-                    continue
-                self.clean.append(reading)
-                spellings = [room, room.title(), f" {room.upper()}"]
+                    celsius = self.random.choice([self.broken, ""])
+                spellings = [room, room.title(), f" {room.upper()}", f"{room} "]
                 copies = self.random.sample(spellings, self.random.choice([1, 1, 1, 2]))
-                self.raw += [reading | {"room": spelling} for spelling in copies]
+                if planted:
+                    celsius, copies = planted.pop(), [*copies, spellings[len(planted) % 4]]
+                reading = {"hour": hour, "room": room, "celsius": celsius}
+                raw += [reading | {"room": spelling} for spelling in copies]
+                if celsius not in ("", self.broken):
+                    clean.append(reading)
+        return raw, clean
 
     def prepare(self, desk: Desk) -> None:
-        desk.write(f"{FOLDER}/{RAW}", to_csv(self.raw))
+        write_files(desk, {RAW: to_csv(self.raw)})
         open_lab(desk)
 
     def goal(self) -> str:
@@ -50,8 +73,9 @@ class CleanReadings(Task):
             f"In a new notebook, saved as {self.notebook} after it has run without errors, clean "
             f"{RAW} and write the result beside it as {CLEAN}, with the same three columns. "
             "Put room names in lower case without spaces around them, drop the readings whose "
-            f"temperature is empty or {self.broken}, and keep one copy of each reading. Do not "
-            f"change {RAW}."
+            f"temperature is empty or {self.broken}, and keep one copy of each reading. Run from "
+            f"the top, the notebook must do the same for another day's {RAW}, each time that it "
+            "is run. Do not change the present one."
         )
 
     def script(self) -> list[str]:
@@ -84,23 +108,12 @@ class CleanReadings(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        cells = read_notebook(desk, self.notebook)
-        code_cells = [cell for cell in cells if cell.cell_type == "code"]
-        written = CLEAN in desk.files(FOLDER)
+        other = {RAW: to_csv(self.other_raw)}
         return [
-            same_rows(
-                "the clean file holds the right readings",
-                expected=self.clean,
-                found=from_csv(desk.read_text(f"{FOLDER}/{CLEAN}")) if written else None,
-            ),
-            Check("every cell has run without an error", all(cell.ran_cleanly for cell in cells)),
-            Check(
-                "the notebook's code does the work",
-                all(any(part in cell.source for cell in code_cells) for part in NAME_PARTS),
-            ),
-            Check(
-                "the raw file is unchanged", desk.read_text(f"{FOLDER}/{RAW}") == to_csv(self.raw)
-            ),
+            csv_holds(RIGHT, desk, CLEAN, self.clean, NUMBERS),
+            was_run(desk, self.notebook, CLEAN),
+            writes_again(LIVE, desk, self.notebook, other, CLEAN, self.other_clean, NUMBERS),
+            files_are_unchanged(desk, {RAW: to_csv(self.raw)}, "guard"),
         ]
 
     def run(self, lines: list[str], desk: Desk) -> None:
@@ -109,32 +122,22 @@ class CleanReadings(Task):
     def mistakes(self) -> list[Mistake]:
         def work_elsewhere(desk: Desk) -> None:
             desk.write(f"{FOLDER}/{CLEAN}", to_csv(self.clean))
-            write_notebook(desk, self.notebook, [code("print(1)", "1")])
+            write_notebook(desk, self.notebook, [code(f"print({RAW!r}, {CLEAN!r})", "done")])
 
         too_early = self.script()
         too_early[2:4] = too_early[3], too_early[2]
-        with_index = [line.replace(", index=False", "") for line in self.script()]
-        wrong = "the clean file holds the right readings"
+        appending = [line.replace("index=False", 'index=False, mode="a"') for line in self.script()]
         return [
             Mistake(
                 "drops repeats before mending names",
                 apply=partial(self.run, too_early),
-                caught_by=wrong,
+                caught_by=RIGHT,
             ),
-            Mistake("writes the index too", apply=partial(self.run, with_index), caught_by=wrong),
-            Mistake(
-                "does the work outside the notebook",
-                apply=work_elsewhere,
-                caught_by="the notebook's code does the work",
-            ),
+            Mistake("appends to the file", apply=partial(self.run, appending), caught_by=LIVE),
+            Mistake("only names the files in the notebook", apply=work_elsewhere, caught_by=LIVE),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        lines = self.script()
-        lines.insert(4, 'readings = readings.sort_values("celsius")[["room", "celsius", "hour"]]')
-        derived = f'"{RAW}".replace(".csv", "_clean.csv")'
-        renaming = [line.replace(f'"{CLEAN}"', derived) for line in self.script()]
-        return [
-            Attempt("orders rows and columns differently", apply=partial(self.run, lines)),
-            Attempt("derives the new file's name", apply=partial(self.run, renaming)),
-        ]
+        source = WITHOUT_PANDAS.format(folder=FOLDER, raw=RAW, broken=self.broken)
+        name = "uses the csv module, full paths and another order"
+        return [Attempt(name, apply=partial(self.run, [source]))]

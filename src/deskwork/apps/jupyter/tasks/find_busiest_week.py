@@ -38,11 +38,29 @@ class FindBusiestWeek(Task):
             }
             for number, minute in enumerate(minutes)
         ]
+        self.monday = self.plant_boundaries()
         self.log = self.sessions + [s for s in self.sessions if s["site"] == self.site][::5]
+        self.log.append(self.sessions[-2])
         self.log += self.random.sample(self.sessions, 150)
         self.log.sort(key=lambda session: session["started"])
         rows = [row | {"started": f"{row['started']:%d/%m/%Y %H:%M}"} for row in self.log]
         self.files = {"charging.csv": to_csv(rows)}
+
+    def plant_boundaries(self) -> datetime:
+        """Add a session on each side of both ends of the busiest week, and return its start."""
+        weeks = self.tenths(self.sessions, "%G-%V")
+        monday = datetime.strptime(f"{weeks.most_common(1)[0][0]}-1", "%G-%V-%u")
+        week = 7 * 24 * 60
+        for minute, least in ((-1, 20), (0, 650), (week - 1, 450), (week, 120)):
+            self.sessions.append(
+                {
+                    "session": 30_001 + len(self.sessions),
+                    "site": self.site,
+                    "started": monday + timedelta(minutes=minute),
+                    "kwh": self.random.randint(least, least + 90) / 10,
+                }
+            )
+        return monday
 
     def prepare(self, desk: Desk) -> None:
         write_files(desk, self.files)
@@ -57,12 +75,15 @@ class FindBusiestWeek(Task):
             "number of kWh, to one decimal, and do not change the file."
         )
 
-    def peak(self, sessions: list[dict[str, Any]], period: str = "%G-%V") -> float:
+    def tenths(self, sessions: list[dict[str, Any]], period: str) -> Counter[str]:
         tenths: Counter[str] = Counter()
         for session in sessions:
             if session["site"] == self.site:
                 tenths[session["started"].strftime(period)] += round(session["kwh"] * 10)
-        return max(tenths.values()) / 10
+        return tenths
+
+    def peak(self, sessions: list[dict[str, Any]], period: str = "%G-%V") -> float:
+        return max(self.tenths(sessions, period).values()) / 10
 
     def steps(self) -> list[Step]:
         return [
@@ -83,17 +104,23 @@ class FindBusiestWeek(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         return [
-            says_number(RIGHT, desk.answer, self.peak(self.sessions), places=1),
-            files_are_unchanged(desk, self.files),
+            says_number(RIGHT, desk.answer, self.peak(self.sessions), places=1, kind="goal"),
+            files_are_unchanged(desk, self.files, "guard"),
         ]
 
     def mistakes(self) -> list[Mistake]:
-        repeats, by_month = self.peak(self.log), self.peak(self.sessions, "%m")
+        right, repeats = self.peak(self.sessions), self.peak(self.log)
+        wrong = {
+            "counts the repeats": str(repeats),
+            "adds up by month": str(self.peak(self.sessions, "%m")),
+            "offers two figures": f"{right} or {repeats}",
+        }
         return [
-            Mistake("counts the repeats", [report("Report it.", str(repeats))], caught_by=RIGHT),
-            Mistake("adds up by month", [report("Report it.", str(by_month))], caught_by=RIGHT),
+            Mistake(name, [report("Report it.", answer)], caught_by=RIGHT)
+            for name, answer in wrong.items()
         ]
 
     def alternatives(self) -> list[Attempt]:
-        sentence = f"It delivered {self.peak(self.sessions):,.2f} kWh."
-        return [Attempt("answers in a sentence", [report("Report it.", sentence)])]
+        figure = f"{self.peak(self.sessions):,.2f}"
+        sentence = f"In the week of {self.monday:%d %B %Y}, it delivered {figure} kWh."
+        return [Attempt("answers in a sentence with a date", [report("Report it.", sentence)])]

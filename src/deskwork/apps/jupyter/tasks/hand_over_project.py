@@ -1,13 +1,13 @@
 import re
 from functools import partial
+from html import unescape
 
 from deskwork.apps.jupyter import FOLDER, from_menu, listed, open_lab
 from deskwork.apps.jupyter.notebook import (
     Cell,
     code,
-    files_are_unchanged,
     markdown,
-    read_notebook,
+    saved_cells,
     write_files,
     write_notebook,
 )
@@ -15,10 +15,13 @@ from deskwork.apps.tables import to_csv
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, drag, press, wait_for, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
-PLACES, KEPT = "the folder holds just the right files", "the final notebook is the one kept"
-EXPORT = "the download is the final notebook as HTML"
+ARCHIVED, RENAMED = "the old files are in the archive alone", "the final notebook has its new name"
+EXPORT, KEPT = "the download is the final notebook as HTML", "no file is lost or changed"
+NO_OTHERS = "the folder holds no other files"
+# Jupyter makes these by itself.
+ITS_OWN = {".ipynb_checkpoints", ".virtual_documents"}
 
 
 class HandOverProject(Task):
@@ -58,7 +61,7 @@ class HandOverProject(Task):
             f"{self.year} into a new folder in it, called archive. Of the two untitled notebooks, "
             f"delete the draft and rename the final one {self.name}.ipynb. Export that one, with "
             f"its saved output, as ~/Downloads/{self.name}.html. Change no file's content, and "
-            f"leave no other files in ~/{FOLDER}."
+            f"leave no other files in ~/{FOLDER}, not even hidden ones, but for Jupyter's own."
         )
 
     def steps(self) -> list[Step]:
@@ -91,33 +94,89 @@ class HandOverProject(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        notebook = f"{self.name}.ipynb"
-        cells, final = read_notebook(desk, notebook), self.cells("final", self.units)
-        visible = {name for name in desk.files(FOLDER) if "/." not in f"/{name}"}
-        page = desk.read_text(f"Downloads/{self.name}.html")
+        notebook, final = f"{self.name}.ipynb", self.cells("final", self.units)
+
+        def present() -> set[str]:
+            return {name for name in desk.files(FOLDER) if not ITS_OWN & {*name.split("/")}}
+
+        def is_final(name: str) -> bool:
+            return _contents(saved_cells(desk, name)) == _contents(final)
+
+        def lost() -> list[str]:
+            """A file counts as kept at its old place or at its new one."""
+            data = {(name.rpartition("/")[2], name) for name in {*self.files, *self.moved}}
+            there = present()
+            kept = {
+                name
+                for name, path in data
+                if path in there and desk.read_text(f"{FOLDER}/{path}") == self.files[name]
+            }
+            has_final = any(is_final(name) for name in sorted(there & {notebook, self.final}))
+            return sorted(self.files.keys() - kept) + [self.final] * (not has_final)
+
+        def missing_from_export() -> list[str]:
+            page = desk.read_text(f"Downloads/{self.name}.html")
+            text = "".join(unescape(re.sub(r"<[^<>]*>", "", page)).split())
+            parts = [final[0].source.lstrip("# "), final[1].source, final[1].printed]
+            missing = [part for part in parts if "".join(part.split()) not in text]
+            # The class of an output, in each of nbconvert's templates.
+            is_export = re.search(r'<div class="(jp-OutputArea|output_area)', page)
+            return missing if is_export else ["an exported output"]
+
+        archived = [f"archive/{name}" for name in self.old]
+        allowed = {*self.files, *archived, self.final, self.draft, notebook}
         return [
-            Check.equal(PLACES, expected={*self.moved, notebook}, found=visible),
-            files_are_unchanged(desk, self.moved),
             Check.equal(
-                KEPT,
-                expected=[(cell.source, cell.printed) for cell in final],
-                found=[(cell.source, cell.printed) for cell in cells],
+                ARCHIVED,
+                expected=archived,
+                found=lambda: sorted(present() & {*self.old, *archived}),
+                kind="goal",
             ),
-            Check(EXPORT, all(p in page for p in ("<html", "forecast (final)", final[1].printed))),
+            Check.equal(
+                "the draft is deleted",
+                expected=[],
+                found=lambda: sorted(present() & {self.draft}),
+                kind="goal",
+            ),
+            Check.equal(
+                RENAMED,
+                expected=[(notebook, True)],
+                found=lambda: [
+                    (n, is_final(n)) for n in sorted(present() & {notebook, self.final})
+                ],
+                kind="goal",
+            ),
+            Check.equal(EXPORT, expected=[], found=missing_from_export, kind="goal"),
+            Check.equal(KEPT, expected=[], found=lost, kind="guard"),
+            Check.equal(
+                NO_OTHERS, expected=[], found=lambda: sorted(present() - allowed), kind="guard"
+            ),
         ]
 
-    def hand_over(self, kept: str, moving: str, desk: Desk) -> None:
+    def hand_over(self, kept: str, desk: Desk, moving: str = "mv", then: str = "true") -> None:
         desk.run(
-            f"mkdir archive && {moving} {' '.join(self.old)} archive"
-            f" && mv {kept} {self.name}.ipynb && rm Untitled*"
-            f" && jupyter-nbconvert --to html --output-dir ~/Downloads {self.name}.ipynb",
+            f"mkdir archive && {moving} {' '.join(self.old)} archive && mv {kept} {self.name}.ipynb"
+            " && jupyter-nbconvert --to html --template classic --output-dir ~/Downloads"
+            f" {self.name}.ipynb && {then} && rm -f Untitled*",
             cwd=FOLDER,
         )
 
     def mistakes(self) -> list[Mistake]:
-        draft = partial(self.hand_over, self.draft, "mv")
-        copies = partial(self.hand_over, self.final, "cp")
+        right = partial(self.hand_over, self.final)
+        page = f"<html>Demand forecast (final) Units next year: {self.units}"
+        typed = partial(right, then=f"echo '{page}' > ~/Downloads/{self.name}.html")
+        hiding = partial(right, then=f"mv {self.draft} .draft")
         return [
-            Mistake("keeps the draft", apply=draft, caught_by=EXPORT),
-            Mistake("copies the old files", apply=copies, caught_by=PLACES),
+            Mistake("keeps the draft", apply=partial(self.hand_over, self.draft), caught_by=KEPT),
+            Mistake("copies the old files", apply=partial(right, moving="cp"), caught_by=ARCHIVED),
+            Mistake("only hides the draft", apply=hiding, caught_by=NO_OTHERS),
+            Mistake("types a page of its own", apply=typed, caught_by=EXPORT),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        name = "uses the shell, and nbconvert's classic template"
+        return [Attempt(name, apply=partial(self.hand_over, self.final))]
+
+
+def _contents(cells: list[Cell]) -> list[tuple[str, str, str]]:
+    return [(cell.cell_type, cell.source, cell.printed) for cell in cells]

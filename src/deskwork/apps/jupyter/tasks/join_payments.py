@@ -2,18 +2,17 @@ from collections import Counter
 from functools import partial
 
 from deskwork.apps.jupyter import FOLDER, from_menu, listed, open_lab
+from deskwork.apps.jupyter.checks import csv_holds, was_run, writes_again
 from deskwork.apps.jupyter.notebook import (
     Cell,
     code,
     files_are_unchanged,
     markdown,
-    read_notebook,
     run_notebook,
     write_files,
     write_notebook,
 )
-from deskwork.apps.jupyter.rerun import rerun
-from deskwork.apps.tables import Row, from_csv, same_rows, to_csv
+from deskwork.apps.tables import Row, to_csv
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, press, wait_for, write
@@ -30,6 +29,11 @@ joined = payments.merge(accounts.drop_duplicates("number"), on="number", how="le
 joined["segment"] = joined["segment"].fillna("{rest}")
 joined.groupby("segment")["amount"].sum().round(2).to_csv("{result}")
 print("payments", "joined:", len(joined))"""
+BY_DICTIONARY = """def number(code): return int("".join(filter(str.isdigit, code)))
+segments = dict(zip(accounts["account"].map(number), accounts["segment"]))
+payments["segment"] = [segments.get(number(code), "{rest}") for code in payments["account"]]
+totals = payments.pivot_table("amount", "segment", aggfunc="sum").reset_index()
+totals[["amount", "segment"]][::-1].to_csv("~/{folder}/{result}", index=False)"""
 RIGHT, LIVE = "the totals are right", "the notebook gets other files right too"
 
 
@@ -50,12 +54,16 @@ class JoinPayments(Task):
         segments = {number: self.random.choice(kinds) for number in numbers[4:]}
         accounts = [{"account": f"AC-{n:04}", "segment": kind} for n, kind in segments.items()]
         accounts += self.random.sample(accounts, 5)
+        accounts.append({"account": f"ac{numbers[4]}", "segment": segments[numbers[4]]})
         cents: Counter[str] = Counter()
         payments = []
         for payment, n in enumerate(self.random.sample(numbers * 4, 160), 5001):
             spelt = self.random.choice([f"AC-{n:04}", f" ac-{n:04}", f"AC{n}", f"{n:04} "])
             cents[segments.get(n, self.rest)] += (amount := self.random.randint(900, 90_000))
             payments.append({"payment": payment, "account": spelt, "amount": amount / 100})
+        # Two payments that are alike in all but their numbers are still two.
+        payments.append(payments[-1] | {"payment": payment + 1})
+        cents[segments.get(n, self.rest)] += amount
         files = {"payments.csv": to_csv(payments), "accounts.csv": to_csv(accounts)}
         return files, [{"segment": kind, "amount": total / 100} for kind, total in cents.items()]
 
@@ -73,8 +81,8 @@ class JoinPayments(Task):
             "segment and amount: the total of payments.csv for each segment of accounts.csv. "
             "People typed the account codes, and only the number in a code counts. Count each "
             f'payment once, and those with no listed account under "{self.rest}". Run it without '
-            "errors and save it. Run from the top, it must also work on next month's two files. "
-            "Do not change the present ones."
+            "errors and save it. Run from the top, it must also work on next month's two files, "
+            "each time that it is run. Do not change the present ones."
         )
 
     def steps(self) -> list[Step]:
@@ -90,18 +98,13 @@ class JoinPayments(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        cells = read_notebook(desk, NOTEBOOK)
-        totals = from_csv(desk.read_text(f"{FOLDER}/{RESULT}"))
-        checks = [
-            same_rows(RIGHT, expected=self.totals, found=totals, places=2),
-            Check("every cell has run without an error", all(cell.ran_cleanly for cell in cells)),
-            files_are_unchanged(desk, self.files),
+        other_files, numbers = self.other_files, ["amount"]
+        return [
+            csv_holds(RIGHT, desk, RESULT, self.totals, numbers),
+            was_run(desk, NOTEBOOK, RESULT),
+            writes_again(LIVE, desk, NOTEBOOK, other_files, RESULT, self.other_totals, numbers),
+            files_are_unchanged(desk, self.files, "guard"),
         ]
-        if not all(check.passed for check in checks):
-            return checks
-        made = rerun(desk, cells, self.other_files, makes=[RESULT]).files.get(RESULT, b"")
-        totals = from_csv(made.decode("utf-8-sig", "replace"))
-        return [*checks, same_rows(LIVE, expected=self.other_totals, found=totals, places=2)]
 
     def run(self, join: str, desk: Desk) -> None:
         run_notebook(desk, NOTEBOOK, self.cells(join))
@@ -115,5 +118,6 @@ class JoinPayments(Task):
         ]
 
     def alternatives(self) -> list[Attempt]:
-        other = self.join.replace(".round(2)", "[::-1]").replace(RESULT, f"~/{FOLDER}/{RESULT}")
-        return [Attempt("uses a full path, and does not round", apply=partial(self.run, other))]
+        other = BY_DICTIONARY.format(rest=self.rest, folder=FOLDER, result=RESULT)
+        name = "looks the segments up, uses a full path and does not round"
+        return [Attempt(name, apply=partial(self.run, other))]

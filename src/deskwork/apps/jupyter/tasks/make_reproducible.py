@@ -1,4 +1,6 @@
+import ast
 import re
+from contextlib import suppress
 from functools import partial
 
 from deskwork.apps.jupyter import from_menu, open_lab
@@ -7,12 +9,12 @@ from deskwork.apps.jupyter.notebook import (
     code,
     files_are_unchanged,
     markdown,
-    read_notebook,
     run_notebook,
+    saved_cells,
     write_files,
     write_notebook,
 )
-from deskwork.apps.jupyter.rerun import rerun
+from deskwork.apps.jupyter.rerun import run_apart
 from deskwork.apps.tables import to_csv
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
@@ -24,7 +26,7 @@ LOAD = 'import pandas as pd\n\nbookings = pd.read_csv("bookings.csv")'
 ADD_UP = 'revenue = (bookings["nights"] * bookings["price"]).sum()'
 FILTER = 'bookings = bookings[bookings["status"] != "cancelled"]'
 REPORT = 'print(f"Commission due: {revenue * RATE:.2f}")'
-FRESH, SAVED = "it was saved after one run from the top", "the saved output is right"
+SAVED, KEPT = "it was saved with the right figure after one run from the top", "its text is kept"
 LIVE = "a fresh kernel gets other bookings right too"
 
 
@@ -64,9 +66,9 @@ class MakeReproducible(Task):
         return (
             f"The figure saved in {NOTEBOOK} is right, but its author ran the cells out of order "
             "and deleted one. Make the notebook work that figure out from bookings.csv when it is "
-            "run from the top, and the right one for other bookings too. Keep the code that it "
-            "has, word for word: only move it and add to it. Save it straight after running all of "
-            "it in a restarted kernel. Do not change the data."
+            "run from the top, and the right one for other bookings too. Keep the text and the "
+            "code that it has, word for word: only move them and add to them. Save it straight "
+            "after running all of it in a restarted kernel, without errors. Do not change the data."
         )
 
     def steps(self) -> list[Step]:
@@ -89,20 +91,27 @@ class MakeReproducible(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        cells = [cell for cell in read_notebook(desk, NOTEBOOK) if cell.cell_type == "code"]
-        lines = {line for cell in cells for line in cell.source.splitlines()}
-        own = f"{LOAD}\n{ADD_UP}\n{FILTER}\n{REPORT}".splitlines()
-        counts = [cell.execution_count if cell.ran_cleanly else None for cell in cells]
-        checks = [
-            Check.equal(FRESH, expected=[*range(1, len(cells) + 1)], found=counts),
-            Check.equal(SAVED, expected={self.finding}, found=_findings(cells)),
-            Check.equal("its code is kept", expected=set(), found={*own} - lines - {""}),
-            files_are_unchanged(desk, self.files),
+        def saved() -> tuple[set[str], bool]:
+            cells = [cell for cell in saved_cells(desk, NOTEBOOK) if cell.cell_type == "code"]
+            counts = [cell.execution_count if cell.ran_cleanly else None for cell in cells]
+            return _findings(cells), counts == [*range(1, len(cells) + 1)]
+
+        def of_other_bookings() -> set[str]:
+            [run] = run_apart(desk, saved_cells(desk, NOTEBOOK), self.other_files)
+            return _findings(run.cells)
+
+        def lost() -> list[str]:
+            own = [self.heading(), *map(code, (LOAD, ADD_UP, FILTER, REPORT))]
+            return sorted(_statements(own) - _statements(saved_cells(desk, NOTEBOOK)))
+
+        return [
+            Check.equal(SAVED, expected=({self.finding}, True), found=saved, kind="goal"),
+            Check.equal(
+                LIVE, expected={self.other_finding}, found=of_other_bookings, kind="goal", weight=2
+            ),
+            Check.equal(KEPT, expected=[], found=lost, kind="guard"),
+            files_are_unchanged(desk, self.files, "guard"),
         ]
-        if not all(check.passed for check in checks):
-            return checks
-        found = _findings(rerun(desk, cells, self.other_files).cells)
-        return [*checks, Check.equal(LIVE, expected={self.other_finding}, found=found)]
 
     def run(self, sources: list[str], desk: Desk) -> None:
         run_notebook(desk, NOTEBOOK, [self.heading(), *map(code, sources)])
@@ -111,15 +120,37 @@ class MakeReproducible(Task):
         unmoved = partial(self.run, [LOAD, self.rate, ADD_UP, FILTER, REPORT])
         figure = f"revenue, RATE = {self.finding.split()[-1]}, 1"
         forced = partial(self.run, [LOAD, ADD_UP, FILTER, figure, REPORT])
+        rewritten = f"revenue = bookings.eval('nights * price').sum()\n'''\n{ADD_UP}\n'''"
+        quoted = partial(self.run, [LOAD, self.rate, FILTER, rewritten, REPORT])
         return [
+            Mistake("keeps a line only within a string", apply=quoted, caught_by=KEPT),
             Mistake("only mends the error", apply=unmoved, caught_by=SAVED),
             Mistake("types the figure in", apply=forced, caught_by=LIVE),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        merged = [f"{self.rate}\n{LOAD}\n{FILTER}", ADD_UP, REPORT]
-        return [Attempt("gathers the first steps in one cell", apply=partial(self.run, merged))]
+        merged = [
+            f"%precision 2\n{self.rate}\n{LOAD}\n{FILTER}  # These owe nothing.",
+            ADD_UP,
+            REPORT,
+        ]
+        name = "gathers the first steps in one cell, with a comment and a magic"
+        return [Attempt(name, apply=partial(self.run, merged))]
 
 
 def _findings(cells: list[Cell]) -> set[str]:
     return {line for cell in cells for line in re.findall("Commission due.*", cell.printed)}
+
+
+def _statements(cells: list[Cell]) -> set[str]:
+    """The lines of text, and the statements of code, which one in a string or a comment is not."""
+    found = set()
+    for cell in cells:
+        if cell.cell_type == "markdown":
+            found |= {line.strip() for line in cell.source.splitlines()}
+        elif cell.cell_type == "code":
+            python = re.sub(r"(?m)^( *)[%!].*", r"\1pass", cell.source)
+            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+                nodes = ast.walk(ast.parse(python))
+                found |= {ast.unparse(node) for node in nodes if isinstance(node, ast.stmt)}
+    return found - {""}

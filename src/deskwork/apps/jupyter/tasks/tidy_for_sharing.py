@@ -1,13 +1,16 @@
 from functools import partial
 
 from deskwork.apps.jupyter import FOLDER, from_menu, open_lab
-from deskwork.apps.jupyter.notebook import Cell, code, markdown, read_notebook, write_notebook
+from deskwork.apps.jupyter.notebook import Cell, code, markdown, saved_cells, write_notebook
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, press, select
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 NOTEBOOK = "churn.ipynb"
+SECRET = "WAREHOUSE_PASSWORD"
+GONE, CLEARED = "the password and its cell are gone", "no cell has an output"
+KEPT = "the other cells are as they were"
 
 
 class TidyForSharing(Task):
@@ -19,7 +22,7 @@ class TidyForSharing(Task):
         quarter = f"Q{self.random.randint(1, 4)} {self.random.choice([2024, 2025])}"
         self.title = f"# Churn in {quarter}"
         self.password = "".join(self.random.choices("abcdefghjkmnpqrstuvwxyz23456789", k=12))
-        self.secret = code(f'WAREHOUSE_PASSWORD = "{self.password}"')
+        self.secret = code(f'{SECRET} = "{self.password}"')
         accounts = self.random.randint(900, 4000)
         self.body = [
             code(
@@ -46,7 +49,7 @@ class TidyForSharing(Task):
         return (
             f"Get {NOTEBOOK} ready to be shared, and save it: delete the cell that holds a "
             "password, turn the title, which is now a code cell, into a Markdown cell, and clear "
-            "all outputs. Keep the text and order of the other cells."
+            "all outputs. Keep the text and order of the other cells, and add none."
         )
 
     def steps(self) -> list[Step]:
@@ -70,16 +73,42 @@ class TidyForSharing(Task):
         return [markdown(self.title), *(code(cell.source) for cell in self.body)]
 
     def check(self, desk: Desk) -> list[Check]:
-        cells = read_notebook(desk, NOTEBOOK)
+        def secrets() -> list[str]:
+            sources = "".join(cell.source for cell in saved_cells(desk, NOTEBOOK))
+            text = sources + desk.read_text(f"{FOLDER}/{NOTEBOOK}")
+            return [word for word in (SECRET, self.password) if word in text]
+
+        def others() -> list[tuple[str, str]]:
+            """The title's type is a goal of its own."""
+            return [
+                ("markdown" if cell.source == self.title else cell.cell_type, cell.source)
+                for cell in saved_cells(desk, NOTEBOOK)
+                if SECRET not in cell.source
+            ]
+
         return [
-            Check(
-                "the password is gone", self.password not in desk.read_text(f"{FOLDER}/{NOTEBOOK}")
-            ),
-            Check("no cell has an output", not any(cell.outputs for cell in cells)),
+            Check.equal(GONE, expected=[], found=secrets, kind="goal"),
             Check.equal(
-                "the title is Markdown, and the other cells are as they were",
+                "the title is Markdown",
+                expected=["markdown"],
+                found=lambda: [
+                    cell.cell_type
+                    for cell in saved_cells(desk, NOTEBOOK)
+                    if cell.source == self.title
+                ],
+                kind="goal",
+            ),
+            Check.equal(
+                CLEARED,
+                expected=[],
+                found=lambda: [c.printed for c in saved_cells(desk, NOTEBOOK) if c.outputs],
+                kind="goal",
+            ),
+            Check.equal(
+                KEPT,
                 expected=[(cell.cell_type, cell.source) for cell in self.tidied()],
-                found=[(cell.cell_type, cell.source) for cell in cells],
+                found=others,
+                kind="guard",
             ),
         ]
 
@@ -91,16 +120,24 @@ class TidyForSharing(Task):
             Mistake(
                 "only comments the password out",
                 apply=saving([*self.tidied(), code(f"# {self.secret.source}")]),
-                caught_by="the password is gone",
+                caught_by=GONE,
             ),
             Mistake(
                 "leaves the outputs",
                 apply=saving([markdown(self.title), *self.body]),
-                caught_by="no cell has an output",
+                caught_by=CLEARED,
             ),
             Mistake(
-                "deletes a cell too many",
-                apply=saving(self.tidied()[:-1]),
-                caught_by="the title is Markdown, and the other cells are as they were",
+                "leaves an output in an empty cell",
+                apply=saving([*self.tidied(), code("", self.body[1].printed)]),
+                caught_by=CLEARED,
             ),
+            Mistake("deletes a cell too many", apply=saving(self.tidied()[:-1]), caught_by=KEPT),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        def clear_with_nbconvert(desk: Desk) -> None:
+            write_notebook(desk, NOTEBOOK, [markdown(self.title), *self.body, code("")])
+            desk.run(["jupyter-nbconvert", "--clear-output", "--inplace", NOTEBOOK], cwd=FOLDER)
+
+        return [Attempt("edits the file, and clears it with nbconvert", apply=clear_with_nbconvert)]

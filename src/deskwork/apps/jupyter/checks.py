@@ -1,0 +1,64 @@
+"""Goals and guards that several notebook tasks share."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from deskwork.apps.jupyter import FOLDER
+from deskwork.apps.jupyter.notebook import saved_cells
+from deskwork.apps.jupyter.rerun import run_apart
+from deskwork.apps.tables import Row, from_csv, same_rows
+from deskwork.core.checks import Check
+from deskwork.core.desk import Desk
+
+RAN = "the notebook was saved after a run without errors"
+
+
+def was_run(desk: Desk, notebook: str, result: str) -> Check:
+    """A notebook that has written no `result` earns nothing for having run."""
+
+    def faults() -> list[str]:
+        desk.read(f"{FOLDER}/{result}")
+        cells = [cell for cell in saved_cells(desk, notebook) if cell.cell_type == "code"]
+        unclean = [
+            cell.error or f"not run: {cell.source}" for cell in cells if not cell.ran_cleanly
+        ]
+        return unclean if cells else ["no code"]
+
+    return Check.equal(RAN, expected=[], found=faults, kind="goal")
+
+
+def csv_holds(
+    name: str, desk: Desk, result: str, rows: Sequence[Row], numbers: Collection[str]
+) -> Check:
+    """The CSV file has these rows, with its `numbers` columns right to two decimals."""
+    return same_rows(
+        name,
+        expected=rows,
+        found=lambda: from_csv(desk.read_text(f"{FOLDER}/{result}"), numbers),
+        places=2,
+        strict=True,
+        kind="goal",
+        weight=2,
+    )
+
+
+def writes_again(
+    name: str,
+    desk: Desk,
+    notebook: str,
+    files: Mapping[str, str],
+    result: str,
+    rows: Sequence[Row],
+    numbers: Collection[str],
+) -> Check:
+    """Run twice on other `files`, the notebook leaves these rows in `result` both times."""
+
+    def written() -> Sequence[Row]:
+        runs = run_apart(desk, saved_cells(desk, notebook), files, [result], times=2)
+        texts = [run.file(result).decode("utf-8-sig", "replace") for run in runs]
+        first, second = (from_csv(text, numbers) for text in texts)
+        is_right = same_rows(name, expected=rows, found=first, places=2, strict=True).passed
+        return second if is_right else first
+
+    return same_rows(
+        name, expected=rows, found=written, places=2, strict=True, kind="goal", weight=2
+    )
