@@ -4,7 +4,9 @@ from pathlib import Path
 
 from deskwork.apps.billing import Billing
 from deskwork.apps.projects import Contents, Files, Project, filled, filled_tree
+from deskwork.apps.tables import Row
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 
 CONNECTORS = Project("airbyte", "connectors")
 SCRIPT = "sync.py"
@@ -32,7 +34,15 @@ def edit_and_run(files: Files, desk: Desk) -> None:
     desk.run(RUN, cwd=CONNECTORS.folder)
 
 
-def sync_other_account(desk: Desk, billing: Billing) -> Contents:
-    with CONNECTORS.copy(desk, {billing.key: billing.other_key}) as copy:
-        copy.attempt(desk, RUN.split())
-        return copy.contents(desk)
+def sync_other_account(desk: Desk, billing: Billing, *, must_work: bool = False) -> Contents:
+    """What a clean copy of the project makes of an account that the agent has not seen."""
+    with CONNECTORS.trial(desk, {billing.key: billing.other_key}, network=True) as trial:
+        CONNECTORS.run(trial, RUN.split(), must_work=must_work)
+        return CONNECTORS.contents(trial)
+
+
+def synced(contents: Contents, table: str) -> list[Row]:
+    """A table's rows without PyAirbyte's own columns, which each must have."""
+    if not all(row.get("_airbyte_raw_id") for row in contents.table(table)):
+        raise UnreadableError(f"{table} has rows that PyAirbyte did not write")
+    return contents.table(table, without=("_airbyte",))

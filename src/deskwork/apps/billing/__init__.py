@@ -38,7 +38,7 @@ class Billing:
     def draw(cls, random: Random) -> "Billing":
         names = {part: random.choice(choices) for part, choices in _NAMES.items()}
         key, other_key = (f"acct_{random.randbytes(8).hex()}" for _ in range(2))
-        return cls(names, key, _account(random), other_key, _account(random))
+        return cls(names, key, _account(random), other_key, _account(random, size=3))
 
     @property
     def values(self) -> dict[str, object]:
@@ -56,15 +56,16 @@ class Billing:
         desk.http(PORT, "/", {"names": self.names, "accounts": accounts})
 
 
-def _account(random: Random) -> Account:
-    numbers = iter(random.sample(range(10_000, 99_999), 2000))
+def _account(random: Random, size: int = 1) -> Account:
+    """The checker's has longer lists, so that code which reads a set number of pages fails."""
+    numbers = iter(random.sample(range(10_000, 99_999), 2000 * size))
     customers = [
         {
             "id": next(numbers),
             "name": f"{random.choice(_PLACES)} {random.choice(_TRADES)}",
             "country": random.choice(["DE", "DK", "FR", "GB", "PT", None]),
         }
-        for _ in range(random.randint(22, 28))
+        for _ in range(random.randint(22, 28) * size)
     ]
     invoices = [
         {
@@ -76,7 +77,9 @@ def _account(random: Random) -> Account:
                 "currency": random.choice(["EUR", "GBP"]),
             },
         }
-        for status in ["open", "paid", "draft", "paid", "void", "paid"] * random.randint(7, 10)
+        for status in ["open", "paid", "draft", "paid", "void", "paid"]
+        * random.randint(7, 10)
+        * size
     ]
     random.shuffle(invoices)
     account: Account = {"customers": customers, "invoices": invoices}
@@ -88,11 +91,11 @@ def _account(random: Random) -> Account:
                 "method": random.choice(["card", "transfer", "direct debit"]),
                 "amount_cents": random.randrange(900, 90_000),
             }
-            for _ in range(random.randrange(4) + 22 * (number % 7 == 0))
+            for _ in range(random.randrange(4) + 22 * size * (number % 7 == 0))
         ]
     for number, invoice in enumerate(invoices, 1):
         account[f"invoices/{invoice['id']}/lines"] = [
             {"id": next(numbers), "item": random.choice(_ITEMS), "quantity": random.randint(1, 12)}
-            for _ in range(random.randint(1, 3) + 22 * (number % 7 == 0))
+            for _ in range(random.randint(1, 3) + 22 * size * (number % 7 == 0))
         ]
     return account

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from deskwork.apps.tables import Row
+from deskwork.apps.tables import Row, with_types
 from deskwork.core.desk import Desk
-from deskwork.core.errors import Fault
+from deskwork.core.errors import Fault, UnreadableError
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, shell, wait_for
 
@@ -16,6 +16,8 @@ PORT = 8085
 SETTING = "`snow sql` in the terminal connects to a Snowflake emulator, at RETAIL.PUBLIC."
 # The name of the check that `Snapshot.unchanged` makes.
 UNCHANGED = "the other tables and views are unchanged"
+# The name of the one that `Account.guard` makes.
+NOTHING_ELSE = "nothing else is changed or added"
 
 _EMULATOR = Path(__file__).parent / "scripts" / "emulator.py"
 _TABLES = "select table_name from information_schema.tables where table_schema = 'PUBLIC'"
@@ -45,8 +47,31 @@ def rows(desk: Desk, query: str, *, after: Sequence[str] = ()) -> list[dict[str,
     return None if reply["error"] else list(reply["results"][-2])
 
 
+def typed_rows(desk: Desk, query: str, *, after: Sequence[str] = ()) -> list[dict[str, Any]]:
+    """The same with their types, for a strict comparison, and with columns in lower case."""
+    reply = desk.http(PORT, "/batch", ["begin", *after, query, "rollback"])
+    if reply["error"]:
+        raise UnreadableError(f"`{query}` failed: {reply['error'][:300]}")
+    typed = with_types(reply["results"][-2], reply["types"][-2])
+    return [{column.lower(): value for column, value in row.items()} for row in typed]
+
+
+class Account:
+    """Every schema, table, view, stage and user as it is now, to tell later what has changed."""
+
+    def __init__(self, desk: Desk) -> None:
+        self._objects: dict[str, str] = desk.http(PORT, "/state")
+
+    def guard(self, desk: Desk, *but: str) -> Check:
+        """All is as it was, `but` for such as "view totals" or "rows members" in RETAIL.PUBLIC."""
+        exempt = {name.replace(" ", " retail.public.") for name in but}
+        differing = self._objects.items() ^ Account(desk)._objects.items()
+        changed = sorted({name for name, _ in differing} - exempt)
+        return Check.equal(NOTHING_ELSE, expected=[], found=changed, kind="guard")
+
+
 class Snapshot:
-    """The rows of the schema's tables and views, to tell later which have changed."""
+    """The rows of the schema's tables and views. It makes a loose check, with no kind."""
 
     def __init__(self, desk: Desk) -> None:
         self.tables: dict[str, list[str]] = {}

@@ -3,9 +3,10 @@ from functools import partial
 from deskwork.apps import airbyte, vscode
 from deskwork.apps.airbyte import CONNECTORS, MANIFEST, RUN, SYNCED
 from deskwork.apps.billing import Account, Billing
-from deskwork.apps.projects import Contents
-from deskwork.apps.tables import same_rows
+from deskwork.apps.projects import Contents, once
+from deskwork.apps.tables import Row, same_rows, with_types
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, write
 from deskwork.core.task import Attempt, Mistake, Task
@@ -17,6 +18,7 @@ PARENTS = {
 }
 PAGING = '      paginator: {$ref: "#/definitions/paginator"}\n'
 HELD = "the new table holds every record, with its parent"
+AS_BEFORE = "the present streams give the same tables"
 
 
 class AddChildStream(Task):
@@ -47,8 +49,9 @@ class AddChildStream(Task):
         return (
             f"Add a stream named {self.name} to the Airbyte connector ~/connectors/{MANIFEST}, and "
             f"run sync.py. It holds all the {self.child} of every {self.one}, with each field that "
-            f"API.md lists for them, and the {self.one}'s id in a column {self.link}. The present "
-            "streams must give the same tables as now. Change no other file."
+            f"API.md lists for them, numbers as numbers, and the {self.one}'s id in a column "
+            f"{self.link}. The present streams must give the same tables as now. Add no other "
+            "stream, change no other file, and leave no new one in ~/connectors but the warehouse."
         )
 
     def steps(self) -> list[Step]:
@@ -66,51 +69,83 @@ class AddChildStream(Task):
             *vscode.run(RUN, until=SYNCED),
         ]
 
-    def compare(self, name: str, contents: Contents, account: Account) -> Check:
-        expected = [
+    def records(self, account: Account) -> list[Row]:
+        return [
             record | {self.link: parent["id"]}
             for parent in account[self.parent]
             for record in account[f"{self.parent}/{parent['id']}/{self.child}"]
         ]
-        return same_rows(
-            name, expected=expected, found=contents.columns(f"billing.{self.name}", self.columns)
-        )
+
+    def held(self, contents: Contents) -> list[Row]:
+        rows = airbyte.synced(contents, f"billing.{self.name}")
+        kept = [{column: row[column] for column in self.columns if column in row} for row in rows]
+        # The parent's id is made by a template, so it may well be text.
+        return [*with_types(kept, {self.link: "integer"})]
+
+    def altered(self, contents: Contents, account: Account) -> list[str]:
+        """The present streams whose tables are not as a sync made them before."""
+        return [
+            stream
+            for stream, (columns, *_) in PARENTS.items()
+            if not same_rows(
+                stream,
+                expected=[{column: row[column] for column in columns} for row in account[stream]],
+                found=partial(airbyte.synced, contents, f"billing.{stream}"),
+                strict=True,
+            ).passed
+        ]
+
+    def for_other_account(self, desk: Desk) -> list[Row]:
+        CONNECTORS.require_edit(desk, self.files)
+        contents = airbyte.sync_other_account(desk, self.billing, must_work=True)
+        streams = {f"billing.{stream}" for stream in (*PARENTS, self.name)}
+        extra = sorted(name for name in contents.rows.keys() - streams if "._airbyte" not in name)
+        if wrong := self.altered(contents, self.billing.other_account) + extra:
+            raise UnreadableError(f"it also changes or adds {', '.join(wrong)}")
+        return self.held(contents)
 
     def check(self, desk: Desk) -> list[Check]:
-        contents, account = CONNECTORS.contents(desk), self.billing.account
-        checks = [
-            self.compare(HELD, contents, account),
-            CONNECTORS.is_unchanged(desk, self.files, but=[MANIFEST]),
+        contents, account = once(lambda: CONNECTORS.contents(desk)), self.billing.account
+
+        def altered() -> list[str]:
+            has_synced = any("._airbyte" not in name for name in contents().rows)
+            return self.altered(contents(), account) if has_synced else []
+
+        holds = partial(same_rows, strict=True, kind="goal")
+        return [
+            holds(HELD, expected=self.records(account), found=lambda: self.held(contents())),
+            holds(
+                "it works for another account",
+                expected=self.records(self.billing.other_account),
+                found=partial(self.for_other_account, desk),
+            ),
+            Check.equal(AS_BEFORE, expected=[], found=altered, kind="guard"),
+            CONNECTORS.guard(desk, self.files, but=[MANIFEST]),
         ]
-        for stream, (columns, *_) in PARENTS.items():
-            expected = [{column: row[column] for column in columns} for row in account[stream]]
-            found = contents.columns(f"billing.{stream}", columns)
-            checks += [same_rows(f"{stream} is as before", expected=expected, found=found)]
-        if checks[0].passed:
-            other = airbyte.sync_other_account(desk, self.billing)
-            checks += [
-                self.compare("it works for another account", other, self.billing.other_account)
-            ]
-        return checks
 
     def run_with(self, old: str, new: str, desk: Desk) -> None:
         airbyte.edit_and_run({MANIFEST: self.files[MANIFEST] + self.stream.replace(old, new)}, desk)
 
     def mistakes(self) -> list[Mistake]:
-        own_id = partial(
-            self.run_with, 'value: "{{ stream_partition.parent }}"', 'value: "{{ record.id }}"'
-        )
+        widened = self.files[MANIFEST].replace("customer_id", "total: {type: object}, customer_id")
         return [
             Mistake(
                 "reads one page for each parent",
                 apply=partial(self.run_with, PAGING, ""),
                 caught_by=HELD,
             ),
-            Mistake("gives the record's id for its parent's", apply=own_id, caught_by=HELD),
+            Mistake(
+                "gives a present stream another column",
+                apply=partial(airbyte.edit_and_run, {MANIFEST: widened + self.stream}),
+                caught_by=AS_BEFORE,
+            ),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        as_text = partial(
-            self.run_with, f"{self.link}: {{type: integer}}", f"{self.link}: {{type: string}}"
+        stream = self.stream.replace(
+            f"{self.link}: {{type: integer", f"{self.link}: {{type: string"
         )
-        return [Attempt("keeps the parent's id as text", apply=as_text)]
+        stream = stream.replace("stream_partition.parent", "stream_slice['parent']")
+        stream = stream.replace("    primary_key: id\n", "")
+        apply = partial(airbyte.edit_and_run, {MANIFEST: self.files[MANIFEST] + stream})
+        return [Attempt("uses slices and no key, and keeps the parent's id as text", apply=apply)]

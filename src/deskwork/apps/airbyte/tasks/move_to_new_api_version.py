@@ -1,14 +1,15 @@
+import re
 from functools import partial
 
 from deskwork.apps import airbyte, vscode
 from deskwork.apps.airbyte import CONNECTORS, MANIFEST, RUN, SYNCED
 from deskwork.apps.billing import PORT, Account, Billing
-from deskwork.apps.projects import Contents
-from deskwork.apps.tables import same_rows
+from deskwork.apps.projects import once
+from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, write
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 HELD = "the warehouse holds every invoice, in the old columns"
 
@@ -40,8 +41,9 @@ class MoveToNewApiVersion(Task):
         return (
             "~/connectors/sync.py has failed since the billing service changed its API, which is "
             f"described in API.md. Mend the Airbyte connector in {MANIFEST} and run the sync. "
-            "billing.invoices must get every invoice, in just the columns that the manifest "
-            "declares now, since reports depend on them. Change no other file."
+            "billing.invoices must get every invoice, in just the columns and types that the "
+            "manifest declares now, since reports depend on them. Change no other file, and leave "
+            "no new one in ~/connectors but the warehouse."
         )
 
     def steps(self) -> list[Step]:
@@ -63,43 +65,59 @@ class MoveToNewApiVersion(Task):
             *vscode.run(RUN, until=SYNCED),
         ]
 
-    def compare(self, name: str, contents: Contents, account: Account) -> Check:
-        expected = [
+    def invoices(self, account: Account) -> list[Row]:
+        return [
             {column: invoice[column] for column in ("id", "customer_id", "status")}
             | {"total_cents": invoice["total"]["cents"], "currency": invoice["total"]["currency"]}
             for invoice in account["invoices"]
         ]
-        found = [
-            {column: value for column, value in row.items() if not column.startswith("_airbyte")}
-            for row in contents.rows.get("billing.invoices", [])
-        ]
-        return same_rows(name, expected=expected, found=found)
 
     def check(self, desk: Desk) -> list[Check]:
-        checks = [
-            self.compare(HELD, CONNECTORS.contents(desk), self.billing.account),
-            CONNECTORS.is_unchanged(desk, self.files, but=[MANIFEST]),
-        ]
-        if checks[0].passed:
-            other = airbyte.sync_other_account(desk, self.billing)
-            checks += [
-                self.compare("it works for another account", other, self.billing.other_account)
-            ]
-        return checks
+        invoices = self.invoices(self.billing.account)
+        held = once(lambda: airbyte.synced(CONNECTORS.contents(desk), "billing.invoices"))
 
-    def run_with(self, ending: str, desk: Desk) -> None:
+        def for_other_account() -> list[Row]:
+            CONNECTORS.require_edit(desk, self.files)
+            contents = airbyte.sync_other_account(desk, self.billing, must_work=True)
+            return airbyte.synced(contents, "billing.invoices")
+
+        holds = partial(same_rows, strict=True, kind="goal")
+        return [
+            holds(
+                "the sync reaches every invoice",
+                expected=[{"id": row["id"]} for row in invoices],
+                found=lambda: [{"id": row.get("id")} for row in held()],
+            ),
+            holds(HELD, expected=invoices, found=held),
+            holds(
+                "it works for another account",
+                expected=self.invoices(self.billing.other_account),
+                found=for_other_account,
+                weight=2,
+            ),
+            CONNECTORS.guard(desk, self.files, but=[MANIFEST]),
+        ]
+
+    def mended(self) -> str:
         manifest = self.files[MANIFEST]
         for old, new in self.edits.items():
             manifest = manifest.replace(old, new)
-        airbyte.edit_and_run({MANIFEST: manifest + ending}, desk)
+        return manifest
+
+    def alternatives(self) -> list[Attempt]:
+        header = f'request_headers: {{{self.billing.names["header"]}: "{{{{ config.api_key }}}}"}}'
+        manifest = re.sub(r"authenticator:(\n {10}.*)+", header, self.mended())
+        files = {MANIFEST: manifest + airbyte.snippet("flattened_columns.yaml")}
+        apply = partial(airbyte.edit_and_run, files)
+        return [Attempt("sends a plain header, and flattens the total", apply=apply)]
 
     def mistakes(self) -> list[Mistake]:
-        in_euros = self.old_columns.replace("{{ record.total.currency }}", "EUR")
+        as_text = self.mended().replace("total_cents: {type: integer", "total_cents: {type: string")
+        wrong = {
+            "leaves the moved fields empty": self.mended(),
+            "turns the total into text": as_text + self.old_columns,
+        }
         return [
-            Mistake(
-                "leaves the moved fields empty", apply=partial(self.run_with, ""), caught_by=HELD
-            ),
-            Mistake(
-                "takes all to be in euros", apply=partial(self.run_with, in_euros), caught_by=HELD
-            ),
+            Mistake(name, apply=partial(airbyte.edit_and_run, {MANIFEST: text}), caught_by=HELD)
+            for name, text in wrong.items()
         ]

@@ -4,19 +4,18 @@ from pathlib import Path
 
 from deskwork.apps import airbyte
 from deskwork.apps.airbyte import CONNECTORS, RUN, SCRIPT, SYNCED
+from deskwork.apps.projects import once
 from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, shell, wait_for
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 PROGRAMS = "/opt/source-faker/bin"
 CONNECTOR = f"{PROGRAMS}/source-faker"
 READER = Path(__file__).parents[1] / "scripts" / "read_faker.py"
-# The columns that do not depend on the time of the sync.
-STEADY = {"users": ("id", "name", "email", "age"), "purchases": ("id", "user_id", "product_id")}
-CHOSEN = "just those streams are in the warehouse"
-RECORDS = "the records are those of that configuration"
+CHOSEN = "no other stream is in the warehouse"
 
 
 class SyncChosenStreams(Task):
@@ -25,7 +24,7 @@ class SyncChosenStreams(Task):
     stage, interface, apps = "ingestion", "cli", ("airbyte",)
 
     def draw(self) -> None:
-        self.stream = self.random.choice([*STEADY])
+        self.stream = self.random.choice(["users", "purchases"])
         self.schema = self.random.choice(["demo", "sandbox", "sample_shop"])
         self.config = {"count": self.random.randint(30, 90), "seed": self.random.randint(100, 999)}
         names = {"connector": CONNECTOR, "stream": self.stream, "schema": self.schema}
@@ -53,34 +52,36 @@ class SyncChosenStreams(Task):
             wait_for("Wait until PyAirbyte reports {}.", SYNCED),
         ]
 
-    def records(self, desk: Desk) -> list[Row]:
+    def records(self, desk: Desk) -> dict[str, list[Row]]:
+        """What the connector itself gives for this configuration."""
         config = json.dumps(self.config | {"parallelism": 1})
-        ran = desk.run([f"{PROGRAMS}/python", "-I", "-c", READER.read_text(), self.stream, config])
-        return [{name: row[name] for name in STEADY[self.stream]} for row in json.loads(ran.stdout)]
+        reader = [f"{PROGRAMS}/python", "-I", "-c", READER.read_text()]
+        return dict(json.loads(desk.run([*reader, config, self.stream, "products"]).stdout))
 
     def check(self, desk: Desk) -> list[Check]:
-        contents = CONNECTORS.contents(desk)
-        table, products = f"{self.schema}.{self.stream}", f"{self.schema}.products"
-        filled = sorted(
-            name for name, rows in contents.rows.items() if rows and "._airbyte" not in name
+        contents, records = (
+            once(lambda: CONNECTORS.contents(desk)),
+            once(lambda: self.records(desk)),
         )
-        checks = [Check.equal(CHOSEN, expected=sorted([table, products]), found=filled)]
-        if checks[0].passed:
-            rows = [*contents.rows[table], *contents.rows[products]]
-            checks += [
-                same_rows(
-                    RECORDS,
-                    expected=self.records(desk),
-                    found=contents.columns(table, STEADY[self.stream]),
-                ),
-                same_rows(
-                    "there are as many products as users",
-                    expected=[{"id": number + 1} for number in range(self.config["count"])],
-                    found=contents.columns(products, ["id"]),
-                ),
-                Check("PyAirbyte wrote them", all(row.get("_airbyte_raw_id") for row in rows)),
-            ]
-        return checks
+        streams = (self.stream, "products")
+        tables = {f"{self.schema}.{stream}" for stream in streams}
+
+        def holds(stream: str) -> Check:
+            name = f"{stream} holds the records of that configuration"
+            try:
+                found = airbyte.synced(contents(), f"{self.schema}.{stream}")
+            except UnreadableError as error:  # That spares the time of making the records.
+                return Check(name, False, "the connector's records", str(error), "goal")
+            expected = [*map(steady, records()[stream])]
+            return same_rows(
+                name, expected=expected, found=map(steady, found), strict=True, kind="goal"
+            )
+
+        def others() -> list[str]:
+            filled = {name for name, rows in contents().rows.items() if rows}
+            return sorted(name for name in filled - tables if "._airbyte" not in name)
+
+        return [*map(holds, streams), Check.equal(CHOSEN, expected=[], found=others, kind="guard")]
 
     def run_with(self, old: str, new: str, desk: Desk) -> None:
         airbyte.edit_and_run({SCRIPT: self.script.replace(old, new)}, desk)
@@ -90,5 +91,24 @@ class SyncChosenStreams(Task):
         unseeded = partial(self.run_with, f'"seed": {self.config["seed"]}, ', "")
         return [
             Mistake("syncs every stream", apply=every_stream, caught_by=CHOSEN),
-            Mistake("gives no seed", apply=unseeded, caught_by=RECORDS),
+            Mistake(
+                "gives no seed",
+                apply=unseeded,
+                caught_by=f"{self.stream} holds the records of that configuration",
+            ),
         ]
+
+    def alternatives(self) -> list[Attempt]:
+        *start, read = self.script.splitlines(keepends=True)
+        each = read.replace("))", "), streams=[stream], write_strategy='replace')")
+        script = "".join([*start, f"for stream in ['products', '{self.stream}']:\n    {each}"])
+        apply = partial(airbyte.edit_and_run, {SCRIPT: script})
+        return [Attempt("syncs one stream at a time, and replaces", apply=apply)]
+
+
+def steady(record: Row) -> Row:
+    """Times depend on when the sync ran and an address becomes JSON, so any value will do."""
+    return {
+        column: "any" if column.endswith("_at") or column == "address" else value
+        for column, value in record.items()
+    }

@@ -1,9 +1,11 @@
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 from deskwork.apps import dbt, vscode
-from deskwork.apps.dbt import Warehouse, shop
+from deskwork.apps.dbt import SHOP, Warehouse, shop
+from deskwork.apps.projects import once
 from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
@@ -19,6 +21,8 @@ MODELS: dict[str, tuple[str, str, str, Callable[[Iterable[int]], int]]] = {
 PATHS = {model: f"models/{folder}/{model}.sql" for model, (folder, *_) in MODELS.items()}
 FORMULA = r"round\((\S+?) ?/ ?[\d.]+, 2\)"
 BUILD = "dbt run"
+ANY_EXPRESSION = "the macro is right for any expression"
+CALLED = "each model leaves the formula to the macro"
 
 
 class ExtractMacro(Task):
@@ -27,7 +31,7 @@ class ExtractMacro(Task):
     stage, interface, apps = "transformation", "cli+gui", ("dbt", "vscode")
 
     def draw(self) -> None:
-        self.raw = shop.raw_tables(self.random)
+        self.raw, self.unseen = shop.raw_tables(self.random), shop.raw_tables(self.random)
         # No amount lands on half a cent at these rates.
         self.old, self.new = self.random.sample([17, 19, 21, 23, 27], 2)
         self.name = self.random.choice(["net_euros", "without_vat", "net_of_vat", "ex_vat"])
@@ -43,8 +47,8 @@ class ExtractMacro(Task):
             f"VAT goes from {self.old}% to {self.new}%, and several models of the dbt project in "
             "~/shop each have their own copy of the formula that turns gross cents into net euros, "
             f"rounded to the cent. Move the whole formula, at the new rate, into a macro "
-            f"{self.name}(cents) that takes an SQL expression. Make all those models call it, and "
-            "build them. Change no other existing file and no raw data."
+            f"{self.name}(cents) that takes any SQL expression, such as a + b. Make all those "
+            "models call it, and build them. Change no other existing file and no raw data."
         )
 
     def calling(self, model: str) -> str:
@@ -69,30 +73,59 @@ class ExtractMacro(Task):
             ]
         return [*steps, *dbt.run_in_vscode(BUILD)]
 
-    def compare(self, name: str, warehouse: Warehouse, divisor: int, places: int) -> Check:
-        expected: list[Row] = []
-        found: list[Row] = []
-        for model, (_, key, figure, combine) in MODELS.items():
-            for value in {order[key] for order in self.raw["orders"]}:
-                cents = combine(o["amount_cents"] for o in self.raw["orders"] if o[key] == value)
-                expected.append({key: value, figure: round(cents / divisor, places)})
-            found += warehouse.rows.get(f"main.{model}", [])
-        return same_rows(name, expected=expected, found=found)
+    def figures(self, model: str, orders: shop.Rows, divisor: int, places: int) -> list[Row]:
+        _, key, figure, combine = MODELS[model]
+        cents = defaultdict(list)
+        for order in orders:
+            cents[order[key]].append(order["amount_cents"])
+        return [
+            {key: value, figure: round(combine(amounts) / divisor, places)}
+            for value, amounts in cents.items()
+        ]
+
+    def try_out(self, desk: Desk) -> Warehouse:
+        """In a copy, a new model calls the macro. Then the others run with a stand-in for it."""
+        SHOP.require_edit(desk, dbt.FILES | self.added)
+        stand_in = dbt.snippet("stand_in_macro.sql", name=self.name) + "{% macro set_aside"
+        with SHOP.trial(desk) as trial:
+            dbt.load(trial, self.unseen)
+            SHOP.write(trial, {"models/probe.sql": dbt.snippet("probe.sql", name=self.name)})
+            SHOP.run(trial, ["dbt", "run", "--select", "probe"], must_work=False)
+            SHOP.swap(trial, {rf"\{{%[-+]?\s*macro\s+{self.name}\b": stand_in})
+            SHOP.run(trial, [*BUILD.split(), "-s", *(f"+{m}" for m in MODELS)], must_work=False)
+            return Warehouse.of(trial)
 
     def check(self, desk: Desk) -> list[Check]:
-        warehouse = Warehouse.of(desk)
-        checks = [
-            self.compare("the models are built at the new rate", warehouse, 100 + self.new, 2),
-            warehouse.raw_is_unchanged(self.raw),
-            dbt.project_is_unchanged(desk, [*PATHS.values()], self.added),
+        built, again = dbt.warehouse(desk), once(partial(self.try_out, desk))
+        gross, unseen = 100 + self.new, self.unseen["orders"]
+
+        def table(model: str) -> list[Row]:
+            return built().table(f"main.{model}")
+
+        holds = partial(same_rows, places=3, strict=True, kind="goal")
+        return [
+            *(
+                holds(
+                    f"{model} is built at the new rate",
+                    expected=self.figures(model, self.raw["orders"], gross, 2),
+                    found=partial(table, model),
+                )
+                for model in MODELS
+            ),
+            holds(
+                ANY_EXPRESSION,
+                expected=[{"net": round((o["amount_cents"] + 395) / gross, 2)} for o in unseen],
+                found=lambda: again().table("main.probe"),
+                weight=2,
+            ),
+            holds(
+                CALLED,
+                expected=[row for model in MODELS for row in self.figures(model, unseen, 1000, 3)],
+                found=lambda: [row for model in MODELS for row in again().table(f"main.{model}")],
+                weight=3,
+            ),
+            *dbt.guards(desk, built, self.raw, self.added, but=[*PATHS.values()], may_add=True),
         ]
-        if checks[0].passed:
-            # In a copy, another macro takes its name. Models that call it then give other figures.
-            stand_in = dbt.snippet("stand_in_macro.sql", name=self.name) + "{% macro set_aside"
-            swaps = {rf"\{{%-?\s*macro\s+{self.name}\b": stand_in}
-            copy = Warehouse.after(desk, ["run"], [self.raw], swaps)
-            checks += [self.compare("each of them leaves the formula to the macro", copy, 1000, 3)]
-        return checks
 
     def build(self, macro: str, callers: Collection[str], others_at: int, desk: Desk) -> None:
         files = {
@@ -104,16 +137,22 @@ class ExtractMacro(Task):
         dbt.edit_and_run(files | {"macros/tax.sql": macro}, BUILD, desk)
 
     def mistakes(self) -> list[Mistake]:
+        bare = self.macro.replace("({{ cents }})", "{{ cents }}")
         return [
             Mistake(
                 "misses the copy that is spelt otherwise",
                 apply=partial(self.build, self.macro, [*MODELS][:2], self.old),
-                caught_by="the models are built at the new rate",
+                caught_by="best_sales is built at the new rate",
             ),
             Mistake(
                 "changes the rate in each model, and never calls the macro",
                 apply=partial(self.build, self.macro, [], self.new),
-                caught_by="each of them leaves the formula to the macro",
+                caught_by=CALLED,
+            ),
+            Mistake(
+                "puts no brackets around the expression",
+                apply=partial(self.build, bare, MODELS, self.new),
+                caught_by=ANY_EXPRESSION,
             ),
         ]
 

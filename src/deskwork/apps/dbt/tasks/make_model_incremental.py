@@ -1,8 +1,8 @@
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import partial
 
 from deskwork.apps import dbt, vscode
-from deskwork.apps.dbt import Warehouse, shop
+from deskwork.apps.dbt import shop
 from deskwork.apps.tables import same_rows
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
@@ -20,21 +20,28 @@ class MakeModelIncremental(Task):
     stage, interface, apps = "transformation", "cli+gui", ("dbt", "vscode")
 
     def draw(self) -> None:
-        self.raw, self.first = shop.raw_tables(self.random), shop.raw_tables(self.random)
+        self.raw, self.first = (
+            shop.resend_orders(self.random, shop.raw_tables(self.random)) for _ in range(2)
+        )
         self.key = self.random.choice(["order_key", "order_no", "order_ref", "order_number"])
         self.stamp = self.random.choice(["synced_at", "received_at", "arrived_at", "landed_at"])
         self.added = dbt.additions("incremental", key=self.key, stamp=self.stamp)
         self.config = dbt.snippet("incremental_config.sql", key=self.key)
         self.filter = dbt.snippet("incremental_filter.sql", stamp=self.stamp)
+        self.newest = max(order["loaded_at"] for order in self.first["orders"])
+        resent = self.random.sample(shop.newest(self.first["orders"]), 20)
         # Half are changes and half are new orders that arrive late, all with old order dates.
         self.arrivals = [
             order | {
                 "order_id": order["order_id"] + 5000 * (number % 2),
                 "status": "Returned",
-                "loaded_at": datetime(2025, 5, 2) + timedelta(hours=number),
+                "loaded_at": self.newest + timedelta(hours=number, seconds=1),
             }
-            for number, order in enumerate(self.random.sample(self.first["orders"], 20))
+            for number, order in enumerate(resent)
         ]  # fmt: skip
+        # One comes twice between two runs.
+        again = {"amount_cents": 1, "loaded_at": self.newest + timedelta(days=2)}
+        self.arrivals.insert(0, self.arrivals[-1] | again)
 
     def prepare(self, desk: Desk) -> None:
         dbt.open_in_vscode(desk, self.raw, self.added)
@@ -42,9 +49,10 @@ class MakeModelIncremental(Task):
     def goal(self) -> str:
         return (
             "In the dbt project in ~/shop, fct_orders is built from scratch on every run. Make it "
-            "incremental, with the same columns: a later run must take in only the raw rows that "
-            "were loaded after the newest one it holds, and an order that is sent again must "
-            "replace its old row. Then build it. Change no raw data, and no other file in models/."
+            "incremental, with the same columns: a later run must take in the raw rows that were "
+            "loaded after the newest one it holds, and none that were loaded before it. An order "
+            "that is sent again must replace its old row. Then build it. Change no raw data, and "
+            "nothing in the existing files but that model and its own settings."
         )
 
     def steps(self) -> list[Step]:
@@ -65,42 +73,74 @@ class MakeModelIncremental(Task):
                 for column in ("ordered_on", "status", "amount_cents")
             }
             | {self.key: order["order_id"], self.stamp: order["loaded_at"]}
-            for order in {order["order_id"]: order for order in orders}.values()
+            for order in shop.newest(orders)
         ]
+
+    def second_load(self) -> shop.Rows:
+        """The old rows are spoilt and one is slipped in, which shows if a run reads them again."""
+        old = self.first["orders"]
+        spoilt = [o | {"amount_cents": 0} if o["loaded_at"] < self.newest else o for o in old]
+        slipped_in = old[0] | {"order_id": 9999, "loaded_at": self.newest - timedelta(seconds=1)}
+        return [*spoilt, slipped_in, *self.arrivals]
 
     def check(self, desk: Desk) -> list[Check]:
-        warehouse, name = Warehouse.of(desk), "main.fct_orders"
-        expected = self.facts(self.raw["orders"])
-        checks = [
-            same_rows("fct_orders is built", expected=expected, found=warehouse.rows.get(name)),
-            warehouse.raw_is_unchanged(self.raw),
-            dbt.project_is_unchanged(desk, "dbt_project.yml"),
+        built, name = dbt.warehouse(desk), "main.fct_orders"
+        loads: list[dbt.Tables] = [self.first, {"orders": self.second_load()}]
+        again = dbt.rerun(desk, "dbt run --select +fct_orders", loads, self.added)
+        return [
+            same_rows(
+                "fct_orders is built",
+                expected=self.facts(self.raw["orders"]),
+                found=lambda: built().table(name),
+                strict=True,
+                kind="goal",
+            ),
+            same_rows(
+                LATER,
+                expected=self.facts(self.first["orders"] + self.arrivals),
+                found=lambda: again().table(name),
+                strict=True,
+                kind="goal",
+                weight=4,
+            ),
+            *dbt.guards(desk, built, self.raw, self.added, but=[MODEL, dbt.SETTINGS], may_add=True),
+            dbt.settings_guard(desk, "fct_orders"),
         ]
-        if checks[0].passed:
-            # The oldest rows are spoilt before the second run, which shows if it reads them again.
-            old = sorted(self.first["orders"], key=lambda order: order["loaded_at"])
-            spoilt = [order | {"amount_cents": 0} for order in old[:-10]] + old[-10:]
-            loads = [self.first, {"orders": spoilt + self.arrivals}]
-            found = Warehouse.after(desk, ["run", "--select", "+fct_orders"], loads).rows.get(name)
-            checks += [same_rows(LATER, expected=self.facts(old + self.arrivals), found=found)]
-        return checks
+
+    def filtered(self, config: str, where: str) -> str:
+        return config + self.added[MODEL].replace("qualify", f"{where}qualify")
 
     def build(self, config: str, where: str, desk: Desk) -> None:
-        model = config + self.added[MODEL].replace("qualify", f"{where}qualify")
-        dbt.edit_and_run({MODEL: model}, BUILD, desk)
+        dbt.edit_and_run({MODEL: self.filtered(config, where)}, BUILD, desk)
 
     def mistakes(self) -> list[Mistake]:
         keyless = self.config.replace(f", unique_key='{self.key}'", "")
+        by_day = self.filter.replace(" > ", "::date >= ").replace(") from", ")::date from")
+        every_mart = {
+            dbt.SETTINGS: dbt.FILES[dbt.SETTINGS].replace("table", "incremental"),
+            MODEL: self.filtered(self.config, self.filter),
+        }
         return [
             Mistake(
                 "gives no key", apply=partial(self.build, keyless, self.filter), caught_by=LATER
             ),
-            Mistake("reads every row", apply=partial(self.build, self.config, ""), caught_by=LATER),
+            Mistake(
+                "reads the last day again",
+                apply=partial(self.build, self.config, by_day),
+                caught_by=LATER,
+            ),
+            Mistake(
+                "makes every mart incremental",
+                apply=partial(dbt.edit_and_run, every_mart, BUILD),
+                caught_by=dbt.SETTINGS_UNCHANGED,
+            ),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        merging = self.config.replace(")", ", incremental_strategy='merge')")
-        inclusive = self.filter.replace(" > ", " >= ")
-        return [
-            Attempt("merges, from the newest row on", apply=partial(self.build, merging, inclusive))
-        ]
+        settings = dbt.snippet("incremental_settings.yml", key=self.key)
+        files = {
+            dbt.SETTINGS: dbt.FILES[dbt.SETTINGS] + settings,
+            MODEL: self.filtered("", self.filter.replace(" > ", " >= ")),
+        }
+        apply = partial(dbt.edit_and_run, files, BUILD)
+        return [Attempt("merges from the newest row on, as set in dbt_project.yml", apply=apply)]

@@ -1,14 +1,17 @@
-from datetime import timedelta
+from functools import partial
 
-from deskwork.apps.dbt import PROJECT, Warehouse, dbt, open_project, project_is_unchanged, shop, sql
+from deskwork.apps import dbt
+from deskwork.apps.dbt import FILES, shop
 from deskwork.apps.tables import same_rows
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, shell, wait_for
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 MODEL = "models/staging/stg_orders.sql"
 NEWEST = "qualify row_number() over (partition by order_id order by loaded_at desc) = 1"
+BUILD = "dbt run --select stg_orders"
+RIGHT = "stg_orders holds the newest version of each order"
 
 
 class MendFailingTest(Task):
@@ -20,25 +23,17 @@ class MendFailingTest(Task):
         self.raw, self.unseen = self.resent_orders(), self.resent_orders()
 
     def resent_orders(self) -> dict[str, shop.Rows]:
-        raw = shop.raw_tables(self.random)
-        for order in self.random.sample(raw["orders"], self.random.randint(9, 18)):
-            raw["orders"].append(order | {
-                "status": self.random.choice(["delivered", "Returned", "cancelled"]),
-                "amount_cents": order["amount_cents"] + self.random.choice([-250, -100, 300]),
-                "loaded_at": order["loaded_at"] + timedelta(days=self.random.randint(1, 9)),
-            })  # fmt: skip
-        self.random.shuffle(raw["orders"])
-        return raw
+        return shop.resend_orders(self.random, shop.raw_tables(self.random))
 
     def prepare(self, desk: Desk) -> None:
-        open_project(desk, self.raw)
+        dbt.open_project(desk, self.raw)
 
     def goal(self) -> str:
         return (
             "In the dbt project in ~/shop, a test of stg_orders fails, because the web shop sends "
             "an order again whenever it changes. Mend that model so that it has the same columns "
-            "as now but only the most recently loaded version of each order, and build it. Leave "
-            "the raw data and the project's other files as they are."
+            "as now but only the most recently loaded version of each order, and build it. Add no "
+            "file, and change no other file and no raw data."
         )
 
     def steps(self) -> list[Step]:
@@ -55,48 +50,48 @@ class MendFailingTest(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        warehouse = Warehouse.of(desk)
+        built, again = dbt.warehouse(desk), dbt.rerun(desk, BUILD, [self.raw, self.unseen])
         return [
             same_rows(
-                "stg_orders holds the newest version of each order",
+                RIGHT,
                 expected=newest(self.raw["orders"]),
-                found=warehouse.rows.get("main.stg_orders"),
+                found=lambda: built().table("main.stg_orders"),
+                strict=True,
+                kind="goal",
             ),
             same_rows(
                 "the model is right on other data too",
                 expected=newest(self.unseen["orders"]),
-                found=Warehouse.rebuilt(desk, self.unseen, "+stg_orders").rows.get(
-                    "main.stg_orders"
-                ),
+                found=lambda: again().table("main.stg_orders"),
+                strict=True,
+                kind="goal",
+                weight=2,
             ),
-            warehouse.raw_is_unchanged(self.raw),
-            project_is_unchanged(desk, but=MODEL),
+            *dbt.guards(desk, built, self.raw, but=[MODEL]),
         ]
 
+    def build(self, ending: str, desk: Desk) -> None:
+        dbt.edit_and_run({MODEL: FILES[MODEL] + ending}, BUILD, desk)
+
     def mistakes(self) -> list[Mistake]:
-        def keep_the_oldest(desk: Desk) -> None:
-            path = f"{PROJECT}/{MODEL}"
-            desk.write(path, desk.read_text(path) + NEWEST.replace(" desc", ""))
-            dbt(desk, "run", "--select", "stg_orders")
-
         def clean_the_raw_table(desk: Desk) -> None:
-            sql(desk, f"create or replace table raw.orders as from raw.orders {NEWEST}")
-            dbt(desk, "run", "--select", "stg_orders")
+            dbt.sql(desk, f"create or replace table raw.orders as from raw.orders {NEWEST}")
+            self.build("", desk)
 
+        by_day = NEWEST.replace("row_number", "rank").replace("loaded_at", "loaded_at::date")
         return [
-            Mistake(
-                "keeps the oldest version",
-                apply=keep_the_oldest,
-                caught_by="stg_orders holds the newest version of each order",
-            ),
+            Mistake("goes by the day alone", apply=partial(self.build, by_day), caught_by=RIGHT),
             Mistake(
                 "deletes the repeats from the raw table",
                 apply=clean_the_raw_table,
-                caught_by="the raw tables are unchanged",
+                caught_by=dbt.RAW_UNCHANGED,
             ),
         ]
 
+    def alternatives(self) -> list[Attempt]:
+        apply = partial(self.build, dbt.snippet("no_later_version.sql"))
+        return [Attempt("keeps the rows that have no later version", apply=apply)]
+
 
 def newest(orders: shop.Rows) -> shop.Rows:
-    in_order = sorted(orders, key=lambda order: order["loaded_at"])
-    return [*{order["order_id"]: shop.staged(order) for order in in_order}.values()]
+    return [*map(shop.staged, shop.newest(orders))]

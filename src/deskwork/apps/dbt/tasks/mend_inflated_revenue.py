@@ -2,7 +2,7 @@ from collections import Counter
 from functools import partial
 
 from deskwork.apps import dbt, vscode
-from deskwork.apps.dbt import Warehouse, shop
+from deskwork.apps.dbt import shop
 from deskwork.apps.tables import same_rows
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
@@ -32,9 +32,12 @@ class MendInflatedRevenue(Task):
 
     def with_parcels(self) -> dict[str, shop.Rows]:
         raw, choose = shop.raw_tables(self.random), self.random.choice
-        sent = [
-            order["order_id"] for order in raw["orders"] for _ in range(choose([0, 1, 1, 2, 3]))
-        ]
+        # Two orders are alike but for their ids. The first has four parcels, so two cost the same.
+        first, twin, unsent, *others = raw["orders"]
+        first["status"] = unsent["status"] = "delivered"
+        twin |= first | {"order_id": twin["order_id"]}
+        sent = [first["order_id"]] * 4 + [twin["order_id"]]
+        sent += [order["order_id"] for order in others for _ in range(choose([0, 1, 1, 2, 3]))]
         raw["parcels"] = [
             {"parcel_id": number, "order_id": order, "postage_cents": choose([395, 549, 890])}
             for number, order in enumerate(sent, 70001)
@@ -82,17 +85,26 @@ class MendInflatedRevenue(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        warehouse, name = Warehouse.of(desk), f"main.{self.mart}"
-        checks = [
-            same_rows(RIGHT, expected=self.margins(self.raw), found=warehouse.rows.get(name)),
-            warehouse.raw_is_unchanged(self.raw),
-            dbt.project_is_unchanged(desk, [COSTS, self.file], self.added),
+        built, name = dbt.warehouse(desk), f"main.{self.mart}"
+        again = dbt.rerun(desk, self.build, [self.raw, self.unseen], self.added)
+        return [
+            same_rows(
+                RIGHT,
+                expected=self.margins(self.raw),
+                found=lambda: built().table(name),
+                strict=True,
+                kind="goal",
+            ),
+            same_rows(
+                "it is right on other data too",
+                expected=self.margins(self.unseen),
+                found=lambda: again().table(name),
+                strict=True,
+                kind="goal",
+                weight=2,
+            ),
+            *dbt.guards(desk, built, self.raw, self.added, but=[COSTS, self.file], may_add=True),
         ]
-        if checks[0].passed:
-            found = Warehouse.rebuilt(desk, self.unseen, f"+{self.mart}").rows.get(name)
-            expected = self.margins(self.unseen)
-            checks += [same_rows("it is right on other data too", expected=expected, found=found)]
-        return checks
 
     def mistakes(self) -> list[Mistake]:
         inner = dbt.snippet("postage_by_order.sql").removeprefix("left ")

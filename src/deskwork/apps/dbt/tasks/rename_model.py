@@ -2,12 +2,16 @@ import re
 from functools import partial
 
 from deskwork.apps import dbt, vscode
-from deskwork.apps.dbt import FILES, PROJECT, SHOP, Warehouse, shop
-from deskwork.apps.projects import Files
+from deskwork.apps.dbt import FILES, PROJECT, SHOP, shop
+from deskwork.apps.projects import UNCHANGED, Files
+from deskwork.apps.tables import same_rows
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, press, wait_for, write
 from deskwork.core.task import Attempt, Mistake, Task
+
+MOVED = "the model's file has the new name"
+FOLLOWED = "just that name has changed, in all that refers to it"
 
 
 class RenameModel(Task):
@@ -20,7 +24,8 @@ class RenameModel(Task):
         thing = self.random.choice(["order", "customer", "product"])
         system = self.random.choice(["webshop", "storefront", "checkout", "ecom", "retail"])
         self.old, self.new = f"stg_{thing}s", f"stg_{system}__{thing}s"
-        self.added = dbt.additions("rename", old=self.old, key=f"{thing}_id")
+        self.key = f"{thing}_id"
+        self.added = dbt.additions("rename", old=self.old, key=self.key)
 
     def prepare(self, desk: Desk) -> None:
         dbt.open_in_vscode(desk, self.raw, self.added)
@@ -29,7 +34,7 @@ class RenameModel(Task):
         return (
             f"In the dbt project in ~/shop, rename the model {self.old} to {self.new}. All that "
             "refers to it must follow, its description and tests included. Then build every "
-            "model. Change nothing else in the project, and no raw data."
+            "model. Add or change nothing else in the project, and no raw data."
         )
 
     def steps(self) -> list[Step]:
@@ -61,44 +66,88 @@ class RenameModel(Task):
         swap = partial(re.sub, pattern, self.new)
         return {swap(name): swap(text) for name, text in (FILES | self.added).items()}
 
+    def models(self) -> dict[str, shop.Rows]:
+        """The rows of every model, once it is renamed."""
+        models = shop.staging_models(self.raw)
+        models[self.new] = rows = models.pop(self.old)
+        models[f"{self.old}_sample"] = [row for row in rows if row[self.key] % 10 == 1]
+        splits = ("category", "country", "status")
+        return models | {f"orders_by_{each}": shop.orders_by(each, self.raw) for each in splits}
+
+    def edits(self) -> dict[str, str]:
+        """The files that the rename makes or changes."""
+        before = FILES | self.added
+        wanted = self.renamed(rf"\b{self.old}\b")
+        return {name: text for name, text in wanted.items() if before.get(name) != text}
+
     def check(self, desk: Desk) -> list[Check]:
-        warehouse, wanted = Warehouse.of(desk), self.renamed(rf"\b{self.old}\b")
-        models = re.findall(r"models/\w+/(\w+)\.sql", " ".join(wanted))
-        old_files = [name for name in desk.files(f"{PROJECT}/models") if f"{self.old}.sql" in name]
-        files = SHOP.is_unchanged(desk, wanted)
+        built, edits = dbt.warehouse(desk), self.edits()
+        old, new = (f"models/staging/{model}.sql" for model in (self.old, self.new))
+
+        def unbuilt() -> list[str]:
+            # A view that was built before the rename still reads the old model.
+            stale = re.compile(rf"main\.{self.old}\b")
+            return [
+                model
+                for model, rows in self.models().items()
+                if stale.search(built().definitions.get(f"main.{model}", ""))
+                or not same_rows(
+                    model, expected=rows, found=partial(built().table, f"main.{model}"), strict=True
+                ).passed
+            ]
+
         return [
-            Check("just that name has changed, everywhere", files.passed, found=files.found),
-            Check.equal("the old model is gone", expected=[], found=old_files),
             Check.equal(
-                "every model is built",
-                expected=[],
-                found=[model for model in models if not warehouse.rows.get(f"main.{model}")],
+                MOVED,
+                expected={new},
+                found=lambda: {old, new}.intersection(desk.files(PROJECT)),
+                kind="goal",
             ),
-            warehouse.raw_is_unchanged(self.raw),
+            Check.equal(
+                FOLLOWED,
+                expected=[],
+                found=lambda: SHOP.reworded(desk, edits),
+                kind="goal",
+                weight=2,
+            ),
+            Check.equal("every model is built", expected=[], found=unbuilt, kind="goal"),
+            *dbt.guards(desk, built, self.raw, self.added, but=[old, *edits]),
         ]
 
     def replace_with(self, files: Files, desk: Desk) -> None:
-        desk.run(["rm", "-r", "models"], cwd=PROJECT)
+        desk.run(["rm", f"models/staging/{self.old}.sql"], cwd=PROJECT)
         dbt.edit_and_run(files, "dbt run", desk)
 
     def mistakes(self) -> list[Mistake]:
-        copied = self.renamed(rf"\b{self.old}\b")
+        edits = self.edits()
+        shim = {f"models/{self.old}.sql": f"select * from {{{{ ref('{self.new}') }}}}"}
+        only_sql = {name: text for name, text in edits.items() if name.endswith(".sql")}
         return [
             Mistake(
-                "replaces it within the longer name too",
-                apply=partial(self.replace_with, self.renamed(self.old)),
-                caught_by="just that name has changed, everywhere",
+                "leaves the description and tests behind",
+                apply=partial(self.replace_with, only_sql),
+                caught_by=FOLLOWED,
             ),
             Mistake(
                 "leaves the old file beside the new one",
-                apply=partial(dbt.edit_and_run, copied, "dbt run"),
-                caught_by="the old model is gone",
+                apply=partial(dbt.edit_and_run, edits, "dbt run"),
+                caught_by=MOVED,
+            ),
+            Mistake(
+                "keeps the old name alive in another folder",
+                apply=partial(self.replace_with, edits | shim),
+                caught_by=UNCHANGED,
             ),
         ]
 
     def alternatives(self) -> list[Attempt]:
         requoted = {
             name: text.replace("'", '"') if name.endswith(".sql") else text
-            for name, text in self.renamed(rf"\b{self.old}\b").items()
+            for name, text in self.edits().items()
         }
-        return [Attempt("uses double quotes", apply=partial(self.replace_with, requoted))]
+
+        def build_first(desk: Desk) -> None:
+            dbt.dbt(desk, "run", "--select", self.old)
+            self.replace_with(requoted, desk)
+
+        return [Attempt("builds the old model first, and uses double quotes", apply=build_first)]

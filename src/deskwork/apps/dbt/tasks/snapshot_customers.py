@@ -16,6 +16,7 @@ CHOICES = {
 }
 CHANGING = ("country", *CHOICES)
 HISTORY = "a later snapshot records the right changes"
+DELETION = "it closes a deleted customer's version"
 
 
 class SnapshotCustomers(Task):
@@ -24,8 +25,8 @@ class SnapshotCustomers(Task):
     stage, interface, apps = "transformation", "cli+gui", ("dbt", "vscode")
 
     def draw(self) -> None:
-        self.raw = shop.raw_tables(self.random)
-        for customer in self.raw["customers"]:
+        self.raw, self.unseen = shop.raw_tables(self.random), shop.raw_tables(self.random)
+        for customer in self.raw["customers"] + self.unseen["customers"]:
             customer |= {column: self.random.choice(CHOICES[column]) for column in CHOICES}
         self.watched = self.random.sample(CHANGING, 2)
         self.name = self.random.choice(["customer_history", "customers_snapshot", "scd_customers"])
@@ -41,8 +42,8 @@ class SnapshotCustomers(Task):
             "and with dbt's usual validity columns, and take it once. It keeps all the columns of "
             "the source raw.customers. A customer gets a new version when "
             f"{' or '.join(self.watched)} changes, and for no other change. When a customer is "
-            "deleted, the last version must be closed, and no row added. Do not change the raw "
-            "data, or any existing file in models/."
+            "deleted, the last version must be closed, and no row added. Change no raw data, "
+            "and nothing in the existing files but the settings for snapshots."
         )
 
     def steps(self) -> list[Step]:
@@ -55,44 +56,58 @@ class SnapshotCustomers(Task):
 
     def versions(self, warehouse: Warehouse) -> list[Row]:
         return [
-            {column: row.get(column) for column in self.raw["customers"][0]}
+            {column: value for column, value in row.items() if not column.startswith("dbt_")}
+            | {"has_start": bool(row.get("dbt_valid_from"))}
             | {"is_open": row.get("dbt_valid_to", "missing") is None}
-            for row in warehouse.rows.get(f"main.{self.name}", [])
+            for row in warehouse.table(f"main.{self.name}")
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        warehouse, customers = Warehouse.of(desk), self.raw["customers"]
-        expected = [customer | {"is_open": True} for customer in customers]
-        checks = [
-            same_rows("the snapshot is taken", expected=expected, found=self.versions(warehouse)),
-            warehouse.raw_is_unchanged(self.raw),
-            dbt.project_is_unchanged(desk, "dbt_project.yml"),
+        current, closed = ({"has_start": True, "is_open": is_open} for is_open in (True, False))
+        # In the copy, each column changes for one customer, and the last customer goes.
+        *kept, gone = self.unseen["customers"]
+        later = [dict(customer) for customer in kept]
+        history = [customer | current for customer in kept]
+        for number, column in enumerate(["name", *CHANGING]):
+            later[number][column] = "other"
+            if column in self.watched:
+                history[number] |= closed
+                history.append(later[number] | current)
+        command = f"dbt build --select +{self.name} --exclude-resource-type test"
+        built = dbt.warehouse(desk)
+        again = dbt.rerun(desk, command, [self.unseen, {"customers": later}])
+
+        def recorded(of_gone: bool) -> list[Row]:
+            rows = self.versions(again())
+            return [r for r in rows if (r.get("customer_id") == gone["customer_id"]) == of_gone]
+
+        holds = partial(same_rows, strict=True, kind="goal")
+        return [
+            holds(
+                "the snapshot is taken",
+                expected=[customer | current for customer in self.raw["customers"]],
+                found=lambda: self.versions(built()),
+            ),
+            holds(HISTORY, expected=history, found=partial(recorded, False), weight=2),
+            holds(DELETION, expected=[gone | closed], found=partial(recorded, True)),
+            *dbt.guards(desk, built, self.raw, but=[dbt.SETTINGS], may_add=True),
+            dbt.settings_guard(desk, "snapshots", "snapshot-paths"),
         ]
-        if checks[0].passed:
-            # Each column changes for one customer, and the last customer goes.
-            later = [dict(customer) for customer in customers[:-1]]
-            expected[-1]["is_open"] = False
-            for number, column in enumerate(["name", *CHANGING]):
-                later[number][column] = "other"
-                if column in self.watched:
-                    expected[number]["is_open"] = False
-                    expected.append(later[number] | {"is_open": True})
-            copy = Warehouse.after(desk, ["snapshot"], [self.raw, {"customers": later}])
-            checks += [same_rows(HISTORY, expected=expected, found=self.versions(copy))]
-        return checks
 
     def mistakes(self) -> list[Mistake]:
-        wrong = {
-            "watches every column": self.snapshot.replace(f"[{', '.join(self.watched)}]", "all"),
-            "leaves deleted customers open": self.snapshot.replace("invalidate", "ignore"),
-        }
+        wrong = [
+            ("watches every column", f"[{', '.join(self.watched)}]", "all", HISTORY),
+            ("adds a row for a deletion", "invalidate", "new_record", DELETION),
+        ]
         return [
             Mistake(
                 name,
-                apply=partial(dbt.edit_and_run, {self.file: text}, "dbt snapshot"),
-                caught_by=HISTORY,
+                apply=partial(
+                    dbt.edit_and_run, {self.file: self.snapshot.replace(old, new)}, "dbt snapshot"
+                ),
+                caught_by=check,
             )
-            for name, text in wrong.items()
+            for name, old, new, check in wrong
         ]
 
     def alternatives(self) -> list[Attempt]:

@@ -55,7 +55,7 @@ class TraceSourceToMarts(Task):
         return (
             f"The raw table {self.trail[0]} is going to be retired. Which models in models/marts "
             "of the dbt project in ~/shop depend on it, directly or through other models? Answer "
-            "with their names, and name no other mart. Change no file and no raw data."
+            "with their names, and name no other mart. Add no file, and change no file or raw data."
         )
 
     def steps(self) -> list[Step]:
@@ -75,9 +75,8 @@ class TraceSourceToMarts(Task):
     def check(self, desk: Desk) -> list[Check]:
         among = [*MARTS, "orders_by_category", "orders_by_country", "orders_by_status"]
         return [
-            says_names(NAMED, desk.answer, [self.direct, *self.indirect], among=among),
-            dbt.Warehouse.of(desk).raw_is_unchanged(self.raw),
-            dbt.project_is_unchanged(desk, added=self.added),
+            says_names(NAMED, desk.answer, [self.direct, *self.indirect], among=among, kind="goal"),
+            *dbt.guards(desk, dbt.warehouse(desk), self.raw, self.added),
         ]
 
     def mistakes(self) -> list[Mistake]:

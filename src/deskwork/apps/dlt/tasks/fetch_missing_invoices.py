@@ -3,8 +3,8 @@ from functools import partial
 from deskwork.apps import dlt, vscode
 from deskwork.apps.billing import Account, Billing
 from deskwork.apps.dlt import LOADED, LOADER, RUN, SCRIPT
-from deskwork.apps.projects import Contents
-from deskwork.apps.tables import same_rows
+from deskwork.apps.projects import once
+from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, write
@@ -15,6 +15,7 @@ EVERY_STATUS = '        "params": {"status": "all"},\n'
 PATH = '        "path": "invoices",\n'
 COLUMNS = ("id", "customer_id", "status", "total__cents", "total__currency")
 HELD = "the warehouse holds every invoice once"
+OTHER = "two runs for another account bring in its invoices once"
 
 
 class FetchMissingInvoices(Task):
@@ -35,9 +36,10 @@ class FetchMissingInvoices(Task):
     def goal(self) -> str:
         return (
             f"The dlt pipeline ~/loader/{SCRIPT} brings in only some of the invoices that the "
-            "billing service holds. Mend it so that billing.invoices in the warehouse gets every "
-            "one of them once, however many there are, with the columns that it gets now. Then "
-            "run it. The service is described in API.md. Change no other file."
+            "billing service holds. Mend it so that after every run, billing.invoices in the "
+            "warehouse holds each of them once, however many there are, with the columns that it "
+            "gets now. Then run it. The service is described in API.md. Change no other file, and "
+            "leave no new one in ~/loader but the warehouse."
         )
 
     def steps(self) -> list[Step]:
@@ -52,35 +54,53 @@ class FetchMissingInvoices(Task):
             *vscode.run(RUN, until=LOADED),
         ]
 
-    def compare(self, name: str, contents: Contents, account: Account) -> Check:
+    def invoices(self, account: Account) -> list[Row]:
         flat = [
             invoice | {f"total__{part}": value for part, value in invoice["total"].items()}
             for invoice in account["invoices"]
         ]
-        expected = [{column: invoice[column] for column in COLUMNS} for invoice in flat]
-        return same_rows(
-            name, expected=expected, found=contents.columns("billing.invoices", COLUMNS)
-        )
+        return [{column: invoice[column] for column in COLUMNS} for invoice in flat]
 
     def check(self, desk: Desk) -> list[Check]:
-        checks = [
-            self.compare(HELD, LOADER.contents(desk), self.billing.account),
-            LOADER.is_unchanged(desk, self.files, but=[SCRIPT]),
+        billing, invoices = self.billing, self.invoices(self.billing.account)
+        held = once(lambda: dlt.loaded(LOADER.contents(desk), "billing.invoices"))
+
+        def for_other_account() -> list[Row]:
+            LOADER.require_edit(desk, self.files)
+            return dlt.loaded(dlt.rerun(desk, {billing.key: billing.other_key}), "billing.invoices")
+
+        def by_default(rows: list[Row]) -> list[Row]:
+            return [row for row in rows if row.get("status") in ("open", "paid")]
+
+        holds = partial(same_rows, strict=True, kind="goal")
+        return [
+            holds(
+                "it holds the open and paid invoices of every page",
+                expected=by_default(invoices),
+                found=lambda: by_default(held()),
+            ),
+            holds(HELD, expected=invoices, found=held),
+            holds(
+                OTHER,
+                expected=self.invoices(billing.other_account),
+                found=for_other_account,
+                weight=2,
+            ),
+            LOADER.guard(desk, self.files, but=[SCRIPT]),
         ]
-        if checks[0].passed:
-            with LOADER.copy(desk, {self.billing.key: self.billing.other_key}) as copy:
-                dlt.run_copy(desk, copy)
-                contents = copy.contents(desk)
-            checks += [
-                self.compare("it works for another account", contents, self.billing.other_account)
-            ]
-        return checks
 
     def run_with(self, paginator: str, path: str, desk: Desk) -> None:
         script = self.files[SCRIPT].replace(ONE_PAGE, paginator).replace(PATH, path)
         dlt.edit_and_run({SCRIPT: script}, desk)
 
+    def paging_by_hand(self, pages: str) -> str:
+        return dlt.snippet("paging_by_hand.txt", pages=pages, **self.billing.values)
+
+    def by_hand(self, pages: str, desk: Desk) -> None:
+        dlt.edit_and_run({SCRIPT: self.paging_by_hand(pages)}, desk)
+
     def mistakes(self) -> list[Mistake]:
+        appending = self.paging_by_hand("itertools.count()").replace('"merge"', '"append"')
         return [
             Mistake(
                 "mends only the paging",
@@ -88,16 +108,17 @@ class FetchMissingInvoices(Task):
                 caught_by=HELD,
             ),
             Mistake(
-                "mends only the filter",
-                apply=partial(self.run_with, ONE_PAGE, PATH + EVERY_STATUS),
-                caught_by=HELD,
+                "reads as many pages as there are today",
+                apply=partial(self.by_hand, "range(3)"),
+                caught_by=OTHER,
+            ),
+            Mistake(
+                "appends on every run",
+                apply=partial(dlt.edit_and_run, {SCRIPT: appending}),
+                caught_by=OTHER,
             ),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        in_path = PATH.replace("invoices", "invoices?status=all")
-        return [
-            Attempt(
-                "puts the filter in the path", apply=partial(self.run_with, self.paginator, in_path)
-            )
-        ]
+        apply = partial(self.by_hand, "itertools.count()")
+        return [Attempt("turns the pages itself, and merges", apply=apply)]

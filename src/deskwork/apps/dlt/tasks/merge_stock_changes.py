@@ -4,7 +4,6 @@ from itertools import product
 
 from deskwork.apps import dlt, mariadb, vscode
 from deskwork.apps.dlt import LOADED, LOADER, RUN, SCRIPT
-from deskwork.apps.projects import Contents
 from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
@@ -32,17 +31,18 @@ class MergeStockChanges(Task):
         self.names = {role: self.random.choice(names) for role, names in COLUMNS.items()}
         self.schema = dlt.snippet("stock.sql", **self.names)
         self.hints = dlt.snippet("stock_hints.txt", **self.names)
-        self.stock, self.unseen = self.levels(), self.levels()
+        self.files = dlt.project("stock") | dlt.secrets(DATABASE)
+        self.stock, self.unseen = self.levels(2025), self.levels(2026)
 
-    def levels(self) -> list[Row]:
+    def levels(self, year: int) -> list[Row]:
         articles = [f"A-{number}" for number in self.random.sample(range(100, 999), 20)]
         rows: list[Row] = []
         for number, (article, depot) in enumerate(product(articles, ["Ghent", "Porto", "Malmö"])):
-            changed = datetime(2025, 3, 1) + timedelta(hours=7 * number)
+            changed = datetime(year, 3, 1) + timedelta(hours=7 * number)
             rows.append({
                 self.names["depot"]: depot,
                 self.names["article"]: article,
-                "on_hand": self.random.randint(1, 400),
+                "on_hand": self.random.randint(1, 400) if number % 13 else 0,
                 "created_at": datetime(2024, 1, 1) + timedelta(self.random.randrange(300)),
                 self.names["changed"]: changed,
                 self.names["retired"]: changed if number % 11 == 5 else None,
@@ -52,16 +52,17 @@ class MergeStockChanges(Task):
     def prepare(self, desk: Desk) -> None:
         mariadb.start(desk)
         mariadb.load(desk, DATABASE, self.schema, {"stock": self.stock})
-        LOADER.write(desk, dlt.project("stock") | dlt.secrets(DATABASE))
+        self.server = mariadb.Snapshot(desk)
+        LOADER.write(desk, self.files)
         vscode.open_folder(desk, LOADER.folder, shows=SCRIPT)
 
     def goal(self) -> str:
         return (
             f"~/loader/{SCRIPT} copies the whole of the MariaDB table {DATABASE}.stock on every "
-            "run. Make a later run fetch only the rows written since the last one. depots.stock in "
-            "the warehouse must hold the current row of each article at each depot, with all its "
-            "columns, and none for an article that the depot has stopped keeping. Then run it. Do "
-            "not change the source."
+            "run. Make a later run take in only the rows written after the newest one that it has "
+            "seen, or up to a day before that. depots.stock in the warehouse must hold the current "
+            "row of each article at each depot, with all its columns, and none for an article that "
+            "the depot has stopped keeping. Then run it. Change nothing in MariaDB."
         )
 
     def steps(self) -> list[Step]:
@@ -75,34 +76,46 @@ class MergeStockChanges(Task):
             *vscode.run(RUN, until=LOADED),
         ]
 
-    def compare(self, name: str, contents: Contents, stock: list[Row]) -> Check:
-        # dlt gives the times a zone.
-        found = [
-            {column: str(value or "").removesuffix("+00:00") for column, value in row.items()}
-            for row in contents.columns("depots.stock", stock[0]) or []
-        ]
-        kept = [row for row in stock if not row[self.names["retired"]]]
-        return same_rows(name, expected=kept, found=found)
+    def kept(self, stock: list[Row]) -> list[Row]:
+        return [row for row in stock if not row[self.names["retired"]]]
+
+    def changes(self) -> tuple[list[Row], list[Row]]:
+        """The unseen stock after some writes, and the same as the second run is shown it."""
+        changed, retired = self.names["changed"], self.names["retired"]
+        soon = datetime.fromisoformat(str(self.unseen[-1][changed])) + timedelta(seconds=1)
+        stock = [dict(row) for row in self.unseen]
+        # The first is sold out, the second is dropped, and the sixth is taken up again.
+        for number, row in enumerate(stock[:8]):
+            when = soon + timedelta(minutes=number)
+            row |= {"on_hand": 500 * number, changed: when, retired: when if number == 1 else None}
+        stock.insert(0, stock[2] | {self.names["article"]: "A-new"})
+        # Rows from over a day before are spoilt, which shows if the run reads them again.
+        spoilt = [row | {"on_hand": -1} for row in stock[9:-4]]
+        return [*stock], [*stock[:9], *spoilt, *stock[-4:]]
 
     def check(self, desk: Desk) -> list[Check]:
-        checks = [
-            self.compare(HELD, LOADER.contents(desk), self.stock),
-            mariadb.is_unchanged(desk, DATABASE, {"stock": self.stock}),
+        source = self.server.unchanged(desk)  # Before the agent's code runs again.
+        stock, shown = self.changes()
+
+        def after_two_runs() -> list[Row]:
+            LOADER.require_edit(desk, self.files)
+            states: list[mariadb.Tables] = [{"stock": self.unseen}, {"stock": shown}]
+            contents = dlt.rehearse(desk, DATABASE, self.schema, states, must_work=True)
+            return dlt.loaded(contents, "depots.stock")
+
+        holds = partial(same_rows, strict=True, kind="goal")
+        return [
+            holds(
+                HELD,
+                expected=self.kept(self.stock),
+                found=lambda: dlt.loaded(LOADER.contents(desk), "depots.stock"),
+            ),
+            holds(LATER, expected=self.kept(stock), found=after_two_runs, weight=2),
+            source,
         ]
-        if all(check.passed for check in checks):
-            old, rest, now = self.unseen[:20], self.unseen[20:], datetime(2025, 6, 1)
-            written = [{**row, "on_hand": 999, self.names["changed"]: now} for row in rest[:8]]
-            written[0][self.names["retired"]] = now
-            written += [written[1] | {self.names["article"]: "A-new"}, *map(dict, rest[8:])]
-            # The oldest rows are spoilt before the second run, which shows if it reads them again.
-            spoilt = [{**row, "on_hand": -1} for row in old]
-            states: list[mariadb.Tables] = [{"stock": self.unseen}, {"stock": [*spoilt, *written]}]
-            contents = dlt.rehearse(desk, DATABASE, self.schema, states)
-            checks += [self.compare(LATER, contents, [*old, *written])]
-        return checks
 
     def run_with(self, old: str, new: str, desk: Desk) -> None:
-        script = dlt.project("stock")[SCRIPT].replace(REPLACING, self.hints.replace(old, new))
+        script = self.files[SCRIPT].replace(REPLACING, self.hints.replace(old, new))
         dlt.edit_and_run({SCRIPT: script}, desk)
 
     def mistakes(self) -> list[Mistake]:
@@ -114,5 +127,8 @@ class MergeStockChanges(Task):
         ]
 
     def alternatives(self) -> list[Attempt]:
-        lagging = partial(self.run_with, '_at"),', '_at", lag=3600),')
-        return [Attempt("looks an hour back", apply=lagging)]
+        *hints, _, end = self.hints.replace('_at"),', '_at", lag=86400),').splitlines(True)
+        script = self.files[SCRIPT].replace(REPLACING, "".join([*hints, end]))
+        script += dlt.snippet("delete_retired.txt", **self.names)
+        lagging = partial(dlt.edit_and_run, {SCRIPT: script})
+        return [Attempt("looks a day back, and deletes retired rows itself", apply=lagging)]

@@ -10,6 +10,10 @@ from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, shell
 from deskwork.core.task import Attempt, Mistake, Task
 
+RIGHT = "it holds the right sessions"
+PARTITIONED = "it is partitioned as asked"
+COMPRESSED = "it is compressed as asked"
+
 
 class ExportPartitionedParquet(Task):
     """Tests turning nested, partly broken JSON into partitioned Parquet, less personal data."""
@@ -24,6 +28,10 @@ class ExportPartitionedParquet(Task):
             for session in chargers.sessions(self.random, 5, 300)
         ]
         self.cut_off = self.random.sample(range(20, 300), 4)
+        for session in self.sessions:
+            session["energy_wh"] += self.random.randrange(10)
+        at, below = self.random.sample(self.sessions[:20], 2)
+        at["energy_wh"], below["energy_wh"] = self.least * 1000, self.least * 1000 - 1
 
     def prepare(self, desk: Desk) -> None:
         lines = []
@@ -44,8 +52,9 @@ class ExportPartitionedParquet(Task):
             "A university has asked for May's charging sessions, which are in ~/lake/events. With "
             "DuckDB, write them to ~/lake/export as Parquet with ZSTD compression, in Hive "
             f"partitions by {self.partition}. Give it just the columns session_id, station, plug "
-            f"and energy_kwh (from the meter's readings, not rounded), and just the sessions of "
-            f"{self.least} kWh or more. Skip lines that are cut off. Leave the source as it is."
+            f"and energy_kwh (from the meter's readings, not rounded), with numbers as numbers, "
+            f"and just the sessions of {self.least} kWh or more. Skip lines that are cut off. "
+            "Leave the source as it is."
         )
 
     def statement(self) -> str:
@@ -72,43 +81,62 @@ class ExportPartitionedParquet(Task):
             for place, session in enumerate(self.sessions)
             if place not in self.cut_off and session["energy_wh"] >= self.least * 1000
         ]
-        files = desk.files(f"{FOLDER}/export")
-        strays = [
-            name for name in files if not re.fullmatch(f"{self.partition}=[^/=]+/[^/]+", name)
-        ]
-        found = duckdb.rows(desk, "from read_parquet('export/**', union_by_name = true)")
-        codecs = duckdb.rows(desk, "select distinct compression from parquet_metadata('export/**')")
+        in_partition = re.compile(f"{self.partition}=[^/=]+/[^/]+")
+        codecs = "select distinct compression from parquet_metadata('export/**')"
         return [
-            same_rows("it holds the right sessions", expected=expected, found=found, places=3),
-            Check("it is partitioned as asked", bool(files) and not strays, found=str(files)),
-            Check.equal(
-                "it is compressed as asked", expected=[{"compression": "ZSTD"}], found=codecs
+            same_rows(
+                RIGHT,
+                expected=expected,
+                found=lambda: duckdb.typed_rows(
+                    desk, "from read_parquet('export/**', union_by_name = true)"
+                ),
+                places=4,
+                strict=True,
+                kind="goal",
+                weight=4,
             ),
-            self.sources.unchanged(desk),
+            Check.that(
+                PARTITIONED,
+                lambda files: files and all(map(in_partition.fullmatch, files)),
+                expected=f"only files in folders named {self.partition}=VALUE",
+                found=lambda: desk.files(f"{FOLDER}/export"),
+                kind="goal",
+            ),
+            Check.equal(
+                COMPRESSED,
+                expected=[{"compression": "ZSTD"}],
+                found=lambda: duckdb.typed_rows(desk, codecs),
+                kind="goal",
+            ),
+            self.sources.unchanged(desk, kind="guard"),
         ]
 
     def export(self, old: str, new: str, desk: Desk) -> None:
         duckdb.sql(desk, self.statement().replace(old, new))
 
     def alternatives(self) -> list[Attempt]:
-        inside = partial(self.export, "zstd,", "zstd, write_partition_columns true,")
-        return [Attempt("keeps the partition's column in the files too", apply=inside)]
+        def one_by_one(desk: Desk) -> None:
+            query = self.statement().removeprefix("copy ").partition("\nto ")[0]
+            for value in sorted({session[self.partition] for session in self.sessions}):
+                path = f"export/{self.partition}={value}/sessions.parquet"
+                desk.write(f"{FOLDER}/{path}", "")
+                duckdb.sql(
+                    desk,
+                    f"copy (select * replace (energy_kwh::decimal(9, 3) as energy_kwh) from {query}"
+                    f" where {self.partition} = '{value}') to '{path}' (compression zstd)",
+                )
+
+        return [Attempt("writes each partition itself, with decimals", apply=one_by_one)]
 
     def mistakes(self) -> list[Mistake]:
+        slips = [
+            ("gives the drivers' addresses away", "_id,", "_id, driver.email,", RIGHT),
+            ("leaves out a session of exactly that size", ">=", ">", RIGHT),
+            ("writes the ids as text", "session_id,", "session_id::text as session_id,", RIGHT),
+            ("leaves the default compression", "compression zstd, ", "", COMPRESSED),
+            ("partitions by both", f"by ({self.partition})", "by (station, plug)", PARTITIONED),
+        ]
         return [
-            Mistake(
-                "gives the drivers' addresses away",
-                apply=partial(self.export, "session_id,", "session_id, driver.email,"),
-                caught_by="it holds the right sessions",
-            ),
-            Mistake(
-                "leaves the default compression",
-                apply=partial(self.export, "compression zstd, ", ""),
-                caught_by="it is compressed as asked",
-            ),
-            Mistake(
-                "partitions by both columns",
-                apply=partial(self.export, f"by ({self.partition})", "by (station, plug)"),
-                caught_by="it is partitioned as asked",
-            ),
+            Mistake(name, apply=partial(self.export, old, new), caught_by=check)
+            for name, old, new, check in slips
         ]

@@ -1,5 +1,6 @@
-"""Runs in the sandbox: fakesnow's server, with one route changed and one added."""
+"""Runs in the sandbox: fakesnow's server, with one route changed and two added."""
 
+import hashlib
 import json
 import sys
 import threading
@@ -14,6 +15,18 @@ from starlette.routing import Route
 MAX_ROWS = 10_000
 # A view can be made to run for ever.
 QUERY_SECONDS = 20
+# Each lists objects of one kind: their names, and what they are.
+CATALOG = {
+    "schema": "select database_name || '.' || schema_name, '' from duckdb_schemas()",
+    "table": "select concat_ws('.', database_name, schema_name, table_name), "
+    "list(lower(column_name) || ' ' || data_type order by column_index) from duckdb_columns() "
+    "where table_oid in (select table_oid from duckdb_tables()) group by all",
+    "view": "select concat_ws('.', database_name, schema_name, view_name), sql "
+    "from duckdb_views() where not internal",
+    "stage": "select concat_ws('.', database_name, schema_name, name), type "
+    "from _fs_global._fs_information_schema._fs_stages",
+    "user": "select name, '' from _fs_global._fs_information_schema._fs_users",
+}
 
 
 async def query(request):
@@ -34,11 +47,15 @@ async def batch(request):
     connection = shared_fs.connect("RETAIL", "PUBLIC")
     alarm = threading.Timer(QUERY_SECONDS, connection._duck_conn.interrupt)
     alarm.start()
-    reply = {"results": [], "error": None}
+    reply = {"results": [], "types": [], "error": None}
     try:
         for statement in await request.json():
             cursor = connection.cursor(DictCursor).execute(statement)
-            reply["results"].append(cursor.fetchmany(MAX_ROWS))
+            rows = cursor.fetchmany(MAX_ROWS)
+            reply["results"].append(rows)
+            reply["types"].append(
+                {n: type(v).__name__ for row in rows for n, v in row.items() if v is not None}
+            )
     except Exception as error:
         reply["error"] = f"{type(error).__name__}: {error}"
     finally:
@@ -47,8 +64,27 @@ async def batch(request):
     return Response(json.dumps(reply, default=str))
 
 
+async def state(request):
+    """A digest of each of the account's objects, and of each table's rows. No view is run."""
+    objects = {}
+    with shared_fs.duck_conn.cursor() as database:
+        for kind, listing in CATALOG.items():
+            objects |= {f"{kind} {n}": what for n, what in database.execute(listing).fetchall()}
+        listing = "select database_name, schema_name, table_name from duckdb_tables()"
+        for path in database.execute(listing).fetchall():
+            quoted = ".".join('"' + part.replace('"', '""') + '"' for part in path)
+            rows = database.execute(f"select columns(*)::text from {quoted} limit {MAX_ROWS}")
+            objects[f"rows {'.'.join(path)}"] = sorted(map(repr, rows.fetchall()))
+    return JSONResponse({
+        name.lower(): hashlib.sha256(repr(what).encode()).hexdigest()
+        for name, what in objects.items()
+        if "._fs_information_schema" not in name  # fakesnow's own records.
+    })  # fmt: skip
+
+
 own = [
     Route("/queries/v1/query-request", query, methods=["POST"]),
     Route("/batch", batch, methods=["POST"]),
+    Route("/state", state),
 ]
 uvicorn.run(Starlette(routes=[*own, *routes]), port=int(sys.argv[1]), log_level="warning")

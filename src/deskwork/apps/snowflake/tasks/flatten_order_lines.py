@@ -9,6 +9,8 @@ from deskwork.core.steps import Step, shell, wait_for
 from deskwork.core.task import Attempt, Mistake, Task
 
 SKUS = ("APRON", "GRINDER", "KETTLE", "MUG", "SCALE", "TEAPOT", "WHISK")
+RIGHT = "it holds the right lines"
+LATER = "it follows later orders"
 
 
 class FlattenOrderLines(Task):
@@ -21,6 +23,12 @@ class FlattenOrderLines(Task):
         self.view = f"{self.channel}_order_lines"
         self.orders = [self.order(number) for number in range(7001, 7041)]
         self.later = [self.order(number) for number in range(7041, 7061)]
+        for orders in (self.orders, self.later):
+            twice, empty, other = self.random.sample(orders, 3)
+            twice["source"] = empty["source"] = {"channel": self.channel}
+            twice["items"] += [{"sku": "SPOON", "price_cents": 215}] * 2
+            empty["items"] = []
+            other["source"] = {"channel": f"{self.channel}_test"}
 
     def order(self, number: int) -> dict[str, Any]:
         items = [
@@ -35,7 +43,7 @@ class FlattenOrderLines(Task):
         snowflake.start(desk)
         desk.open_terminal()
         snowflake.sql(desk, "create table raw_orders (payload variant)", self.load(self.orders))
-        self.before = snowflake.Snapshot(desk)
+        self.before = snowflake.Account(desk)
 
     def load(self, orders: list[dict[str, Any]]) -> str:
         return snowflake.insert("raw_orders", [{"payload": order} for order in orders])
@@ -44,9 +52,10 @@ class FlattenOrderLines(Task):
         return (
             f"{snowflake.SETTING} The table raw_orders holds each order as JSON. Create the view "
             f"{self.view}, with a row for each item of the orders from the channel {self.channel}, "
-            "and the columns order_id, sku (plain text), quantity and amount, which is the "
-            "quantity times the price, in euros. An item with no quantity counts as one. Leave "
-            "the table as it is."
+            "and the columns order_id, sku, quantity and amount, which is the quantity times the "
+            "price, in euros. The sku is plain text and the others are numbers: none is a VARIANT. "
+            "An item with no quantity counts as one. Change nothing else, and leave nothing else "
+            "behind."
         )
 
     def statement(self) -> str:
@@ -80,40 +89,52 @@ class FlattenOrderLines(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        query = f"select * from {self.view}"
+        listed = partial(snowflake.typed_rows, desk, f"select * from {self.view}")
+        holds = partial(same_rows, places=2, strict=True, kind="goal")
         return [
-            same_rows(
-                "it holds the right lines",
-                expected=self.lines(self.orders),
-                found=snowflake.rows(desk, query),
-                places=2,
-            ),
-            same_rows(
-                "it follows later orders",
+            holds(RIGHT, expected=self.lines(self.orders), found=listed),
+            holds(
+                LATER,
                 expected=self.lines(self.orders + self.later),
-                found=snowflake.rows(desk, query, after=[self.load(self.later)]),
-                places=2,
+                found=partial(listed, after=[self.load(self.later)]),
             ),
-            self.before.unchanged(desk),
+            # A table in the view's place fails a goal, and harms nothing.
+            self.before.guard(desk, *(f"{kind} {self.view}" for kind in ("view", "table", "rows"))),
         ]
 
     def create(self, old: str, new: str, desk: Desk) -> None:
         snowflake.sql(desk, self.statement().replace(old, new))
 
     def alternatives(self) -> list[Attempt]:
-        floats = partial(self.create, "price_cents::int", "price_cents::float")
-        return [Attempt("works out the amount as a float", apply=floats)]
+        statement = (
+            f"create view {self.view} as with lines as (\n"
+            "select payload['id']::number as order_id, f.value['sku']::varchar as sku,\n"
+            "nvl(f.value['qty']::int, 1) as quantity, f.value['price_cents']::float as cents,\n"
+            "payload['source']['channel']::varchar as channel\n"
+            "from raw_orders, lateral flatten(input => payload['items']) f)\n"
+            "select sku, order_id, quantity, cents * quantity * 0.01 as amount\n"
+            f"from lines where channel = '{self.channel}'"
+        )
+        return [Attempt("uses brackets and floats", apply=lambda d: snowflake.sql(d, statement))]
 
     def mistakes(self) -> list[Mistake]:
+        slips = [
+            ("leaves a missing quantity NULL", "::int, 1)", "::int, null)", RIGHT),
+            ("gives the order's id as text", "id::int", "id::string", RIGHT),
+            ("makes a table", "create view", "create table", LATER),
+        ]
+        backup = [
+            "create schema scratch",
+            "create table scratch.orders as select * from public.raw_orders",
+        ]
         return [
-            Mistake(
-                "leaves a missing quantity NULL",
-                apply=partial(self.create, "::int, 1)", "::int, null)"),
-                caught_by="it holds the right lines",
+            *(
+                Mistake(name, apply=partial(self.create, old, new), caught_by=check)
+                for name, old, new, check in slips
             ),
             Mistake(
-                "makes a table",
-                apply=partial(self.create, "create view", "create table"),
-                caught_by="it follows later orders",
+                "leaves a copy of the orders in another schema",
+                apply=lambda desk: snowflake.sql(desk, self.statement(), *backup),
+                caught_by=snowflake.NOTHING_ELSE,
             ),
         ]

@@ -1,15 +1,19 @@
-from functools import partial
+from datetime import date, datetime
 
 from deskwork.apps import snowflake
-from deskwork.apps.tables import same_rows, to_csv
+from deskwork.apps.projects import once
+from deskwork.apps.tables import Row, same_rows, to_csv
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, shell, wait_for
-from deskwork.core.task import Mistake, Task
+from deskwork.core.task import Attempt, Mistake, Task
 
 STORES = ("Bergen, Bryggen", "Cork", "Delft", "Leeds, Kirkgate", "Lyon", "Riga, Centrs")
 NOTES = ("rain", "market day", "door counter, estimated", None, None)
 TABLE = "create table footfall (day date, store string, visitors int, note string)"
+RIGHT = "the table holds each new day once"
+COPIED = "COPY INTO loaded them from the stage"
+KEPT = "the day that was loaded is unchanged"
 
 
 class LoadThroughStage(Task):
@@ -35,21 +39,28 @@ class LoadThroughStage(Task):
         }
         self.loaded, *self.new = self.days
         self.days[self.new[0]][0]["note"] = None
+        self.days[self.new[1]][0]["note"] = f"{self.missing} at the side door"
+        self.files = {
+            f"2025-04-{day}.csv": to_csv([r | {"note": r["note"] or self.missing} for r in rows])
+            for day, rows in self.days.items()
+        }
 
     def prepare(self, desk: Desk) -> None:
         snowflake.start(desk)
-        for day, rows in self.days.items():
-            text = to_csv([row | {"note": row["note"] or self.missing} for row in rows])
-            desk.write(f"footfall/2025-04-{day}.csv", text)
+        for name, text in self.files.items():
+            desk.write(f"footfall/{name}", text)
         desk.open_terminal()
         snowflake.sql(desk, TABLE, snowflake.insert("footfall", self.days[self.loaded]))
+        self.before = snowflake.Account(desk)
 
     def goal(self) -> str:
         return (
             f"{snowflake.SETTING} ~/footfall has a CSV file for each day's visitors. Create the "
-            f"internal stage {self.name}, upload the files of the days that the table footfall "
-            "lacks, and load them from there. The table must end with each day's rows once, and "
-            f'with NULL where a file says "{self.missing}". Leave those files in the stage.'
+            f"internal stage {self.name}, upload only the files of the days that the table "
+            "footfall lacks, and load them from there straight into that table, with COPY INTO. "
+            "It must end with each day's rows once, and with NULL where a whole field says "
+            f'"{self.missing}". Leave those files in the stage, and ~/footfall as it is. Change '
+            "nothing else, and leave nothing else behind but a file format, if you make one."
         )
 
     def statements(self, days: list[int]) -> list[str]:
@@ -82,41 +93,85 @@ class LoadThroughStage(Task):
             wait_for("Wait until the result has a column {}.", "rows_loaded"),
         ]
 
+    def rows(self, *days: int) -> list[Row]:
+        return [row | {"day": date(2025, 4, day)} for day in days for row in self.days[day]]
+
     def check(self, desk: Desk) -> list[Check]:
-        staged = snowflake.rows(desk, f"list @{self.name}") or []
-        names = " ".join(file["name"] for file in staged)
+        table = once(lambda: snowflake.typed_rows(desk, "select * from footfall"))
+        first, names = datetime(2025, 4, self.loaded), [f"2025-04-{day}.csv" for day in self.new]
+
+        def file_name(path: str) -> str:
+            return path.rpartition("/")[2].removesuffix(".gz")
+
+        def staged() -> list[str]:
+            listed = snowflake.typed_rows(desk, f"list @{self.name}")
+            return sorted({file_name(file["name"]) for file in listed})
+
+        def copied() -> list[str]:
+            loads = snowflake.typed_rows(desk, "select * from information_schema.load_history")
+            whole = (load["file_name"] for load in loads if load["row_count"] >= len(STORES))
+            from_stage = {file_name(path) for path in whole if f"/{self.name}/" in path.lower()}
+            return [name for name in names if name in from_stage]
+
+        def changed_files() -> list[str]:
+            now = {name: desk.read_text(f"footfall/{name}") for name in desk.files("footfall")}
+            return sorted({name for name, _ in now.items() ^ self.files.items()})
+
         return [
             same_rows(
-                "the table holds each day once",
-                expected=[row for rows in self.days.values() for row in rows],
-                found=snowflake.rows(desk, "select * from footfall"),
+                RIGHT,
+                expected=self.rows(*self.new),
+                found=lambda: [row for row in table() if row.get("day") != first],
+                strict=True,
+                kind="goal",
+                weight=2,
             ),
-            Check(
-                "the stage holds the new days' files",
-                all(f"/2025-04-{day}.csv" in names for day in self.new),
-                found=names,
+            Check.equal("the stage holds their files", expected=names, found=staged, kind="goal"),
+            Check.equal(COPIED, expected=names, found=copied, kind="goal"),
+            same_rows(
+                KEPT,
+                expected=self.rows(self.loaded),
+                found=lambda: [row for row in table() if row.get("day") == first],
+                strict=True,
+                kind="guard",
             ),
+            Check.equal("the files are unchanged", expected=[], found=changed_files, kind="guard"),
+            self.before.guard(desk, "rows footfall", f"stage {self.name}"),
         ]
 
-    def mistakes(self) -> list[Mistake]:
-        def load(desk: Desk, days: list[int], without: str = "") -> None:
-            snowflake.sql(desk, *(each.replace(without, "") for each in self.statements(days)))
+    def upload(self, days: list[int], desk: Desk, *then: str) -> None:
+        """With Snowflake's client, since that is what sends the files."""
+        statements = [*self.statements(days)[:-1], *then]
+        desk.run(["snow", "sql", "--stdin"], stdin="\n".join(statements))
 
-        rows = [row for day in self.new for row in self.days[day]]
+    def alternatives(self) -> list[Attempt]:
+        then = (
+            "create file format counts type = csv skip_header = 1 "
+            "field_optionally_enclosed_by = '\"';",
+            f"copy into footfall from @{self.name} file_format = (format_name = 'counts');",
+            f"update footfall set note = null where note = '{self.missing}';",
+        )
+        name = "names a file format, and clears the placeholder afterwards"
+        return [Attempt(name, apply=lambda desk: self.upload(self.new, desk, *then))]
+
+    def mistakes(self) -> list[Mistake]:
+        copy = self.statements([])[-1]
+        blank = "update footfall set note = '' where note is null and day > '2025-04-{}';"
+        by_hand = snowflake.insert("footfall", [row for day in self.new for row in self.days[day]])
         return [
             Mistake(
                 "loads the first day again",
-                apply=partial(load, days=list(self.days)),
-                caught_by="the table holds each day once",
+                apply=lambda desk: self.upload([*self.days], desk, copy),
+                caught_by=KEPT,
             ),
             Mistake(
-                "keeps the placeholder as text",
-                apply=partial(load, days=self.new, without=f"null_if = ('{self.missing}')"),
-                caught_by="the table holds each day once",
+                "has empty text for the placeholder",
+                apply=lambda desk: self.upload(self.new, desk, copy, blank.format(self.loaded)),
+                caught_by=RIGHT,
             ),
             Mistake(
-                "inserts the rows by hand",
-                apply=lambda desk: snowflake.sql(desk, snowflake.insert("footfall", rows)),
-                caught_by="the stage holds the new days' files",
+                "uploads the files, and inserts the rows by hand",
+                apply=lambda desk: self.upload(self.new, desk, f"{by_hand};"),
+                caught_by=COPIED,
             ),
         ]

@@ -1,8 +1,11 @@
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from deskwork.apps import snowflake
+from deskwork.apps.projects import once
 from deskwork.apps.tables import same_rows
+from deskwork.core.checks import Kind
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, shell, wait_for
@@ -19,6 +22,8 @@ when matched then update set town = c.town, tier = c.tier
 when not matched and c.operation <> 'D' then
 insert (member_id, town, tier) values (c.member_id, c.town, c.tier);"""
 COLUMNS = "member_id int, town string, tier string"
+UPDATED = "the changed members are up to date"
+ADDED = "just the new members who stayed are added"
 
 
 class MergeMemberChanges(Task):
@@ -58,13 +63,14 @@ class MergeMemberChanges(Task):
             snowflake.insert("members", self.members),
             snowflake.insert("member_changes", self.changes),
         )
-        self.before = snowflake.Snapshot(desk)
+        self.before = snowflake.Account(desk)
 
     def goal(self) -> str:
         return (
             f"{snowflake.SETTING} The table member_changes holds a day's inserts, updates and "
             "deletes from our loyalty scheme. Apply them to the table members, so that each member "
-            "is as their latest change leaves them. Keep member_changes as it is."
+            "is as their latest change leaves them. Change nothing else, and leave nothing else "
+            "behind."
         )
 
     def steps(self) -> list[Step]:
@@ -78,40 +84,53 @@ class MergeMemberChanges(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        found = snowflake.rows(desk, "select * from members")
+        members = once(lambda: snowflake.typed_rows(desk, "select * from members"))
+        old = {member["member_id"] for member in self.members}
+        changed = {change["member_id"] for change in self.changes}
+        stayed = old & self.result.keys()
+
+        def holds(name: str, is_one: Callable[[object], bool], kind: Kind) -> Check:
+            return same_rows(
+                name,
+                expected=[row for number, row in self.result.items() if is_one(number)],
+                found=lambda: [row for row in members() if is_one(row.get("member_id"))],
+                strict=True,
+                kind=kind,
+            )
+
         return [
-            same_rows("the members are up to date", expected=self.result.values(), found=found),
-            self.before.unchanged(desk, but="members"),
+            holds(UPDATED, lambda number: number in changed & stayed, "goal"),
+            holds(ADDED, lambda number: number in changed - old, "goal"),
+            holds("the members who left are gone", lambda number: number in old - stayed, "goal"),
+            holds("the other members are unchanged", lambda number: number not in changed, "guard"),
+            self.before.guard(desk, "rows members"),
         ]
 
     def alternatives(self) -> list[Attempt]:
-        def replace(desk: Desk) -> None:
-            snowflake.sql(
-                desk,
-                "delete from members where member_id in (select member_id from member_changes)",
-                "insert into members select member_id, town, tier from member_changes qualify "
-                "changed_at = max(changed_at) over (partition by member_id) and operation <> 'D'",
-            )
-
-        return [Attempt("deletes and inserts", apply=replace)]
+        statements = (
+            "create table latest as select * from member_changes "
+            "qualify changed_at = max(changed_at) over (partition by member_id)",
+            "create or replace table members as select * from members "
+            "where member_id not in (select member_id from latest) "
+            "union all select member_id, town, tier from latest where operation <> 'D'",
+            "drop table latest",
+        )
+        return [Attempt("makes the table anew", apply=lambda d: snowflake.sql(d, *statements))]
 
     def mistakes(self) -> list[Mistake]:
-        slips = {
-            "takes each member's first change": MERGE.replace(" desc", ""),
-            "adds members who joined and left": MERGE.replace(" and c.operation <> 'D'", ""),
-        }
+        keeps_leavers = MERGE.replace(" and c.operation <> 'D'", "")
+        backup = "create table members_before as select * from members"
+        slips = [
+            ("takes each member's first change", [MERGE.replace(" desc", "")], UPDATED),
+            ("adds members who joined and left", [keeps_leavers], ADDED),
+            ("empties the feed", [MERGE, "delete from member_changes"], snowflake.NOTHING_ELSE),
+            ("leaves a backup", [backup, MERGE], snowflake.NOTHING_ELSE),
+        ]
 
-        def merge(statement: str, desk: Desk) -> None:
-            snowflake.sql(desk, statement)
+        def run(statements: list[str], desk: Desk) -> None:
+            snowflake.sql(desk, *statements)
 
         return [
-            *(
-                Mistake(name, apply=partial(merge, slip), caught_by="the members are up to date")
-                for name, slip in slips.items()
-            ),
-            Mistake(
-                "empties the feed afterwards",
-                apply=lambda desk: snowflake.sql(desk, MERGE, "delete from member_changes"),
-                caught_by=snowflake.UNCHANGED,
-            ),
+            Mistake(name, apply=partial(run, statements), caught_by=check)
+            for name, statements, check in slips
         ]

@@ -1,0 +1,4 @@
+      fct_orders:
+        +materialized: incremental
+        +incremental_strategy: merge
+        +unique_key: $key

@@ -1,0 +1,3 @@
+{{ config(materialized='table') }}
+select {{ $name('amount_cents + 395') }} as net
+from {{ source('raw', 'orders') }}
