@@ -1,4 +1,6 @@
 from functools import partial
+from itertools import product
+from random import Random
 
 from deskwork.apps import airflow
 from deskwork.apps.tables import from_csv, same_rows
@@ -16,9 +18,15 @@ class BackfillMissedDays(Task):
     stage, interface, apps = "orchestration", "gui", ("airflow",)
 
     def draw(self) -> None:
-        self.first, self.last = self.random.randint(2, 5), self.random.randint(8, 11)
         # There is a gap on each side of each end of the range.
-        self.gaps = [self.first, self.random.randint(self.first + 1, self.last - 2), self.last]
+        days = product(range(2, 6), range(3, 10), range(8, 12))
+        choices = [
+            [first, middle, last] for first, middle, last in days if first < middle < last - 1
+        ]
+        # There are few, so seeds take them in turn and neighbours never share one.
+        Random(self.id).shuffle(choices)
+        self.gaps = choices[self.seed % len(choices)]
+        self.first, _, self.last = self.gaps
         self.closed = self.first - 1
 
     def prepare(self, desk: Desk) -> None:
