@@ -7,6 +7,8 @@ from pathlib import Path
 from string import Template
 from typing import Literal
 
+from deskwork.core.syntax import parse_python
+
 CodeKind = Literal["input", "more"]
 
 _SCALING = Template(Path(__file__).with_name("scale_points.py.txt").read_text().strip())
@@ -41,7 +43,7 @@ def scaling_code(across: float, down: float) -> str:
 def kind_of(code: str) -> CodeKind:
     """It is "input" only if that is plain from the text. The code is read, and never run."""
     try:
-        tree = ast.parse(_ANY_SCALING.sub("pass", code, count=1))
+        tree = parse_python(_ANY_SCALING.sub("pass", code, count=1))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return "more"
     return "input" if all(map(_is_plain, ast.walk(tree))) else "more"

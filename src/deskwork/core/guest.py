@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 import deskwork.guest
 from deskwork.core.errors import DeskworkError, Fault
+from deskwork.core.syntax import parse_python
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -89,7 +90,7 @@ def result_type(function: str) -> TypeAdapter[Any]:
     """Read from the source. It may name built-in types and those in the guest's `__init__.py`."""
     module, name = function.split(".")
     source = Path(deskwork.guest.__file__).with_name(f"{module}.py").read_bytes()
-    functions = (node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef))
+    functions = (node for node in parse_python(source).body if isinstance(node, ast.FunctionDef))
     annotation = {node.name: node.returns for node in functions}[name]
     assert annotation
     return TypeAdapter(eval(ast.unparse(annotation), vars(deskwork.guest) | {"Any": Any}))

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from deskwork.core.syntax import parse_python
 from deskwork.moved import present_path
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -42,7 +43,7 @@ def read_module(file: Path) -> Module:
 
 def parse(source: bytes) -> ast.Module:
     try:
-        return ast.parse(source)
+        return parse_python(source)
     except (SyntaxError, ValueError):  # Such as a template. Its bytes still count.
         return ast.Module([], [])
 

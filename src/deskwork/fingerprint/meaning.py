@@ -5,11 +5,13 @@ import hashlib
 from contextlib import suppress
 from functools import lru_cache
 
+from deskwork.core.syntax import parse_python
+
 
 @lru_cache(maxsize=2048)
 def meaning_of(source: bytes) -> str:
     with suppress(SyntaxError, ValueError, RecursionError):  # Then its bytes count.
-        source = _written(ast.parse(source)).encode()
+        source = _written(parse_python(source)).encode()
     return hashlib.sha256(source).hexdigest()[:16]
 
 

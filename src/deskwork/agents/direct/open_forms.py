@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from deskwork.agents.direct.spellings import Fields
+from deskwork.core.syntax import parse_python
 from deskwork.prompting.coordinates import Frame
 from deskwork.prompting.replies import Block, UnusableReplyError, lines_and_blocks
 from deskwork.prompting.replies.objects import json_objects
@@ -105,7 +106,7 @@ def _calls(code: str) -> Iterator[tuple[str, list[Any], Fields]]:
     """Each call's function, without its module, and its arguments."""
     try:
         with warnings.catch_warnings(action="ignore"):  # About escapes such as \d.
-            statements = ast.parse(code).body
+            statements = parse_python(code).body
         for statement in statements:
             match statement:
                 case ast.Import():
