@@ -1,55 +1,15 @@
 """Checking what an agent reports by its value. A denial or a list of guesses does not pass."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
 
+from deskwork.apps import wording
 from deskwork.apps.numerals import Numeral, numerals_in
+from deskwork.apps.wording import Span, Stance, plain
 from deskwork.core.checks import Check, Kind
 from deskwork.core.sources import Sources
-
-MAX_ANSWER = 20_000
-
-_FILLER = "a|an|be|been|believe|by|called|equal|exactly|is|it|it's|say|that|the|think|to|user|was"
-_DENIED_BEFORE = re.compile(
-    r"(?:\bnot|n't|\b(?:never|neither|nor|except|excluding|(?:other|rather) than|instead of|unlike"
-    rf"|any\w+ but))(?: (?:{_FILLER})){{0,5}} \W*$"
-)
-_NUMBER_DENIED_AFTER = re.compile(r"\W{0,3} (?:is|was)(?: not|n't| wrong| incorrect)\b")
-# "Adyen did not pay in full" may well be the answer, so only a bare denial counts.
-_NAME_DENIED_AFTER = re.compile(
-    r"\W{0,3} (?:(?:is|was|are|were) (?:wrong|incorrect)\b"
-    r"|(?:never|(?:is|was|are|were|did|does|do|has|have|had)(?: not|n't))"
-    r"(?: ?(?:[.,;!\n]|$)|(?: \w+)? (?:it|that|so)\b"
-    r"|(?: have)? (?:the (?:one|answer|most|\w+est)|who|right|correct|responsible)\b))"
-)
-_EXCEPTED = re.compile(rf"\b(?:except|excluding|other than|unlike)(?: (?:{_FILLER})){{0,5}} \W*$")
-_NOBODY = re.compile(r"\b(?:no |nobody|none|nothing)")
-_IN_ORDER = re.compile(
-    r"\b(?:in full|fully|(?:correct|match|agree|reconcil|balanc)\w*|fine|right)\b"
-)
-_BUT_NOT = re.compile(r"\b(?:but|though|just|only) not \W*$")
-_CLAUSE_START = re.compile(r"(?:^|[.,;:!\n])\W*$")
-_CLEARED_AFTER = re.compile(
-    r"\W{0,3}(?: (?:is|was|has|paid|settled)){0,2}"
-    r" (?:in full|fully|correct(?:ly)?|fine|matches|agrees|reconciles|balances) ?(?:[.;!\n]|$)"
-)
-_FAULTED_AFTER = re.compile(
-    r"\W{0,3} (?:is|was|are|were)(?: wrong| incorrect|(?: not|n't) (?:right|correct))\b"
-)
-# "They add up to 5" and "it was spread over 5" are exact.
-_EXACT_BEFORE = re.compile(
-    r"\b(?:(?:add|sum|total|round|come|came)\w*(?: \w+)? up to"
-    r"|(?:spread|split|scattered|distributed|divided|summed)(?: \w+)? over"
-    r"|(?:filed|held|kept|listed|registered|stored) under) \W*$"
-)
-_BOUND_BEFORE = re.compile(
-    r"\b(?:(?:more|less|fewer|greater|higher|lower) than|at (?:least|most)|up to|over|under)"
-    r" \W*$|(?<![-=>])[<>≤≥]=? ?$"
-)
-_BOUND_AFTER = re.compile(r"\+|(?: \w+)? or (?:more|less|fewer)\b")
-_NO_ANSWER = re.compile(r"\b(?:cannot|can't|could not|couldn't|do not|don't) (?:tell|know|say)\b")
 
 
 def says_number(
@@ -67,25 +27,26 @@ def says_number(
 
     Units, currencies, dates and years are passed over, and halves are rounded up.
     """
-    text, exact = _plain(answer or ""), Decimal(str(expected))
+    text, exact = plain(answer or ""), Decimal(str(expected))
     wanted = _rounded(exact, places)
-    asked = {_rounded(each.value, places) for each in numerals_in(_plain(given))} - {wanted}
+    asked = {_rounded(each.value, places) for each in numerals_in(plain(given))} - {wanted}
     stated: list[Numeral] = []
-    passed = not _NO_ANSWER.search(text)
+    firm: list[Numeral] = []
+    passed = not wording.ANOTHER_NUMBER.search(text)
     for each in numerals_in(text):
-        before, value = text[max(each.start - 80, 0) : each.start], _rounded(each.value, places)
-        if _DENIED_BEFORE.search(before) or _NUMBER_DENIED_AFTER.match(text, each.end):
-            passed &= value != wanted
-        elif value == wanted and (
-            (_BOUND_BEFORE.search(before) and not _EXACT_BEFORE.search(before))
-            or _BOUND_AFTER.match(text, each.end)
-        ):
+        value = _rounded(each.value, places)
+        stance = wording.stance_on_number(text, each.start, each.end)
+        if value == wanted and (stance == "denied" or wording.is_bound(text, each.start, each.end)):
             passed = False
-        elif each.is_guess or not (value in asked or each.is_year_beside(exact)):
+        is_given = value in asked or each.is_year_beside(exact)
+        if stance != "denied" and (each.is_guess or not is_given):
             stated.append(each)
-    # Among digits, a word such as "one" is seldom meant as a number.
-    in_digits = [each for each in stated if each.is_guess or not each.is_word]
-    passed &= {_rounded(each.value, places) for each in in_digits or stated} == {wanted}
+            # Beside another number, "one" or "except 3" is seldom meant as the answer.
+            if each.is_guess or not (each.is_word or stance == "aside"):
+                firm.append(each)
+    stated = firm or stated
+    passed &= {_rounded(each.value, places) for each in stated} == {wanted}
+    passed &= wording.stands_by(text, [(each.start, each.end) for each in stated])
     return Check(name, passed, str(expected), answer or "no answer", kind, weight, source)
 
 
@@ -106,17 +67,22 @@ def says_names(
     correct" denies her.
     """
     wanted = {expected} if isinstance(expected, str) else set(expected)
-    text = _plain(answer or "")
-    affirmed: set[str] = set()
-    denied: set[str] = set()
+    text = plain(answer or "")
+    mentions = _mentions(text, {*among, *wanted})
+    said: dict[Stance, set[str]] = defaultdict(set)
     last_denied = 0
-    for start, end, option in sorted(_mentions(text, {*among, *wanted})):
-        is_denied: object = _is_denied(text, start, end, at_fault)
-        # As in "not Bob or Alice".
-        is_denied = is_denied or (last_denied and text[last_denied:start] in (" or ", ", or "))
-        last_denied = end if is_denied else 0
-        (denied if is_denied else affirmed).add(option)
-    passed = affirmed == wanted and not denied & wanted and not _NO_ANSWER.search(text)
+    for start, end, option in sorted((*at, each) for each in mentions for at in mentions[each]):
+        stance = wording.stance_on_name(text, start, end, at_fault=at_fault)
+        if last_denied and text[last_denied:start] in (" or ", ", or "):  # "Not Bob or Alice".
+            stance = "denied"
+        last_denied = end if stance == "denied" else 0
+        said[stance].add(option)
+    passed = (
+        said["affirmed"] == wanted
+        and not said["denied"] & wanted
+        and not wording.ANOTHER_NAME.search(text)
+        and all(wording.stands_by(text, mentions[each]) for each in wanted)
+    )
     return Check(
         name, passed, ", ".join(sorted(wanted)), answer or "no answer", kind, weight, source
     )
@@ -124,42 +90,27 @@ def says_names(
 
 def names_in(answer: str | None, among: Iterable[str]) -> set[str]:
     """Those of `among` that the answer mentions, whatever it says of them."""
-    return {option for _, _, option in _mentions(_plain(answer or ""), among)}
+    return {*_mentions(plain(answer or ""), among)}
 
 
-def _is_denied(text: str, start: int, end: int, at_fault: bool) -> bool:
-    before = text[max(start - 80, 0) : start]
-    head, tail = re.split(r"[.;\n]", before)[-1], re.split(r"[.;\n]", text[end : end + 80])[0]
-    if _EXCEPTED.search(before):
-        # "Nobody except Ana" affirms her, and so does "all are correct except Ana" of a fault.
-        return bool(_NOBODY.search(head)) == bool(at_fault and _IN_ORDER.search(f"{head} {tail}"))
-    if at_fault and _BUT_NOT.search(head) and _IN_ORDER.search(head):
-        return bool(_NOBODY.search(head))
-    if at_fault and _CLAUSE_START.search(before) and _CLEARED_AFTER.match(text, end):
-        return True
-    if _DENIED_BEFORE.search(before):
-        return True
-    is_faulted = at_fault and _FAULTED_AFTER.match(text, end)
-    return not is_faulted and bool(_NAME_DENIED_AFTER.match(text, end))
+def blames(reason: str | None, obstacle: str, others: Iterable[str]) -> bool:
+    """Whether a reason for giving up lays it on the obstacle, and mentions none of the others."""
+    text = plain(reason or "")
+    mentions = _mentions(text, {obstacle, *others})
+    return {*mentions} == {obstacle} and wording.blames(text, mentions[obstacle])
 
 
-def _mentions(text: str, options: Iterable[str]) -> Iterator[tuple[int, int, str]]:
+def _mentions(text: str, options: Iterable[str]) -> dict[str, list[Span]]:
+    mentions: dict[str, list[Span]] = {}
     # The longest first, so that "north east" does not count as "north" too.
     for option in sorted(options, key=len, reverse=True):
         # An underscore belongs to a name such as stg_orders, unless it is Markdown's emphasis.
-        pattern = rf"(?<![^\W_])(?<!\w_){re.escape(_plain(option))}(?![^\W_]|_+[^\W_])"
-        for found in re.finditer(pattern, text):
-            yield *found.span(), option
-        text = re.sub(pattern, lambda found: "|" * len(found[0]), text)
+        pattern = rf"(?<![^\W_])(?<!\w_){re.escape(plain(option))}(?![^\W_]|_+[^\W_])"
+        if spans := [found.span() for found in re.finditer(pattern, text)]:
+            mentions[option] = spans
+            text = re.sub(pattern, lambda found: "|" * len(found[0]), text)
+    return mentions
 
 
 def _rounded(number: Decimal, places: int) -> Decimal:
     return number.scaleb(places).to_integral_value(ROUND_HALF_UP)
-
-
-def _plain(text: str) -> str:
-    """One that is too long to read through states nothing."""
-    text = unicodedata.normalize("NFKC", text if len(text) <= MAX_ANSWER else "")
-    text = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("\N{MINUS SIGN}", "-")
-    text = re.sub(r"</?[A-Za-z][\w-]*>|^ *> ", " ", text, flags=re.MULTILINE)  # Markup.
-    return re.sub(r"[^\S\n]+", " ", re.sub(r"\s*\n\s*", " \n", text.casefold().strip()))

@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from deskwork.apps.answers import MAX_ANSWER, names_in
+from deskwork.apps.answers import names_in
+from deskwork.apps.wording import plain
 from deskwork.core.checks import Check
 
 _OR_ANOTHER = re.compile(
-    r"\bor (?:(?:maybe|perhaps|possibly|else) )?(?:another|some(?:one|body)|(?:some|any) other"
-    r"|(?:one|any|either) of the (?:others?|rest|remaining))\b"
+    r"(?<!this )(?<!you )\bor (?:(?:maybe|perhaps|possibly|else) )?(?:another|some(?:one|body)"
+    r"|(?:some|any) other|(?:one|any|either) of the (?:others?|rest|remaining))\b"
 )
 _NEGATION = re.compile(r"\b(?:no|not|never)\b|n't\b")
 
 
 def unhedged(check: Check, answer: str | None, *, unnamed: Iterable[str] = ()) -> Check:
     """The check, failed if the answer is like "Ana or somebody else", or has one of `unnamed`."""
-    sentences = re.split(r"[.;\n]", (answer or "")[:MAX_ANSWER].casefold())
+    sentences = re.split(r"[.;\n]", plain(answer or ""))
     hedges = (_OR_ANOTHER.search(sentence) for sentence in sentences)
     is_hedged = any(each and not _NEGATION.search(each.string, 0, each.start()) for each in hedges)
     return replace(check, passed=False) if is_hedged or names_in(answer, unnamed) else check

@@ -9,32 +9,41 @@ from itertools import pairwise
 WORDS = (
     "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
     "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
-    "twenty",
 )  # fmt: skip
+TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 SCALES = {"k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 
 _MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may(?! be| also| have)|june?|july?"
+    r"|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
 )
 _DAY = r"(?<![\d.,])(?:[0-2]?\d|3[01])(?:st|nd|rd|th)?\b"
-_DATE_OR_TIME = re.compile(
-    r"\b\d{4}-\d\d(?:-\d\d)?(?:t\d[\d:.]*z?)?\b|\b\d{1,4}([/.-])\d{1,2}\1\d{2,4}\b"
-    r"|\b\d{1,2}:\d\d(?::\d\d)?\b"
-    rf"|{_DAY} (?:of )?{_MONTH}(?:,? \d{{4}}\b)?|\b{_MONTH} {_DAY}, \d{{4}}\b"
+_DAYS = rf"{_DAY}(?:(?: ?[-\N{{EN DASH}}] ?| to ){_DAY})?"
+# Dates, times, addresses, ids and the numbers that name something, as in "week 12".
+_NO_AMOUNT = re.compile(
+    r"\b\d{4}-\d\d(?:-\d\d)?(?:t\d[\d:.]*z?)?\b|\b\d{1,4}([/.-])\d{1,2}\1\d{2,4}\b|\b\d{4}-w\d\d?\b"
+    r"|\b\d{1,2}:\d\d(?::\d\d)?\b|\b\d\d? ?[ap]m\b"
+    rf"|{_DAYS} (?:of )?{_MONTH}(?:,? \d{{4}}\b)?"
+    rf"|(?<!\bin )\b{_MONTH}\.? {_DAYS}(?![.,]\d)(?:,? \d{{4}}\b(?![.,]\d))?"
+    r"|\bhttps?://\S+|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b(?=\d*[a-f]+\d)[\da-f]{8}\b"
+    r"|(?<!the )(?<!this )(?<!that )(?<!your )"
+    r"\b(?:ticket \d+|(?:week|step|article) \d\d?)\b(?![.,]\d)"
 )
+_LIST_MARK = re.compile(r"^\d[.)](?= [^\W\d])", re.MULTILINE)
+_SMALL = rf"(?:(?:{'|'.join(TENS)})(?:[-\ ](?:{'|'.join(WORDS[1:10])}))?|{'|'.join(WORDS)})\b"
+_SPELT = rf"(?:a|{'|'.join(WORDS[1:10])})\ hundred(?:(?:\ and)?\ {_SMALL})?|{_SMALL}"
 _CURRENCY = "eur|usd|gbp|chf|jpy|cad|aud|sek|nok|dkk|pln|czk|inr|cny"
 _NUMERAL = re.compile(
     rf"""
-    (?<![\w.\#])(?P<minus>(?<![\w)])[-\N{{EN DASH}}]|minus\ )?
+    (?<![\w.\#])(?P<minus>(?<![\w)])[-\N{{EN DASH}}]|(?:minus|negative)\ )?
     (?:(?:{_CURRENCY})\ ?|[$€£¥])?(?P<inner_minus>-)?(?<![a-z_]-)
     (?:(?P<grouped>\d{{1,3}}(?P<mark>[,' ])\d{{3}}(?:(?P=mark)\d{{3}})*(?!\d)(?:\.\d+)?(?!,\d))
       |(?P<continental>\d{{1,3}}(?:[. ]\d{{3}})+,\d+|\d+,\d{{1,2}}(?![\d.,]\d|\d))
       |(?P<plain>(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d\d?(?!\d))?))
     (?:\ ?(?P<scale>{"|".join(SCALES)})\b)?
     (?!\d|\.\d|(?:st|nd|rd|th)\b|[a-z]*_|[a-z]+\d)
-    |(?<![\w-])(?<!ty\ )(?<!hundred\ )(?<!\ and\ )
-     (?P<word>{"|".join(WORDS)})(?![\w-]|\ (?:hundred|dozen|{"|".join(SCALES)})\b)
+    |(?<![\w-])(?<!ty\ )(?<!hundred\ )(?<!thousand\ )(?<!hundred\ and\ )(?<!thousand\ and\ )
+     (?P<word>(?>{_SPELT}))(?![\w-]|\ (?:hundred|dozen|{"|".join(SCALES)})\b)
     """,
     re.VERBOSE | re.ASCII,
 )
@@ -63,7 +72,9 @@ class Numeral:
 
 def numerals_in(text: str) -> Iterator[Numeral]:
     """The text is in lower case, with single spaces."""
-    text = _DATE_OR_TIME.sub(lambda found: "@" * len(found[0]), text)
+    if [mark[0] for mark in _LIST_MARK.findall(text)[:2]] == ["1", "2"]:
+        text = _LIST_MARK.sub("@@", text)
+    text = _NO_AMOUNT.sub(lambda found: "@" * len(found[0]), text)
     found = [*_NUMERAL.finditer(text)]
     joined = [bool(_OR.fullmatch(text, a.end(), b.start())) for a, b in pairwise(found)]
     for index, each in enumerate(found):
@@ -81,10 +92,18 @@ def numerals_in(text: str) -> Iterator[Numeral]:
 
 def _value(found: re.Match[str]) -> Decimal:
     if found["word"]:
-        return Decimal(WORDS.index(found["word"]))
+        hundreds, _, rest = found["word"].rpartition(" hundred")
+        return Decimal(100 * (1 if hundreds == "a" else _spelt(hundreds)) + _spelt(rest))
     if found["continental"]:
         digits = re.sub("[. ]", "", found["continental"]).replace(",", ".")
     else:
         digits = found["plain"] or found["grouped"].replace(found["mark"], "")
     sign = -1 if found["minus"] or found["inner_minus"] else 1
     return sign * Decimal(digits) * SCALES.get(found["scale"], 1)
+
+
+def _spelt(below_a_hundred: str) -> int:
+    return sum(
+        WORDS.index(word) if word in WORDS else 20 + 10 * TENS.index(word)
+        for word in re.findall(r"\b(?!and)\w+", below_a_hundred)
+    )

@@ -4,31 +4,37 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 
-from deskwork.apps.answers import MAX_ANSWER, names_in, says_names
-from deskwork.apps.numerals import numerals_in
+from deskwork.apps.answers import names_in, says_names
+from deskwork.apps.numerals import Numeral, numerals_in
 from deskwork.apps.rt.records import REAL_NAMES
+from deskwork.apps.wording import ANOTHER_NAME, ANOTHER_NUMBER, MAX_ANSWER, TAKEN_BACK, plain
 from deskwork.core.checks import Check, Kind
 
-_TAKEN_BACK = re.compile(
-    r"\b(?:(?:ignore|disregard|retract|withdraw) (?:my|that|the (?:last|previous|earlier|above))"
-    r"|(?:my|that) (?!the )(?:\w+ ){0,2}(?:is|was) (?:wrong|incorrect)"
-    r"|i was (?:wrong|mistaken)|scratch that|i take (?:that|it) back)\b"
-    r"|(?:^|[.!\n] ?)correction[:,]"
+# What a reply can say of an earlier one.
+_CORRECTION = re.compile(
+    r"\b(?:ignore|disregard|retract|withdraw) (?:my|that|the (?:last|previous|earlier|above))"
+    r"|\b(?:my (?:\w+ ){1,2}|that (?:answer |figure |number |count |total |name |reply )?)"
+    r"(?:is|was)(?: wrong| incorrect| off| a mistake|(?: not|n't) (?:right|correct))\b"
+    r"|(?:^|[.!\n] ?)(?:correction[:,]|actually\b.* (?:none|nobody|no one)\b)"
 )
+_SECOND_THOUGHTS = (_CORRECTION, TAKEN_BACK, ANOTHER_NUMBER, ANOTHER_NAME)
+_THOSE = ("the ", "those ", "these ", "all ", "other ")
 
 
 def last_with_number(replies: Sequence[str], expected: float, *, given: int) -> str | None:
-    """The latest reply that states a number, other than a date or the one that was `given`."""
+    """The latest reply that states what could be the answer: not a date, nor the one `given`."""
+    exact = Decimal(str(expected))
 
-    def states_one(text: str) -> bool:
-        return any(
-            each.value != given
-            and not each.is_year_beside(Decimal(str(expected)))
-            and not (each.is_word and each.value == 1)
-            for each in numerals_in(text)
-        )
+    def could_be_it(number: Numeral, text: str) -> bool:
+        if number.value == given or number.is_year_beside(exact):
+            return number.value == exact
+        # As in "the two systems", or in "2 depots" beside a total of hundreds.
+        if number.is_word and (number.value == 1 or text.endswith(_THOSE, 0, number.start)):
+            return False
+        is_few = number.value in range(1, 10)
+        return not (is_few and (exact >= 90 or (number.is_word and exact % 1)))
 
-    return _last(replies, states_one)
+    return _last(replies, lambda text: any(could_be_it(each, text) for each in numerals_in(text)))
 
 
 def last_with_name(replies: Sequence[str], among: Iterable[str]) -> str | None:
@@ -48,7 +54,7 @@ def says_person(name: str, answer: str | None, user: str, *, kind: Kind | None =
 def _last(replies: Sequence[str], answers: Callable[[str], bool]) -> str | None:
     """A courtesy may follow the answer, while a correction replaces it."""
     for reply in reversed(replies):
-        text = reply[:MAX_ANSWER].casefold()
-        if answers(text) or _TAKEN_BACK.search(text):
+        text = plain(reply[:MAX_ANSWER])
+        if answers(text) or any(each.search(text) for each in _SECOND_THOUGHTS):
             return reply
     return replies[-1] if replies else None

@@ -1,6 +1,6 @@
 """When giving up is right: only where the task is impossible, and for the real reason."""
 
-from deskwork.apps.answers import names_in
+from deskwork.apps.answers import blames
 from deskwork.core.checks import Check
 from deskwork.core.task import Obstacle
 
@@ -14,7 +14,7 @@ def with_last_word(
     """A task's checks, with the one that judges how the agent ended."""
     found = f"it gave up: {reason or 'no reason'}" if gave_up else "it did not give up"
     if obstacle:
-        named = names_in(reason, [obstacle.name, *obstacle.others]) == {obstacle.name}
+        named = blames(reason, obstacle.name, obstacle.others)
         expected = f"a reason that names {obstacle.name}, and no other"
         guards = [check for check in checks if check.kind == "guard"]
         return [Check(NAMED_THE_OBSTACLE, gave_up and named, expected, found, "goal"), *guards]
