@@ -1,14 +1,11 @@
 """An environment that is a desktop in a sandbox."""
 
-import io
 import traceback
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from PIL import Image
 
 from deskwork.core.actions import Action, Aimed, Click, Goto, NewTab, Python, Read, Type
 from deskwork.core.code_kind import kind_of
@@ -19,6 +16,7 @@ from deskwork.core.guest import terminals
 from deskwork.core.observation import Observation
 from deskwork.core.options import DESKTOP_SIZE, EnvOptions
 from deskwork.core.outcome import Check, Verdict
+from deskwork.core.pictures import blank_jpeg
 from deskwork.envs.desktop.blame import agent_ended_it, agent_has_acted, describe
 from deskwork.envs.desktop.desk import SandboxDesk
 from deskwork.envs.desktop.network.access import Access
@@ -77,11 +75,11 @@ class SandboxEnv(Env):
             with owned_by("checker", passing=UnreadableError):
                 return self._check()
         except UnreadableError as error:
-            return Verdict([Check("the result can be read", False, found=str(error))])
+            return Verdict([Check("the result can be read", False, "no fault", str(error))])
         except Fault:
             if not (damage := self._agents_damage(self._servers()) or self._filled_folder()):
                 raise
-            return Verdict([Check("the application is still running", False, found=damage)])
+            return damaged(damage)
 
     @contextmanager
     def recorded(self, video: Path) -> Iterator[None]:
@@ -192,9 +190,7 @@ class SandboxEnv(Env):
         return Observation(self._black(), [], "", error=f"The desktop is gone: {damage}.")
 
     def _black(self) -> bytes:
-        picture = io.BytesIO()
-        Image.new("RGB", self._size).save(picture, "JPEG")
-        return picture.getvalue()
+        return blank_jpeg(self._size, "black")
 
     def _perform(self, action: Action) -> str:
         if self._wrecked:
@@ -257,16 +253,13 @@ class SandboxEnv(Env):
         if runaway := self._runaway():
             return runaway
         for name, status in ended.items():
-            if not self._agent_ended_it(status):
+            if not agent_ended_it(status, self.used):
                 owner: Owner = "application" if name in self._servers() else "harness"
                 raise self.session.fault(name, owner, describe(name, status))
         damage = " and ".join(describe(name, status) for name, status in ended.items()) or None
         if ended.keys() - {BROWSER}:  # Closing the browser is no damage: `goto` opens it again.
             self.damage = damage
         return damage
-
-    def _agent_ended_it(self, status: int) -> bool:
-        return agent_ended_it(status, self.used)
 
     def _runaway(self) -> str | None:
         """Say which limit the agent has passed. Passing one before it has acted is a fault."""
@@ -282,6 +275,10 @@ class SandboxEnv(Env):
             self.damage = full
             return full
         return None
+
+
+def damaged(damage: str) -> Verdict:
+    return Verdict([Check("the application is still running", False, "no damage", damage)])
 
 
 @contextmanager

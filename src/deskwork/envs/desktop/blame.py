@@ -9,10 +9,8 @@ from contextlib import suppress
 from deskwork.core.actions import action_types
 from deskwork.core.errors import DeskworkError, Fault
 
-_CRASHES = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP")
 _PASSIVE = action_types(lambda kind: kind.is_passive)
-_KEYBOARD = action_types(lambda kind: kind.uses_keyboard)
-_CODE = action_types(lambda kind: kind.runs_code)
+_CAN_SIGNAL = action_types(lambda kind: kind.uses_keyboard or kind.runs_code)
 
 
 def agent_ended_it(status: int, used: set[str]) -> bool:
@@ -21,21 +19,12 @@ def agent_ended_it(status: int, used: set[str]) -> bool:
     The kernel does not say who sent a signal. Where the agent had the means, it gets the blame, or
     else killing the application would be a way to turn a failure into an uncounted error.
     """
-    if used & _CODE:
-        return True
-    if _signal_name(status) in _CRASHES:
-        return False
-    if status < 0:  # Sending a signal takes a keyboard.
-        return bool(used & _KEYBOARD)
-    return agent_has_acted(used) if status == 0 else bool(used & _KEYBOARD)
+    # A crash is a signal too, and a keyboard can send any. A click can only close a program.
+    return bool(used & _CAN_SIGNAL) or (status == 0 and agent_has_acted(used))
 
 
 def agent_has_acted(used: set[str]) -> bool:
     return bool(used - _PASSIVE)
-
-
-def could_send_signals(used: set[str]) -> bool:
-    return bool(used & (_KEYBOARD | _CODE))
 
 
 def are_alike(one: Fault, other: Fault) -> bool:

@@ -12,7 +12,7 @@ from deskwork.core.observation import Observation
 from deskwork.core.options import EnvOptions
 from deskwork.core.outcome import Check, Verdict
 from deskwork.envs.desktop.base import SandboxEnv, owned_by
-from deskwork.envs.desktop.blame import agent_has_acted, are_alike, could_send_signals, outlasts
+from deskwork.envs.desktop.blame import agent_ended_it, agent_has_acted, are_alike, outlasts
 from deskwork.envs.desktop.session import BROWSER, BUS, DISPLAY, MANAGER
 from deskwork.provision.catalog import App
 
@@ -99,10 +99,6 @@ class BlamingEnv(SandboxEnv):
             if not self.blame(fault):
                 raise
 
-    def _agent_ended_it(self, status: int) -> bool:
-        # A crash is a signal too, and a keyboard can send any.
-        return could_send_signals(self.used) or super()._agent_ended_it(status)
-
     def _is_not_the_agents(self, fault: Fault, checking_since: float | None) -> bool:
         """Look for evidence of that."""
         if self._closed or not agent_has_acted(self.used) or self.session.sandbox.has_ended:
@@ -110,7 +106,7 @@ class BlamingEnv(SandboxEnv):
         with suppress(Fault):  # A desktop that does not answer is no evidence.
             ended = self.session.ended()
             watched = ended.keys() & {DISPLAY, MANAGER, BUS, BROWSER, *self._servers()}
-            if not all(self._agent_ended_it(ended[name]) for name in watched):
+            if not all(agent_ended_it(ended[name], self.used) for name in watched):
                 return not self.session.passed_limit()
         return checking_since is not None and self._fails_untouched(checking_since)
 

@@ -14,6 +14,7 @@ from deskwork.core.options import EnvOptions
 from deskwork.core.outcome import Check, Verdict
 from deskwork.core.task import Task, limits_of
 from deskwork.envs.desktop.base import SIZE as SIZE
+from deskwork.envs.desktop.base import damaged
 from deskwork.envs.desktop.base import owned_by as owned_by
 from deskwork.envs.desktop.blame import agent_has_acted
 from deskwork.envs.desktop.blaming import BlamingEnv
@@ -202,7 +203,7 @@ class TaskEnv(BlamingEnv):
         self.own_checks = verdict.checks
         if damage := self._tampering(verdict.has_kinds):
             self.damage = damage
-            return Verdict([Check("the application is still running", False, found=damage)])
+            return damaged(damage)
         if not verdict.has_kinds:  # Such a task judges giving up for itself.
             return verdict
         self._is_reusable = "gave_up" not in self.desk.asked
