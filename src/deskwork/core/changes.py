@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from deskwork.core.actions import Action, Click, Drag, Hover, Press, Scroll, Type
-from deskwork.core.observation import Box, Element, Observation, Point, innermost
+from deskwork.core.locators import element_of
+from deskwork.core.observation import Box, Element, Observation
 
 # Differences in a colour. Less than the first is the JPEG's own noise.
 _FAINT, _STRONG = 24, 80
@@ -50,10 +51,7 @@ def _focused(seen: Observation) -> list[Element]:
 def _pressed(action: Action, seen: Observation) -> Element | None:
     if not isinstance(action, Click):
         return None
-    if action.x is not None and action.y is not None:
-        element = innermost(seen.elements, Point(action.x, action.y))
-    else:
-        element = next((each for each in seen.elements if each.id == action.element), None)
+    element = element_of(action, seen)
     return element if element and element.role in _PRESSED_ROLES else None
 
 

@@ -1,19 +1,17 @@
 """Any website, in a browser of our own or in one that is already open."""
 
-import io
 import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
-
 from deskwork.core.actions import Action, Goto, Hover, NewTab, Read, Save, Upload
 from deskwork.core.env import WEB_ACTIONS, Env
 from deskwork.core.errors import ActionError, DeskworkError, Fault, UsageError
 from deskwork.core.observation import Element, Observation
 from deskwork.core.options import WEB_SIZE
+from deskwork.core.pictures import blank_jpeg
 from deskwork.envs import profiles
 from deskwork.envs.safety.action_target import targets_of
 from deskwork.envs.saving import Saver
@@ -243,9 +241,7 @@ class WebEnv(Env):
         view = self._viewport
         if not all(size):
             size = (round(view.width * view.scale), round(view.height * view.scale))
-        picture = io.BytesIO()
-        Image.new("RGB", size, "white").save(picture, "JPEG")
-        return picture.getvalue()
+        return blank_jpeg(size, "white")
 
 
 def _resolved(path: PathLike | None) -> Path | None:

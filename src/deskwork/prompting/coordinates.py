@@ -8,6 +8,7 @@ from PIL import Image
 from deskwork.core.agent import AgentOptions
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Point
+from deskwork.core.pictures import jpeg_of
 from deskwork.models.pictures import picture_size
 
 THOUSAND = 1000
@@ -71,11 +72,7 @@ def _scaled(size: tuple[int, int], scale: float) -> tuple[int, int]:
 
 
 def _resized(image: Image.Image, size: tuple[int, int]) -> bytes:
-    jpeg = io.BytesIO()
-    image.convert("RGB").resize(size, Image.Resampling.LANCZOS).save(
-        jpeg, "JPEG", quality=JPEG_QUALITY
-    )
-    return jpeg.getvalue()
+    return jpeg_of(image.convert("RGB").resize(size, Image.Resampling.LANCZOS), JPEG_QUALITY)
 
 
 def _to_pixels(value: float, extent: int, pixels: int) -> float:

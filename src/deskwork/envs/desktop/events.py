@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 from deskwork.core.errors import Fault, headline
 from deskwork.core.events import Event
 from deskwork.core.observation import Observation
+from deskwork.core.pictures import jpeg_of
 from deskwork.core.task import Task
 from deskwork.envs.desktop.isolation import EventDesk, TaskDesk, WatchDesk
 
@@ -109,8 +110,7 @@ def _drawn_on(screenshot: bytes, notices: list[str]) -> bytes:
         pen.rounded_rectangle((left, top, right, bottom), 8, "#26292e", "#f5c211", 2)
         pen.multiline_text((left + 16, top + 14), text, "white", font)
         bottom = top - 8
-    picture.save(drawn := io.BytesIO(), "JPEG", quality=85)
-    return drawn.getvalue()
+    return jpeg_of(picture)
 
 
 def _events_of(task: Task) -> list[Event]:

@@ -53,7 +53,7 @@ class SecretFields:
                 if node.document.tab is tab and (field := examine(node, _FIELD))["value"]:
                     held.setdefault(name, []).append(field["value"])
                     boxes += [Box(*field["box"])] if field["box"] else []
-        self._secrets.remains = []
+        self._secrets.remains = []  # Or `are_in` would find the last look's.
         self._secrets.remains = [
             (name, self._spellings(value))
             for name, values in held.items()

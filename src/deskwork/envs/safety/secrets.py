@@ -13,6 +13,7 @@ from PIL import Image, ImageDraw
 from deskwork.core import actions as a
 from deskwork.core.errors import ActionError
 from deskwork.core.observation import Box, Element, Text
+from deskwork.core.pictures import jpeg_of
 from deskwork.envs.safety.risk import ActionTarget
 from deskwork.envs.safety.spellings import Spellings, squeeze
 from deskwork.screen.keys import MODIFIERS, parse_chord
@@ -140,9 +141,7 @@ def masked(screenshot: bytes, boxes: list[Box]) -> bytes:
     picture = Image.open(io.BytesIO(screenshot)).convert("RGB")
     for box in boxes:
         ImageDraw.Draw(picture).rectangle((box.x - 1, box.y - 1, box.right, box.bottom), "black")
-    encoded = io.BytesIO()
-    picture.save(encoded, "JPEG", quality=85)
-    return encoded.getvalue()
+    return jpeg_of(picture)
 
 
 def _drawn(item: Element | Text) -> tuple[str | None, ...]:

@@ -5,6 +5,7 @@ import hashlib
 from pathlib import Path
 
 from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from deskwork.core.errors import UsageError
@@ -18,6 +19,9 @@ def key_digests(file: Path) -> list[str]:
         raise UsageError(f"trust_certificate {file} cannot be read: {error.strerror}.") from None
     except ValueError:
         raise UsageError(f"trust_certificate {file} holds no certificate in PEM form.") from None
-    form = (Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
-    keys = (certificate.public_key().public_bytes(*form) for certificate in certificates)
-    return [base64.b64encode(hashlib.sha256(key).digest()).decode() for key in keys]
+    return [digest_of_key(certificate.public_key()) for certificate in certificates]
+
+
+def digest_of_key(key: CertificatePublicKeyTypes) -> str:
+    encoded = key.public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
+    return base64.b64encode(hashlib.sha256(encoded).digest()).decode()

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 from PIL import Image
 
@@ -11,6 +10,7 @@ from deskwork.core.actions import Action, Click, Hover, Select, Type
 from deskwork.core.errors import Fault
 from deskwork.core.observation import Element, Observation, Point, innermost
 from deskwork.core.outcome import Mark
+from deskwork.core.pictures import blank_jpeg, jpeg_of
 from deskwork.envs.replay import ReplayEnv
 from deskwork.suites.mind2web.page import Page
 from deskwork.suites.mind2web.records import Operation, Record
@@ -76,24 +76,13 @@ def _element_at(point: Point, record: Record, page: Page) -> int | None:
 
 def _jpeg(record: Record) -> bytes:
     if not record.screenshot:
-        return _blank()
+        return blank_jpeg(BLANK_SIZE, "white")
     try:
         picture = Image.open(io.BytesIO(record.screenshot))
         if picture.format != "JPEG":
-            return _encoded(picture)
+            return jpeg_of(picture, quality=90)
         picture.load()  # Or else a file that is cut short would fail in the agent, as its fault.
     except (OSError, ValueError, Image.DecompressionBombError) as error:
         cause = f"the screenshot of step {record.action_uid} cannot be read: {error}"
         raise Fault("task", cause) from None
     return record.screenshot
-
-
-@cache
-def _blank() -> bytes:
-    return _encoded(Image.new("RGB", BLANK_SIZE, "white"))
-
-
-def _encoded(picture: Image.Image) -> bytes:
-    jpeg = io.BytesIO()
-    picture.convert("RGB").save(jpeg, "JPEG", quality=90)
-    return jpeg.getvalue()

@@ -1,7 +1,5 @@
 """A certificate authority that lasts for one desktop, and that only that desktop trusts."""
 
-import base64
-import hashlib
 import ipaddress
 import os
 import ssl
@@ -15,8 +13,9 @@ from cryptography.hazmat.primitives.serialization import (
     Encoding,
     NoEncryption,
     PrivateFormat,
-    PublicFormat,
 )
+
+from deskwork.screen.web.certificates import digest_of_key
 
 _NAME = x509.Name.from_rfc4514_string("CN=Deskwork's proxy")
 _SIGNS_CERTIFICATES = x509.KeyUsage(True, False, False, False, False, True, True, False, False)
@@ -36,9 +35,7 @@ class Authority:
     @property
     def key_digest(self) -> str:
         """Of the key in every host's certificate, in the form that Chromium takes."""
-        key = self._hosts_key.public_key()
-        digest = hashlib.sha256(key.public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo))
-        return base64.b64encode(digest.digest()).decode()
+        return digest_of_key(self._hosts_key.public_key())
 
     def issue(self, host: str) -> bytes:
         """A key and a certificate for that host, as PEM."""
