@@ -5,8 +5,8 @@ from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
 from deskwork.core.errors import ActionError
+from deskwork.core.options import DESKTOP_SIZE
 from deskwork.envs.desktop.desk import SandboxDesk
-from deskwork.envs.desktop.env import SIZE
 from deskwork.envs.desktop.session import Session
 from deskwork.provision.layout import layout_for
 
@@ -34,12 +34,14 @@ class BareDesk(SandboxDesk):
 
 def bare_start(entry):
     apps = entry.applications()
-    with closing(Session(layout_for(apps), SIZE)) as session:
+    with closing(Session(layout_for(apps), DESKTOP_SIZE)) as session:
         session.start_desktop()
         if any(app.browser for app in apps):
             session.browser()
             time.sleep(2)  # Its own start is over before the clock's.
-        task = entry.task(0)
+        task, desk = entry.task(0), BareDesk(session, lambda: None)
+        for folder in (path for app in apps if app.protected for path in app.protected.folders):
+            desk.run(["mkdir", "-p", folder])  # A reset's compartments would have made it.
         began = time.perf_counter()
-        task.prepare(BareDesk(session, lambda: None))
+        task.prepare(desk)
         return time.perf_counter() - began
