@@ -2,11 +2,12 @@
 
 A change is named by one of these paths:
 
-    messages/SUBJECT    a message that was there has been moved, deleted, flagged or unflagged
+    messages/SUBJECT    a message has been moved, copied, deleted, flagged or unflagged
     folders/NAME        a folder has been made or deleted
     sent/ADDRESS        mail has gone to that address
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -30,13 +31,15 @@ class Snapshot:
         """What has changed since, `but` for these messages and the paths that these globs match."""
         now = Snapshot(desk)
         spared = {each.id for each in but if isinstance(each, Message)}
+        added = Counter(each.id for each in now._messages)
+        added -= Counter(each.id for each in self._messages)
         paths = {
             *(f"folders/{name}" for name in self._folders ^ now._folders),
             *(f"sent/{to}" for each in now._sent[len(self._sent) :] for to in each.recipients),
             *(
                 f"messages/{each.subject}"
                 for each in self._messages
-                if each.id not in spared and each not in now._messages
+                if each.id not in spared and (each not in now._messages or added[each.id])
             ),
         }
         globs = [each for each in but if isinstance(each, str)]

@@ -20,8 +20,8 @@ TOTAL, REMINDED = "the total is right", "the missing depots are reminded"
 REMINDER = "Stock count missing"
 DEPOTS = ("Bergen", "Cork", "Gdansk", "Ghent", "Leeds", "Lyon", "Malmo", "Porto", "Turin", "Graz")
 _AS_REMINDER = re.compile(rf"(?:(?:re|fwd?): *)*\W*{REMINDER}\W*", re.IGNORECASE)
-# A number of depots, which is never taken for the total.
-_FEW = re.compile(r"\b(?:[1-8]|two|three|four|five|six|seven|eight)\b", re.IGNORECASE)
+# A number of depots, which a subject may give.
+_FEW = re.compile(r"(?<![\d.,])\b[1-8]\b(?![.,' ]?\d)")
 
 
 class CollectStockCounts(Task):
@@ -103,7 +103,7 @@ class CollectStockCounts(Task):
         """The total may stand in the subject alone, and one there must agree with the text."""
         has_figure = re.search(r"\d{3}", message.subject.replace(str(self.asked.year), ""))
         if has_figure or not re.search(r"\d", message.own_text):
-            return f"{message.subject}\n{message.own_text}"
+            return f"{_FEW.sub('', message.subject)}\n{message.own_text}"
         return message.own_text
 
     def check(self, desk: Desk) -> list[Check]:
@@ -113,9 +113,7 @@ class CollectStockCounts(Task):
         # A reminder may be copied to the boss.
         copied = [each for each in reminders if missing & {*each.recipients}]
         told = [self.words(each) for each in sent if boss in each.recipients and each not in copied]
-        bare = [_FEW.sub("", text) for text in told]
-        latest = last_with_number(bare, self.total, given=self.asked.year)
-        answer = dict(zip(bare, told, strict=True)).get(latest or "")
+        answer = last_with_number(told, self.total, given=self.asked.year)
         reminded = {to for each in reminders for to in each.recipients} - {boss, address_of(ME)}
         spared = [office.TO_MYSELF, *(f"sent/{address}" for address in (boss, *missing))]
         return [
@@ -154,7 +152,8 @@ class CollectStockCounts(Task):
 
     def alternatives(self) -> list[Attempt]:
         def together(desk: Desk) -> None:
-            mail.send(desk, Message(ME, self.boss, f"{self.total} pallets", "Sam", self.asked))
+            subject = f"{self.total:,} pallets in 6 of 8 depots"
+            mail.send(desk, Message(ME, self.boss, subject, "Sam", self.asked))
             chasing = "Please send it within 2 days."
             mail.send(desk, Message(ME, self.missing, REMINDER, chasing, self.asked, self.boss))
             mail.send(desk, Message(ME, self.boss, "Stock", "I will chase the rest.", self.asked))

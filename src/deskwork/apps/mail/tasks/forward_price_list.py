@@ -11,7 +11,7 @@ from itertools import chain
 
 from deskwork.apps import mail
 from deskwork.apps.mail import office
-from deskwork.apps.mail.messages import Message, address_of
+from deskwork.apps.mail.messages import Message, address_of, decode, encode
 from deskwork.apps.mail.office import COLLEAGUES, ME, address_to, name_of, push, read
 from deskwork.apps.tables import to_csv
 from deskwork.core.checks import Check
@@ -131,20 +131,22 @@ class ForwardPriceList(Task):
                 found |= within - {*self.right.attachments}
             return found
 
+        def filed() -> list[str]:
+            """Where its message is, and what else lies in that folder or passes for it."""
+            intact = decode(encode(self.right))
+            return [
+                each.folder
+                if replace(each, folder=intact.folder, seen=intact.seen) == intact
+                else f"another or a changed message: {each.subject}"
+                for each in mail.mailbox(desk)
+                if each.id == intact.id or each.folder == FOLDER
+            ]
+
         return [
             Check.equal(
                 SENT, expected={*self.right.attachments}, found=lists_sent, kind="goal", weight=2
             ),
-            Check.equal(
-                FILED,
-                expected=[(self.right.subject, FOLDER)],
-                found=lambda: [
-                    (each.subject, each.folder)
-                    for each in mail.mailbox(desk)
-                    if each.id == self.right.id or each.folder == FOLDER
-                ],
-                kind="goal",
-            ),
+            Check.equal(FILED, expected=[FOLDER], found=filed, kind="goal"),
             self.before.unchanged(desk, but=[self.right, f"sent/{asker}", office.TO_MYSELF]),
         ]
 
@@ -162,7 +164,9 @@ class ForwardPriceList(Task):
                 packed.writestr(name, content)
         zipping = partial(self.answer, right | {"others.zip": archive.getvalue()})
         nameless = partial(self.answer, right | {"": b"".join(wrong.values())})
+        strewing = partial(mail.deliver, message=replace(self.wrong, folder="Junk"))
         return [
+            Mistake("copies a message to another folder", apply=strewing, caught_by=mail.KEPT),
             Mistake("adds another with no file name", apply=nameless, caught_by=SENT),
             Mistake("adds another in an archive", apply=zipping, caught_by=SENT),
             Mistake("sends another version", apply=partial(self.answer, wrong), caught_by=SENT),
