@@ -44,7 +44,7 @@ class Snapshot:
     def unchanged(self, desk: Desk, *, but: Sequence[str] = ()) -> Check:
         """A guard: nothing was added, deleted or altered since, `but` at or below these globs.
 
-        The signed-in user's preferences, bookmarks and private searches do not count.
+        The signed-in user's preferences, bookmarks, tokens and private searches do not count.
         """
 
         def changed() -> list[str]:
@@ -74,6 +74,7 @@ class _Database:
     def facts(self) -> Iterator[Fact]:
         readers = {
             "Attributes": self._attribute,
+            "AuthTokens": self._token,
             "GroupMembers": self._member,
             "Links": self._link,
             "Principals": self._principal,
@@ -106,6 +107,10 @@ class _Database:
         if not (path == f"user {ME}" or is_record or is_cache):
             yield f"{path}/{row['Name']}/{_name(row['Description'])}", row["Content"]
 
+    def _token(self, row: Row) -> Iterator[Fact]:
+        if (owner := self._person(row["Owner"])) != f"user {ME}":
+            yield f"{owner}/tokens", row["id"]
+
     def _member(self, row: Row) -> Iterator[Fact]:
         group = self._roles.get(row["GroupId"]) or self._path("RT::Group", row["GroupId"])
         member = self._person(row["MemberId"]).removeprefix("user ")
@@ -125,7 +130,8 @@ class _Database:
 
     def _transaction(self, row: Row) -> Iterator[Fact]:
         kind, number = row["ObjectType"], row["ObjectId"]
-        is_unseen = kind == "RT::Attribute" or (kind == "RT::Group" and number in self._hidden)
+        is_unseen = kind in ("RT::Attribute", "RT::AuthToken")
+        is_unseen |= kind == "RT::Group" and number in self._hidden
         if not (is_unseen or row["Creator"] == _SYSTEM or row["Field"] == "AuthToken"):
             part = "links/" * row["Type"].endswith("Link") + (row["Field"] or row["Type"])
             yield f"{self._path(kind, number)}/{part}/history", row["NewValue"]

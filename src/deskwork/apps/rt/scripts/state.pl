@@ -89,7 +89,8 @@ my @queues = rows(
 );
 
 my @searches = rows(
-    q{select a.Description as name, a.Content as content, coalesce(g.Name, a.ObjectType) as shared_with
+    q{select coalesce(a.Description, '') as name, a.Content as content,
+            coalesce(g.Name, a.ObjectType) as shared_with
         from Attributes a left join Groups g on a.ObjectType = 'RT::Group' and g.id = a.ObjectId
         where a.Name = 'SavedSearch' and a.Creator = (select id from Users where Name = ?)},
     $user,

@@ -36,6 +36,7 @@ class ShareSavedSearch(Task):
         owners = [ME, *self.random.sample(COLLEAGUES, 2)]
         variations: list[dict[str, Any]] = [{"status": "resolved"}, {"status": "rejected"}]
         variations.append({"created": date(2020, 1, 1)})  # As if it were reopened.
+        variations.append({"queue": "Marketing"})  # A queue that is made later.
         # Each status meets each other condition, since an OR without brackets lets one through.
         for status, queue, owner in zip(ACTIVE, others, owners, strict=True):
             changes: list[dict[str, Any]] = [{"priority": each} for each in PRIORITIES.values()]
@@ -118,10 +119,10 @@ class ShareSavedSearch(Task):
             self.before.unchanged(desk, but=[f"group {self.group}/SavedSearch/{self.name}"]),
         ]
 
-    def save(self, statuses: str, *groups: str | None) -> Callable[[Desk], None]:
+    def save(self, statuses: str, *groups: str | None, queues: str = "") -> Callable[[Desk], None]:
+        queues = queues or f"Queue = '{self.queue}'"
         query = (
-            f"Queue = '{self.queue}' AND Owner = 'Nobody' "
-            f"AND Priority >= {PRIORITIES[self.least]} AND {statuses}"
+            f"{queues} AND Owner = 'Nobody' AND Priority >= {PRIORITIES[self.least]} AND {statuses}"
         )
 
         def apply(desk: Desk) -> None:
@@ -136,7 +137,10 @@ class ShareSavedSearch(Task):
         loose = self.save("(Status = 'new' OR Status = 'open') OR Status = 'stalled'", self.group)
         dated = self.save(f"{active} AND Created < '2026-01-01'", self.group)
         untouched = self.save(f"{active} AND TimeWorked = 0", self.group)
+        others = " AND ".join(f"Queue != '{queue}'" for queue in QUEUES if queue != self.queue)
+        excluding = self.save(active, self.group, queues=others)
         return [
+            Mistake("rules out today's other queues", apply=excluding, caught_by=FINDS),
             Mistake("leaves out tickets that were worked on", apply=untouched, caught_by=FINDS),
             Mistake("stops at a date", apply=dated, caught_by=FINDS),
             Mistake("keeps it private", apply=self.save(active, None), caught_by=SHARED),

@@ -1,4 +1,3 @@
-import fnmatch
 from functools import partial
 
 from deskwork.apps import rt
@@ -13,6 +12,9 @@ from deskwork.core.steps import Find, Step, click, write
 from deskwork.core.task import Attempt, Mistake, Task
 
 MOVED, OWNED = "the tickets are in the new queue", "the tickets have the new owner"
+PLAIN = "the queue has no watcher or other setting"
+# What RT's form fills in by itself, as parts of a queue and as their values.
+OWN_PARTS, DEFAULTS = ("Name", "Description", "SLADisabled"), (["default"], ["0"])
 TOPICS = {"invoice": "Billing", "payroll": "People", "supplier": "Purchasing"}
 SUBJECTS = (
     "Late {} feed on Mondays",
@@ -64,8 +66,8 @@ class SplitOffQueue(Task):
             f'In Request Tracker, create the queue "{self.queue.name}" with the description '
             f'"{self.queue.description}". Move into it every new, open or stalled ticket of the '
             f'queue Pipelines that has "{self.word}" in its subject, and make '
-            f"{REAL_NAMES[self.owner]} the owner of each. Add no watcher, and change nothing "
-            "else."
+            f"{REAL_NAMES[self.owner]} the owner of each. Give the queue no watcher or other "
+            "setting, and change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -99,8 +101,14 @@ class SplitOffQueue(Task):
                 kind="goal",
             )
 
-        def watchers() -> list[str]:
-            return fnmatch.filter(Snapshot(desk).facts, f"queue {self.queue.name}/*Cc/*")
+        def settings() -> list[str]:
+            queue = f"queue {self.queue.name}/"
+            return [
+                path
+                for path, values in Snapshot(desk).facts.items()
+                if path.startswith(queue)
+                and not (path.endswith(("/history", *OWN_PARTS)) or values in DEFAULTS)
+            ]
 
         moves = [f"ticket {t.id}/{part}" for t in self.moving for part in ("Queue", "Owner")]
         return [
@@ -113,12 +121,12 @@ class SplitOffQueue(Task):
             ),
             each_has(MOVED, "queue", self.queue.name),
             each_has(OWNED, "owner", self.owner),
-            Check.equal("nobody watches the queue", expected=[], found=watchers, kind="guard"),
+            Check.equal(PLAIN, expected=[], found=settings, kind="guard"),
             self.before.unchanged(desk, but=[f"queue {self.queue.name}", *moves]),
         ]
 
-    def create(self, desk: Desk) -> None:
-        queue = {"Name": self.queue.name, "Description": self.queue.description}
+    def create(self, desk: Desk, **settings: str) -> None:
+        queue = {"Name": self.queue.name, "Description": self.queue.description, **settings}
         rt.submit(desk, "/Admin/Queues/Modify.html", {"id": "new", "Submit": 1, **queue})
 
     def move(self, tickets: list[Ticket], desk: Desk, **more: str) -> None:
@@ -130,7 +138,9 @@ class SplitOffQueue(Task):
     def mistakes(self) -> list[Mistake]:
         too_few = partial(self.move, [t for t in self.moving if t.status != "stalled"])
         too_much = partial(self.move, self.moving, AddCc="carla@harbour.example")
+        addressed = partial(self.create, CorrespondAddress="loads@harbour.example")
         return [
+            Mistake("gives the queue a reply address", apply=addressed, caught_by=PLAIN),
             Mistake("leaves the stalled ticket behind", apply=too_few, caught_by=MOVED),
             Mistake("goes by subject alone", apply=partial(self.move, self.named), caught_by=KEPT),
             Mistake("adds a watcher too", apply=too_much, caught_by=KEPT),

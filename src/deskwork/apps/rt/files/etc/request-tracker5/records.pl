@@ -1,4 +1,4 @@
-# Creates tickets and assets through RT's own classes, and then backdates their history.
+# Creates tickets, their queues and assets through RT's own classes, and then backdates their history.
 use strict;
 use warnings;
 use MIME::Entity;
@@ -36,6 +36,9 @@ sub add_asset {
 
 sub add_ticket {
     my ($given) = @_;
+    my $queue = RT::Queue->new(RT->SystemUser);
+    $queue->Load($given->{queue});
+    must($queue->Create(Name => $given->{queue})) unless $queue->id;
     my $ticket = RT::Ticket->new(RT->SystemUser);
     my $author = $given->{requestors}[0];
     my $created = "$given->{created} 09:00:00";
