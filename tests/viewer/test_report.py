@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from support import cli, cli_json
 from viewer.made_runs import HOSTILE, film, graded, hostile_run, made_run
 
+from deskwork.cli.tables import rate_line
 from deskwork.core.outcome import Usage
 from deskwork.reports.comparison import compare
 from deskwork.reports.schema import CheckRow, EpisodeRow
@@ -136,6 +137,15 @@ def test_a_report_of_several_runs_leads_with_their_combined_figure(tmp_path):
     assert said.startswith("All 3 runs together: 3 episodes by one agent\nSuccess: 1 of 3 (33%)")
     page = (tmp_path / "r.html").read_text()
     assert page.index("All 3 runs together") < page.index("33%") < page.index("<h1>1 ")
+
+
+@pytest.mark.parametrize(
+    ("most", "one", "line"),
+    [("passed", "failed", "249 of 250 (99%)"), ("failed", "passed", "1 of 250 (1%)")],
+)
+def test_a_rate_is_not_rounded_to_all_or_none(tmp_path, most, one, line):
+    run = made_run(tmp_path, [*[("a", most)] * 249, ("a", one)])
+    assert rate_line(summarize([run])).startswith(line)
 
 
 def test_unfinished_episodes_are_told_apart_from_errors(tmp_path):

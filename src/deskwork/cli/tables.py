@@ -208,9 +208,8 @@ def _status(episode: EpisodeRow) -> str:
 
 def rate_line(tally: Tally) -> str:
     scored = tally["passed"] + tally["failed"]
-    rate = (
-        f"{tally['passed']} of {scored} ({tally['success_rate']:.0%})" if scored else "none scored"
-    )
+    share = wording.percent(tally["success_rate"])
+    rate = f"{tally['passed']} of {scored} ({share})" if scored else "none scored"
     unscored = f", unscored: {tally['unscored']}" if tally["unscored"] else ""
     judged = f", judged rather than checked: {tally['judged']}" if tally["judged"] else ""
     unfinished = f", unfinished: {tally['unfinished']}" if tally["unfinished"] else ""

@@ -146,10 +146,12 @@ def _steps_right(counts: "StepsRight | None") -> str:
 
 
 def _offline_rate(metrics: "OfflineMetrics | None") -> str:
+    from deskwork.reports.text import percent
+
     if not metrics:
         return "none scored"
     return (
-        f"{metrics['task_success']:.0%} of tasks with no miss, "
-        f"{metrics['task_success_one_miss']:.0%} with at most one, "
-        f"{metrics['micro']['step_success']:.0%} of steps"
+        f"{percent(metrics['task_success'])} of tasks with no miss, "
+        f"{percent(metrics['task_success_one_miss'])} with at most one, "
+        f"{percent(metrics['micro']['step_success'])} of steps"
     )
