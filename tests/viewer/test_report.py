@@ -1,14 +1,19 @@
+import base64
 import csv
 import io
 import os
+import re
 
 import pytest
+from agents.playing import screen
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from support import cli, cli_json
 from viewer.made_runs import HOSTILE, film, graded, hostile_run, made_run
 
 from deskwork.cli.tables import rate_line
+from deskwork.core.agent import Decision
 from deskwork.core.outcome import Usage
 from deskwork.reports.comparison import compare
 from deskwork.reports.schema import CheckRow, EpisodeRow
@@ -16,6 +21,7 @@ from deskwork.reports.spreadsheet import as_csv
 from deskwork.reports.statistics import interval, pass_at, sign_test
 from deskwork.reports.summary import summarize
 from deskwork.store.run_folder import RunFolder
+from deskwork.viewer.report_file import report_file
 
 FAULT = {"fault": "application: it died", "fault_owner": "application"}
 
@@ -195,6 +201,16 @@ def test_the_terminal_gets_text_alone_and_ends_by_naming_the_file(tmp_path):
     assert "<script>" in done.stdout
     assert "\x1b" not in done.stdout
     assert done.stdout.splitlines()[-1] == f"Report: {tmp_path / 'r.html'}"
+
+
+def test_the_page_shows_the_last_screen_of_an_episode_that_also_looked(tmp_path):
+    run = made_run(tmp_path, [("a", "passed", {"steps": 1})])
+    seen = film(folder := run.folder(run.planned()[0]), steps=0)
+    folder.add_look(1, seen, 0)
+    folder.add_step(2, Decision({"type": "done"}), screen(colour="black"), 0)
+    page = report_file([(run, summarize([run]))], None).decode()
+    [jpeg] = re.findall(r'data:image/jpeg;base64,([^"]+)', page)
+    assert Image.open(io.BytesIO(base64.b64decode(jpeg))).getpixel((0, 0)) == (0, 0, 0)
 
 
 def test_no_cell_is_a_formula(tmp_path):

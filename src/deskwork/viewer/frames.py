@@ -150,6 +150,12 @@ def searchable(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def last_picture(folder: Path) -> str:
+    """Its name. The count of steps does not give it, since each look has a picture too."""
+    numbers = (int(file.stem) for file in folder.glob("*.jpg") if file.stem.isdecimal())
+    return f"{max(numbers, default=0):03}.jpg"
+
+
 def picture_size(run: RunFolder, picture: Path) -> tuple[int, int] | None:
     try:
         with Image.open(run.inside(picture)) as image:

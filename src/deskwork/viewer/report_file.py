@@ -13,6 +13,7 @@ from deskwork.reports.entrants import entrants_of
 from deskwork.reports.leaderboard import standings_on
 from deskwork.reports.schema import Comparison, EpisodeRow, Leaderboard, Summary
 from deskwork.store.run_folder import RunFolder
+from deskwork.viewer.frames import last_picture
 from deskwork.viewer.library import Run
 from deskwork.viewer.rendering import STATIC, render
 
@@ -58,7 +59,8 @@ def _key_pictures(run: Run) -> list[tuple[EpisodeRow, str]]:
     ]
     found = []
     for episode in filter(None, chain(*zip_longest(*(kind.values() for kind in kinds)))):
-        if picture := _embedded(run.folder, Path(episode["folder"], f"{episode['steps']:03}.jpg")):
+        folder = Path(episode["folder"])
+        if picture := _embedded(run.folder, folder / last_picture(folder)):
             found.append((episode, picture))
         if len(found) == MAX_PICTURES:
             break

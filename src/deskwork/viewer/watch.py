@@ -18,6 +18,7 @@ from deskwork.episode import Episode
 from deskwork.runs.pool import Pool
 from deskwork.store.run_folder import RunFolder
 from deskwork.viewer.desktops import client_files, relay
+from deskwork.viewer.frames import last_picture
 from deskwork.viewer.library import Library
 from deskwork.viewer.rendering import page_of
 from deskwork.viewer.server import Viewer
@@ -120,7 +121,7 @@ def _described(episode: Episode) -> dict[str, Any]:
     return {
         "name": episode.folder.path.name,
         "attempt": episode.outcome.attempt,
-        "steps": episode.outcome.steps,
+        "picture": last_picture(episode.folder.path),
         "has_desktop": isinstance(episode.env, SandboxEnv),
         "words": {key: well_formed(text) for key, text in words.items()},
     }

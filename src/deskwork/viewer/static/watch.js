@@ -41,7 +41,7 @@ async function show({ shown, others: count }) {
       if (part.textContent !== words) part.textContent = words;
     }
     const picture = card.querySelector(".desktop > img");
-    const address = `${wall.dataset.episodes}/${episode.name}/${episode.steps}.jpg`;
+    const address = `${wall.dataset.episodes}/${episode.name}/${episode.picture}`;
     if (picture && picture.getAttribute("src") !== address) picture.src = address;
   }
   others.textContent = !now.size ? "Starting…" : count ? `${count} more under way.` : "";
