@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from deskwork.core.actions import action_json
-from deskwork.core.errors import UsageError
 from deskwork.core.outcome import Outcome
+from deskwork.interop.destination import require_empty
 from deskwork.store.episode_folder import EpisodeFolder, TakenStep
 from deskwork.store.files import write
 from deskwork.store.run_folder import RunFolder
@@ -17,8 +17,7 @@ VERSION = "ATIF-v1.8"
 
 def export_atif(runs: Sequence[RunFolder], out: Path) -> list[Path]:
     """Write a folder for each episode that began, with `trajectory.json` and its pictures."""
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise UsageError(f"{out} exists and is not an empty folder. Choose another.")
+    require_empty(out)
     written: list[Path] = []
     for run in runs:
         for folder, outcome in run.outcomes():

@@ -18,6 +18,7 @@ from deskwork.core.errors import UsageError
 from deskwork.core.options import EnvOptions
 from deskwork.core.outcome import Outcome
 from deskwork.core.text import well_formed
+from deskwork.interop.destination import require_empty
 from deskwork.interop.retelling import CannotRetellError, Exchange, retell
 from deskwork.store.episode_folder import EpisodeFolder
 from deskwork.store.files import replaced
@@ -59,8 +60,7 @@ def export_chat(
     runs: Sequence[RunFolder], out: Path, options: AgentOptions, outcome: str, split: str
 ) -> Exported:
     """Write train.parquet, test.parquet or both. `outcome` and `split` may be "all"."""
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise UsageError(f"{out} exists and is not an empty folder. Choose another.")
+    require_empty(out)
     exported = Exported()
     chosen = [each for run in runs for each in _chosen(run, outcome, split, exported.left_out)]
     with ExitStack() as unfinished:

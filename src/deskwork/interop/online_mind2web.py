@@ -10,8 +10,10 @@ from typing import Any
 
 from deskwork.core.actions import Action, Aimed, action_json
 from deskwork.core.errors import UsageError
-from deskwork.core.observation import Observation, Point, innermost
+from deskwork.core.locators import element_of
+from deskwork.core.observation import Observation, Point
 from deskwork.core.outcome import Outcome
+from deskwork.interop.destination import require_empty
 from deskwork.prompting import one_line
 from deskwork.store.episode_folder import EpisodeFolder, slug
 from deskwork.store.files import write
@@ -39,13 +41,12 @@ _OF_THE_PAGE = ("NAVIGATE", "GO_BACK", "GO_FORWARD")
 class Exported:
     tasks: list[str] = field(default_factory=list)
     # How many episodes were left out, by the reason.
-    left_out: dict[str, int] = field(default_factory=Counter)
+    left_out: Counter[str] = field(default_factory=Counter)
 
 
 def export_for_webjudge(runs: Sequence[RunFolder], out: Path) -> Exported:
     """Write `TASK_ID/result.json` and `TASK_ID/trajectory/` for each task's first play."""
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise UsageError(f"{out} exists and is not an empty folder. Choose another.")
+    require_empty(out)
     exported = Exported()
     for folder, outcome in (each for run in runs for each in run.outcomes()):
         task = outcome.task.removeprefix("web/")
@@ -102,11 +103,10 @@ def _in_words(verb: str, action: Action, seen: Observation) -> str:
     fields = action_json(action)
     words, target = [fields.pop("type")], "page"
     if isinstance(action, Aimed) and action.has_target:
-        element = next((each for each in seen.elements if each.id == action.element), None)
+        element = element_of(action, seen)
         point = element.box.center if element else None
         if action.x is not None and action.y is not None:
             point = Point(action.x, action.y)
-            element = innermost(seen.elements, point)
         target = f"coords({point.x:.0f}, {point.y:.0f})" if point else target
         words += [f'the {element.role} "{element.name}"'] if element else []
     rest = {name: value for name, value in fields.items() if name not in Aimed.model_fields}

@@ -1,14 +1,21 @@
 """`deskwork export`."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Context, Option
 
 from deskwork.cli.flags import OptionsCommand, given
 from deskwork.cli.options import Json
 from deskwork.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from deskwork.store.run_folder import RunFolder
+
+# What was written: for --json, and as lines of text.
+_Written = tuple[object, list[str]]
 
 
 class ExportCommand(OptionsCommand):
@@ -41,87 +48,83 @@ def export(
 ) -> None:
     """Write the passed episodes of runs as Multimodal-Mind2Web records."""
     from deskwork.cli.output import print_json, say
-    from deskwork.interop import mind2web_export as exporting
-    from deskwork.interop.atif import export_atif
     from deskwork.store.run_folder import RunFolder
 
     if atif + spider2v + online_mind2web + chat > 1:
         raise UsageError("Give only one of --atif, --spider2v, --online-mind2web and --chat.")
+    for_chat = [*given(context), *["outcome"] * bool(outcome), *["split"] * bool(split)]
+    if for_chat and not chat:
+        raise UsageError(f"--{for_chat[0].replace('_', '-')} is for an export with --chat.")
+    opened = [*map(RunFolder.open, runs)]
     if chat:
-        _export_chat(runs, out, given(context), outcome or "passed", split or "train", as_json)
-        return
-    for name in [*given(context), *["outcome"] * bool(outcome), *["split"] * bool(split)]:
-        raise UsageError(f"--{name.replace('_', '-')} is for an export with --chat.")
-    if online_mind2web:
-        _export_for_webjudge(runs, out, as_json)
-        return
-    if spider2v:
-        _export_results(runs, out, as_json)
-        return
-    if atif:
-        files = export_atif([*map(RunFolder.open, runs)], out)
-        if as_json:
-            print_json([*map(str, files)])
-        else:
-            say(f"Wrote {len(files)} trajectories to {out}.")
-        return
-    exported = exporting.export([*map(RunFolder.open, runs)], out)
+        value, lines = _chat(opened, out, given(context), outcome or "passed", split or "train")
+    elif online_mind2web:
+        value, lines = _online_mind2web(opened, out)
+    elif spider2v:
+        value, lines = _spider2v(opened, out)
+    elif atif:
+        value, lines = _atif(opened, out)
+    else:
+        value, lines = _mind2web(opened, out)
     if as_json:
-        print_json(vars(exported))
-        return
-    say(f"Wrote {exported.file}. Tasks: {exported.tasks}, steps: {exported.steps}.")
-    for reason, count in exported.left_out.items():
-        say(f"Left out: {reason}: {count}")
+        print_json(value)
+    else:
+        say("\n".join(lines))
 
 
-def _export_chat(
-    runs: list[Path], out: Path, options: dict[str, object], outcome: str, split: str, as_json: bool
-) -> None:
-    from deskwork.cli.output import print_json, say, stdout_kept_clear
+def _mind2web(runs: "list[RunFolder]", out: Path) -> _Written:
+    from deskwork.interop import mind2web_export
+
+    exported = mind2web_export.export(runs, out)
+    wrote = f"Wrote {exported.file}. Tasks: {exported.tasks}, steps: {exported.steps}."
+    return vars(exported), [wrote, *_left_out(exported.left_out)]
+
+
+def _atif(runs: "list[RunFolder]", out: Path) -> _Written:
+    from deskwork.interop.atif import export_atif
+
+    files = export_atif(runs, out)
+    return [*map(str, files)], [f"Wrote {len(files)} trajectories to {out}."]
+
+
+def _chat(
+    runs: "list[RunFolder]", out: Path, options: dict[str, object], outcome: str, split: str
+) -> _Written:
+    from deskwork.cli.output import stdout_kept_clear
     from deskwork.core.agent import AgentOptions
     from deskwork.interop.chat_export import export_chat
-    from deskwork.store.run_folder import RunFolder
 
     with stdout_kept_clear():
-        opened = [*map(RunFolder.open, runs)]
-        exported = export_chat(opened, out, AgentOptions.among(options), outcome, split)
-    if as_json:
-        print_json(vars(exported))
-        return
+        exported = export_chat(runs, out, AgentOptions.among(options), outcome, split)
     files = " and ".join(exported.files)
-    say(f"Wrote {files}. Episodes: {exported.episodes}, rows: {exported.rows}.")
-    for reason, count in exported.left_out.items():
-        say(f"Left out: {reason}: {count}")
+    wrote = f"Wrote {files}. Episodes: {exported.episodes}, rows: {exported.rows}."
+    return vars(exported), [wrote, *_left_out(exported.left_out)]
 
 
-def _export_for_webjudge(runs: list[Path], out: Path, as_json: bool) -> None:
-    from deskwork.cli.output import print_json, say
+def _online_mind2web(runs: "list[RunFolder]", out: Path) -> _Written:
     from deskwork.interop.online_mind2web import export_for_webjudge
-    from deskwork.store.run_folder import RunFolder
 
-    exported = export_for_webjudge([*map(RunFolder.open, runs)], out)
-    if as_json:
-        print_json(vars(exported))
-        return
-    say(f"Wrote {out}. Tasks: {len(exported.tasks)}.")
-    for reason, count in exported.left_out.items():
-        say(f"Left out: {reason}: {count}")
+    exported = export_for_webjudge(runs, out)
+    wrote = f"Wrote {out}. Tasks: {len(exported.tasks)}."
+    return vars(exported), [wrote, *_left_out(exported.left_out)]
 
 
-def _export_results(runs: list[Path], out: Path, as_json: bool) -> None:
-    from deskwork.cli.output import print_json, say
+def _spider2v(runs: "list[RunFolder]", out: Path) -> _Written:
     from deskwork.interop.desktop_env.results import export_results
-    from deskwork.store.run_folder import RunFolder
 
-    exported = export_results([*map(RunFolder.open, runs)], out)
-    if as_json:
-        print_json(asdict(exported))
-        return
-    for each in exported.experiments:
-        say(f"Wrote {each.folder}. Scored: {each.scored}, errors: {each.errors}.")
+    exported = export_results(runs, out)
+    lines = [
+        f"Wrote {each.folder}. Scored: {each.scored}, errors: {each.errors}."
+        for each in exported.experiments
+    ]
     if len(exported.experiments) > 1:
-        say("Each further play of a task, and each other set of options, has its own folder.")
+        lines += ["Each further play of a task, and each other set of options, has its own folder."]
     if any(each.errors for each in exported.experiments):
-        say("An error has no result.txt, so a mean over those files leaves it out.")
+        lines += ["An error has no result.txt, so a mean over those files leaves it out."]
     if exported.left_out:
-        say(f"Left out: episodes of other suites: {exported.left_out}")
+        lines += _left_out({"episodes of other suites": exported.left_out})
+    return asdict(exported), lines
+
+
+def _left_out(counts: Mapping[str, int]) -> list[str]:
+    return [f"Left out: {reason}: {count}" for reason, count in counts.items()]

@@ -17,6 +17,7 @@ from deskwork.core.actions import Done, Fail, Python, Wait, action_json
 from deskwork.core.errors import UsageError
 from deskwork.core.outcome import Outcome
 from deskwork.interop.desktop_env.tree import as_table
+from deskwork.interop.destination import require_empty
 from deskwork.store.episode_folder import EpisodeFolder, TakenStep, slug
 from deskwork.store.files import replaced, write
 from deskwork.store.run_folder import RunFolder
@@ -44,8 +45,7 @@ class Exported:
 
 
 def export_results(runs: Sequence[RunFolder], out: Path) -> Exported:
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise UsageError(f"{out} exists and is not an empty folder. Choose another.")
+    require_empty(out)
     exported = Exported()
     experiments: dict[tuple[str, int], Experiment] = {}
     plays: Counter[tuple[str, str]] = Counter()
