@@ -47,6 +47,18 @@ ListenAll = Annotated[
 ]
 OpenBrowser = Annotated[bool, Option(help="Open the page in your browser, if there is a screen.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Install missing system packages without asking.")]
+OwnTasks = Annotated[
+    list[str] | None,
+    Option(metavar="TASKS", help="Where the run's tasks are, if Deskwork cannot find them by id."),
+]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="NAME=VALUE", help="The value of {NAME}. Repeat it for several."),
+]
+KeepApprovals = Annotated[
+    bool,
+    Option("--keep-approvals", help="Keep what you approve in the chore, for those steps alone."),
+]
 
 
 def read_seeds(text: str) -> list[int]:
@@ -64,17 +76,3 @@ def read_seeds(text: str) -> list[int]:
 
 def distinct(seeds: list[int] | None) -> list[int]:
     return list(dict.fromkeys(seeds or [0]))
-
-
-OwnTasks = Annotated[
-    list[str] | None,
-    Option(metavar="TASKS", help="Where the run's tasks are, if Deskwork cannot find them by id."),
-]
-Settings = Annotated[
-    list[str] | None,
-    Option("--set", metavar="NAME=VALUE", help="The value of {NAME}. Repeat it for several."),
-]
-KeepApprovals = Annotated[
-    bool,
-    Option("--keep-approvals", help="Keep what you approve in the chore, for those steps alone."),
-]

@@ -9,8 +9,6 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from deskwork.cli.output import STYLES, notes, plain
 from deskwork.core.outcome import Outcome
-from deskwork.reports.schema import Summary
-from deskwork.reports.text import unfinished_words
 from deskwork.runs.pool import Pool
 from deskwork.runs.throughput import measured
 from deskwork.store.run_folder import RunFolder
@@ -64,18 +62,6 @@ def play_pending(
     except BaseException:
         _note(f"Stopped. To go on, give the same command with --out {run.path}")
         raise
-
-
-def progress_lines(summary: Summary) -> Iterator[str]:
-    if words := unfinished_words(summary):
-        yield f"Not finished: {words}"
-    if count := summary["earlier_attempts"]:
-        cost = summary["earlier_usage"]["cost"]
-        spent = f", which cost ${cost:.4f} more" if cost else ""
-        yield f"Earlier attempts, kept in attempts/ and not counted: {count:,}{spent}"
-    if rate := summary["episodes_per_hour"]:
-        memory = f", {size:,} MB for each" if (size := summary["megabytes_per_job"]) else ""
-        yield f"Throughput: {rate:,.0f} episodes an hour; jobs: {summary['jobs']}{memory}"
 
 
 def _note(line: str) -> None:

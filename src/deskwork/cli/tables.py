@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from deskwork.cli.output import STYLES, plain, print_json, print_table, say
-from deskwork.cli.progress import progress_lines
 from deskwork.reports import text as wording
 from deskwork.reports.entrants import entrants_of
 from deskwork.reports.schema import (
@@ -20,13 +19,12 @@ from deskwork.reports.summary import summarize
 from deskwork.store.run_folder import RunFolder
 
 
-def show_report(runs: list[RunFolder], as_json: bool) -> Summary:
-    summary = summarize(runs)
+def show_report(run: RunFolder, as_json: bool) -> Summary:
+    summary = summarize([run])
     if as_json:
         print_json(summary)
     else:
-        for run in runs:
-            print_run(summary if len(runs) == 1 else summarize([run]), run)
+        print_run(summary, run)
     return summary
 
 
@@ -48,7 +46,7 @@ def print_run(summary: Summary, run: RunFolder) -> None:
     if summary["offline"]:
         print_offline(summary["offline"])
     _print_figures(summary)
-    for line in progress_lines(summary):
+    for line in _progress_lines(summary):
         say(line)
     if no_model := wording.no_model_line(run.manifest.config.get("agent"), summary):
         say(no_model)
@@ -77,6 +75,18 @@ def _print_figures(summary: Summary) -> None:
         say(line)
     if usage := usage_line(summary["usage"]):
         say(usage)
+
+
+def _progress_lines(summary: Summary) -> Iterator[str]:
+    if words := wording.unfinished_words(summary):
+        yield f"Not finished: {words}"
+    if count := summary["earlier_attempts"]:
+        cost = summary["earlier_usage"]["cost"]
+        spent = f", which cost ${cost:.4f} more" if cost else ""
+        yield f"Earlier attempts, kept in attempts/ and not counted: {count:,}{spent}"
+    if rate := summary["episodes_per_hour"]:
+        memory = f", {size:,} MB for each" if (size := summary["megabytes_per_job"]) else ""
+        yield f"Throughput: {rate:,.0f} episodes an hour; jobs: {summary['jobs']}{memory}"
 
 
 def print_analysis(analysis: Summary) -> None:

@@ -69,9 +69,8 @@ def diagnose(
         with live_progress(pool, len(work), animated=not asks) as finished, pool:
             for report in pool.each(work):
                 reports.append(report)
-                summary = report_all(
-                    reports, diagnoser.run
-                )  # Each time, so that Ctrl-C loses little.
+                # It is stored each time, so that Ctrl-C loses little.
+                summary = report_all(reports, diagnoser.run)
                 status = "error" if report.fields["fault"] else str(report.fields["online"])
                 finished(status, status, "{task}, seed {seed}".format_map(report.fields))
     if as_json:

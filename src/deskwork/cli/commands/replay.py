@@ -124,5 +124,5 @@ def _replay_run(
         with closing(new), live_progress(pool, len(work)) as finished, pool:
             for outcome in pool.each(work):
                 finished(outcome.status, outcome.status, f"{outcome.task}, seed {outcome.seed}")
-    if show_report([new], as_json)["errors"]:
+    if show_report(new, as_json)["errors"]:
         raise Exit(1)

@@ -159,7 +159,7 @@ def run(
             announce("Watch", viewer, browser)
         animated = not settings.needs_terminal(entries)
         play_pending(folder, pool, work, animated, here=ray is None, held_back=scheduler.held_back)
-    if show_report([folder], as_json)["errors"]:
+    if show_report(folder, as_json)["errors"]:
         raise Exit(1)
 
 

@@ -50,4 +50,4 @@ def verdict(
         for episode, outcome in episodes:
             if outcome.score is None and chosen in (None, episode):
                 episode.add_judgement(judging.judge(episode, outcome, options))
-    show_report([folder], as_json)
+    show_report(folder, as_json)
