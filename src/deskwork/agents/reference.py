@@ -47,7 +47,7 @@ class Reference:
                 is_still = time.monotonic() - self._still_since > AMBIGUOUS_SECONDS
                 if waited > PATIENCE_SECONDS or (is_still and _is_ambiguous(step, seen)):
                     raise self._stuck(lacking, seen)
-                return {"type": "wait", "seconds": round(min(0.5 + waited / 3, 5), 1)}
+                return {"type": "wait", "seconds": pause_after(waited)}
             if step.action:
                 self._acted = True
                 return {**step.action, **_targets(step, seen)}
@@ -85,6 +85,11 @@ class Narrated:
 
     def act(self, instruction: str, seen: Observation) -> Decision:
         return Decision(self._reference.act(instruction, seen), self._reference.sentence)
+
+
+def pause_after(waited: float) -> float:
+    """The seconds until the next look, which grow with the wait so far."""
+    return round(min(0.5 + waited / 3, 5), 1)
 
 
 def _lacking(step: Step, seen: Observation) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from deskwork.agents.reference import AIMS, PATIENCE_SECONDS
+from deskwork.agents.reference import AIMS, PATIENCE_SECONDS, pause_after
 from deskwork.core.actions import Abort, Action, Aimed, Done, Drag, Fail, Wait
 from deskwork.core.agent import Decision
 from deskwork.core.locators import aims_of, element_of, lasting_words, locator_for
@@ -55,7 +55,7 @@ class Replayer:
         # An element that is there is the best sign that the screen is ready.
         has_element = any(aim and "element" in aim for aim in aims)
         if None in aims or not (shown or has_element or waited > step.patience):
-            return Wait(seconds=round(min(0.5 + waited / 3, 5), 1))
+            return Wait(seconds=pause_after(waited))
         self._last = self._pending.pop(0)
         if self._aborted and isinstance(step.action, Fail):
             return Abort(reason=step.action.reason)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from deskwork.agents.direct import Direct
+from deskwork.agents.direct.agent import SAME_REPLY, Direct
 from deskwork.core.actions import Action, Aimed, Drag, Scroll, Wait, action_json, batch_in
 from deskwork.core.agent import AgentOptions
 from deskwork.core.locators import element_of
@@ -18,9 +18,6 @@ from deskwork.core.outcome import Usage
 from deskwork.models.model import Reply, Turn
 from deskwork.prompting.coordinates import Frame
 from deskwork.store.episode_folder import EpisodeFolder, TakenStep
-
-# Said by the agent's own code, and so no model's thought.
-_NO_THOUGHT = "The next action of the same reply."
 
 
 class CannotRetellError(Exception):
@@ -84,7 +81,7 @@ def _reply(steps: list[TakenStep], seen: Observation, options: AgentOptions) -> 
     frame = Frame(seen.screenshot, options)
     written = [_written(step.action, seen, frame, options) for step in steps if step.action]
     action = json.dumps(written if len(written) > 1 else written[0], ensure_ascii=False)
-    thought = steps[0].thought.replace(_NO_THOUGHT, "")
+    thought = steps[0].thought.replace(SAME_REPLY, "")
     return f"{thought}\n\n```json\n{action}\n```".lstrip()
 
 

@@ -114,14 +114,18 @@ class Cluster:
         self._install = ray.remote(**needs)(_install)
 
     def pool(self, jobs: int | None) -> Pool:
-        has = self.ray.cluster_resources()
-        fitting = min(has.get("CPU", 0) * self._each_core, has.get("memory", 0) / self._each_bytes)
-        if not jobs and fitting < 1:
+        if not (jobs := jobs or self.room(self._each_core)):
             raise UsageError(
                 f"The cluster has no room for a job of {self._each_bytes / 2**30:g} GB. Add a "
                 "node, or give --jobs to wait for an autoscaler."
             )
-        return Pool(jobs or min(int(fitting), MOST_JOBS))
+        return Pool(jobs)
+
+    def room(self, each_core: int) -> int:
+        """How many episodes its nodes hold at once."""
+        has = self.ray.cluster_resources()
+        fitting = min(has.get("CPU", 0) * each_core, has.get("memory", 0) / self._each_bytes)
+        return min(int(fitting), MOST_JOBS)
 
     def install(self, entries: Sequence[Entry]) -> dict[str, str]:
         """Install on one worker, which shows a fault early, and return the versions there."""

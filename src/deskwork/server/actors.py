@@ -6,7 +6,7 @@ from typing import Any
 
 from deskwork.core.errors import Fault, UsageError
 from deskwork.runs import capacity
-from deskwork.runs.cluster import MOST_JOBS, Cluster, Order, unpack_order
+from deskwork.runs.cluster import Cluster, Order, unpack_order
 from deskwork.server.driver import Call, Snapshot
 from deskwork.server.pool import Workers
 from deskwork.server.worker import Settings, Worker
@@ -20,9 +20,7 @@ def on_cluster(
     cluster: Cluster, entries: Sequence[Entry], settings: Settings, jobs: int | None
 ) -> Workers:
     needs = {"num_cpus": 1 / EPISODES_FOR_EACH_CORE, "memory": capacity.bytes_for_each(entries)}
-    has = cluster.ray.cluster_resources()
-    fitting = min(has.get("CPU", 0) / needs["num_cpus"], has.get("memory", 0) / needs["memory"])
-    if not (jobs := jobs or min(int(fitting), MOST_JOBS)):
+    if not (jobs := jobs or cluster.room(EPISODES_FOR_EACH_CORE)):
         raise UsageError(
             "The cluster has no room for an episode. Add a node, or give --jobs to wait for an "
             "autoscaler."
@@ -32,7 +30,7 @@ def on_cluster(
         partial(WorkerActor, cluster.ray, partial(kind.remote, settings, shares_disk=False)),
         lambda entry: partial(_installed, cluster.order(entry)),
         jobs,
-        most_starts=max(2, 2 * int(has.get("CPU", 0))),
+        most_starts=max(2, 2 * int(cluster.ray.cluster_resources().get("CPU", 0))),
     )
 
 

@@ -20,6 +20,8 @@ from deskwork.prompting.screen import about_points, result_of_action, senses, sh
 
 # How many replies in a row may be unusable.
 MAX_UNUSABLE = 4
+# The thought of each action but the first of a reply.
+SAME_REPLY = "The next action of the same reply."
 
 _PROMPTS = {"json": "json_actions", "pyautogui": "code_actions"} | {
     form: f"{form.replace('-', '_')}_actions" for form in OPEN_FORMS
@@ -57,7 +59,7 @@ class Direct:
     def act(self, instruction: str, seen: Observation) -> Decision:
         self._take_result(seen)
         if self._queue:
-            return self._next("The next action of the same reply.")
+            return self._next(SAME_REPLY)
         question, call = self._question(instruction, seen), self._conversation.call
         reply = self._memory.ask(question, partial(call, question.system))
         self._memory.keep(echo(reply))

@@ -94,9 +94,11 @@ class SeeAct:
         history = self._history
         screen = show_screen(seen, self._conversation)
         screen.append(prompt(__file__, "question", history.tags))
+        # A reading is too long to stay in the list of steps.
+        read = [f"What you have just read:\n{data(seen.output)}"] if seen.output else []
         if is_long:
             news = [f"What happened:\n{data(history.news)}"] if history.news else []
-            news += [f"What you have just read:\n{data(seen.output)}"] if seen.output else []
+            news += read
             task, passages = [f"Your task:\n{instruction}"], docs.show(instruction, data)
             return self._plan_from_memory(Question(system, task, news, passages, screen), abilities)
         situation = prompt(
@@ -107,8 +109,6 @@ class SeeAct:
             notes=data("\n".join(history.notes)),
             steps=data(history.steps),
         )
-        # A reading is too long to stay in the list of steps.
-        read = [f"What you have just read:\n{data(seen.output)}"] if seen.output else []
         parts = [*docs.show(instruction, data), situation, *read, *screen]
         return self._conversation.ask(system, parts, partial(read_plan, abilities=abilities))
 
