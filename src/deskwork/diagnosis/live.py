@@ -31,7 +31,7 @@ class Walk:
 def walk_along(steps: Sequence[ReferenceStep], actions: Iterable[TakenAction]) -> Walk:
     ahead = [part for step in steps for part in _step_in_parts(step)]
     walk = Walk(ahead.pop(0))
-    for taken in chain.from_iterable(map(_move_in_parts, actions)):
+    for taken in chain.from_iterable(map(_action_in_parts, actions)):
         step = walk.reached
         if not step.is_done_by(taken):
             if step.is_prepared_by(taken):
@@ -52,7 +52,7 @@ def _ends_with_enter(taken: TakenAction) -> bool:
     return isinstance(taken.action, Type) and taken.action.text.endswith("\n") and not taken.error
 
 
-def _move_in_parts(taken: TakenAction) -> Iterator[TakenAction]:
+def _action_in_parts(taken: TakenAction) -> Iterator[TakenAction]:
     """Enter becomes an action of its own on both sides, so that it may be given either way."""
     yield taken
     if _ends_with_enter(taken):

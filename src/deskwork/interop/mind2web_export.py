@@ -61,9 +61,8 @@ def _tasks(runs: Sequence[RunFolder], exported: Exported) -> Iterator[list[dict[
 
 
 def _rows(folder: EpisodeFolder, outcome: Outcome, left_out: Counter[str]) -> list[dict[str, Any]]:
-    actions = [
-        m for m in actions_in(folder) if not m.error and not isinstance(m.action, Done | Fail)
-    ]
+    done = (taken for taken in actions_in(folder) if not taken.error)
+    actions = [taken for taken in done if not isinstance(taken.action, Done | Fail)]
     group, _, name = outcome.task.partition("/")
     task = {
         "annotation_id": f"{outcome.task}@{outcome.seed}",

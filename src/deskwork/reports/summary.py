@@ -126,8 +126,9 @@ def _throughput(runs: Sequence[RunFolder]) -> Throughput:
     """How fast the runs have come, and what their earlier attempts took."""
     earlier = [outcome for run in runs for outcome in run.earlier_attempts()]
     invocations = [invocation for run in runs for invocation in run.invocations()]
-    episodes, seconds = sum(s.episodes for s in invocations), sum(s.seconds for s in invocations)
-    memory = [s.megabytes_per_job for s in invocations if s.megabytes_per_job]
+    episodes = sum(each.episodes for each in invocations)
+    seconds = sum(each.seconds for each in invocations)
+    memory = [each.megabytes_per_job for each in invocations if each.megabytes_per_job]
     return {
         "earlier_attempts": len(earlier),
         "earlier_usage": total_usage(earlier),

@@ -1,1 +1,1 @@
-"""Many episodes: running them side by side, proofs and reports."""
+"""Many episodes: running them side by side, here or on a cluster, and scoring them again."""

@@ -33,10 +33,8 @@ class Regraded:
 
     @property
     def has_changed(self) -> bool:
-        return (self.before.status, self.before.progress) != (
-            self.after.status,
-            self.after.progress,
-        )
+        before, after = self.before, self.after
+        return (before.status, before.progress) != (after.status, after.progress)
 
 
 @dataclass

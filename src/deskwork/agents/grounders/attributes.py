@@ -56,7 +56,7 @@ def ground(query: Query, seen: Observation, conversation: Conversation) -> Groun
 
 
 def read_attributes(reply: str) -> tuple[str, str]:
-    """The element's text, which may be empty, and the liked."""
+    """The element's text, which may be empty, and its kind."""
     fields = {field.label: field for field in read_fields(reply, _LABELS)}
     if fields.keys() != {"text", "kind"}:
         raise UnusableReplyError("It should end with a line `TEXT:` and a line `KIND:`.")
