@@ -252,6 +252,14 @@ def test_the_shells_episode_has_an_outcome_whichever_process_is_lost(lost, statu
     eventually(lambda: not any(map(is_alive, ours)))
 
 
+def test_the_shells_episode_may_have_no_time_limit(tmp_path):
+    (tmp_path / "one.json").write_text(json.dumps(tasks()[:1]))
+    start = ("drive", "start", "mind2web:one.json", "--max-seconds=inf", "--name=endless")
+    started = cli(*start, cwd=tmp_path)
+    assert started.returncode == 0, started.stderr
+    assert "episode is over" in cli("drive", "finish", "--name=endless").stdout
+
+
 def is_alive(process):
     try:
         return process.status() != psutil.STATUS_ZOMBIE

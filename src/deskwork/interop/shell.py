@@ -37,9 +37,11 @@ class Order(BaseModel):
 
 def start(name: str, order: Order) -> Reply:
     folder_of(name)
+    # pydantic's own JSON would make null of a time limit that is infinite.
+    written = json.dumps(order.model_dump(mode="json"))
     with tempfile.TemporaryFile() as log:
         daemon = subprocess.Popen(
-            [sys.executable, "-m", "deskwork.server.daemon", name, order.model_dump_json()],
+            [sys.executable, "-m", "deskwork.server.daemon", name, written],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=log,
@@ -52,7 +54,8 @@ def start(name: str, order: Order) -> Reply:
             raise
         if not line:
             log.seek(0)
-            raise Fault("harness", f"the episode did not start: {log.read()[-2000:].decode()}")
+            why = log.read().decode(errors="replace")[-2000:]
+            raise Fault("harness", f"the episode did not start: {why}")
     return _answer(line)
 
 
