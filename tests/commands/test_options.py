@@ -140,5 +140,9 @@ def test_help_shows_the_flags(command, path):
     assert [flag for flag in RELEASED[path] if flag not in shown] == []
 
 
+def test_a_new_task_needs_a_name(command):
+    assert "must be letters" in command("new", ".", status=2).err
+
+
 def test_the_version(command):
     assert command("--version").out == f"deskwork {importlib.metadata.version('deskwork')}\n"

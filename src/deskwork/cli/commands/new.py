@@ -26,7 +26,7 @@ def new(
     from deskwork.store.files import write
 
     path = path.expanduser()
-    path = path if app or path.suffix == ".py" else path.with_name(f"{path.name}.py")
+    path = path if app or path.suffix == ".py" else Path(f"{path}.py")
     name = path.name if app else path.stem.replace("-", "_")
     if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) or keyword.iskeyword(name):
         raise UsageError(f"{name!r} must be letters, digits and underscores, as a Python name is.")
