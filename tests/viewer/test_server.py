@@ -1,15 +1,23 @@
+import json
 import re
 import subprocess
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
+from offline.records import tasks
 from support import COMMAND
 from viewer.made_runs import film, made_run
 
 from deskwork import UsageError
+from deskwork.core.options import EnvOptions, Limits
+from deskwork.runs.driven import new_episode
+from deskwork.runs.pool import Pool
+from deskwork.store.run_folder import RunFolder
+from deskwork.suites.selection import select_one
 from deskwork.viewer.library import Library
 from deskwork.viewer.server import Viewer
+from deskwork.viewer.watch import watched
 
 
 def ask(viewer_url, path=None, body=None, **headers):
@@ -74,6 +82,18 @@ def test_a_checker_cannot_be_overruled_and_a_bad_verdict_is_refused(viewer, tmp_
     assert ask(viewer.home, f"{episodes}/a--seed0/verdict", "verdict=passed")[0] == 409
     assert ask(viewer.home, f"{episodes}/b--seed0/verdict", "verdict=maybe")[0] == 400
     assert not [*made.path.rglob("verdicts.jsonl")]
+
+
+def test_the_watch_page_is_told_of_the_picture_that_a_look_took(tmp_path):
+    (file := tmp_path / "shop.json").write_text(json.dumps(tasks()[:1]))
+    run = RunFolder.create(tmp_path / "run", "mine", {"agent": "mine"}, {})
+    episode = new_episode(select_one(f"mind2web:{file}"), 0, run, EnvOptions(), Limits())
+    (pool := Pool(1)).running.append(episode)
+    with pool, watched(run, pool) as viewer:
+        episode.start()
+        episode.look()
+        [shown] = json.loads(ask(f"{viewer.url}/episodes")[1])["shown"]
+    assert shown["picture"] == "001.jpg"
 
 
 def test_the_usual_folder_may_come_later_but_a_named_one_must_exist(tmp_path):
