@@ -92,6 +92,25 @@ def test_a_missing_system_package_is_named_with_its_command(tmp_path):
     assert "plotter-bin" in listed["why"]
 
 
+@pytest.mark.slow
+def test_an_mcp_server_installs_with_yes_and_keeps_its_input_from_the_installer(tmp_path):
+    (app := tmp_path / "plotter/tasks").mkdir(parents=True)
+    app.with_name("app.toml").write_text('title = "Plotter"\n[system]\nplotter-bin = "/no-plotter"')
+    # In place of the shell that would run apt-get as root.
+    for name in ("sh", "sudo"):
+        (fake := tmp_path / name).write_text(
+            f'#!/bin/bash\n{{ echo "$@"; cat; }} > {tmp_path}/asked'
+        )
+        fake.chmod(0o755)
+    subprocess.run(
+        [*COMMAND, "serve", task_variant(app, NOTE, "apps = ('plotter',)"), "--yes"],
+        input=b"the client's first message",
+        env=os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"},
+        cwd=tmp_path,
+    )
+    assert (tmp_path / "asked").read_text().endswith("install_packages.sh plotter-bin\n")
+
+
 @pytest.mark.desktop
 def test_forbidden_user_namespaces_are_named_with_their_remedy(tmp_path):
     """The limit is lowered inside a namespace of the test's own, and holds nowhere else."""

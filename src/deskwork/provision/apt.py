@@ -60,7 +60,8 @@ def _require_apt(packages: list[str]) -> None:
 
 def _run(command: list[str]) -> None:
     try:
-        subprocess.run(command, stdout=sys.__stderr__, check=True)
+        # Our own input and output may be an MCP client's.
+        subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.__stderr__, check=True)
     except (OSError, subprocess.CalledProcessError):
         raise SetupError(f"This failed; run it as root: {shlex.join(command)}") from None
 

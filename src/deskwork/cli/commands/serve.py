@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Context, Option
 
+from deskwork.cli.commands.setup import offer_packages_for
 from deskwork.cli.flags import RayCommand, given
 from deskwork.cli.options import TASKS_HELP, Out, Ray, Split, Yes
 from deskwork.core.errors import UsageError
@@ -88,12 +89,12 @@ def serve(
         _serve_http(context, entries, Settings(options, limits, image_edge))
         return
     with stdout_kept_clear():
+        offer_packages_for(entries, yes)
         tools = mcp_server.Tools(entries, options, limits, out, image_edge)
     mcp_server.serve(tools)
 
 
 def _serve_http(context: Context, entries: "list[Entry]", settings: "Settings") -> None:
-    from deskwork.cli.commands.setup import offer_packages_for
     from deskwork.cli.output import say
     from deskwork.core.agent import AgentOptions
     from deskwork.runs.cluster import Cluster, check_for_cluster, connected
