@@ -1,10 +1,12 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from deskwork import Check, Fault, UsageError
 from deskwork.core.outcome import Outcome
 from deskwork.reports.summary import summarize
+from deskwork.runs.driven import claim_folder
 from deskwork.store.run_folder import RunFolder
 
 
@@ -98,3 +100,12 @@ def test_format_1_opens(tmp_path):
     [check], [stored_check] = episode["checks"], stored.pop("checks")
     assert stored.items() <= episode.items()
     assert stored_check.items() <= check.items()
+
+
+def test_the_working_folder_is_refused_when_it_is_in_use_and_has_no_name_to_number(
+    tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    assert [claim_folder(Path("out")).name for _ in range(2)] == ["out", "out-2"]
+    with pytest.raises(UsageError, match="not an empty folder"):
+        claim_folder(Path())

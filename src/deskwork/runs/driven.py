@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from deskwork.core.errors import UsageError
 from deskwork.core.options import EnvOptions, Limits
 from deskwork.episode import Episode
 from deskwork.runs.ready import ReadyEnv
@@ -20,6 +21,8 @@ from deskwork.suites.versions import task_set
 def claim_folder(out: Path) -> Path:
     """OUT, or else OUT-2, OUT-3 and so on: the environments of a vector are all given the same."""
     for number in itertools.count(1):
+        if number > 1 and out.name in ("", ".."):
+            raise UsageError(f"{out} is not an empty folder. Choose another.")
         folder = out.with_name(f"{out.name}-{number}") if number > 1 else out
         with writing(folder), suppress(FileExistsError):
             folder.mkdir(exist_ok=folder.is_dir() and not any(folder.iterdir()))
