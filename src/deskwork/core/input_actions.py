@@ -17,6 +17,8 @@ from deskwork.core.action_base import (
 
 MAX_REPEATS = 100
 MAX_WAYPOINTS = 100
+# How far Chromium scrolls for one notch of the wheel.
+NOTCH_PIXELS = 120
 
 
 class Click(Aimed):

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
+from deskwork.core.locators import element_of
 from deskwork.core.observation import Box
 from deskwork.diagnosis.causes import Failure
 from deskwork.prompting import one_line
 from deskwork.store.files import replaced
-from deskwork.store.taken_actions import TakenAction, element_of
+from deskwork.store.taken_actions import TakenAction
 
 # Blue and orange stay apart for most people who confuse red and green.
 REFERENCE, AGENT = "#0b5cd5", "#c84b00"

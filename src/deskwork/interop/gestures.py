@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from deskwork.core.input_actions import NOTCH_PIXELS
 from deskwork.core.observation import Observation, Point, innermost
 from deskwork.interop.vnc_input import KeyEvent, PointerEvent
-from deskwork.screen.desktop.input import NOTCH_PIXELS
 
 DOUBLE_CLICK_SECONDS = 0.5
 # A hand moves a little during a click.

@@ -13,8 +13,6 @@ from deskwork.models.pictures import picture_size
 
 THOUSAND = 1000
 JPEG_QUALITY = 90
-# How far Chromium scrolls for one notch of the wheel.
-NOTCH_PIXELS = 120
 
 
 class Frame:

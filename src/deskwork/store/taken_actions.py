@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from deskwork.core import actions as a
-from deskwork.core.locators import element_of as element_of
+from deskwork.core.locators import element_of
 from deskwork.core.observation import Element, Observation
 from deskwork.store.episode_folder import EpisodeFolder
 

@@ -15,11 +15,12 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from deskwork.core.actions import explain, parse_action
 from deskwork.core.errors import ActionError
+from deskwork.core.locators import element_of
 from deskwork.core.observation import Box, Observation, Point
 from deskwork.core.outcome import Mark, Usage
 from deskwork.store.files import whole_lines
 from deskwork.store.run_folder import RunFolder
-from deskwork.store.taken_actions import TakenAction, element_of
+from deskwork.store.taken_actions import TakenAction
 from deskwork.viewer.applications import application_of
 
 MAX_STEPS_BYTES = 256 << 20

@@ -7,7 +7,8 @@ from typing import Any
 
 from deskwork.core.actions import MAX_WAIT_SECONDS
 from deskwork.core.errors import ActionError
-from deskwork.prompting.coordinates import NOTCH_PIXELS, Frame
+from deskwork.core.input_actions import NOTCH_PIXELS
+from deskwork.prompting.coordinates import Frame
 
 Fields = dict[str, Any]
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from deskwork.core.actions import MAX_WAIT_SECONDS, Action, parse_action
 from deskwork.core.errors import ActionError
+from deskwork.core.input_actions import NOTCH_PIXELS
 from deskwork.core.observation import Point
-from deskwork.prompting.coordinates import NOTCH_PIXELS, Frame
+from deskwork.prompting.coordinates import Frame
 
 _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 

@@ -6,11 +6,10 @@ from collections.abc import Callable
 
 from deskwork.core.errors import ActionError
 from deskwork.core.guest import Guest, xtest
+from deskwork.core.input_actions import NOTCH_PIXELS
 from deskwork.core.observation import Point
 from deskwork.screen.input import Button, Held, small_moves
 
-# How far Chromium scrolls for one notch of the wheel.
-NOTCH_PIXELS = 120
 MAX_NOTCHES = 500
 DRAG_MOVES = 12
 # More than this is a file's worth, and would keep a program busy for minutes.
