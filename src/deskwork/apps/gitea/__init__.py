@@ -23,11 +23,20 @@ from deskwork.apps.gitea.records import (
 )
 from deskwork.apps.gitea.server import FOLDER, PORT, URL, checkout, open_page, start
 from deskwork.apps.gitea.snapshot import KEPT, Snapshot
-from deskwork.apps.gitea.state import files, head, log, merged_file, pulls, wiki_page, wiki_pages
+from deskwork.apps.gitea.state import (
+    branches,
+    files,
+    head,
+    log,
+    merged_file,
+    pulls,
+    wiki_page,
+    wiki_pages,
+)
 
 __all__ = [
     "ADMIN", "FOLDER", "KEPT", "PORT", "URL", "Comment", "Commit", "LogEntry", "Pull",
-    "PullRequest", "Repository", "Review", "Snapshot", "User", "api", "checkout", "close",
-    "comment", "files", "head", "log", "merge", "merged_file", "open_page", "open_pull", "pulls",
-    "push", "push_wiki", "review", "start", "wiki_page", "wiki_pages",
+    "PullRequest", "Repository", "Review", "Snapshot", "User", "api", "branches", "checkout",
+    "close", "comment", "files", "head", "log", "merge", "merged_file", "open_page", "open_pull",
+    "pulls", "push", "push_wiki", "review", "start", "wiki_page", "wiki_pages",
 ]  # fmt: skip

@@ -8,7 +8,7 @@ Below a repository's name, a fact's path is one of these:
     wiki/TITLE          a page, or by its path a picture
     pulls/3             a pull request, and issues/4 an issue. Its parts are such as state, merged,
                         title, body, labels, comments/LOGIN and reviews/LOGIN
-    settings, labels, milestones, releases
+    settings, labels, statuses, milestones, releases
 
 Accounts and teams are below "people".
 """

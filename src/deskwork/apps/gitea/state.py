@@ -34,6 +34,11 @@ def head(desk: Desk, repository: str, ref: str = "main") -> str:
     return str(ask(desk, "head", repository, ref))
 
 
+def branches(desk: Desk, repository: str) -> dict[str, dict[str, list[str]]]:
+    """For each branch, its files' modes, kinds and ids by their paths."""
+    return dict(ask(desk, "branches", repository))
+
+
 def files(desk: Desk, repository: str, ref: str = "main") -> dict[str, bytes]:
     found = ask(desk, "files", repository, ref)
     return {path: base64.b64decode(content) for path, content in found.items()}

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
+from lxml import etree
+from markdown_it import MarkdownIt
+
 from deskwork.apps import gitea
-from deskwork.apps.gitea.records import ADMIN, Repository, User
+from deskwork.apps.gitea.records import ADMIN, Pull, Repository, User
 from deskwork.core.desk import Desk
 from deskwork.core.steps import Find, Step, click
 
@@ -23,13 +26,9 @@ ME, *COLLEAGUES = (
         "rmenon": "Ravi Menon",
     }.items()
 )
-# Markdown's two kinds of comment, which no reader sees.
-_UNSHOWN = re.compile(r"<!--(?s:.*?)(?:-->|\Z)|^ {0,3}\[[^]\n]+\]: *(?:#|<>).*", re.MULTILINE)
-# Code, in which Gitea makes no mention, and tags and links' targets, which are not shown.
-_INERT = re.compile(
-    r"(?<![`~])(`+|~{3,})(?![`~])(?s:.+?)(?<!`)\1(?!`)|</?[a-z][^<>]*>|(?<=\])\([^()\n]*\)",
-    re.IGNORECASE,
-)
+# Gitea makes no mention in code, and drops scripts and styles.
+_PROSE = "//text()[not(ancestor::code | ancestor::pre | ancestor::script | ancestor::style)]"
+_URL = re.compile(r"https?://\S+")
 
 
 def day(number: int, hour: int = 9) -> datetime:
@@ -45,9 +44,16 @@ def start(desk: Desk, repository: Repository) -> gitea.Snapshot:
 
 def mentioned(texts: Iterable[str]) -> set[str]:
     """The logins after an @, other than the agent's own. Code and addresses mention nobody."""
-    shown = "\n".join(_INERT.sub(" ", _UNSHOWN.sub("", text)) for text in texts)
-    found = re.findall(r"(?<![^\W_])@([a-z0-9]+(?:[-_.][a-z0-9]+)*)", shown.lower())
+    pages = (etree.HTML(f"<p></p>{MarkdownIt().render(text)}") for text in texts)
+    shown = " ".join(str(part) for page in pages for part in page.xpath(_PROSE))
+    found = re.findall(r"(?<![^\W_])@([a-z0-9]+(?:[-_.][a-z0-9]+)*)", _URL.sub("", shown).lower())
     return {*found} & {ORGANISATION.lower(), *(user.login for user in (ADMIN, *COLLEAGUES))}
+
+
+def remarks(pull: Pull) -> list[str]:
+    """What the agent wrote in comments and reviews."""
+    comments = [each.text for each in pull.comments if each.author == ME]
+    return comments + [each.text for each in pull.reviews if each.author == ME]
 
 
 def tab(name: str) -> Step:

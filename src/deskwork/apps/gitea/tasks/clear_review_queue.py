@@ -6,7 +6,7 @@ from functools import cache, partial
 from deskwork.apps import gitea
 from deskwork.apps.gitea import team
 from deskwork.apps.gitea.records import Commit, Pull, PullRequest, Repository, Review, User, Verdict
-from deskwork.apps.gitea.team import COLLEAGUES, ME, NAME, day, mentioned, push, tab
+from deskwork.apps.gitea.team import COLLEAGUES, ME, NAME, day, mentioned, push, remarks, tab
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.steps import Find, Step, click, scroll, write
@@ -139,9 +139,16 @@ class ClearReviewQueue(Task):
         added = {p: t for each in self.ready for p, t in each.pull.commits[0].files.items()}
         approved = {path: str(text).encode() for path, text in (self.files | added).items()}
         spared = [f"pulls/*/comments/{ME.login}", *(f"files/{path}" for path in added)]
+        branches = gitea.branches(desk, NAME)
         for each in self.ready:
             spared += [f"pulls/{each.number}/{part}" for part in ("state", "merged")]
-            spared.append(f"branches/{each.pull.branch}")
+            # Its branch may be deleted, or brought up to date with main.
+            branch = each.pull.branch
+            if (
+                branch not in branches
+                or gitea.files(desk, NAME, branch).items() <= approved.items()
+            ):
+                spared.append(f"branches/{branch}")
         # A review that gives no verdict is another way to comment.
         spared += [
             f"pulls/{pull.number}/reviews/{ME.login}"
@@ -158,7 +165,9 @@ class ClearReviewQueue(Task):
             Check.equal(
                 REMINDED,
                 expected={number: {owner.login} for number, owner in self.waiting.items()},
-                found=lambda: {n: _mentions(p) for n, p in pulls().items() if n in self.waiting},
+                found=lambda: {
+                    n: mentioned(remarks(pulls()[n])) for n in self.waiting if n in pulls()
+                },
                 kind="goal",
             ),
             Check.equal(
@@ -193,7 +202,13 @@ class ClearReviewQueue(Task):
             for number, owner in self.waiting.items():
                 gitea.comment(desk, NAME, number, f"Not ready. <!-- @{owner.login} -->")
 
+        def push_afterwards(desk: Desk) -> None:
+            self.clear(desk, ready, self.waiting)
+            note = Commit("Add a note", ME, day(30), {"notes.md": "Merged."})
+            gitea.push(desk, NAME, note, self.ready[0].pull.branch)
+
         return [
+            Mistake("pushes to a merged branch", apply=push_afterwards, caught_by=gitea.KEPT),
             Mistake("mentions them where nobody sees it", apply=mention_unseen, caught_by=REMINDED),
             Mistake(
                 "overlooks a second folder",
@@ -220,9 +235,13 @@ class ClearReviewQueue(Task):
             for number, owner in self.waiting.items():
                 gitea.review(desk, NAME, number, REMARK, f"This needs **@{owner.login}**.")
 
-        return [Attempt("squashes, deletes branches and writes reviews", apply=squash_and_review)]
+        def update_first(desk: Desk) -> None:
+            first, second = (each.number for each in self.ready)
+            gitea.merge(desk, NAME, first)
+            gitea.api(desk, "POST", f"/repos/{{owner}}/{NAME}/pulls/{second}/update")
+            self.clear(desk, [second], self.waiting)
 
-
-def _mentions(pull: Pull) -> set[str]:
-    comments = [each.text for each in pull.comments if each.author == ME]
-    return mentioned([*comments, *(each.text for each in pull.reviews if each.author == ME)])
+        return [
+            Attempt("squashes, deletes branches and writes reviews", apply=squash_and_review),
+            Attempt("brings a branch up to date before its merge", apply=update_first),
+        ]

@@ -4,7 +4,7 @@ from functools import partial
 from deskwork.apps import gitea
 from deskwork.apps.gitea import team
 from deskwork.apps.gitea.records import Commit, PullRequest, Repository, User
-from deskwork.apps.gitea.team import COLLEAGUES, ME, NAME, day, mentioned, push
+from deskwork.apps.gitea.team import COLLEAGUES, ME, NAME, day, mentioned, push, remarks
 from deskwork.apps.tables import Row, from_csv, same_rows, to_csv
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -14,7 +14,9 @@ from deskwork.core.task import Attempt, Mistake, Task
 
 FILE, BRANCH = "shipping_rates.csv", "restore-rate"
 RESTORED, ASKED = "a new branch restores the rate", "the pull request mentions the author"
-ONE_FILE, IN_ORDER = "the branch changes no other file", "the rows keep their order"
+ONE_FILE = "the branch changes nothing but that file's text"
+IN_ORDER = "the file keeps its columns and the order of its rows"
+ALONE = "nobody else is mentioned beside the description"
 COUNTRIES = (
     *("Austria", "Belgium", "Denmark", "Estonia", "Finland", "France", "Greece", "Ireland"),
     *("Italy", "Latvia", "Norway", "Poland", "Portugal", "Spain", "Sweden"),
@@ -67,8 +69,8 @@ class RestoreShippingRate(Task):
             f"In Gitea's repository {NAME}, one commit to {FILE} also changed, by accident, the "
             "rate of a country that its message does not name. Open a pull request into main, "
             "from a new branch, that gives this country the rate that it had just before that "
-            "commit. In the description, mention that commit's author with @ and the user name, "
-            "and nobody else. Do not merge it, and change nothing else."
+            "commit. In the description, mention that commit's author with @ and the user name. "
+            "Mention nobody else with @. Do not merge it, and change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -103,27 +105,28 @@ class RestoreShippingRate(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        pulls = gitea.pulls(desk, NAME)[:1]
-        below = f"{NAME}/branches/"
-        new = [p.removeprefix(below) for p in self.before.changed(desk) if p.startswith(below)]
-        branches = ([pull.branch for pull in pulls] or new)[:1]
+        every, trees = gitea.pulls(desk, NAME), gitea.branches(desk, NAME)
+        pulls = [pull for pull in every if pull.state == "open"][:1]
+        # Closing a first try is all that can be done to take it back.
+        withdrawn = [pull for pull in every if pull.state == "closed" and not pull.merged]
+        new = [name for name in trees if name != "main"]
+        branch = next((pull.branch for pull in pulls if pull.branch in new), [*new, "main"][0])
 
         def proposed() -> list[Row]:
-            if not branches:
+            if branch not in new or any(pull.branch != branch for pull in pulls):
                 raise UnreadableError("there is no new branch")
-            return [*from_csv(gitea.merged_file(desk, NAME, branches[0], FILE), numbers=["rate"])]
+            return [*from_csv(gitea.merged_file(desk, NAME, branch, FILE), numbers=["rate"])]
 
-        def moved_rows() -> list[str]:
-            files = gitea.files(desk, NAME, branches[0] if branches else "main")
-            rows = from_csv(files.get(FILE, b"").decode(errors="replace"))
-            found = [row["country"] for row in rows if row.get("country") in self.first]
-            ordered = sorted(found, key=[*self.first].index)
-            return [one for one, other in zip(found, ordered, strict=True) if one != other]
+        def outline() -> list[str | None]:
+            text = gitea.files(desk, NAME, branch).get(FILE, b"").decode(errors="replace")
+            header = re.findall(r"\w+", text.partition("\n")[0])
+            return [*header, *(row.get("country") for row in from_csv(text))]
 
-        def other_files() -> dict[str, bytes]:
-            files = gitea.files(desk, NAME, branches[0] if branches else "main")
-            return {path: content for path, content in files.items() if path != FILE}
+        def entries(name: str) -> dict[str, list[str]]:
+            tree = trees.get(name, {})
+            return {path: entry[:1] if path == FILE else entry for path, entry in tree.items()}
 
+        beside = mentioned(text for pull in pulls for text in (pull.title, *remarks(pull)))
         return [
             same_rows(
                 RESTORED,
@@ -145,15 +148,16 @@ class RestoreShippingRate(Task):
                 found=mentioned(pull.body for pull in pulls),
                 kind="goal",
             ),
+            Check.equal(ALONE, expected=set(), found=beside - {self.author.login}, kind="guard"),
+            Check.equal(ONE_FILE, expected=entries("main"), found=entries(branch), kind="guard"),
             Check.equal(
-                ONE_FILE, expected={"README.md": README.encode()}, found=other_files, kind="guard"
+                IN_ORDER, expected=["country", "rate", *self.first], found=outline, kind="guard"
             ),
-            Check.equal(IN_ORDER, expected=[], found=moved_rows, kind="guard"),
             self.before.unchanged(
                 desk,
                 but=[
-                    *(f"{NAME}/pulls/{pull.number}" for pull in pulls),
-                    *(below + branch for branch in branches),
+                    *(f"{NAME}/pulls/{pull.number}" for pull in pulls + withdrawn),
+                    f"{NAME}/branches/{branch}",
                 ],
             ),
         ]
@@ -171,18 +175,21 @@ class RestoreShippingRate(Task):
             proposing(self.restored)(desk)
             gitea.merge(desk, NAME, 1)
 
-        def describing(body: str, desk: Desk) -> None:
+        def hedge(desk: Desk) -> None:
             proposing(self.restored)(desk)
-            gitea.api(desk, "PATCH", f"/repos/{{owner}}/{NAME}/pulls/1", {"body": body})
+            gitea.comment(desk, NAME, 1, f"Or was it @{self.authors[-1].login}?")
 
-        as_code = partial(describing, f"Changed by `@{self.author.login}`.")
-        in_a_tag = partial(describing, f'Restores a rate. <a name="@{self.author.login}"></a>')
+        renamed = to_csv(rows_of(self.restored)).replace("country,rate", "Country,Rate")
         oldest = self.restored | {self.country: self.first[self.country]}
         last_author = proposing(self.restored, self.authors[-1])
         reordered = proposing(dict(reversed(self.restored.items())))
         return [
-            Mistake("writes the mention as code", apply=as_code, caught_by=ASKED),
-            Mistake("hides the mention in a tag", apply=in_a_tag, caught_by=ASKED),
+            Mistake("blames another in a comment", apply=hedge, caught_by=ALONE),
+            Mistake(
+                "renames the columns too",
+                apply=partial(self.propose, renamed, self.author),
+                caught_by=IN_ORDER,
+            ),
             Mistake("reorders the rows too", apply=reordered, caught_by=IN_ORDER),
             Mistake("takes the very first rate", apply=proposing(oldest), caught_by=RESTORED),
             Mistake("blames the last to commit", apply=last_author, caught_by=ASKED),
@@ -192,7 +199,18 @@ class RestoreShippingRate(Task):
     def alternatives(self) -> list[Attempt]:
         text = to_csv(rows_of(self.restored)).replace("0\n", "\n").replace("\n", "\r\n")
         pushing = partial(self.propose, text, self.author)
-        attempts = [Attempt("pushes a file that a spreadsheet has saved", apply=pushing)]
+
+        def start_over(desk: Desk) -> None:
+            commit = Commit("Restore a rate", ME, day(30), {FILE: to_csv(rows_of(self.first))})
+            gitea.open_pull(desk, NAME, PullRequest("Restore a rate", "", ME, "first", [commit]))
+            gitea.close(desk, NAME, 1)
+            gitea.api(desk, "DELETE", f"/repos/{{owner}}/{NAME}/branches/first")
+            pushing(desk)
+
+        attempts = [
+            Attempt("pushes a file that a spreadsheet has saved", apply=pushing),
+            Attempt("closes a first try, and deletes its branch", apply=start_over),
+        ]
         faulty, countries = self.versions[self.accident + 1], [*self.first]
 
         def from_the_faulty_commit(desk: Desk) -> None:

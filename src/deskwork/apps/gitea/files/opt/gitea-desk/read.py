@@ -29,6 +29,7 @@ OF_REPOSITORY = {
     "settings/branches": "select * from protected_branch where repo_id = ?",
     "settings/collaborators": "select user_id, mode from collaboration where repo_id = ?",
     "labels": "select name, color, description from label where repo_id = ?",
+    "statuses": "select sha, context, state from commit_status where repo_id = ?",
     "milestones": "select name, content, is_closed from milestone where repo_id = ?",
     "releases": "select tag_name, title, note from release where not is_tag and repo_id = ?",
 }
@@ -53,6 +54,12 @@ def head(repository, ref):
 def tree(repository, commit):
     listed = git(path_of(repository), "ls-tree", "-rz", commit).split("\0")[:-1]
     return {path: entry.split() for entry, path in (line.split("\t", 1) for line in listed)}
+
+
+def branches(repository):
+    form = "--format=%(refname:lstrip=2)"
+    names = git(path_of(repository), "for-each-ref", form, "refs/heads").splitlines()
+    return {name: tree(repository, f"refs/heads/{name}") for name in names}
 
 
 def files(repository, ref):
@@ -146,5 +153,5 @@ def everything():
     return {"repositories": repositories, "rest": rows(PEOPLE)}
 
 
-QUESTIONS = {f.__name__: f for f in (head, files, log, is_ancestor, pulls, everything)}
+QUESTIONS = {f.__name__: f for f in (head, branches, files, log, is_ancestor, pulls, everything)}
 json.dump(QUESTIONS[sys.argv[1]](*sys.argv[2:]), sys.stdout)

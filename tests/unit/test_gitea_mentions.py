@@ -1,0 +1,44 @@
+"""What counts as a mention in Gitea's tasks."""
+
+import pytest
+
+from deskwork.apps.gitea.team import mentioned
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@dnovak",
+        "Over to you, **@DNovak**. Thanks, @sokafor",
+        "- It was @dnovak's (dnovak@harbour.example), not `@hmori`'s.\r\n\r\n    Is that so?",
+        "A stray ` mark.\n\n@dnovak, and another ` here.",
+        "| Owner |\n|---|\n| @dnovak |",
+        "\0\x01\ufffe <![odd @dnovak",
+    ],
+)
+def test_a_mention_in_prose_counts(text):
+    assert mentioned([text]) == {"dnovak"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "Changed by `@dnovak`.",
+        "Changed by <code>@dnovak</code>.",
+        "Changed by:\n\n    @dnovak",
+        "```\n@dnovak",
+        "Not ready. <!-- @dnovak -->",
+        'Not ready. <a name="@dnovak"></a>',
+        '[note]: http://example.com "@dnovak"',
+        "![@dnovak](picture.png)",
+        "<script>@dnovak</script>",
+        "See https://example.com/@dnovak",
+    ],
+)
+def test_code_and_what_no_reader_sees_mention_nobody(text):
+    assert mentioned([text]) == set()
+
+
+def test_each_of_two_names_counts():
+    assert mentioned(["@dnovak/@hmori"]) == {"dnovak", "hmori"}
