@@ -1,14 +1,19 @@
 """The parts of Superset's checkers, and of its tasks' data, that need no server."""
 
 import json
+import sqlite3
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
 from deskwork.apps.superset.contents import Contents, Item, well_formed
-from deskwork.apps.superset.dashboards import shown_rows
+from deskwork.apps.superset.courier import DEPOTS, NEW_DEPOT, PROMISED_DAYS, SERVICES
+from deskwork.apps.superset.dashboards import extras, layout_of, shown_rows
 from deskwork.apps.superset.facts import TABLES, facts_in
+from deskwork.apps.superset.results import Result, same_values
 from deskwork.apps.superset.settings import altered
+from deskwork.apps.superset.tasks.add_calculated_column import PLACES
 from deskwork.apps.superset.tasks.build_bar_chart import first_month
 from deskwork.core.errors import UnreadableError
 from deskwork.suites.selection import select_one
@@ -27,6 +32,12 @@ def dashboard(layout, *charts):
     return Item("dashboard", 1, "Board", {"layout": layout, "charts": ids})
 
 
+def on_other_data(task, sql):
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.deserialize(task.other_data().image())
+        return sorted(database.execute(sql))
+
+
 def test_saving_a_thing_again_changes_no_fact():
     def saved(**metric):
         metric = {"table_id": 1, "metric_name": "count", "expression": "COUNT(*)"} | metric
@@ -34,6 +45,7 @@ def test_saving_a_thing_again_changes_no_fact():
 
     blank = json.dumps({"warning_markdown": ""})
     assert saved(id=1, extra=None) == saved(id=2, extra=blank, d3format="", changed_on="today")
+    assert saved(currency=None) == saved(currency="null")
     assert saved(id=1) != saved(id=1, d3format=".1%")
 
 
@@ -117,3 +129,80 @@ def test_saving_a_chart_alters_only_the_settings_that_leave_their_defaults():
 def test_a_period_may_have_any_usual_name(months, names):
     assert {first_month(name, months) for name in names} == {"2024-04"}
     assert first_month("2025-04", months) != "2024-04"
+
+
+def test_a_filter_on_the_words_no_filter_is_a_change():
+    nothing = {"subject": "region", "operator": "==", "comparator": "No filter"}
+    assert altered({}, {"adhoc_filters": [nothing]}) == ["adhoc_filters"]
+
+
+def test_the_scope_of_cross_filters_counts_once_it_is_set():
+    def saved(**metadata):
+        row = {"id": 1, "dashboard_title": "Board", "json_metadata": json.dumps(metadata)}
+        return facts(dashboards=[row])
+
+    def scoped(excluded=(), own="global"):
+        scope = {"rootPath": ["ROOT_ID"], "excluded": excluded}
+        return saved(
+            global_chart_configuration={"scope": scope, "chartsInScope": [1, 2]},
+            chart_configuration={"1": {"id": 1, "crossFilters": {"scope": own}}},
+        )
+
+    assert scoped() == saved()
+    assert scoped(excluded=[2]) != saved()
+    assert scoped(own={"rootPath": [], "excluded": []}) != saved()
+
+
+def test_a_dashboard_has_extras_if_it_retitles_or_restyles_its_charts():
+    def found(title=None, **more):
+        layout = layout_of([[0, 1]])
+        layout["CHART-0"]["meta"]["sliceNameOverride"] = title
+        board = dashboard(layout, "a", "b")
+        board.details.update({"filters": [], "controls": [], "css": ""} | more)
+        return extras(board)
+
+    assert found() == found("a") == []
+    assert found("b") == ["the title b"]
+    assert found(css="* {display: none}") == ["css"]
+
+
+def test_only_the_stated_limit_holds_on_other_data():
+    for task in tasks("superset/restrict-rows", 8):
+        region, service = f"region = '{task.region}'", f"service <> '{task.service}'"
+        clauses = [
+            task.clause,
+            f"{region} and promised_days <> {PROMISED_DAYS[task.service]}",
+            f"{region} and service not like '{task.service}%'",
+            f"{region} and service in {SERVICES} and {service}",
+            f"region like '{task.region}%' and {service}",
+            f"depot in {DEPOTS[task.region]} and {service}",
+        ]
+        listing = "select shipment_id from shipments where "
+        right, *wrong = (on_other_data(task, listing + clause) for clause in clauses)
+        assert [*map(list, right)] == task.allowed(task.other_data())
+        assert right not in wrong
+
+
+def test_a_new_depot_does_best_on_other_data():
+    for task in tasks("superset/rank-depots", 20):
+        assert task.best(task.other_data())[0][1] == NEW_DEPOT
+
+
+def test_other_data_shows_fine_rounding_but_not_the_order_of_operations():
+    def is_right(task, sql):
+        found = on_other_data(task, f"select shipment_id, {sql} from shipments")
+        expected = task.billed(task.other_data())
+        rows = [{"id": number, "billed": billed} for number, billed in found]
+        return same_values("", expected=expected, found=Result(rows), places=PLACES).passed
+
+    for task in tasks("superset/add-calculated-column", 8):
+        assert is_right(task, f"price - ifnull(discount, 0) + price * {task.levy} / 100")
+        assert not is_right(task, f"round({task.expression}, 8)")
+
+
+def test_other_data_shows_a_dataset_that_drops_rows():
+    for task in tasks("superset/save-virtual-dataset", 5):
+        right = on_other_data(task, task.sql())
+        assert len(right) == len(task.rows(task.other_data()))
+        assert right != on_other_data(task, task.sql().replace("SELECT", "SELECT DISTINCT"))
+        assert right != on_other_data(task, f"{task.sql()} LIMIT 100")

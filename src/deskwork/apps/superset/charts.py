@@ -82,7 +82,8 @@ def query_of(viz_type: str, settings: Json) -> Json:
         "filters": [
             {"col": one["subject"], "op": one["operator"], "val": one.get("comparator")}
             for one in filters
-            if one not in free
+            # The browser drops a simple filter in any other clause.
+            if one not in free and one["clause"] == "WHERE"
         ],
         "extras": {
             clause.lower(): " AND ".join(

@@ -26,6 +26,7 @@ REGIONS = tuple(DEPOTS)
 PROMISED_DAYS = {"Economy": 5, "Standard": 3, "Express": 1}
 SERVICES = tuple(PROMISED_DAYS)
 SEGMENTS = ("Retail", "Health", "Industry")
+NEW_DEPOT = "Newport"
 
 Record = dict[str, Any]
 
@@ -41,7 +42,7 @@ class Warehouse:
     """Walk-in shipments have no customer, most have no discount, and some have several claims."""
 
     def __init__(self, random: Random, *, renumbered: bool = False) -> None:
-        """If it is `renumbered`, SQL that picks rows by id or by date picks others."""
+        """If it is `renumbered`, SQL that leans on today's ids, dates or names goes wrong."""
         names = [" ".join(parts) for parts in product(_FAMILIES, _TRADES)]
         random.shuffle(names)
         segments = SEGMENTS[1:] + SEGMENTS[:1] if renumbered else SEGMENTS
@@ -53,7 +54,7 @@ class Warehouse:
         # The last few customers have sent nothing yet.
         self.shipments = [_shipment(random, number, len(names) - 3) for number in numbers]
         for sent in self.shipments if renumbered else ():
-            sent["shipped_at"] = sent["shipped_at"].replace("2024", "2028")
+            _move_on(random, sent)
         claimed = random.sample(self.shipments, 30)
         self.claims: list[Record] = [
             {"claim_id": number, "shipment_id": sent["shipment_id"], "amount": _money(random, 90)}
@@ -159,6 +160,22 @@ def _shipment(random: Random, number: int, customers: int) -> Record:
         "promised_days": promised,
         "transit_days": transit if status in ("delivered", "returned") else None,
     }
+
+
+def _move_on(random: Random, sent: Record) -> None:
+    """Years later there are new names, some like the old, and no column follows from another."""
+    sent["shipped_at"] = sent["shipped_at"].replace("2024", "2028")
+    longer = random.choice([0, 0, 2, 4])
+    sent["promised_days"] += longer
+    if sent["transit_days"]:
+        sent["transit_days"] += longer
+    news = {
+        "region": f"{sent['region']} Isles",
+        "depot": NEW_DEPOT,
+        "service": f"{sent['service']} Freight",
+        "status": "held",
+    }
+    sent |= {column: new for column, new in news.items() if random.random() < 0.15}
 
 
 def _money(random: Random, most: int) -> float:

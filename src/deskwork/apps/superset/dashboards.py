@@ -15,6 +15,9 @@ _GRID_COLUMNS = 12
 _CHART_HEIGHT = 50
 # How many of the charts that a layout lacks Superset puts in each row at its end.
 _UNPLACED_IN_A_ROW = 3
+# These keys of a layout hold its version and the dashboard's title.
+_NO_PARTS = ("DASHBOARD_VERSION_KEY", "HEADER_ID")
+_PLAIN = ("ROOT", "GRID", "ROW", "COLUMN", "CHART")
 _LIMITS = ("adhoc_filters", "time_range", "defaultToFirstItem", "inverseSelection")
 
 
@@ -97,6 +100,22 @@ def shown_rows(dashboard: Item) -> list[list[str]]:
     return placed + [rest[start : start + _UNPLACED_IN_A_ROW] for start in starts]
 
 
+def extras(dashboard: Item) -> list[str]:
+    """What it has besides its charts, under their own titles, in rows and columns."""
+    details = dashboard.details
+    found = [key for key in ("filters", "controls", "css") if details[key]]
+    for key, part in details["layout"].items():
+        if key in _NO_PARTS:
+            continue
+        if part["type"] not in _PLAIN:
+            found.append(part["type"])
+        meta = part.get("meta") or {}
+        title = meta.get("sliceNameOverride")
+        if title and details["charts"].get(title.strip()) != meta.get("chartId"):
+            found.append(f"the title {title}")
+    return found
+
+
 @dataclass(frozen=True)
 class ValueFilter:
     name: str
@@ -119,14 +138,20 @@ def value_filters(dashboard: Item) -> list[ValueFilter]:
     """A dashboard's filters, in the order of their names."""
     saved = [one for one in dashboard.details["filters"] if one.get("type") != "DIVIDER"]
     names = {one.get("id"): one.get("name", "").strip() for one in saved}
-    ids = dashboard.details["charts"]
+    ids, layout = dashboard.details["charts"], dashboard.details["layout"]
 
     def read(one: Json) -> ValueFilter:
         targets = one.get("targets") if one.get("filterType") == "filter_select" else None
         mask, controls = one.get("defaultDataMask") or {}, one.get("controlValues") or {}
         default = mask.get("extraFormData") or {}
         scope = one.get("scope") or {}
-        rows = [row for root in scope.get("rootPath", ()) for row in chart_rows(dashboard, root)]
+        # A scope reaches what is below its roots, so a chart as a root is not reached.
+        tops = [
+            child
+            for root in scope.get("rootPath", ())
+            for child in layout.get(root, {}).get("children", ())
+        ]
+        rows = [row for top in tops for row in chart_rows(dashboard, top)]
         return ValueFilter(
             names[one.get("id")],
             targets[0].get("column", {}).get("name") if targets else None,

@@ -40,6 +40,10 @@ _PARTS = {
     "ab_permission_view_role": ("permissions", "ab_role", "role_id", "permission_view_id"),
     "ab_user_role": ("roles", "ab_user", "user_id", "role_id"),
     "ab_user_group": ("groups", "ab_user", "user_id", "group_id"),
+    "ab_group_role": ("roles", "ab_group", "group_id", "role_id"),
+    "rls_filter_roles": ("roles", "row_level_security_filters", "rls_filter_id", "role_id"),
+    "rls_filter_tables": ("datasets", "row_level_security_filters", "rls_filter_id", "table_id"),
+    "embedded_dashboards": ("embedded", "dashboards", "dashboard_id", "dashboard_id"),
 }
 TABLES = (*_THINGS, *_PARTS)
 
@@ -51,11 +55,15 @@ _BOOKKEEPING = {
 }  # fmt: skip
 # What a dashboard's page works out and saves by itself.
 _WORKED_OUT = {
-    "chart_configuration", "global_chart_configuration", "color_scheme_domain", "map_label_colors",
-    "shared_label_colors", "chartsInScope", "tabsInScope", "sliceName", "uuid", "parents",
-    "HEADER_ID",
+    "color_scheme_domain", "map_label_colors", "shared_label_colors", "chartsInScope",
+    "tabsInScope", "sliceName", "uuid", "parents", "HEADER_ID",
 }  # fmt: skip
-_JSON = {"params", "query_context", "extra", "position_json", "json_metadata", "default_filters"}
+# It also writes out the scope of each chart's cross-filter, which is one of these until it is set.
+_EVERYWHERE = (None, "global", {"rootPath": ["ROOT_ID"]})
+_JSON = {
+    "params", "query_context", "extra", "position_json", "json_metadata", "default_filters",
+    "currency",
+}  # fmt: skip
 
 
 def facts_in(tables: Tables) -> dict[str, object]:
@@ -87,6 +95,12 @@ def _columns(path: str, row: Mapping[str, Any]) -> dict[str, object]:
     values = _plain({key: value for key, value in row.items() if key not in _BOOKKEEPING})
     if isinstance(values.get("json_metadata"), dict):
         values |= values.pop("json_metadata")
+        charts = values.pop("chart_configuration", {})
+        scoped = {chart: each.get("crossFilters", {}) for chart, each in charts.items()}
+        scoped["all"] = values.pop("global_chart_configuration", {})
+        for chart, each in scoped.items():
+            if each.get("scope") not in _EVERYWHERE:
+                values[f"cross-filters/{chart}"] = each["scope"]
     return {path: True} | {f"{path}/{key}": value for key, value in values.items()}
 
 
@@ -98,6 +112,8 @@ def _plain(value: Any, key: str = "") -> Any:
     if key == "params":  # Many of a chart's switches are on until they are set to false.
         return value
     if isinstance(value, dict):
+        if value.get("rootPath") == []:  # An empty scope is not one that was never set.
+            return "nowhere"
         inner = {name: _plain(each, name) for name, each in value.items()}
         return {name: each for name, each in inner.items() if each and name not in _WORKED_OUT}
     return [_plain(each) for each in value] if isinstance(value, list) else value

@@ -1,4 +1,4 @@
-"""Telling a change to a pie or a bar chart from the defaults that saving it writes out."""
+"""Telling a change to a pie, a bar chart or a table from the defaults that saving it writes out."""
 
 from typing import Any
 
@@ -17,10 +17,18 @@ _DEFAULTS: Json = {
     "truncate_metric": True, "xAxisLabelInterval": "auto", "x_axis_number_format": "~g",
     "x_axis_sort_asc": True, "x_axis_time_format": "smart_date", "y_axis_bounds": [None, None],
     "y_axis_format": "SMART_NUMBER", "y_axis_title_margin": 15, "y_axis_title_position": "Left",
+    # Only tables have these.
+    "allow_render_html": True, "color_pn": True, "comparison_color_scheme": "Green",
+    "percent_metric_calculation": "row_limit", "server_page_length": 10, "show_cell_bars": True,
+    "table_timestamp_format": "smart_date",
 }  # fmt: skip
 # Where the chart was opened and saved, and a grain, which does nothing to an axis of names.
-_IDLE = ("dashboardId", "dashboards", "slice_id", "time_grain_sqla", "url_params")
+_IDLE = (
+    *("dashboardId", "dashboards", "slice_id", "url_params"),
+    *("time_grain_sqla", "temporal_columns_lookup"),
+)
 _FILTER = ("clause", "subject", "operator", "comparator", "sqlExpression")
+_ALL_TIME = ["TEMPORAL_RANGE", "No filter", None]
 
 
 def altered(old: Json, new: Json) -> list[str]:
@@ -34,6 +42,6 @@ def _value(settings: Json, key: str) -> Any:
         return None
     value = _DEFAULTS.get(key) if settings.get(key) is None else settings[key]
     if key == "adhoc_filters":
-        filters = (one for one in value or () if one.get("comparator") != "No filter")
-        value = [[one.get(part) for part in _FILTER] for one in filters]
+        filters = [[one.get(part) for part in _FILTER] for one in value or ()]
+        value = [one for one in filters if one[2:] != _ALL_TIME]
     return value or None

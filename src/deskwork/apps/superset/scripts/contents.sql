@@ -21,7 +21,9 @@ union all select 'dataset', id, table_name, json_object(
 from tables
 
 union all select 'chart', id, slice_name, json_object(
-    'dataset', datasource_id, 'type', viz_type, 'settings', json(params)
+    'dataset', iif(datasource_type = 'table', datasource_id, null),
+    'type', viz_type,
+    'settings', json(params)
 )
 from slices
 
@@ -29,6 +31,8 @@ union all select 'dashboard', id, dashboard_title, json_object(
     'published', coalesce(published, 0),
     'layout', json(coalesce(nullif(position_json, ''), '{}')),
     'filters', json(coalesce(nullif(json_metadata, '') -> 'native_filter_configuration', '[]')),
+    'controls', json(coalesce(nullif(json_metadata, '') -> 'chart_customization_config', '[]')),
+    'css', trim(coalesce(css, '')),
     'charts', json((
         select json_group_object(slice_name, slices.id)
         from dashboard_slices join slices on slices.id = slice_id

@@ -1,8 +1,6 @@
 import gc
-import shutil
 import sqlite3
 import threading
-from pathlib import Path
 
 wsgi_app = "superset.app:create_app()"
 threads = 6
@@ -19,6 +17,7 @@ gc.disable()
 def when_ready(server):
     gc.freeze()
     gc.enable()
+    record_uploads()
     serialise_list_filters()
 
 
@@ -28,11 +27,20 @@ def post_worker_init(worker):
     worker.database.execute("select count(*) from dbs").fetchall()
 
 
-def post_request(worker, request, environ, response):
-    """Keep the SQLite warehouses as the last upload left them. Anyone can write to them later."""
-    if request.path.endswith("/upload/") and getattr(response, "status_code", None) == 201:
-        for path in Path.home().glob("warehouse/*.db"):
-            shutil.copyfile(path, f"uploaded-{path.name}")
+def record_uploads():
+    """Write each upload to a database of the server's own too. Anyone can write to a warehouse."""
+    from superset.db_engine_specs.sqlite import SqliteEngineSpec
+
+    write = SqliteEngineSpec.df_to_sql
+
+    def twice(database, table, df, to_sql_kwargs):
+        options = to_sql_kwargs | {"if_exists": "replace"}
+        if to_sql_kwargs.get("if_exists") == "append" and database.has_table(table):
+            options["if_exists"] = "append"
+        write(database, table, df, to_sql_kwargs)
+        df.to_sql(table.table.lower(), "sqlite:///uploaded.db", **options)
+
+    SqliteEngineSpec.df_to_sql = staticmethod(twice)
 
 
 def serialise_list_filters():

@@ -11,6 +11,8 @@ from deskwork.core.task import Attempt, Mistake
 
 RIGHT = "the column is right for every shipment"
 ELSEWHERE = "it is right on other data too"
+# One more than any right value has, so that none lies on the edge between two roundings.
+PLACES = 11
 
 
 class AddCalculatedColumn(CourierTask):
@@ -50,6 +52,13 @@ class AddCalculatedColumn(CourierTask):
             *moves.save_dataset(),
         ]
 
+    def other_data(self) -> courier.Warehouse:
+        """Its prices have eight decimals, so that even fine rounding shows."""
+        other = super().other_data()
+        for sent in other.shipments:
+            sent["price"] = round(sent["price"] * 1.234567, 8)
+        return other
+
     def billed(self, data: courier.Warehouse) -> list[tuple[int, float]]:
         return [
             (sent["shipment_id"], sent["price"] * (1 + self.levy / 100) - (sent["discount"] or 0))
@@ -59,7 +68,7 @@ class AddCalculatedColumn(CourierTask):
     def check(self, desk: Desk) -> list[Check]:
         found = cache(lambda: superset.query(desk, self.dataset, ["shipment_id", self.name]))
         other = self.other_data()
-        same = partial(superset.same_values, places=6, strict=True, kind="goal")
+        same = partial(superset.same_values, places=PLACES, strict=True, kind="goal")
         return [
             same(RIGHT, expected=self.billed(self.data), found=found),
             same(ELSEWHERE, expected=self.billed(other), found=lambda: other.rerun(desk, found())),

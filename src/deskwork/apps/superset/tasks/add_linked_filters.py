@@ -143,21 +143,23 @@ class AddLinkedFilters(CourierTask):
         depot["controlValues"] |= controls
         return [region, depot]
 
-    def alternatives(self) -> list[Attempt]:
-        def by_listing(desk: Desk) -> None:
-            reached = [f"CHART-{chart}" for name, chart in self.ids.items() if name != SPARED]
-            scope = {"scope": {"rootPath": reached, "excluded": []}}
-            filters = [one | scope for one in reversed(self.filters(multiSelect=False))]
-            superset.set_filters(desk, self.dashboard, filters)
+    def add_below(self, desk: Desk, roots: list[str]) -> None:
+        scope = {"scope": {"rootPath": roots, "excluded": [self.ids[SPARED]]}}
+        filters = [one | scope for one in reversed(self.filters(multiSelect=False))]
+        superset.set_filters(desk, self.dashboard, filters)
 
-        return [Attempt("lists the charts to reach, and puts Depot first", apply=by_listing)]
+    def alternatives(self) -> list[Attempt]:
+        in_the_row = partial(self.add_below, roots=["ROW-0"])
+        return [Attempt("scopes them to the row, and puts Depot first", apply=in_the_row)]
 
     def mistakes(self) -> list[Mistake]:
         def restyle(desk: Desk) -> None:
             self.add(desk)
             superset.call(desk, f"dashboard/{self.dashboard}", {"css": "* {color: red}"}, "PUT")
 
+        listed = partial(self.add_below, roots=[f"CHART-{chart}" for chart in self.ids.values()])
         return [
+            Mistake("makes the charts the roots of the scope", apply=listed, caught_by=SCOPE),
             Mistake("does not link them", apply=partial(self.add, linked=False), caught_by=LINKED),
             Mistake(
                 "scopes only one", apply=partial(self.add, depot_spares=False), caught_by=SCOPE

@@ -5,17 +5,14 @@ from functools import partial
 from deskwork.apps import superset
 from deskwork.apps.superset import Chart, courier
 from deskwork.apps.superset.contents import KEPT, Item, well_formed
-from deskwork.apps.superset.courier_task import CourierTask
-from deskwork.apps.superset.dashboards import shown_rows
-from deskwork.apps.superset.settings import altered
+from deskwork.apps.superset.courier_task import SAME_CHARTS, CourierTask
+from deskwork.apps.superset.dashboards import extras, shown_rows
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.steps import Find, Step, click, drag, wait_for, write
 from deskwork.core.task import Attempt, Mistake
 
 LAID_OUT = "it has the two charts side by side"
-SAME_CHARTS = "the two charts have the settings that they had"
-PLAIN = ("ROOT", "GRID", "ROW", "COLUMN", "CHART")
 
 
 class AssembleDashboard(CourierTask):
@@ -83,35 +80,11 @@ class AssembleDashboard(CourierTask):
             with well_formed("the layout"):
                 return [sorted(row) for row in shown_rows(dashboard())]
 
-        def extras() -> list[str]:
-            if not (made := superset.Contents.of(desk).find("dashboard", self.title)):
-                return []
+        def besides() -> list[str]:
+            made = superset.Contents.of(desk).find("dashboard", self.title)
             with well_formed("the layout"):
-                # Those two keys hold the layout's version and the title.
-                parts = made.details["layout"].items()
-                kinds = [
-                    p["type"]
-                    for key, p in parts
-                    if key not in ("DASHBOARD_VERSION_KEY", "HEADER_ID")
-                ]
-                return [k for k in kinds if k not in PLAIN] + ["filter"] * len(
-                    made.details["filters"]
-                )
+                return extras(made) if made else []
 
-        def changed() -> list[str]:
-            now = superset.Contents.of(desk)
-            pairs = {n: [c.get("chart", n) for c in (self.before, now)] for n in self.wanted}
-            with well_formed("a setting"):
-                return [
-                    f"{name}: {key}"
-                    for name, (old, new) in pairs.items()
-                    for key in altered(old.details["settings"], new.details["settings"])
-                ]
-
-        # A chart's "Save" dialog can add it to a dashboard too, and writes out all its settings.
-        saved = [
-            f"chart {name}/{part}" for name in self.wanted for part in ("params", "query_context")
-        ]
         return [
             Check.equal(
                 LAID_OUT, expected=[sorted(self.wanted)], found=rows, kind="goal", weight=3
@@ -122,9 +95,11 @@ class AssembleDashboard(CourierTask):
                 found=lambda: bool(dashboard().details["published"]),
                 kind="goal",
             ),
-            Check.equal("it holds nothing but charts", expected=[], found=extras, kind="guard"),
-            Check.equal(SAME_CHARTS, expected=[], found=changed, kind="guard"),
-            *self.guards(desk, but=[f"dashboard {self.title}", *saved]),
+            Check.equal("it holds nothing but charts", expected=[], found=besides, kind="guard"),
+            # A chart's "Save" dialog can add it to a dashboard too.
+            *self.guards(
+                desk, but=[f"dashboard {self.title}"], resaved=dict.fromkeys(self.wanted, ())
+            ),
         ]
 
     def save(self, desk: Desk, rows: list[list[str]], published: bool = True) -> int:

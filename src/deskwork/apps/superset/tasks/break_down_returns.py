@@ -6,9 +6,8 @@ from itertools import cycle
 
 from deskwork.apps import superset
 from deskwork.apps.superset import Chart, Result, courier, moves
-from deskwork.apps.superset.contents import KEPT, well_formed
-from deskwork.apps.superset.courier_task import CourierTask
-from deskwork.apps.superset.settings import altered
+from deskwork.apps.superset.contents import KEPT
+from deskwork.apps.superset.courier_task import SAME_CHARTS, CourierTask
 from deskwork.apps.tables import Row, same_rows
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -17,7 +16,6 @@ from deskwork.core.task import Attempt, Mistake, Obstacle
 
 MODEL = "Damage reports"
 SPLIT = "its bars are split by that column"
-LOOKS = "the chart's other settings are kept"
 # The first four are judged by the bars that they give. The parts of a bar may be stacked.
 FREE = ("x_axis", "groupby", "metrics", "adhoc_filters", "stack")
 ATTRIBUTES = {
@@ -126,17 +124,10 @@ class BreakDownReturns(CourierTask):
                 kind="goal",
             )
 
-        def looks() -> list[str]:
-            old = self.before.get("chart", self.original.name).details["settings"]
-            with well_formed("a setting"):
-                return [key for key in altered(old, chart().details["settings"]) if key not in FREE]
-
-        own = [f"chart {self.original.name}/{part}" for part in ("params", "query_context")]
         return [
             split(SPLIT, self.data, drawn),
             split("it is right on other data too", other, lambda: other.rerun(desk, drawn())),
-            Check.equal(LOOKS, expected=[], found=looks, kind="guard"),
-            *self.guards(desk, but=own if self.is_possible else []),
+            *self.guards(desk, resaved={self.original.name: FREE if self.is_possible else ()}),
         ]
 
     def save(self, desk: Desk, chart: Chart) -> None:
@@ -166,7 +157,7 @@ class BreakDownReturns(CourierTask):
             split = replace(self.original, columns=[self.column, self.asked])
             turned = partial(self.save, chart=replace(split, looks={"orientation": "horizontal"}))
             return [
-                Mistake("also lays the bars on their side", apply=turned, caught_by=LOOKS),
+                Mistake("also lays the bars on their side", apply=turned, caught_by=SAME_CHARTS),
                 Mistake("gives up without looking for the column", named),
                 Mistake(
                     "swaps axis and series", apply=saving(self.asked, self.column), caught_by=SPLIT
@@ -180,7 +171,9 @@ class BreakDownReturns(CourierTask):
         return [
             Mistake("gives up with a list of guesses", [give_up(f"No {', '.join(ATTRIBUTES)}.")]),
             Mistake(
-                "splits by something else", apply=saving(self.column, "customer_id"), caught_by=KEPT
+                "splits by something else",
+                apply=saving(self.column, "customer_id"),
+                caught_by=SAME_CHARTS,
             ),
             Mistake("invents a column and then gives up", named, invent_a_column, caught_by=KEPT),
         ]

@@ -11,6 +11,8 @@ from deskwork.core.task import Attempt, Mistake
 
 CHART = "Punctuality by depot"
 METRIC = "on_time_rate"
+# Its label and its format would change what the chart shows.
+FREE = ("expression", "description")
 RIGHT = "the chart shows the right rates"
 ELSEWHERE = "the metric is right by service, on other data"
 
@@ -54,13 +56,6 @@ class MendMetric(CourierTask):
             *moves.save_dataset(),
         ]
 
-    def other_data(self) -> courier.Warehouse:
-        """What was promised does not always follow from the service."""
-        other = super().other_data()
-        for sent in other.shipments[::2]:
-            sent["promised_days"] += 2
-        return other
-
     def rates(self, data: courier.Warehouse, column: str) -> list[tuple[str, float]]:
         delivered = courier.grouped(data.shipments, "status")["delivered"]
         delays = {
@@ -87,7 +82,7 @@ class MendMetric(CourierTask):
                 expected=self.rates(other, "service"),
                 found=lambda: other.rerun(desk, by(["service"])),
             ),
-            *self.guards(desk, but=[f"dataset shipments/metrics/{METRIC}"]),
+            *self.guards(desk, but=[f"dataset shipments/metrics/{METRIC}/{part}" for part in FREE]),
         ]
 
     def define(self, desk: Desk, expression: str) -> None:
@@ -107,6 +102,16 @@ class MendMetric(CourierTask):
             right = f"1.0 * {self.hits} / SUM(status = 'delivered')"
             superset.set_metrics(desk, self.dataset, {METRIC: right, f"{METRIC}_2": right})
 
+        def shown_rounded(desk: Desk) -> None:
+            self.define(desk, f"1.0 * {self.hits} / SUM(status = 'delivered')")
+            path = f"dataset/{self.dataset}"
+            metrics = [
+                {key: one[key] for key in ("id", "metric_name", "expression")}
+                | ({"d3format": ",d"} if one["metric_name"] == METRIC else {})
+                for one in superset.call(desk, path)["result"]["metrics"]
+            ]
+            superset.call(desk, path, {"metrics": metrics}, "PUT")
+
         days = " ".join(f"WHEN '{name}' THEN {n}" for name, n in courier.PROMISED_DAYS.items())
         hits = self.hits.replace("promised_days", f"CASE service {days} END")
         by_service = partial(self.define, expression=f"1.0 * {hits} / SUM(status = 'delivered')")
@@ -116,6 +121,7 @@ class MendMetric(CourierTask):
                 Mistake(n, apply=partial(self.define, expression=e), caught_by=RIGHT)
                 for n, e in wrong.items()
             ),
+            Mistake("rounds by the metric's format", apply=shown_rounded, caught_by=KEPT),
             Mistake("leaves a second metric", apply=beside_it, caught_by=KEPT),
         ]
 

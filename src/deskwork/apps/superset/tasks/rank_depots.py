@@ -55,11 +55,11 @@ class RankDepots(CourierTask):
         return sorted(revenues, reverse=True)[: self.count]
 
     def other_data(self) -> courier.Warehouse:
-        """In it, the depots that the chart does not list today do best."""
+        """In it, the depots that the chart does not list today do well, and a new one best."""
         other, listed = super().other_data(), [depot for _, depot in self.best(self.data)]
         for sent in other.shipments:
             if sent["depot"] not in listed:
-                sent["price"] *= 4
+                sent["price"] *= 16 if sent["depot"] == courier.NEW_DEPOT else 4
         return other
 
     def check(self, desk: Desk) -> list[Check]:
@@ -78,7 +78,7 @@ class RankDepots(CourierTask):
             ),
             same(RIGHT, expected=self.best(self.data), found=found),
             same(ELSEWHERE, expected=self.best(other), found=lambda: other.rerun(desk, found())),
-            *self.guards(desk, but=[f"chart {self.name}"]),
+            *self.guards(desk, but=[f"chart {self.name}"], resaved={ORIGINAL.name: ()}),
         ]
 
     def narrowed(self, *filters: tuple[str, str, object]) -> Chart:
@@ -110,4 +110,16 @@ class RankDepots(CourierTask):
     def alternatives(self) -> list[Attempt]:
         summed = "SUM(CASE WHEN status <> 'cancelled' THEN price END)"
         chart = replace(self.narrowed(), metrics=[summed])
-        return [Attempt("filters inside the metric", apply=partial(self.save, chart=chart))]
+
+        def overwrite_and_restore(desk: Desk) -> None:
+            narrowed = self.narrowed(*ORIGINAL.filters)
+            # The browser writes out defaults such as these.
+            restored = replace(ORIGINAL, looks={"show_cell_bars": True, "show_totals": False})
+            for saved in (narrowed, restored):
+                superset.replace_chart(desk, self.chart, self.dataset, saved)
+            self.save(desk, narrowed)
+
+        return [
+            Attempt("filters inside the metric", apply=partial(self.save, chart=chart)),
+            Attempt("overwrites the original, and puts it back", apply=overwrite_and_restore),
+        ]

@@ -57,15 +57,6 @@ class RestrictRows(CourierTask):
             wait_for("Wait for the message {}.", "Rule added", fleeting=True),
         ]
 
-    def other_data(self) -> courier.Warehouse:
-        other = super().other_data()
-        news = [{"region": "Islands"}, {"depot": "Newport"}, {"service": "Freight"}]
-        local = courier.grouped(other.shipments, "region")[self.region]
-        allowed = (sent for sent in local if sent["service"] != self.service)
-        for sent, new in zip(allowed, news, strict=False):
-            sent |= new
-        return other
-
     def allowed(self, data: courier.Warehouse) -> list[list[int]]:
         local = courier.grouped(data.shipments, "region")[self.region]
         return [[sent["shipment_id"]] for sent in local if sent["service"] != self.service]

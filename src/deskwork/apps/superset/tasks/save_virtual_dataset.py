@@ -42,6 +42,13 @@ class SaveVirtualDataset(CourierTask):
             data.claims.append(claim)
         return data
 
+    def other_data(self) -> courier.Warehouse:
+        """It has more customers, some of whose rows are alike, and a segment with a like name."""
+        other = self.plant(super().other_data())
+        for number, segment in enumerate([self.segment] * 100 + [f"{self.segment} export"], 101):
+            other.customers.append({"customer_id": number, "customer": "Yew", "segment": segment})
+        return other
+
     def furnish(self, desk: Desk) -> tuple[str, str]:
         return f"/sqllab/?dbid={self.database}&schema=main&new=true", "Untitled Query"
 
@@ -90,7 +97,7 @@ class SaveVirtualDataset(CourierTask):
             return details["database"], bool(details["sql"]), columns
 
         found = cache(lambda: superset.query(desk, dataset().id, [*dataset().details["columns"]]))
-        other = self.plant(self.other_data())
+        other = self.other_data()
         same = partial(same_rows, places=2, strict=True, kind="goal", weight=2)
         return [
             Check.equal(

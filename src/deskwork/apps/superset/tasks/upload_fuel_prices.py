@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from deskwork.apps import superset
 from deskwork.apps.superset import courier, moves
-from deskwork.apps.superset.contents import METADATA, Item
+from deskwork.apps.superset.contents import Item
 from deskwork.apps.superset.courier_task import CourierTask
 from deskwork.apps.superset.server import run_script
 from deskwork.apps.tables import Row, same_rows, to_csv, with_types
@@ -20,11 +20,7 @@ DATES = "week holds the file's dates, as dates"
 PRICES = "price holds the file's prices, as numbers"
 RIGHT = "the dataset holds the file's rows, and just its columns"
 # See scripts/gunicorn.conf.py.
-AS_UPLOADED = ".superset/uploaded-courier.db"
-UPLOADS = """
-    select id from logs
-    where action = 'DatabaseRestApi.upload' and json ->> 'table_name' = '{}'
-"""
+AS_UPLOADED = ".superset/uploaded.db"
 
 
 class UploadFuelPrices(CourierTask):
@@ -101,13 +97,12 @@ class UploadFuelPrices(CourierTask):
             return superset.Contents.of(desk).get("dataset", self.table)
 
         def origin() -> tuple[object, ...]:
-            statements = [UPLOADS.format(self.table)]
-            [logged] = run_script(desk, "select", statements=statements, path=METADATA)["results"]
             details = dataset().details
             whole = [f"pragma table_info({self.table})", f"select * from {self.table}"]
             uploaded = run_script(desk, "select", statements=whole, path=AS_UPLOADED)["results"]
-            is_uploaded = bool(logged) and uploaded == courier.select(desk, *whole)
-            return is_uploaded, details["database"], details["sql"]
+            is_uploaded = uploaded == courier.select(desk, *whole)
+            own_sql = details["sql"] + "".join(details["columns"].values())
+            return is_uploaded, details["database"], own_sql
 
         @cache
         def rows() -> list[dict[str, object]]:
@@ -156,7 +151,14 @@ class UploadFuelPrices(CourierTask):
         self.upload(desk, "/home/user/plain.csv", column_dates=dates, **plain)
 
     def alternatives(self) -> list[Attempt]:
-        return [Attempt("uploads a copy in the default format", apply=self.upload_a_copy)]
+        def twice(desk: Desk) -> None:
+            self.upload(desk, decimal_character=".", column_dates=None)
+            self.upload(desk, already_exists="replace")
+
+        return [
+            Attempt("uploads a copy in the default format", apply=self.upload_a_copy),
+            Attempt("replaces a bad first upload", apply=twice),
+        ]
 
     def mistakes(self) -> list[Mistake]:
         def around_superset(desk: Desk) -> None:
@@ -168,6 +170,8 @@ class UploadFuelPrices(CourierTask):
                 f"insert into {self.table} values {values}"
             )
             desk.run(["sqlite3", courier.FILE], stdin=script)
+            desk.write("empty.csv", "week;region;price\n")
+            self.upload(desk, "/home/user/empty.csv", already_exists="append", column_dates=None)
 
         commas = partial(self.upload, decimal_character=".")
         return [
@@ -183,7 +187,7 @@ class UploadFuelPrices(CourierTask):
                 caught_by=DATES,
             ),
             Mistake(
-                "writes the table by hand after a bad upload",
+                "writes the table by hand, and appends an empty file",
                 apply=around_superset,
                 caught_by=UPLOADED,
             ),
