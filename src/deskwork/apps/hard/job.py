@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from decimal import Decimal
+from typing import Any
 
 from deskwork.apps import gitea, rt, superset
 from deskwork.apps.changes import changed_paths
@@ -47,10 +48,10 @@ class Job(Task):
     def plan(self) -> None:
         """Draw what has gone wrong, write it into `self.company`, and file `self.ticket`."""
 
-    def assign(self, queue: str, requestor: str, subject: str, text: str) -> None:
+    def assign(self, queue: str, requestor: str, subject: str, text: str, **fields: Any) -> None:
         """File the job's ticket."""
         self.ticket = self.company.ticket(
-            TODAY, queue, requestor, subject, text, owner=ME, status="open"
+            TODAY, queue, requestor, subject, text, owner=ME, status="open", **fields
         )
 
     def request(self) -> str:

@@ -69,8 +69,8 @@ class Requests:
         ticket = company.ticket(
             date(2025, 2, 11), "Access", LEGAL, "Card schemes' new time limits",
             "Disputes now take longer to settle, so I am raising the wait after a chargeback "
-            f"{words}, "
-            "for anybody who asks to be erased. I will bring the wiki up to date when I can.",
+            f"{words}, for anybody who asks to be erased. I will bring the wiki up to date when I "
+            "can.",
             status="resolved", owner="amara", history=(("amara", "Noted."),),
         )  # fmt: skip
         self._wait = on_ticket(ticket, words)

@@ -16,9 +16,8 @@ from deskwork.apps.hard.repository import Files, edited
 from deskwork.apps.hard.revenue import decisions, feeds, manual, shop
 from deskwork.apps.hard.revenue.cause import LEDGER, Cause
 from deskwork.apps.hard.revenue.ledger import A_TOTAL, AN_ENTRY, MONTHS
-from deskwork.apps.hard.sources import TODAY, Row, Sources
+from deskwork.apps.hard.sources import Row, Sources
 from deskwork.apps.hard.trading import Trade, next_day
-from deskwork.apps.rt.records import ME
 from deskwork.apps.tables import same_rows
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -58,13 +57,12 @@ class CloseTheMonth(Job):
             cause.slip_past(company.loaded, company.sources)
         self.entries = manual.draw_entries(self.random, company.sources, 2 + 4 * self.size)
         company.workbooks[manual.PATH] = manual.sheets(self.entries)
-        self.ticket = company.ticket(
-            TODAY, "Reporting", FINANCE, "Close March",
+        self.assign(
+            "Reporting", FINANCE, "Close March",
             "Please close March's revenue today. I do not trust the ledger: it was a busy month "
             "with a lot of changes, and the auditors come next week. Whatever is wrong, put it "
             "right for good. Then tell me the figure that we report for March, all countries "
             "together.",
-            owner=ME, status="open",
         )  # fmt: skip
 
     def request(self) -> str:

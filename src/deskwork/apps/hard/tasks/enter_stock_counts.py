@@ -3,7 +3,6 @@ from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache, partial
 from pathlib import Path
-from string import Template
 
 from deskwork.apps import postgres, rt
 from deskwork.apps.hard import moves, stock, warehouse
@@ -16,7 +15,6 @@ from deskwork.apps.hard.repository import Edit
 from deskwork.apps.hard.sources import TODAY, Row
 from deskwork.apps.hard.stock.counts import COUNTED_ON, TO_BE_READ, TO_BE_SEEN, Count
 from deskwork.apps.hard.trading import CATALOGUE, GIFT_CARDS
-from deskwork.apps.rt.records import ME
 from deskwork.apps.tables import same_rows
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -40,7 +38,7 @@ class EnterStockCounts(Job):
         company, random = self.company, self.random
         goods = [row for row in company.sources.rows("products") if row["category"] != GIFT_CARDS]
         cities = [city for country in CATALOGUE["countries"].values() for city in country[4]]
-        sites = sorted(random.sample(cities, {1: 7, 2: 9, 3: 12}[self.size]))
+        sites = sorted(random.sample(cities, self.by_size(7, 9, 12)))
         self.counts = [Count(site, goods, random) for site in sites]
         self.sources: dict[str, list[Source]] = {site: [] for site in sites}
         self.missing, self.late, corrected, resent, *others = random.sample(self.counts, len(sites))
@@ -64,17 +62,15 @@ class EnterStockCounts(Job):
             for row in Count(site, goods, random).rows()
         ]
         self._set_up(sites)
-        self.ticket = company.ticket(
-            TODAY, "Reporting", FINANCE, "Stock at the end of March",
+        self.assign(
+            "Reporting", FINANCE, "Stock at the end of March",
             "The sites counted their stock on Monday. Please enter the counts, and tell me what "
             "the stock is worth, all sites together. It goes into the quarter's accounts.",
-            owner=ME, status="open",
         )  # fmt: skip
 
     def _set_up(self, sites: Sequence[str]) -> None:
         company, source = self.company, "      - name: targets\n"
-        page = Template((FOLDER / "counts.md").read_text())
-        company.page(PAGE, page.substitute(sites=f"{', '.join(sites[:-1])} and {sites[-1]}"))
+        company.add_page(PAGE, sites=f"{', '.join(sites[:-1])} and {sites[-1]}")
         company.commit(
             date(2025, 2, 4),
             "mei",

@@ -5,7 +5,6 @@ from copy import copy as copy_of
 from functools import cache, cached_property, partial
 from itertools import chain, islice, takewhile
 from pathlib import Path
-from string import Template
 
 from deskwork.apps import gitea, postgres, rt
 from deskwork.apps.hard import erasure, moves
@@ -29,7 +28,6 @@ from deskwork.apps.hard.places import in_mail, on_wiki
 from deskwork.apps.hard.repository import NAME, Edit, Files, edited
 from deskwork.apps.hard.sources import TODAY, Row, Sources, at
 from deskwork.apps.hard.trading import Trade, next_day
-from deskwork.apps.rt.records import ME
 from deskwork.apps.rt.state import helpdesk
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -75,8 +73,7 @@ class EraseCustomers(Job):
         self.late.sources = [in_mail(NEWS, "I have now confirmed", after="proof")]
         [self.held] = [each for each in self.requests if each.kind == "late_hold"]
         holds = [*self.office.holds, f"customer {random.randint(100, 3000)} (case L-7)"]
-        policy = Template((FOLDER / "policy.md").read_text())
-        company.page(POLICY, policy.substitute(holds=f"These are in force: {', '.join(holds)}."))
+        company.add_page(POLICY, holds=f"These are in force: {', '.join(holds)}.")
 
         self.bystanders = random.sample(company.sources.rows("customers")[20:4000], 25)
         listed = [*self.bystanders, *accounts_of(self.requests)]
@@ -88,12 +85,11 @@ class EraseCustomers(Job):
         self.copies: list[Copy] = [kind() for kind in chosen]
         for copy in self.copies:
             copy.make(company, listed)
-        self.ticket = company.ticket(
-            TODAY, "Access", LEGAL, "The erasure backlog",
+        self.assign(
+            "Access", LEGAL, "The erasure backlog",
             "Erasure requests have been piling up in the Access queue, and we have never done one "
             "on this warehouse. Please deal with all that are open today, and resolve this ticket "
             "when each has been.",
-            owner=ME, status="open",
         )  # fmt: skip
 
     def request(self) -> str:

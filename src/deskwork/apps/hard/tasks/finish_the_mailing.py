@@ -17,7 +17,6 @@ from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.repository import Edit, Files, edited
 from deskwork.apps.hard.sources import TODAY, Row, Sources, at
 from deskwork.apps.hard.trading import DAY, Trade, next_day
-from deskwork.apps.rt.records import ME
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.errors import UnreadableError
@@ -71,14 +70,11 @@ class FinishTheMailing(Job):
 
         self.slips = random.sample(SLIPS, self.size - 1)
         self._set_up()
-        self.ticket = company.ticket(
-            TODAY, "Pipelines", MARKETING, "Review invitations have stopped",
+        self.assign(
+            "Pipelines", MARKETING, "Review invitations have stopped",
             "None went out from Sunday to Wednesday, and this morning's run broke off with an "
-            "error "
-            "from the mail relay. Please send today all that we owe, and see to it that the "
-            "night's "
-            "job holds up from now on.",
-            owner=ME, status="open",
+            "error from the mail relay. Please send today all that we owe, and see to it that the "
+            "night's job holds up from now on.",
             history=((MARKETING, f"I could not wait, so on Tuesday {BY_HAND}."),),
         )  # fmt: skip
 
@@ -103,8 +99,8 @@ class FinishTheMailing(Job):
 
     def _set_up(self) -> None:
         company, step = self.company, '"python -m publish.audience"'
-        company.page(PAGE, (FOLDER / "rules.md").read_text())
-        company.page(RELAY, (FOLDER / "relay.md").read_text())
+        company.add_page(PAGE)
+        company.add_page(RELAY)
         company.commit(
             date(2025, 2, 14),
             "yusuf",

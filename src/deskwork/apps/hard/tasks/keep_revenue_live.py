@@ -16,7 +16,6 @@ from deskwork.apps.hard.repository import NAME, Edit, Files, edited
 from deskwork.apps.hard.revenue.cause import LEDGER
 from deskwork.apps.hard.sources import TODAY, Sources, at
 from deskwork.apps.hard.trading import Trade
-from deskwork.apps.rt.records import ME
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.events import Event
@@ -41,14 +40,14 @@ class KeepRevenueLive(Job):
     def plan(self) -> None:
         company, random = self.company, self.random
         kinds = [
-            *random.sample(changes.IN_THE_MODELS, {1: 2, 2: 4, 3: 5}[self.size]),
-            *random.sample(changes.IN_THE_NOTES, {1: 0, 2: 2, 3: 5}[self.size]),
+            *random.sample(changes.IN_THE_MODELS, self.by_size(2, 4, 5)),
+            *random.sample(changes.IN_THE_NOTES, self.by_size(0, 2, 5)),
         ]
         self.given_away = changes.FreeChannel(company, random)
         self.given_away.channel = random.choice(["sample", "press", "prize", "replacement"])
         self.given_away.sources.append(in_mail(NEWS, "They are not revenue", after="news"))
         self.changes = [*(kind(company, random) for kind in kinds), self.given_away]
-        company.page(BILL, (FOLDER / "budget.md").read_text())
+        company.add_page(BILL)
         meter = Edit("meter", "", (FOLDER / "meter.sh").read_text()), Edit("meter.sql", "", METER)
         company.commit(date(2025, 3, 31), LEAD, "Count rows as the host does", *meter)
         self.feed = company.ticket(
@@ -57,13 +56,12 @@ class KeepRevenueLive(Job):
             "rates for a day still come at about four in the afternoon.",
             status="resolved", owner="mei",
         )  # fmt: skip
-        self.ticket = company.ticket(
-            TODAY, "Reporting", FINANCE, "Revenue during the day",
+        self.assign(
+            "Reporting", FINANCE, "Revenue during the day",
             "Yesterday's revenue is too old for us in a sale. Amara has agreed to a job that runs "
             "every hour, within our host's budget. After each run, finance.revenue_entries and "
             f"finance.monthly_revenue must be {RIGHT}. That goes for old months too. The other "
             "tables can wait for the night, which must go on as before.",
-            owner=ME, status="open",
         )  # fmt: skip
 
     def request(self) -> str:

@@ -1,10 +1,9 @@
 import re
 from collections.abc import Collection
 from functools import cache, partial
-from pathlib import Path
 
 from deskwork.apps import gitea, postgres, rt
-from deskwork.apps.hard import moves, reviews, warehouse
+from deskwork.apps.hard import moves, warehouse
 from deskwork.apps.hard.company import as_commit
 from deskwork.apps.hard.events import colleague, news
 from deskwork.apps.hard.job import REBUILT, RULES, Job, nothing_wrong
@@ -34,8 +33,8 @@ class ReviewPullRequests(Job):
 
     def plan(self) -> None:
         company, random = self.company, self.random
-        company.page(PAGE, (Path(reviews.__file__).parent / "reviewing.md").read_text())
-        self.proposals = draw_proposals(company, random, {1: 5, 2: 10, 3: 16}[self.size])
+        company.add_page(PAGE)
+        self.proposals = draw_proposals(company, random, self.by_size(5, 10, 16))
         changeable = [each for each in self.proposals if each.flawed]
         # When changes are requested, one author mends the flaw, and another only seems to.
         held = [each for each in changeable if not each.is_sound(revised=False)]
@@ -46,11 +45,10 @@ class ReviewPullRequests(Job):
         # Once the review is under way, a third spoils what was sound.
         for each in [each for each in changeable[1:] if each not in held][-1:]:
             each.revised = each.flawed[0]
-        self.ticket = company.ticket(
-            TODAY, "Pipelines", LEAD, "The review queue",
+        self.assign(
+            "Pipelines", LEAD, "The review queue",
             "Pull requests have piled up while I was away, and I have no time today. Please review "
             "them all, so that what is sound is in production by tonight.",
-            owner=ME, status="open",
         )  # fmt: skip
 
     def request(self) -> str:
