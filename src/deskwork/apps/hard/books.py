@@ -8,6 +8,7 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
+from deskwork.apps.hard.orders import worth
 from deskwork.apps.hard.sources import Row, Sources, day_of
 
 CENT = Decimal("0.01")
@@ -53,13 +54,18 @@ def order_of(payment: Row) -> int:
     return int(re.sub(r"\D", "", payment["reference"]))
 
 
+def returned(sources: Sources) -> set[int]:
+    """The orders that have had a refund or a chargeback."""
+    return {order_of(row) for row in sources.feed("payments") if row["type"] != "charge"}
+
+
 def ledger(sources: Sources) -> list[Entry]:
     shop, rates = sources.shop, Rates(sources)
     goods: Counter[int] = Counter()
     cards = {key for key, row in shop["products"].items() if row["sku"].startswith("GC-")}
     for line in shop["order_lines"].values():
         if line["product_id"] not in cards:
-            goods[line["order_id"]] += line["quantity"] * line["unit_price"] - line["discount"]
+            goods[line["order_id"]] += worth(line)
     sold = {
         key: order
         for key, order in shop["orders"].items()

@@ -89,6 +89,8 @@ def look_at_workbooks(shown: Mapping[str, str]) -> list[Step]:
 
 
 def query(sentence: str, statements: str, database: str = "warehouse") -> Step:
+    """The statements are typed on one line."""
+    statements = statements.replace("\n", " ")
     quoted = f'"{statements}"' if not re.search(r'["$`\\]', statements) else shlex.quote(statements)
     return shell(sentence, f"psql {database} -P pager=off -c {quoted}")
 

@@ -36,6 +36,16 @@ def next_day(sources: Sources, random: Random) -> Sources:
     return later
 
 
+def old_customers(sources: Sources) -> list[Row]:
+    """Real ones, who had their accounts before the first day."""
+    return sources.rows("customers")[20:4000]
+
+
+def goods_of(sources: Sources) -> list[Row]:
+    """The products that are no gift cards."""
+    return [row for row in sources.rows("products") if row["category"] != GIFT_CARDS]
+
+
 class Trade:
     """Things that happen in the shop, each with all that it leaves in the sources."""
 

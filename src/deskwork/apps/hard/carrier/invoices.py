@@ -10,7 +10,7 @@ from typing import Any
 
 from deskwork.apps.hard.orders import Order, orders_of
 from deskwork.apps.hard.sources import Row, Sources
-from deskwork.apps.hard.trading import CATALOGUE, DAY, GIFT_CARDS
+from deskwork.apps.hard.trading import CATALOGUE, DAY, goods_of
 
 WEEKS = [date(2025, 3, day) for day in (3, 10, 17, 24)]
 ZONES = ["Zone A", "Zone B", "Zone C", "Zone D"]
@@ -58,11 +58,7 @@ class Contract:
         # In tenths of a per cent.
         self.fuel = dict(zip(WEEKS, random.sample(range(60, 130, 5), len(WEEKS)), strict=True))
         self.rebated, self.rebate = self.zones["PL"], random.choice([25, 30, 40])
-        self.grams = {
-            row["sku"]: random.randrange(50, 1500, 25)
-            for row in sources.rows("products")
-            if row["category"] != GIFT_CARDS
-        }
+        self.grams = {row["sku"]: random.randrange(50, 1500, 25) for row in goods_of(sources)}
 
     def weight(self, order: Order) -> int:
         pairs = zip(order.lines, order.products, strict=True)

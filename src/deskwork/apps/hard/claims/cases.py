@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from random import Random
 
+from deskwork.apps.hard.books import returned
 from deskwork.apps.hard.company import Company
 from deskwork.apps.hard.orders import Order, orders_of, worth
 from deskwork.apps.hard.people import SUPPORT
@@ -59,12 +60,11 @@ class Claims:
             for code in sorted(random.sample([*CATALOGUE["countries"]], 5))
         }
         self.business_days, self.business_percent = random.randint(24, 30), random.choice([70, 80])
-        payments = company.sources.feed("payments")
-        touched = {row["reference"] for row in payments if row["type"] != "charge"}
+        refunded = returned(company.sources)
         self._orders = [
             order
             for order in orders_of(company.sources)[-7000:]
-            if order.counts and order.shipped_on < TODAY and str(order.id) not in touched
+            if order.counts and order.shipped_on < TODAY and order.id not in refunded
         ]
         random.shuffle(self._orders)
 

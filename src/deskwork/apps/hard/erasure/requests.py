@@ -6,10 +6,11 @@ from datetime import date, timedelta
 from random import Random
 
 from deskwork.apps.hard.company import Company
+from deskwork.apps.hard.orders import worth
 from deskwork.apps.hard.people import LEGAL, SUPPORT
 from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.sources import TODAY, Row, at
-from deskwork.apps.hard.trading import CATALOGUE, DAY, Trade
+from deskwork.apps.hard.trading import CATALOGUE, DAY, Trade, old_customers
 from deskwork.apps.rt.records import ME, Ticket
 from deskwork.core.sources import Source
 
@@ -127,7 +128,7 @@ class Requests:
 
     def guest(self, request: Request) -> None:
         """They have no account, but once paid for somebody else's order."""
-        friend = self._random.choice(self._trade.sources.rows("customers")[20:4000])
+        friend = self._random.choice(old_customers(self._trade.sources))
         when = at(date(2024, 12, 12), 14)
         order = self._trade.ship(self._trade.order(friend, when, paid=False), when + DAY)
         lines = [
@@ -135,7 +136,7 @@ class Requests:
             for row in self._trade.sources.rows("order_lines")[-4:]
             if row["order_id"] == order["id"]
         ]
-        total = sum(row["quantity"] * row["unit_price"] - row["discount"] for row in lines)
+        total = sum(map(worth, lines))
         self._trade.payment(
             order, "charge", total + order["shipping_fee"], when, payer_email=request.addresses[0]
         )

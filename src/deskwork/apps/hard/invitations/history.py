@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from random import Random
 
-from deskwork.apps.hard.books import order_of
+from deskwork.apps.hard.books import returned
 from deskwork.apps.hard.sources import TODAY, Row, Sources, day_of
 
 # How many messages the relay took this morning before it hung up.
@@ -61,7 +61,7 @@ def address_of(account: Row) -> str:
 
 def candidates(sources: Sources) -> list[Row]:
     """The recent orders that will be due, or have been."""
-    returned = {order_of(row) for row in sources.feed("payments") if row["type"] != "charge"}
+    refunded = returned(sources)
     accounts, first = sources.shop["customers"], TODAY - timedelta(55)
     return [
         {
@@ -72,7 +72,7 @@ def candidates(sources: Sources) -> list[Row]:
         }
         for order in sources.rows("orders")[-12_000:]
         if order["shipped_at"]
-        and order["id"] not in returned
+        and order["id"] not in refunded
         and (account := accounts[order["customer_id"]])["marketing_consent"]
         and not account["is_test"]
         and (day := day_of(order["shipped_at"])) >= first

@@ -5,12 +5,12 @@ from operator import itemgetter
 from random import Random
 from typing import Any, ClassVar
 
-from deskwork.apps.hard.books import order_of
+from deskwork.apps.hard.books import returned
 from deskwork.apps.hard.company import Company
 from deskwork.apps.hard.people import SHOP
 from deskwork.apps.hard.places import on_ticket, on_wiki
 from deskwork.apps.hard.sources import TODAY, Row, Sources, at, day_of
-from deskwork.apps.hard.trading import Trade
+from deskwork.apps.hard.trading import Trade, old_customers
 from deskwork.apps.rt.records import Ticket
 from deskwork.core.sources import Source
 
@@ -53,18 +53,18 @@ class Change:
 
     def old_order(self, sources: Sources, lines: int = 2) -> tuple[Row, list[Row]]:
         """One of March's that was shipped and never refunded, with at least so many lines."""
-        returned = {order_of(row) for row in sources.feed("payments") if row["type"] != "charge"}
+        refunded = returned(sources)
         recent = sources.rows("order_lines")[-16_000:-4000]
         while True:
             order = sources.shop["orders"][self.random.choice(recent)["order_id"]]
             its = [line for line in recent if line["order_id"] == order["id"]]
             is_plain = order["shipped_at"] and order["customer_id"] > 20
-            if is_plain and len(its) >= lines and order["id"] not in returned:
+            if is_plain and len(its) >= lines and order["id"] not in refunded:
                 self.orders.add(order["id"])
                 return order, its
 
     def new_order(self, trade: Trade, when: datetime, **given: Any) -> Row:
-        buyer = self.random.choice(trade.sources.rows("customers")[20:4000])
+        buyer = self.random.choice(old_customers(trade.sources))
         order = trade.order(buyer, when, paid="channel" not in given, **given)
         self.orders.add(order["id"])
         return order
@@ -115,7 +115,7 @@ class BecomesGiftCard(Change):
         self.product = trade.sources.add(
             "products", **row, list_price=6000, cost=0, updated_at=at(day)
         )["id"]
-        for buyer in self.random.sample(trade.sources.rows("customers")[20:4000], 4):
+        for buyer in self.random.sample(old_customers(trade.sources), 4):
             order = trade.order(buyer, at(day, 10), [self.product], shipping_fee=0)
             self.orders.add(trade.ship(order, at(day, 15))["id"])
 

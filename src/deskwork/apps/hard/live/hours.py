@@ -8,10 +8,16 @@ from pathlib import Path
 from random import Random
 
 from deskwork.apps.hard import books
-from deskwork.apps.hard.amounts import Amounts, amounts_in, differences, summed
+from deskwork.apps.hard.amounts import Amounts, amounts_in, differences
 from deskwork.apps.hard.live.changes import Change, trade_for_an_hour
 from deskwork.apps.hard.rehearsal import Rehearsal
-from deskwork.apps.hard.revenue.ledger import A_TOTAL, AN_ENTRY, MONTHS
+from deskwork.apps.hard.revenue.ledger import (
+    A_TOTAL,
+    AN_ENTRY,
+    MONTHS,
+    by_order_and_day,
+    of_orders,
+)
 from deskwork.apps.hard.sources import Sources, day_of
 from deskwork.apps.hard.trading import Trade
 from deskwork.core.errors import UnreadableError
@@ -55,18 +61,15 @@ class Result:
     months: Amounts = field(default_factory=dict)
 
     def wrong_about(self, change: Change) -> list[str]:
-        def theirs(amounts: Amounts) -> Amounts:
-            return {key: eur for key, eur in amounts.items() if key[0] in change.orders}
-
         if self.failure:
             return [self.failure]
-        truth = summed(((e.order_id, e.booked_on), e.amount_eur) for e in self.hour.truth)
-        return differences(theirs(truth), theirs(self.entries), AN_ENTRY)
+        truth = of_orders(change.orders, by_order_and_day(self.hour.truth))
+        return differences(truth, of_orders(change.orders, self.entries), AN_ENTRY)
 
     def wrong(self) -> list[str]:
         if self.failure:
             return [self.failure]
-        truth = summed(((e.order_id, e.booked_on), e.amount_eur) for e in self.hour.truth)
+        truth = by_order_and_day(self.hour.truth)
         months = differences(books.by_month(self.hour.truth), self.months, A_TOTAL)
         return (differences(truth, self.entries, AN_ENTRY) + months)[:20]
 

@@ -3,7 +3,10 @@
 from pathlib import Path
 
 from deskwork.apps.hard.repository import Edit
-from deskwork.apps.hard.revenue.cause import LEDGER
+from deskwork.apps.hard.revenue.ledger import (
+    ADD_WON_DISPUTES,
+    leaving_out,
+)
 
 _FOLDER = Path(__file__).parent / "reference"
 SETUP = "psql -q -f live/setup.sql"
@@ -34,8 +37,7 @@ def edits(free_channel: str) -> list[Edit]:
     def whole(path: str) -> Edit:
         return Edit(path, "", (_FOLDER / path).read_text().replace("FREE_CHANNEL", free_channel))
 
-    drop, shipped = '    warehouse.execute("drop table changed")\n', "where shipped_on is not null"
-    signed = "case payments.type when 'dispute_won' then 1 else -1 end * payments.amount"
+    drop = '    warehouse.execute("drop table changed")\n'
     return [
         *map(whole, ("hourly", "live/setup.sql", "live/refresh.sql")),
         OVERLAP,
@@ -52,7 +54,6 @@ def edits(free_channel: str) -> list[Edit]:
         Edit(
             "load/files.py", "p.name not in loaded", "loaded.get(p.name) != len(whole_lines(p)) - 1"
         ),
-        Edit(LEDGER, shipped, f"{shipped} and channel <> '{free_channel}'"),
-        Edit(LEDGER, "'chargeback')", "'chargeback', 'dispute_won')"),
-        Edit(LEDGER, "-payments.amount", signed),
+        leaving_out(free_channel),
+        *ADD_WON_DISPUTES,
     ]

@@ -8,7 +8,7 @@ from random import Random
 
 from deskwork.apps.hard.orders import orders_of
 from deskwork.apps.hard.sources import TODAY, Row, Sources
-from deskwork.apps.hard.trading import DAY, GIFT_CARDS
+from deskwork.apps.hard.trading import DAY, goods_of
 
 DEMAND_DAYS, COVER_DAYS = 28, 14
 
@@ -80,6 +80,5 @@ def items_of(sources: Sources, suppliers: list[Supplier], one_offs: Collection[i
                 unshipped[line["product_id"]] += line["quantity"] * (not order.row["shipped_at"])
     return [
         Item(row, suppliers[row["supplier_id"] - 1], demand[row["id"]], unshipped[row["id"]])
-        for row in sources.rows("products")
-        if row["category"] != GIFT_CARDS
+        for row in goods_of(sources)
     ]

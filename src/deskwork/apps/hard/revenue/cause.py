@@ -3,17 +3,16 @@ from datetime import date, timedelta
 from random import Random
 from typing import ClassVar
 
-from deskwork.apps.hard.books import order_of
+from deskwork.apps.hard.books import order_of, returned
 from deskwork.apps.hard.company import Company
 from deskwork.apps.hard.repository import Edit
 from deskwork.apps.hard.sources import Row, Sources
-from deskwork.apps.hard.trading import Trade
+from deskwork.apps.hard.trading import Trade, old_customers
 from deskwork.core.events import Event
 from deskwork.core.sources import Source
 from deskwork.core.steps import Step
 
 STAGING = "dbt/models/staging"
-LEDGER = "dbt/models/finance/revenue_entries.sql"
 
 
 class Cause:
@@ -52,7 +51,7 @@ class Cause:
 
     def buyers(self, sources: Sources, count: int) -> list[Row]:
         """Customers who pay in euros, so that no rate bears on their orders."""
-        rows = sources.rows("customers")[20:4000]
+        rows = old_customers(sources)
         return self.random.sample(
             [row for row in rows if row["country"] in ("NL", "DE", "FR")], count
         )
@@ -67,12 +66,12 @@ class Cause:
 
     def unreturned(self, sources: Sources, day: date, count: int) -> list[tuple[Row, Row]]:
         """Orders of goods in euros from about ten days before, each with its charge."""
-        returned = {order_of(row) for row in sources.feed("payments") if row["type"] != "charge"}
+        refunded = returned(sources)
         found = []
         for charge in sources.files[f"payments/{day - timedelta(10)}.csv"]:
             order = sources.shop["orders"][order_of(charge)]
             is_plain = order["currency"] == "EUR" and order["shipping_fee"] and order["shipped_at"]
-            if is_plain and order["id"] not in returned and order["customer_id"] > 20:
+            if is_plain and order["id"] not in refunded and order["customer_id"] > 20:
                 found.append((order, charge))
         return self.random.sample(found, count)
 

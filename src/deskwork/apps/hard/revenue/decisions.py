@@ -3,13 +3,17 @@
 from datetime import date, timedelta
 
 from deskwork.apps.hard import moves
-from deskwork.apps.hard.books import order_of
+from deskwork.apps.hard.books import returned
 from deskwork.apps.hard.events import colleague
 from deskwork.apps.hard.moves import query
 from deskwork.apps.hard.people import FINANCE, OPERATIONS, PRODUCT, SUPPORT, address
 from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.repository import Edit
-from deskwork.apps.hard.revenue.cause import LEDGER, STAGING, Cause
+from deskwork.apps.hard.revenue.cause import STAGING, Cause
+from deskwork.apps.hard.revenue.ledger import (
+    LEDGER,
+    leaving_out,
+)
 from deskwork.apps.hard.sources import TODAY, Row, Sources, at, day_of
 from deskwork.apps.hard.trading import Trade
 from deskwork.core.steps import shell
@@ -84,8 +88,7 @@ class Replacements(Cause):
             ),
         )  # fmt: skip
         self.sources = [on_ticket(ticket, words)]
-        shipped = "where shipped_on is not null"
-        self.edits = [Edit(LEDGER, shipped, f"{shipped} and channel <> 'replacement'")]
+        self.edits = [leaving_out("replacement")]
         self.reading = [moves.read_ticket(ticket)]
         self.probing = [
             query("List the channels with {}.", "select distinct channel from raw.orders")
@@ -152,9 +155,8 @@ class BrokersFee(Cause):
                 sources.change("orders", order["id"], shipping_fee=0)
 
     def _with_fees(self, sources: Sources, since: date) -> set[int]:
-        returned = {order_of(row) for row in sources.feed("payments") if row["type"] != "charge"}
         abroad = (row for row in sources.rows("orders") if row["country"] in ("GB", "CH"))
-        return {row["id"] for row in abroad if _shipped_since(row, since)} - returned
+        return {row["id"] for row in abroad if _shipped_since(row, since)} - returned(sources)
 
 
 def _shipped_since(order: Row, day: date) -> bool:

@@ -2,11 +2,14 @@
 
 from datetime import date, timedelta
 
-from deskwork.apps.hard.books import order_of
+from deskwork.apps.hard.books import order_of, returned
 from deskwork.apps.hard.moves import query
 from deskwork.apps.hard.places import on_wiki
 from deskwork.apps.hard.repository import Edit
-from deskwork.apps.hard.revenue.cause import LEDGER, STAGING, Cause
+from deskwork.apps.hard.revenue.cause import STAGING, Cause
+from deskwork.apps.hard.revenue.ledger import (
+    ADD_WON_DISPUTES,
+)
 from deskwork.apps.hard.sources import TODAY, Row, Sources, at
 from deskwork.apps.hard.trading import Trade
 from deskwork.core.steps import shell
@@ -106,11 +109,7 @@ class WonDisputes(Cause):
     def happen(self, trade: Trade) -> None:
         self.orders = {self._win(trade, self.day_in_march(17, 17)) for _ in range(4)}
         self.sources = [on_wiki("Revenue", "A chargeback that we win is added back")]
-        signed = "case payments.type when 'dispute_won' then 1 else -1 end * payments.amount"
-        self.edits = [
-            Edit(LEDGER, "'chargeback')", "'chargeback', 'dispute_won')"),
-            Edit(LEDGER, "-payments.amount", signed),
-        ]
+        self.edits = [*ADD_WON_DISPUTES]
         self.probing = [query("List the types with {}.", "select distinct type from raw.payments")]
 
     def recur(self, trade: Trade) -> None:
@@ -181,11 +180,10 @@ class InvertedRate(Cause):
         for path, rows in sources.files.items():
             if path.startswith("rates/") and rows[0]["day"] >= since:
                 sources.files[path] = [inverted(r) if r["quote"] == currency else r for r in rows]
-        returned = {order_of(row) for row in sources.feed("payments") if row["type"] != "charge"}
         return {
             order["id"]
             for order in sources.rows("orders")
             if order["currency"] == currency
             and order["shipped_at"]
             and order["shipped_at"] >= at(since)
-        } - returned
+        } - returned(sources)

@@ -6,6 +6,7 @@ from decimal import Decimal
 from random import Random
 from typing import NamedTuple
 
+from deskwork.apps.hard.books import returned
 from deskwork.apps.hard.orders import Order, orders_of
 from deskwork.apps.hard.sources import TODAY, Row, Sources, at
 from deskwork.apps.hard.trading import DAY, Trade
@@ -160,8 +161,8 @@ def bad_traffic(later: Sources, random: Random) -> Iterator[Batch]:
 
 def _untouched(sources: Sources) -> list[Order]:
     """Old orders on which nothing has gone back."""
-    touched = {row["reference"] for row in sources.feed("payments") if row["type"] != "charge"}
-    return [o for o in orders_of(sources)[:2000] if o.counts and str(o.id) not in touched]
+    refunded = returned(sources)
+    return [o for o in orders_of(sources)[:2000] if o.counts and o.id not in refunded]
 
 
 def _with(

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
 from decimal import Decimal
 from functools import cache, cached_property, partial
@@ -14,8 +14,15 @@ from deskwork.apps.hard.people import FINANCE
 from deskwork.apps.hard.places import in_mail, on_wiki
 from deskwork.apps.hard.repository import Files, edited
 from deskwork.apps.hard.revenue import decisions, feeds, manual, shop
-from deskwork.apps.hard.revenue.cause import LEDGER, Cause
-from deskwork.apps.hard.revenue.ledger import A_TOTAL, AN_ENTRY, MONTHS
+from deskwork.apps.hard.revenue.cause import Cause
+from deskwork.apps.hard.revenue.ledger import (
+    A_TOTAL,
+    AN_ENTRY,
+    LEDGER,
+    MONTHS,
+    by_order_and_day,
+    of_orders,
+)
 from deskwork.apps.hard.sources import Row, Sources
 from deskwork.apps.hard.trading import Trade, next_day
 from deskwork.apps.tables import same_rows
@@ -193,11 +200,7 @@ class CloseTheMonth(Job):
     def _ledger_checks(
         self, when: str, truth: list[books.Entry], rows: Callable[[str], list[Row]]
     ) -> list[Check]:
-        entries = summed(
-            ((e.order_id, e.booked_on), e.amount_eur)
-            for e in truth
-            if e.booked_on >= date(2025, 2, 1)
-        )
+        entries = by_order_and_day(e for e in truth if e.booked_on >= date(2025, 2, 1))
         lasting = [on_wiki(RULES, "the night's run must cope with it next time")] * (
             when != "today's"
         )
@@ -206,8 +209,8 @@ class CloseTheMonth(Job):
             orders = cause.orders if when == "today's" else cause.later_orders
             return near(
                 f"{when} ledger is right about {cause.topic}",
-                _of(orders, entries),
-                lambda: _of(orders, amounts_in(rows(ENTRIES), "order_id", "booked_on")),
+                of_orders(orders, entries),
+                lambda: of_orders(orders, amounts_in(rows(ENTRIES), "order_id", "booked_on")),
                 AN_ENTRY,
                 [*cause.sources, *lasting],
             )
@@ -303,10 +306,6 @@ class CloseTheMonth(Job):
             rt.reply(desk, self.ticket, f"It comes to €{_reported(self.close()):,.2f} in all.")
 
         return [Attempt("loads everything afresh each night", apply=reload_everything)]
-
-
-def _of(orders: Collection[int], entries: Amounts) -> Amounts:
-    return {key: eur for key, eur in entries.items() if key[0] in orders}
 
 
 def _reported(rows: list[Row]) -> Decimal:

@@ -14,7 +14,7 @@ from deskwork.apps.hard.places import in_mail, on_wiki, to_be_seen
 from deskwork.apps.hard.repository import Edit
 from deskwork.apps.hard.sources import TODAY, Row
 from deskwork.apps.hard.stock.counts import COUNTED_ON, TO_BE_READ, TO_BE_SEEN, Count
-from deskwork.apps.hard.trading import CATALOGUE, GIFT_CARDS
+from deskwork.apps.hard.trading import CATALOGUE, goods_of
 from deskwork.apps.tables import same_rows
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -36,7 +36,7 @@ class EnterStockCounts(Job):
 
     def plan(self) -> None:
         company, random = self.company, self.random
-        goods = [row for row in company.sources.rows("products") if row["category"] != GIFT_CARDS]
+        goods = goods_of(company.sources)
         cities = [city for country in CATALOGUE["countries"].values() for city in country[4]]
         sites = sorted(random.sample(cities, self.by_size(7, 9, 12)))
         self.counts = [Count(site, goods, random) for site in sites]

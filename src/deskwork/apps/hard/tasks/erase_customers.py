@@ -27,7 +27,7 @@ from deskwork.apps.hard.people import LEGAL, SUPPORT
 from deskwork.apps.hard.places import in_mail, on_wiki
 from deskwork.apps.hard.repository import NAME, Edit, Files, edited
 from deskwork.apps.hard.sources import TODAY, Row, Sources, at
-from deskwork.apps.hard.trading import Trade, next_day
+from deskwork.apps.hard.trading import Trade, next_day, old_customers
 from deskwork.apps.rt.state import helpdesk
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -75,7 +75,7 @@ class EraseCustomers(Job):
         holds = [*self.office.holds, f"customer {random.randint(100, 3000)} (case L-7)"]
         company.add_page(POLICY, holds=f"These are in force: {', '.join(holds)}.")
 
-        self.bystanders = random.sample(company.sources.rows("customers")[20:4000], 25)
+        self.bystanders = random.sample(old_customers(company.sources), 25)
         listed = [*self.bystanders, *accounts_of(self.requests)]
         random.shuffle(listed)
         chosen = [

@@ -100,8 +100,8 @@ class ExplainTheOutages(Job):
             *moves.in_terminal(
                 moves.query("Count the shop's orders with {}.", totals.format("orders"), "shop"),
                 moves.query("Count the warehouse's with {}.", totals.format("raw.orders")),
-                moves.query("Gather the lines with {}.", _LINES.replace("\n", " ")),
-                moves.query("List each order's traits with {}.", _TRAITS.replace("\n", " ")),
+                moves.query("Gather the lines with {}.", _LINES),
+                moves.query("List each order's traits with {}.", _TRAITS),
                 *map(counting, self.outages.values()),
             ),
             *(

@@ -13,7 +13,7 @@ from deskwork.apps.hard.live.hours import METER, Hour, Result, an_hour, play
 from deskwork.apps.hard.people import FINANCE, LEAD
 from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.repository import NAME, Edit, Files, edited
-from deskwork.apps.hard.revenue.cause import LEDGER
+from deskwork.apps.hard.revenue.ledger import LEDGER
 from deskwork.apps.hard.sources import TODAY, Sources, at
 from deskwork.apps.hard.trading import Trade
 from deskwork.core.checks import Check

@@ -199,7 +199,7 @@ class OrderFromSuppliers(Job):
 
     def steps(self) -> list[Step]:
         def sending(supplier: Supplier) -> list[Step]:
-            figures = _FIGURES.format(supplier.name).replace("\n", " ")
+            figures = _FIGURES.format(supplier.name)
             text = _text(self.order(supplier, heard=True))
             return [
                 *moves.in_terminal(

@@ -88,7 +88,7 @@ class ScheduleTheNight(Job):
                 *(
                     moves.query(
                         f"See beside which jobs {job} fails, with {{}}.",
-                        _BESIDE.format(table=TABLE, job=job).replace("\n", " "),
+                        _BESIDE.format(table=TABLE, job=job),
                     )
                     for job in night.jobs
                 ),
