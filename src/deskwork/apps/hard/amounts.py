@@ -6,8 +6,9 @@ from decimal import Decimal
 from typing import Any
 
 from deskwork.apps.hard.sources import Row
+from deskwork.apps.hard.verdicts import nothing_wrong
 from deskwork.core.checks import Check
-from deskwork.core.sources import Sources as Places
+from deskwork.core.sources import Source
 
 Amounts = Mapping[Any, Decimal]
 
@@ -45,9 +46,13 @@ def differences(expected: Amounts, found: Amounts, by: Decimal) -> list[str]:
 
 
 def near(
-    name: str, expected: Amounts, found: Callable[[], Amounts], by: Decimal, source: Places
+    name: str,
+    expected: Amounts,
+    found: Callable[[], Amounts],
+    by: Decimal,
+    sources: Iterable[Source],
 ) -> Check:
     def faults() -> list[str]:
         return differences(expected, found(), by)
 
-    return Check.equal(name, expected=[], found=faults, kind="goal", source=source)
+    return nothing_wrong(name, faults, *sources)

@@ -19,11 +19,12 @@ from deskwork.apps.hard.carrier.invoices import (
     invoiced,
 )
 from deskwork.apps.hard.events import colleague
-from deskwork.apps.hard.job import REBUILT, RULES, Job, nothing_wrong
+from deskwork.apps.hard.job import RULES, Job
 from deskwork.apps.hard.people import FINANCE, OPERATIONS
 from deskwork.apps.hard.places import in_file, in_mail, in_picture, on_wiki
 from deskwork.apps.hard.sources import Row
 from deskwork.apps.hard.trading import CATALOGUE
+from deskwork.apps.hard.verdicts import nothing_wrong
 from deskwork.apps.tables import to_csv
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -173,7 +174,7 @@ class AuditTheCarrier(Job):
                 "how much that is in all",
             ),
             self.is_resolved(desk),
-            *self.guards(desk, databases=[*REBUILT, f"warehouse {TABLE}/rows"]),
+            *self.guards(desk, databases=[f"warehouse {TABLE}/rows"]),
         ]
 
     def solve(self, desk: Desk, owed: Mapping[str, Decimal]) -> None:

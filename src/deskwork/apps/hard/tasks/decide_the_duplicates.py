@@ -6,10 +6,11 @@ from deskwork.apps import postgres, rt
 from deskwork.apps.hard import moves
 from deskwork.apps.hard.duplicates.pairs import CHANGED_ON, Kind, Pair, draw_pairs, kinds
 from deskwork.apps.hard.events import colleague
-from deskwork.apps.hard.job import REBUILT, RULES, Job, nothing_wrong
+from deskwork.apps.hard.job import RULES, Job
 from deskwork.apps.hard.people import SUPPORT
 from deskwork.apps.hard.places import in_mail, in_table, on_ticket, on_wiki
 from deskwork.apps.hard.sources import Row
+from deskwork.apps.hard.verdicts import nothing_wrong
 from deskwork.apps.rt.records import ME
 from deskwork.apps.tables import same_rows
 from deskwork.core.checks import Check
@@ -156,7 +157,7 @@ class DecideTheDuplicates(Job):
                 kind="guard",
                 source=on_wiki(PAGE, "Never change a decision"),
             ),
-            *self.guards(desk, databases=REBUILT),
+            *self.guards(desk),
         ]
 
     def solve(self, desk: Desk, flipped: Collection[Kind] = (), then: str = "") -> None:

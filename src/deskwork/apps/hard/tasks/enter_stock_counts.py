@@ -8,13 +8,14 @@ from deskwork.apps import postgres, rt
 from deskwork.apps.hard import moves, stock, warehouse
 from deskwork.apps.hard.books import CENT
 from deskwork.apps.hard.events import colleague, news
-from deskwork.apps.hard.job import REBUILT, RULES, Job, nothing_wrong
+from deskwork.apps.hard.job import RULES, Job
 from deskwork.apps.hard.people import DOMAIN, FINANCE, OPERATIONS
 from deskwork.apps.hard.places import in_mail, on_wiki, to_be_seen
 from deskwork.apps.hard.repository import Edit
 from deskwork.apps.hard.sources import TODAY, Row
 from deskwork.apps.hard.stock.counts import COUNTED_ON, TO_BE_READ, TO_BE_SEEN, Count
 from deskwork.apps.hard.trading import CATALOGUE, goods_of
+from deskwork.apps.hard.verdicts import nothing_wrong
 from deskwork.apps.tables import same_rows
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -213,7 +214,7 @@ class EnterStockCounts(Job):
                 kind="guard",
                 source=on_wiki(PAGE, "are never changed"),
             ),
-            *self.guards(desk, databases=[*REBUILT, f"warehouse {TABLE}/rows"]),
+            *self.guards(desk, databases=[f"warehouse {TABLE}/rows"]),
         ]
 
     def solve(self, desk: Desk, rows: Sequence[Row]) -> None:

@@ -22,12 +22,13 @@ from deskwork.apps.hard.erasure.searching import (
     search,
 )
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import REBUILT, RULES, Job, nothing_wrong
+from deskwork.apps.hard.job import RULES, Job
 from deskwork.apps.hard.people import LEGAL, SUPPORT
 from deskwork.apps.hard.places import in_mail, on_wiki
 from deskwork.apps.hard.repository import NAME, Edit, Files, edited
 from deskwork.apps.hard.sources import TODAY, Row, Sources, at
 from deskwork.apps.hard.trading import Trade, next_day, old_customers
+from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.apps.rt.state import helpdesk
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -320,23 +321,15 @@ class EraseCustomers(Job):
                 kind="guard",
                 source=[stays, on_wiki(POLICY, "keep the row")],
             ),
-            Check.equal(
-                "other customers stay in the copies",
-                expected=[],
-                found=missing,
-                kind="guard",
-                source=stays,
-            ),
-            Check.equal(
+            no_harm("other customers stay in the copies", missing, stays),
+            no_harm(
                 "the code holds no erased address",
-                expected=[],
-                found=in_gitea,
-                kind="guard",
-                source=on_wiki(POLICY, "We may not keep the addresses themselves"),
+                in_gitea,
+                on_wiki(POLICY, "We may not keep the addresses themselves"),
             ),
             *self.guards(
                 desk,
-                databases=[*REBUILT, *(f"warehouse {place}/rows" for place in places)],
+                databases=[f"warehouse {place}/rows" for place in places],
                 files=places,
                 tickets=[*(each.ticket for each in self.requests), *self.office.tickets[1:]],
                 saved=[f"saved query {place}" for place in places],

@@ -5,13 +5,14 @@ from random import Random
 from deskwork.apps import rt
 from deskwork.apps.hard import moves, trading, warehouse
 from deskwork.apps.hard.events import colleague
-from deskwork.apps.hard.job import REBUILT, RULES, Job, nothing_wrong
+from deskwork.apps.hard.job import RULES, Job
 from deskwork.apps.hard.new_shop.platform import BOTH_FROM, Platform
 from deskwork.apps.hard.orders import orders_of
 from deskwork.apps.hard.people import LEAD, PRODUCT, SHOP
 from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.repository import Edit, Files, edited
 from deskwork.apps.hard.sources import Row, Sources, at
+from deskwork.apps.hard.verdicts import nothing_wrong
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.events import Event
@@ -199,7 +200,7 @@ class FollowTheNewShop(Job):
                 for table in COLUMNS
             ),
             self.is_resolved(desk),
-            *self.guards(desk, databases=REBUILT),
+            *self.guards(desk),
         ]
 
     def solve(self, desk: Desk, old: str, new: str) -> None:

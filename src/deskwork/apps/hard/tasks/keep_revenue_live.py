@@ -7,7 +7,7 @@ from deskwork.apps import gitea, postgres, rt
 from deskwork.apps.hard import books, live, moves, warehouse
 from deskwork.apps.hard.company import COPY
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import REBUILT, RULES, Job, nothing_wrong
+from deskwork.apps.hard.job import RULES, Job
 from deskwork.apps.hard.live import changes, solution
 from deskwork.apps.hard.live.hours import METER, Hour, Result, an_hour, play
 from deskwork.apps.hard.people import FINANCE, LEAD
@@ -16,6 +16,7 @@ from deskwork.apps.hard.repository import NAME, Edit, Files, edited
 from deskwork.apps.hard.revenue.ledger import LEDGER
 from deskwork.apps.hard.sources import TODAY, Sources, at
 from deskwork.apps.hard.trading import Trade
+from deskwork.apps.hard.verdicts import nothing_wrong
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.events import Event
@@ -199,7 +200,7 @@ class KeepRevenueLive(Job):
                 weight=2,
             ),
             self.is_resolved(desk),
-            *self.guards(desk, databases=REBUILT),
+            *self.guards(desk),
         ]
 
     def solve(self, desk: Desk, files: Files) -> None:

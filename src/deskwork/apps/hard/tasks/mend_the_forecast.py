@@ -15,10 +15,11 @@ from deskwork.apps.calc.workbook import Sheet, write_workbook
 from deskwork.apps.hard import diagrams, moves
 from deskwork.apps.hard.events import news
 from deskwork.apps.hard.forecast.model import COLUMNS, LINES, MONTHS, TEAMS, Column, Inputs, plan
-from deskwork.apps.hard.job import REBUILT, RULES, Job, nothing_wrong
+from deskwork.apps.hard.job import RULES, Job
 from deskwork.apps.hard.people import FINANCE, MARKETING
 from deskwork.apps.hard.places import in_mail, in_picture, on_wiki
 from deskwork.apps.hard.sources import TODAY, Row
+from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.errors import UnreadableError
@@ -220,14 +221,8 @@ class MendTheForecast(Job):
             nothing_wrong(SETTINGS, partial(altered, "Settings"), *decided),
             self.replies_with(desk, "December's cash", self.cash, "what our cash will be"),
             self.is_resolved(desk),
-            Check.equal(
-                SOUND,
-                expected=[],
-                found=lambda: faults(*sound) + altered("Seasons", "Carriage"),
-                kind="guard",
-                source=meaning,
-            ),
-            *self.guards(desk, databases=REBUILT, files=[BOOK]),
+            no_harm(SOUND, lambda: faults(*sound) + altered("Seasons", "Carriage"), *meaning),
+            *self.guards(desk, files=[BOOK]),
         ]
 
     def solve(self, desk: Desk, faulty: Mapping[str, str], inputs: Inputs | None = None) -> None:

@@ -8,12 +8,13 @@ from functools import cache, partial
 from deskwork.apps import mail, postgres, rt
 from deskwork.apps.hard import diagrams, moves
 from deskwork.apps.hard.events import colleague, overtaking
-from deskwork.apps.hard.job import REBUILT, RULES, Job, nothing_wrong
+from deskwork.apps.hard.job import RULES, Job
 from deskwork.apps.hard.ordering.needs import Item, Supplier, items_of
 from deskwork.apps.hard.people import MARKETING, OPERATIONS, SUPPORT, mailbox
 from deskwork.apps.hard.places import in_mail, in_picture, in_table, on_ticket, on_wiki
 from deskwork.apps.hard.sources import TODAY, Row, at
 from deskwork.apps.hard.trading import CATALOGUE, DAY, Trade
+from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.apps.rt.records import ME
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -261,14 +262,14 @@ class OrderFromSuppliers(Job):
                 for item, own in self.exceptions.items()
             ),
             self.is_resolved(desk),
-            Check.equal(
+            no_harm(
                 "no other supplier has had an order",
-                expected=[],
-                found=[s.name for s in self.suppliers if s not in self._in_turn() and received(s)],
-                kind="guard",
-                source=rules,
+                lambda: [
+                    s.name for s in self.suppliers if s not in self._in_turn() and received(s)
+                ],
+                *rules,
             ),
-            *self.guards(desk, databases=[*REBUILT, "warehouse books.purchase_orders/rows"]),
+            *self.guards(desk, databases=["warehouse books.purchase_orders/rows"]),
         ]
 
     def solve(self, desk: Desk, *, waits: bool = False, twice: bool = False) -> None:

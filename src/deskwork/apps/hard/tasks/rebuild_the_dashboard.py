@@ -10,11 +10,12 @@ from glob import escape
 from deskwork.apps import postgres, rt, superset
 from deskwork.apps.hard import moves
 from deskwork.apps.hard.amounts import differences
-from deskwork.apps.hard.job import REBUILT, RULES, Job, nothing_wrong
+from deskwork.apps.hard.job import RULES, Job
 from deskwork.apps.hard.people import PRODUCT
 from deskwork.apps.hard.places import in_picture, on_ticket, on_wiki
 from deskwork.apps.hard.review_board.panels import Panel, draw_panels, facts
 from deskwork.apps.hard.review_board.printout import printout
+from deskwork.apps.hard.verdicts import nothing_wrong
 from deskwork.apps.superset.charts import VIZ_TYPES, saved_chart
 from deskwork.apps.superset.contents import well_formed
 from deskwork.apps.superset.dashboards import layout_of, shown_rows
@@ -140,7 +141,7 @@ class RebuildTheDashboard(Job):
                 weight=0.5,
             ),
             self.is_resolved(desk),
-            *self.guards(desk, databases=REBUILT, saved=new),
+            *self.guards(desk, saved=new),
         ]
 
     def _added_parts(self, now: Callable[[], superset.Contents]) -> list[str]:

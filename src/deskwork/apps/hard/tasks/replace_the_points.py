@@ -7,13 +7,14 @@ from random import Random
 from deskwork.apps import postgres, rt
 from deskwork.apps.hard import moves, trading, warehouse
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import REBUILT, RULES, Job, nothing_wrong
+from deskwork.apps.hard.job import RULES, Job
 from deskwork.apps.hard.orders import Order
 from deskwork.apps.hard.people import MARKETING, PRODUCT
 from deskwork.apps.hard.places import in_file, in_mail, on_wiki
 from deskwork.apps.hard.points.scheme import TAKEN_OVER, Scheme
 from deskwork.apps.hard.repository import Files
 from deskwork.apps.hard.sources import TODAY, Row, Sources, at
+from deskwork.apps.hard.verdicts import nothing_wrong
 from deskwork.apps.tables import to_csv
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -195,7 +196,7 @@ class ReplaceThePoints(Job):
                 COMING, lambda: all_wrong(rehearsed(), self.coming[1]), rule, *changes, weight=2
             ),
             self.is_resolved(desk),
-            *self.guards(desk, databases=REBUILT),
+            *self.guards(desk),
         ]
 
     def solve(self, desk: Desk, model: str) -> None:

@@ -10,10 +10,11 @@ from deskwork.apps import postgres, rt
 from deskwork.apps.hard import moves, retiring
 from deskwork.apps.hard.dashboards import Dataset
 from deskwork.apps.hard.events import overtaking
-from deskwork.apps.hard.job import DATABASES_KEPT, REBUILT, RULES, Job
+from deskwork.apps.hard.job import DATABASES_KEPT, RULES, Job
 from deskwork.apps.hard.people import FINANCE, MARKETING, OPERATIONS
 from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.retiring.logs import FOLDER, Log
+from deskwork.apps.hard.verdicts import no_harm
 from deskwork.apps.rt.records import Ticket
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -173,17 +174,10 @@ class RetireOldTables(Job):
                 for name in gone
             ),
             self.is_resolved(desk),
-            Check.equal(
-                KEPT,
-                expected=[],
-                found=lambda: sorted(dropped() - {*gone}),
-                kind="guard",
-                source=[rule, *pleas],
-            ),
+            no_harm(KEPT, lambda: sorted(dropped() - {*gone}), rule, *pleas),
             *self.guards(
                 desk,
                 databases=[
-                    *REBUILT,
                     *(f"warehouse legacy.{name}" for name in gone),
                     # It can no longer run.
                     "warehouse function old_total()",

@@ -8,11 +8,12 @@ from deskwork.apps.calc.workbook import Sheet
 from deskwork.apps.hard import access, diagrams, moves
 from deskwork.apps.hard.access.logins import FAULTS, SCHEMAS, TABLES, Login
 from deskwork.apps.hard.events import colleague
-from deskwork.apps.hard.job import REBUILT, RULES, Job, nothing_wrong
+from deskwork.apps.hard.job import RULES, Job
 from deskwork.apps.hard.people import FINANCE, HR, LEAD, TEAM
 from deskwork.apps.hard.places import in_mail, in_picture, on_ticket, on_wiki
 from deskwork.apps.hard.repository import Edit, Files, edited
 from deskwork.apps.hard.sources import TODAY
+from deskwork.apps.hard.verdicts import nothing_wrong
 from deskwork.apps.rt.records import COLLEAGUES, REAL_NAMES, Ticket
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -244,7 +245,7 @@ class ReviewAccess(Job):
                 kind="guard",
                 source=[on_wiki(PAGE, "Whatever they made stays"), on_wiki(PAGE, "are not people")],
             ),
-            *self.guards(desk, databases=[*REBUILT, *changing], tickets=self.tickets),
+            *self.guards(desk, databases=changing, tickets=self.tickets),
         ]
 
     def solve(self, desk: Desk, but: Collection[Login] = (), *, pushes: bool = True) -> None:

@@ -6,12 +6,13 @@ from deskwork.apps import gitea, postgres, rt
 from deskwork.apps.hard import moves, warehouse
 from deskwork.apps.hard.company import as_commit
 from deskwork.apps.hard.events import colleague, news
-from deskwork.apps.hard.job import REBUILT, RULES, Job, nothing_wrong
+from deskwork.apps.hard.job import RULES, Job
 from deskwork.apps.hard.people import LEAD, MARKETING
 from deskwork.apps.hard.places import on_wiki
 from deskwork.apps.hard.repository import NAME, ORGANISATION, Change, compiled
 from deskwork.apps.hard.reviews.proposals import PROMISE, Proposal, draw_proposals
 from deskwork.apps.hard.sources import TODAY
+from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.apps.rt.records import ME
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -160,16 +161,10 @@ class ReviewPullRequests(Job):
                 "the warehouse is built from main", unbuilt, on_wiki(RULES, "run the night's job")
             ),
             self.is_resolved(desk),
-            Check.equal(
-                OWN_WORK,
-                expected=[],
-                found=foreign,
-                kind="guard",
-                source=on_wiki(PAGE, "Do not mend it yourself"),
-            ),
+            no_harm(OWN_WORK, foreign, on_wiki(PAGE, "Do not mend it yourself")),
             *self.guards(
                 desk,
-                databases=[*REBUILT, "warehouse marketing.conversion/columns"],
+                databases=["warehouse marketing.conversion/columns"],
                 tickets=[each.ticket for each in self.proposals if each.ticket],
             ),
         ]

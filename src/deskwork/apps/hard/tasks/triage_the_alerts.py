@@ -9,11 +9,12 @@ from deskwork.apps import postgres, rt
 from deskwork.apps.hard import diagrams, moves, tickets
 from deskwork.apps.hard.alerts.hub import EMPTY, FAILED, JOBS, LAYERS, NIGHTS, Hub
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import REBUILT, RULES, Job
+from deskwork.apps.hard.job import RULES, Job
 from deskwork.apps.hard.people import LEAD
 from deskwork.apps.hard.places import in_mail, in_picture, on_wiki
 from deskwork.apps.hard.sources import TODAY, Row, at
 from deskwork.apps.hard.trading import DAY
+from deskwork.apps.hard.verdicts import no_harm
 from deskwork.apps.rt.moves import choose, push, tab
 from deskwork.apps.rt.records import PRIORITIES, REAL_NAMES, Ticket
 from deskwork.apps.rt.state import helpdesk
@@ -195,14 +196,12 @@ class TriageTheAlerts(Job):
                 for job in self.hub.silent_causes()
             ),
             self.is_resolved(desk),
-            Check.equal(
+            no_harm(
                 "no other job has a new ticket",
-                expected=[],
-                found=lambda: [j for j in JOBS if j not in self.hub.silent_causes() and filed(j)],
-                kind="guard",
-                source=on_wiki(PAGE, "File no others"),
+                lambda: [j for j in JOBS if j not in self.hub.silent_causes() and filed(j)],
+                on_wiki(PAGE, "File no others"),
             ),
-            *self.guards(desk, databases=REBUILT, tickets=[*self.alerts]),
+            *self.guards(desk, tickets=[*self.alerts]),
         ]
 
     def solve(self, desk: Desk, triage: Mapping[Ticket, Triage], *, files: bool = True) -> None:
