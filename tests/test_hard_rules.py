@@ -1,5 +1,6 @@
 """The truth of the long jobs, on cases that are small enough to work out by eye."""
 
+import re
 from datetime import date
 from random import Random
 
@@ -8,6 +9,7 @@ import pytest
 from deskwork.apps.hard import trading
 from deskwork.apps.hard.alerts.hub import EMPTY, FAILED, NIGHTS, Hub
 from deskwork.apps.hard.carrier.invoices import REBATE_FROM, WEEKS, Contract
+from deskwork.apps.hard.erasure.searching import TEXTS, search
 from deskwork.apps.hard.ordering.needs import Item, Supplier
 from deskwork.apps.hard.orders import Order, orders_of
 from deskwork.apps.hard.outages.traits import draw_outage, take_away, traits_of
@@ -48,6 +50,15 @@ def test_the_night_can_be_scheduled_and_its_record_shows_that(seed, count):
 
     worked = (row for row in night.record() if row["status"] == "succeeded")
     assert {(row["job"], minutes(row["started_at"])) for row in worked} >= night.solution.items()
+
+
+def test_the_search_for_erased_people_leaves_out_a_table_but_not_its_backup():
+    def rows(query):
+        if query == TEXTS:
+            return [{"name": name, "columns": "holder"} for name in ("old.people", "old.people_2")]
+        return [{"found": table} for table in re.findall(r"as text from ([\w.]+)", query)]
+
+    assert search(rows, ["Underhill"], but=["old.people"]) == ["old.people_2"]
 
 
 @pytest.mark.slow

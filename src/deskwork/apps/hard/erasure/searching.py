@@ -34,15 +34,17 @@ where pronamespace::regnamespace::text !~ '^(pg_|information_schema)'
 Rows = Callable[[str], list[Row]]
 
 
-def search(rows: Rows, traces: Sequence[str], tables: str) -> list[str]:
-    """The traces that stand in the tables whose names begin as the pattern does."""
+def search(
+    rows: Rows, traces: Sequence[str], tables: str = "", but: Sequence[str] = ()
+) -> list[str]:
+    """The traces in the tables whose names begin as the pattern does, `but` for these tables."""
     listed = f"unnest(array{[trace.lower() for trace in traces]}) trace"
     searches = [
         f"select trace || ' in {table['name']}' as found from {listed}, (select lower(string_agg("
         f"concat_ws(' ', {table['columns']}), ' ')) as text from {table['name']}) _ "
         "where strpos(text, trace) > 0"
         for table in rows(TEXTS)
-        if re.match(tables, table["name"])
+        if re.match(tables, table["name"]) and table["name"] not in but
     ]
     return [row["found"] for row in rows(" union all ".join(searches))]
 

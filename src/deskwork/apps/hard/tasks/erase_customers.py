@@ -1,5 +1,4 @@
 import hashlib
-import re
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy as copy_of
 from functools import cache, cached_property, partial
@@ -270,7 +269,7 @@ class EraseCustomers(Job):
             lasting = nothing_wrong(
                 "tomorrow's load brings none of them back", after_the_night, FOR_GOOD, weight=4
             )
-        places = "|".join(re.escape(copy.place) for copy in self.copies)
+        places = [copy.place for copy in self.copies]
         return [
             *map(dealt_with, requests),
             *(
@@ -281,13 +280,13 @@ class EraseCustomers(Job):
             ),
             nothing_wrong(
                 "the rest of the warehouse holds none of them",
-                lambda: search(rows, traces, f"(?!{places})") + in_definitions(rows, traces),
+                lambda: search(rows, traces, but=places) + in_definitions(rows, traces),
                 EVERYWHERE,
                 weight=2,
             ),
             nothing_wrong(
                 "the audience and the other files hold none of them",
-                lambda: in_files(desk, traces, but=[copy.place for copy in self.copies]),
+                lambda: in_files(desk, traces, but=places),
                 EVERYWHERE,
             ),
             lasting,
