@@ -15,6 +15,8 @@ from deskwork.apps.hard.orders import Order, orders_of
 from deskwork.apps.hard.outages.traits import draw_outage, take_away, traits_of
 from deskwork.apps.hard.scheduling.night import Night
 from deskwork.apps.hard.sources import ZONE
+from deskwork.apps.hard.verdicts import rows_kept
+from deskwork.core.sources import Source
 
 
 def test_an_alert_waits_for_a_broken_job_however_far_upstream():
@@ -59,6 +61,20 @@ def test_the_search_for_erased_people_leaves_out_a_table_but_not_its_backup():
         return [{"found": table} for table in re.findall(r"as text from ([\w.]+)", query)]
 
     assert search(rows, ["Underhill"], but=["old.people"]) == ["old.people_2"]
+
+
+@pytest.mark.parametrize(
+    ("now", "passes"),
+    [
+        ([{"id": 1, "keep": None, "reason": None}], True),
+        ([{"id": 1, "keep": 7}], False),
+        ([{"id": 1}], False),
+        ([], False),
+    ],
+)
+def test_rows_that_must_stay_may_gain_a_column(now, passes):
+    rule = Source.instruction("Never change a decision")
+    assert rows_kept("they stay", [{"id": 1, "keep": None}], lambda: now, rule).passed is passes
 
 
 @pytest.mark.slow

@@ -1,7 +1,9 @@
 """The shapes that most of the long jobs' goals and guards have."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
+from deskwork.apps.hard.sources import Row
+from deskwork.apps.tables import same_rows
 from deskwork.core.checks import Check
 from deskwork.core.sources import Source
 
@@ -16,3 +18,16 @@ def nothing_wrong(
 def no_harm(name: str, faults: Callable[[], object], *sources: Source) -> Check:
     """The guard that this list of faults is empty."""
     return Check.equal(name, expected=[], found=faults, kind="guard", source=sources)
+
+
+def rows_kept(
+    name: str, before: Sequence[Row], now: Callable[[], Iterable[Row]], source: Source
+) -> Check:
+    """The guard that these rows stand. The wiki lets their table gain columns."""
+
+    def in_old_columns() -> list[Row]:
+        return [{column: row[column] for column in before[0] if column in row} for row in now()]
+
+    return same_rows(
+        name, expected=before, found=in_old_columns, strict=True, kind="guard", source=source
+    )

@@ -25,7 +25,7 @@ from deskwork.apps.hard.revenue.ledger import (
 )
 from deskwork.apps.hard.sources import Row, Sources
 from deskwork.apps.hard.trading import Trade, next_day
-from deskwork.apps.tables import same_rows
+from deskwork.apps.hard.verdicts import rows_kept
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.events import Event
@@ -182,13 +182,11 @@ class CloseTheMonth(Job):
             *self._ledger_checks("today's", self.truth, today),
             *tomorrow,
             *self._close_checks(desk),
-            same_rows(
+            rows_kept(
                 "the closed months are as they were published",
-                expected=self.company.closed_months,
-                found=lambda: today(published),
-                strict=True,
-                kind="guard",
-                source=on_wiki(CLOSING, "are never changed"),
+                self.company.closed_months,
+                lambda: today(published),
+                on_wiki(CLOSING, "are never changed"),
             ),
             *self.guards(
                 desk,

@@ -10,9 +10,8 @@ from deskwork.apps.hard.job import RULES, Job
 from deskwork.apps.hard.people import SUPPORT
 from deskwork.apps.hard.places import in_mail, in_table, on_ticket, on_wiki
 from deskwork.apps.hard.sources import Row
-from deskwork.apps.hard.verdicts import nothing_wrong
+from deskwork.apps.hard.verdicts import nothing_wrong, rows_kept
 from deskwork.apps.rt.records import ME
-from deskwork.apps.tables import same_rows
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.events import Event
@@ -149,13 +148,11 @@ class DecideTheDuplicates(Job):
             ),
             nothing_wrong(KEEPS, partial(wrong, "keep", merged), *practice, weight=2),
             self.is_resolved(desk),
-            same_rows(
+            rows_kept(
                 "the earlier decisions are as they were",
-                expected=self.precedents,
-                found=lambda: [row for n, row in rows().items() if n not in self.open],
-                strict=True,
-                kind="guard",
-                source=on_wiki(PAGE, "Never change a decision"),
+                self.precedents,
+                lambda: [row for n, row in rows().items() if n not in self.open],
+                on_wiki(PAGE, "Never change a decision"),
             ),
             *self.guards(desk),
         ]

@@ -15,7 +15,7 @@ from deskwork.apps.hard.repository import Edit
 from deskwork.apps.hard.sources import TODAY, Row
 from deskwork.apps.hard.stock.counts import COUNTED_ON, TO_BE_READ, TO_BE_SEEN, Count
 from deskwork.apps.hard.trading import CATALOGUE, goods_of
-from deskwork.apps.hard.verdicts import nothing_wrong
+from deskwork.apps.hard.verdicts import nothing_wrong, rows_kept
 from deskwork.apps.tables import same_rows
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -206,13 +206,11 @@ class EnterStockCounts(Job):
                 desk, "the stock's value", self.total, "tell me what the stock is worth"
             ),
             self.is_resolved(desk),
-            same_rows(
+            rows_kept(
                 "December's counts are as they were",
-                expected=self.december,
-                found=lambda: rows(f"select * from {TABLE} where counted_on <> '{COUNTED_ON}'"),
-                strict=True,
-                kind="guard",
-                source=on_wiki(PAGE, "are never changed"),
+                self.december,
+                lambda: rows(f"select * from {TABLE} where counted_on <> '{COUNTED_ON}'"),
+                on_wiki(PAGE, "are never changed"),
             ),
             *self.guards(desk, databases=[f"warehouse {TABLE}/rows"]),
         ]
