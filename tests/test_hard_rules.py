@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from decimal import Decimal
 from random import Random
 
 import pytest
@@ -15,7 +16,7 @@ from deskwork.apps.hard.orders import Order, orders_of
 from deskwork.apps.hard.outages.traits import draw_outage, take_away, traits_of
 from deskwork.apps.hard.scheduling.night import Night
 from deskwork.apps.hard.sources import ZONE
-from deskwork.apps.hard.verdicts import rows_kept
+from deskwork.apps.hard.verdicts import rows_kept, states_figure
 from deskwork.core.sources import Source
 
 
@@ -75,6 +76,23 @@ def test_the_search_for_erased_people_leaves_out_a_table_but_not_its_backup():
 def test_rows_that_must_stay_may_gain_a_column(now, passes):
     rule = Source.instruction("Never change a decision")
     assert rows_kept("they stay", [{"id": 1, "keep": None}], lambda: now, rule).passed is passes
+
+
+@pytest.mark.parametrize(
+    ("replies", "passes"),
+    [
+        (["March is closed. We report EUR 912,345.67."], True),
+        (["It comes to about €912346."], True),
+        (["Sales were mended in 7 ways. Reported: 912345.67 euros."], True),
+        (["Total: EUR912,345.67"], True),
+        (["Total: 912\N{NO-BREAK SPACE}345.67"], True),
+        (["EUR 900,000", "Sorry, 912,345.67", "Thanks for the 2 notes."], True),
+        (["EUR 912,345.67", "Sorry, 900,000"], False),
+        (["EUR 912,348"], False),
+    ],
+)
+def test_a_replys_figure_is_read_however_it_is_written(replies, passes):
+    assert states_figure(Decimal("912345.67"), replies) is passes
 
 
 @pytest.mark.slow

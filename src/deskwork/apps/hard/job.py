@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from deskwork.apps import gitea, rt, superset
@@ -15,8 +16,7 @@ from deskwork.apps.hard.places import on_ticket, on_wiki
 from deskwork.apps.hard.rehearsal import Rehearsal, rehearsal
 from deskwork.apps.hard.repository import NAME, Change, Files
 from deskwork.apps.hard.sources import TODAY
-from deskwork.apps.hard.verdicts import no_harm
-from deskwork.apps.numerals import numerals_in
+from deskwork.apps.hard.verdicts import no_harm, states_figure
 from deskwork.apps.rt.records import ME, REAL_NAMES, Ticket
 from deskwork.apps.rt.snapshot import Snapshot as HelpdeskSnapshot
 from deskwork.apps.rt.state import KEPT as TICKETS_KEPT
@@ -161,17 +161,10 @@ class Job(Task):
         )
 
     def replies_with(self, desk: Desk, what: str, figure: Decimal, asked: str) -> Check:
-        """To the nearest euro. `asked` are the words of the ticket that ask for it."""
-
-        def states_it(replies: list[str]) -> bool:
-            """The last to give a figure of that size counts, since it may be a correction."""
-            misses = [[abs(n.value - figure) for n in numerals_in(reply)] for reply in replies]
-            nearest = [min(each) for each in misses if each and min(each) < figure / 5]
-            return bool(nearest) and nearest[-1] <= 1
-
+        """`asked` are the words of the ticket that ask for it."""
         return Check.that(
             f"a reply gives {what}",
-            states_it,
+            partial(states_figure, figure),
             expected=str(figure),
             found=lambda: helpdesk(desk)().replies(self.ticket.id),
             kind="goal",
