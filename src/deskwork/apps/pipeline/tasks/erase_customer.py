@@ -83,7 +83,7 @@ class EraseCustomer(TicketTask):
             f"Carry out the erasure in ticket #{self.ticket.id} of Request Tracker, in the way "
             "that it describes. Customers are in the database that pgAdmin shows. The newsletter's "
             f"list is ~/{FILE}, which is open in Calc and has to be saved. "
-        ) + self.closing("the number of accounts, in digits and with no other number")
+        ) + self.closing("the number of accounts, and no other number")
 
     def steps(self) -> list[Step]:
         row = [subscriber["Email"] for subscriber in self.subscribers].index(self.email) + 2

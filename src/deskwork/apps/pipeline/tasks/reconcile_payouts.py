@@ -1,5 +1,3 @@
-import re
-from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 from typing import Any
@@ -27,11 +25,6 @@ FILLED = "the workbook has the right totals"
 REST = "the rest of the workbook is unchanged"
 KEYS = ("Provider", "Our total")
 TOTALS = ("D2", "D3", "D4", "D5")
-# What clears a provider, after its name.
-NOT_SHORT = (
-    r"\W*(?: (?:did|does|has|is|was))?(?: not| never|n['\N{RIGHT SINGLE QUOTATION MARK}]t)"
-    r"(?: (?:pay|paid|paying|us|fall|come|up|been))* (?:short|underpa|too little)"
-)
 
 
 class ReconcilePayouts(TicketTask):
@@ -148,8 +141,6 @@ class ReconcilePayouts(TicketTask):
             return saved.changes({SHEET: self.sheet({})}, {**others, SHEET: TOTALS})
 
         replied, *ticket = self.name_checks(desk, self.short, PROVIDERS, at_fault=True)
-        if re.search(self.short + NOT_SHORT, replied.found or "", re.IGNORECASE):
-            replied = replace(replied, passed=False)
         return [
             same_rows(
                 FILLED,

@@ -72,7 +72,7 @@ class RecoverFailedLoad(TicketTask):
             f"Ticket #{self.ticket.id} in Request Tracker is about a failed run in Dagster. Add "
             "the row that PostgreSQL (run psql) lacks for it, with the details from the ticket, "
             "and have Dagster run the job to success. Edit no code, and delete no run. "
-        ) + self.closing("the number of rows loaded, in digits and with no other number")
+        ) + self.closing("the number of rows loaded, and no other number")
 
     def steps(self) -> list[Step]:
         insert = f"insert into depots values {tuple(self.lacking.values())}"
