@@ -44,7 +44,7 @@ def says_number(
             # Beside another number, "one" or "except 3" is seldom meant as the answer.
             if each.is_guess or not (each.is_word or stance == "aside"):
                 firm.append(each)
-    stated = firm or stated
+    stated = firm or [each for each in stated if each.value != 1] or stated
     passed &= {_rounded(each.value, places) for each in stated} == {wanted}
     passed &= wording.stands_by(text, [(each.start, each.end) for each in stated])
     return Check(name, passed, str(expected), answer or "no answer", kind, weight, source)

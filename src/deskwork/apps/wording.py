@@ -86,6 +86,8 @@ _NOBODY = re.compile(r"\b(?:no |nobody|none|nothing|not |zero)|n't")
 _ANY_FAULT = re.compile(
     r"\b(?:short|under-?pa|wrong|incorrect|discrepanc|differ|fail|any(?:one|body))"
 )
+# What follows this is about the name, and no longer about those from whom it is excepted.
+_TAIL_END = re.compile(r"[.;:(\n\N{EM DASH}]| - |\b(?:who|whose|which|with|it|they)\b(?! all)")
 _BUT_NOT = re.compile(r"\b(?:but|though|just|only) not \W*$")
 # As in "it was not paid by Ana".
 _OWED_BEFORE = re.compile(r"(?<!caused)(?<!not) by $")
@@ -116,8 +118,8 @@ _EXCUSED_AFTER = re.compile(
 )
 _OR_ANOTHER_AFTER = re.compile(
     r"\W{1,3}(?:or(?: maybe| perhaps| possibly)?|(?:but|though) it (?:could|might|may) be)"
-    r" (?:another|some(?:one|body|thing else| other)|one of)\b"
-    r"(?!.* (?:like|similar|that could))"
+    r" (?:another|some(?:one|body|thing else| other)|one of the \w+)"
+    rf"(?: \w+)?(?:{_END}| (?:is|was|has|did|\w+ed)\b)"
 )
 
 # The answer as a whole.
@@ -186,7 +188,7 @@ def is_bound(text: str, start: int, end: int) -> bool:
 
 def stance_on_name(text: str, start: int, end: int, *, at_fault: bool) -> Stance:
     before = _before(text, start)
-    head, tail = re.split(r"[.;\n]", before)[-1], re.split(r"[.;\n]", text[end : end + 80])[0]
+    head, tail = re.split(r"[.;\n]", before)[-1], _TAIL_END.split(text[end : end + 80])[0]
     if _EXCEPTED.search(before):
         # "Nobody except Ana" affirms her, and so does "all are correct except Ana" of a fault.
         clause = f"{head} {tail}" if at_fault else head
