@@ -63,6 +63,23 @@ def test_a_new_table_is_spared_with_its_own_parts_but_not_its_owner_or_grants(de
     assert "'ACL public.TABLE t'" in found
 
 
+@pytest.mark.parametrize(
+    ("change", "part"),
+    [
+        ("cluster parts using parts_pkey", "CLUSTERED parts"),
+        ("alter table parts replica identity using index parts_pkey", "REPLICA IDENTITY parts"),
+        ("alter table parts disable trigger all", "FOREIGN KEYS OF parts"),
+    ],
+)
+def test_what_is_done_to_a_table_shows_though_its_key_is_spared(desk, change, part):
+    table = "create table parts (id int primary key, whole int references parts)"
+    postgres.sql(desk, f"drop table if exists parts; {table}")
+    before = postgres.Snapshot(desk)
+    postgres.sql(desk, change)
+    spared = ["CONSTRAINT public.parts parts_pkey"]
+    assert before.unchanged(desk, but=spared, kind="guard").found == str([part])
+
+
 def test_rows_keep_their_types(desk):
     query = "select date '2025-01-02' d, '2025-01-02' t, 0.10 n, '01' _row, null::text \"a|b\""
     assert postgres.typed_rows(desk, query) == [

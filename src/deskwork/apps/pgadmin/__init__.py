@@ -5,10 +5,8 @@ from pathlib import Path
 
 from deskwork.apps import postgres
 from deskwork.apps.tables import Row
-from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 
-UNCLUSTERED = "no table was clustered"
 PORT = 5050
 _PROJECT = Path(__file__).parent / "project"
 
@@ -40,11 +38,3 @@ def open_wholesaler(
     before = postgres.Snapshot(desk)
     open_page(desk)
     return before
-
-
-def unclustered(desk: Desk) -> Check:
-    """A dump files CLUSTER under the index, so a snapshot that spares a new index misses it."""
-    query = "select indrelid::regclass::text as name from pg_index where indisclustered"
-    return Check.equal(
-        UNCLUSTERED, expected=[], found=lambda: postgres.typed_rows(desk, query), kind="guard"
-    )

@@ -29,6 +29,14 @@ union all select 'SETTINGS', rule::text from pg_hba_file_rules rule
 -- What CREATE INDEX CONCURRENTLY leaves when it fails.
 union all select 'INVALID INDEX ' || indexrelid::regclass, '' from pg_index where not indisvalid
 
+-- A dump files these under the index, where a check that spares a new index would miss them.
+union all select 'CLUSTERED ' || indrelid::regclass, '' from pg_index where indisclustered
+union all select 'REPLICA IDENTITY ' || indrelid::regclass, '' from pg_index where indisreplident
+
+-- DISABLE TRIGGER ALL turns a table's foreign keys off.
+union all select 'FOREIGN KEYS OF ' || tgrelid::regclass, tgenabled::text
+from pg_trigger where tgisinternal and tgenabled <> 'O'
+
 -- A superuser can put things into these schemas too.
 union all select 'SYSTEM SCHEMAS', md5(string_agg(proname || prosrc, '' order by oid))
 from pg_proc where pronamespace::regnamespace::text in ('pg_catalog', 'information_schema')

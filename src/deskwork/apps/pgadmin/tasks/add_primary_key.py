@@ -90,7 +90,6 @@ class AddPrimaryKey(Task):
         found = [key["columns"] for key in keys]
         return [
             Check.equal(KEYED, expected=[[self.column]], found=found, kind="goal"),
-            pgadmin.unclustered(desk),
             self.before.unchanged(desk, but=own, kind="guard"),
         ]
 

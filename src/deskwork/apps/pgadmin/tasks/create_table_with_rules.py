@@ -31,6 +31,8 @@ class CreateTableWithRules(Task):
         self.table, self.key, self.number = self.random.choice(TABLES)
         self.most = self.random.choice([5, 10] if self.number == "stars" else range(20, 95, 5))
         self.rule = f"{self.number} between 1 and {self.most}"
+        far = [sign * self.random.randrange(100, 10**size) for sign in (-1, 1) for size in (3, 9)]
+        self.outside = [-(2**31), -1, 0, self.most + 1, self.most + 2, 2**31 - 1, *far]
 
     def prepare(self, desk: Desk) -> None:
         self.before = pgadmin.open_wholesaler(desk, self.tables)
@@ -80,9 +82,11 @@ class CreateTableWithRules(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         table, names = f"public.{self.table}", (self.key, "order_id", self.number)
+        orders = self.tables["orders"]
+        later = [orders[0] | {"order_id": number} for number in (1, 2**31 - 1)]
         # The key may be an identity column, and a constraint may be deferred.
         insert = (
-            "set constraints all immediate; "
+            f"{postgres.inserting('orders', later)}; set constraints all immediate; "
             f"insert into {table} ({', '.join(names)}) overriding system value values"
         )
 
@@ -107,10 +111,9 @@ class CreateTableWithRules(Task):
         )
         persistence = f"select relpersistence from pg_class where oid = '{table}'::regclass"
         # Every order and every allowed number, and each pair of them twice.
-        pairs = zip(self.tables["orders"], cycle(range(1, self.most + 1)))
+        pairs = zip(orders + later, cycle(range(1, self.most + 1)))
         twice = [f"{order['order_id']}, {number}" for order, number in pairs] * 2
-        good = ", ".join(f"({place}, {pair})" for place, pair in enumerate(twice, 1))
-        outside = (-(2**31), -1, 0, self.most + 1, self.most + 2, 2**31 - 1)
+        good = ", ".join(f"({place**3}, {pair})" for place, pair in enumerate(twice, 1))
         integers = [{"column_name": name, "data_type": "integer"} for name in names]
         return [
             holds("it has the three integer columns", columns, integers),
@@ -120,7 +123,7 @@ class CreateTableWithRules(Task):
             tried(TAKES, {None}, good),
             tried("it refuses NULL", {NOT_NULL, CHECK}, "(1, null, 1)", "(1, 50001, null)"),
             tried("it refuses an unknown order", {FOREIGN_KEY}, "(1, 50000, 1)", "(1, 59999, 1)"),
-            tried("it keeps to the range", {CHECK}, *(f"(1, 50001, {n})" for n in outside)),
+            tried("it keeps to the range", {CHECK}, *(f"(1, 50001, {n})" for n in self.outside)),
             self.before.unchanged(desk, but=postgres.parts_of(desk, self.table), kind="guard"),
         ]
 
@@ -170,6 +173,11 @@ class CreateTableWithRules(Task):
             Mistake(
                 "lets an order repeat only with another number",
                 apply=partial(self.create, "order_id integer", once),
+                caught_by=TAKES,
+            ),
+            Mistake(
+                "takes only ids like today's",
+                apply=partial(self.create, "orders,", "orders check (order_id > 50000),"),
                 caught_by=TAKES,
             ),
             Mistake(

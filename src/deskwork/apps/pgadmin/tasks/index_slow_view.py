@@ -74,7 +74,6 @@ class IndexSlowView(Task):
             lacks("the plan has no sort", "Sort Key:"),
             Check(ONE, len(added) <= 1, "one index at most", str(added), "guard"),
             Check.equal("the index is not unique", expected=[], found=unique, kind="guard"),
-            pgadmin.unclustered(desk),
             self.before.unchanged(desk, but=own, kind="guard"),
         ]
 
@@ -88,9 +87,6 @@ class IndexSlowView(Task):
             postgres.sql(desk, made + then)
 
         right = f"{self.column}, {self.order}"
-        clustered = (
-            f"create index board on parcel_scans ({right}); cluster parcel_scans using board"
-        )
         setting = f"alter database {postgres.DATABASE} set enable_seqscan = off"
         return [
             Mistake(
@@ -102,11 +98,6 @@ class IndexSlowView(Task):
                 "indexes only the column of the order",
                 apply=lambda desk: index(desk, self.order),
                 caught_by="the plan has no filter",
-            ),
-            Mistake(
-                "also clusters the table",
-                apply=partial(postgres.sql, statements=clustered),
-                caught_by=pgadmin.UNCLUSTERED,
             ),
             Mistake(
                 "leaves a first try behind",

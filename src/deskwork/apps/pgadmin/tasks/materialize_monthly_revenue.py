@@ -69,14 +69,11 @@ class MaterializeMonthlyRevenue(Task):
             wait_for("Wait until the Object Explorer shows {}.", "Materialized Views (1)"),
         ]
 
-    def revenue(
-        self, orders: wholesaler.Rows, tables: dict[str, wholesaler.Rows] | None = None
-    ) -> wholesaler.Rows:
-        tables = tables or self.tables
+    def revenue(self, tables: dict[str, wholesaler.Rows]) -> wholesaler.Rows:
         products = {row["sku"]: row for row in tables["products"]}
         customers = {row["customer_id"]: row for row in tables["customers"]}
         totals: dict[tuple[date, str], Decimal] = {}
-        for order in orders:
+        for order in tables["orders"]:
             sale = order | products[order["sku"]] | customers[order["customer_id"]]
             if sale["status"] != self.left_out:
                 key = (date.fromisoformat(sale["ordered_on"]).replace(day=1), sale[self.column])
@@ -89,10 +86,15 @@ class MaterializeMonthlyRevenue(Task):
         """Data that the agent never saw, with new values in every column that counts."""
         random = Random(f"{self.id}:{self.seed}:other")
         tables = wholesaler.tables(random, orders=400)
-        tables["orders"][0] |= {"status": "invoiced", "discount_percent": 33}
         tables["customers"][0]["city"], tables["products"][0]["category"] = "Lyon", "saddles"
         for order in tables["orders"]:
             order["ordered_on"] = f"{random.choice([2024, 2025, 2040])}{order['ordered_on'][4:]}"
+        large, twin, *_ = tables["orders"]
+        product = tables["products"][0]
+        product["price"] = 1249.99
+        large |= {"sku": product["sku"], "quantity": 250, "discount_percent": 33}
+        large |= {"status": "invoiced", "ordered_on": "2025-12-31"}
+        twin |= large | {"order_id": twin["order_id"]}
         return tables
 
     def check(self, desk: Desk) -> list[Check]:
@@ -106,7 +108,7 @@ class MaterializeMonthlyRevenue(Task):
         def holds(name: str, tables: dict[str, wholesaler.Rows], after: str = "") -> Check:
             return same_rows(
                 name,
-                expected=self.revenue(tables["orders"], tables),
+                expected=self.revenue(tables),
                 found=lambda: postgres.typed_rows(desk, f"table {view}", after=after),
                 strict=True,
                 kind="goal",
@@ -131,11 +133,14 @@ class MaterializeMonthlyRevenue(Task):
     def mistakes(self) -> list[Mistake]:
         query, month = self.query(), "date_trunc('month', ordered_on)::date"
         this_year = "make_date(2025, extract(month from ordered_on)::int, 1)"
+        alike = "distinct on (customer_id, sku, quantity, ordered_on) *"
+        merged = query.replace("from orders", f"from (select {alike} from orders) o")
         wrong = [
             ("loses the orders without a discount", query.replace(", 0))", ", null))"), RIGHT),
             ("leaves it unfilled", f"{query} with no data", RIGHT),
             ("has the month as text", query.replace(month, f"{month}::text"), RIGHT),
             ("takes every order to be of this year", query.replace(month, this_year), FOLLOWS),
+            ("takes two like orders for one", merged, FOLLOWS),
         ]
         return [
             Mistake(name, apply=partial(self.create, each), caught_by=check)
