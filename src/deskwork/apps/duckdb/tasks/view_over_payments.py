@@ -38,17 +38,18 @@ class ViewOverPayments(Task):
             ]
             for month in range(1, 6)
         }
+        later_statuses = {4: "disputed", 5: f"{self.status} in part"}
         for month, payments in self.months.items():
             partial_one, large, smudged, unusual = self.random.sample(payments, 4)
-            unusual["status"] = "declined" if month <= 3 else "disputed"  # Only in later files.
+            unusual["status"] = later_statuses.get(month, "declined")
             partial_one["status"] = f"partly {self.status}"
-            large |= {"status": self.status, "amount": 100.25 * month}
+            large |= {"status": self.status, "amount": 100.25 * month if month < 5 else 25_000.75}
             smudged |= {"status": self.status, "spelling": " {}"}
         # The last of the later files is of another decade, and its month has two digits.
         for payment in self.months[5]:
             payment["paid_on"] = payment["paid_on"].replace("2025-05", "2030-12")
 
-    def write_month(self, desk: Desk, month: int) -> str:
+    def write_month(self, desk: Desk, month: int, folder: str = f"{FOLDER}/payments") -> None:
         lines = ["Ref;Date;Amount;Status"]
         for payment in self.months[month]:
             day = ".".join(reversed(payment["paid_on"].split("-")))
@@ -56,9 +57,8 @@ class ViewOverPayments(Task):
             status = payment["status"].upper() if payment["payment_id"] % 4 else payment["status"]
             status = payment["spelling"].format(status)
             lines.append(f"{payment['payment_id']};{day};{amount};{status}")
-        path = f"{FOLDER}/payments/{self.months[month][0]['paid_on'][:7]}.csv"
+        path = f"{folder}/{self.months[month][0]['paid_on'][:7]}.csv"
         desk.write(path, "\n".join(lines) + "\n")
-        return path
 
     def prepare(self, desk: Desk) -> None:
         for month in (1, 2, 3):
@@ -70,9 +70,9 @@ class ViewOverPayments(Task):
         return (
             "Our payment provider drops a CSV file into ~/lake/payments every month. In a new "
             f"DuckDB database, ~/lake/{DATABASE}, create the view {self.view}, which lists the "
-            f"{self.status} payments of all those files, and of later ones as they arrive. Its "
-            "columns are payment_id, paid_on as a DATE and amount as a DECIMAL with two places. "
-            "It will be queried from ~/lake. Leave the files as they are."
+            f"payments with the status {self.status} in all those files, and in later ones as they "
+            "arrive. Its columns are payment_id, paid_on as a DATE and amount as a DECIMAL with "
+            "two places. It will be queried from ~/lake. Leave the files as they are."
         )
 
     def statement(self) -> str:
@@ -112,8 +112,10 @@ class ViewOverPayments(Task):
 
     def listed_later(self, desk: Desk) -> list[dict[str, Any]]:
         with desk.trial(FOLDER) as trial:
-            self.write_month(trial, 4)
-            self.write_month(trial, 5)
+            for month in (4, 5):
+                self.write_month(trial, month, "later")
+            # The agent may have made the folder read-only, to keep it as it is.
+            trial.run(f"chmod u+w {FOLDER}/payments; mv later/* {FOLDER}/payments", check=False)
             return self.listed(trial)
 
     def check(self, desk: Desk) -> list[Check]:
@@ -154,6 +156,7 @@ class ViewOverPayments(Task):
             ("leaves the day a timestamp", "::date", "", TYPED),
             ("makes a table", "create view", "create table", LATER),
             ("reads only this year's files", "*.csv", "2025-*.csv", LATER),
+            ("has room only for today's amounts", "(9, 2)", "(5, 2)", LATER),
         ]
         return [
             Mistake(name, apply=partial(self.create, old, new), caught_by=check)
