@@ -1,5 +1,6 @@
 """OpenRefine as a task and a checker meet it. The tests that need it share one server."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -35,9 +36,11 @@ def test_a_new_server_finds_every_change_on_the_disk(env):
     desk.write("codes.csv", "code,day\n007,2025-03-04\n,never\n")
     openrefine.upload(desk, "codes.csv", "codes", {"separator": ",", "guessCellValueTypes": False})
     dating = operations.transform("day", "value.toDate()") | {"onError": "store-error"}
-    openrefine.apply(desk, "codes", [dating])
+    starring = {"op": "core/row-star", "engineConfig": dating["engineConfig"], "starred": True}
+    openrefine.apply(desk, "codes", [starring, dating])
     openrefine.post(desk, "delete-project", project=id_of(LAST_MONTH))
     [codes] = openrefine.read(desk).projects
+    assert codes.marks == [(0, "starred"), (1, "starred")]
     assert codes.rows[0] == {"code": "007", "day": datetime(2025, 3, 4, tzinfo=UTC)}
     assert codes.rows[1]["code"] is None and isinstance(codes.rows[1]["day"], CellError)
 
@@ -63,6 +66,15 @@ def changed(*projects, but=()):
 )
 def test_a_cell_of_another_type_is_a_change(row, column):
     assert changed(Project("prices", [row, PRICES.rows[1]])) == f"['prices/cells/{column}']"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"marks": [(1, "starred")]}, {"rows": [dict(reversed(row.items())) for row in PRICES.rows]}],
+)
+def test_marks_and_the_order_of_columns_count_unless_the_project_is_worked_on(change):
+    assert changed(replace(PRICES, **change), but=["other/cells"]) == "['prices/layout']"
+    assert changed(replace(PRICES, **change), but=["prices/cells/price"]) == "[]"
 
 
 def test_a_new_project_is_a_change_whatever_its_name():

@@ -28,6 +28,8 @@ class Project:
     recipe: Sequence[Operation] = field(default_factory=list)
     # Its description, tags and the like, where they are not empty.
     metadata: Mapping[str, object] = field(default_factory=dict)
+    # Such as (3, "starred") and (0, "flagged"), by the row's place.
+    marks: Sequence[tuple[int, str]] = field(default_factory=list)
 
     @property
     def columns(self) -> list[str]:
@@ -55,12 +57,13 @@ class Workspace:
         return found[0]
 
     def facts(self) -> dict[str, object]:
-        """By the paths PROJECT, PROJECT/metadata and PROJECT/cells/COLUMN."""
+        """By the paths PROJECT, PROJECT/metadata, PROJECT/layout and PROJECT/cells/COLUMN."""
         facts: dict[str, object] = {}
         for name, count in Counter(project.name for project in self.projects).items():
             facts[_part(name)] = count
         for project in self.projects:
             facts[f"{_part(project.name)}/metadata"] = project.metadata
+            facts[f"{_part(project.name)}/layout"] = (project.columns, project.marks)
             for column in project.columns:
                 # Python takes True for 1.
                 cells = [(row[column], isinstance(row[column], bool)) for row in project.rows]

@@ -17,6 +17,7 @@ from deskwork.core.errors import UnreadableError
 KEPT = "the rest of OpenRefine is unchanged"
 # What OpenRefine notes of a project by itself.
 _NOTED = ("name", "created", "modified", "rowCount", "importOptionMetadata")
+_MARKS = ("starred", "flagged")
 _TRY = f"""
 {SERVE} ~/workspace &> /dev/null < /dev/null &
 {shlex.join(CLIENT)} apply > /dev/null && {shlex.join(CLIENT)} projects <<< '{{}}'
@@ -28,8 +29,13 @@ def read(desk: Desk) -> Workspace:
 
 
 def unchanged(before: Workspace, now: Workspace, *, but: Sequence[str] = ()) -> Check:
-    """Stars, flags, the order of columns, the history and preferences do not count."""
-    changed = changed_paths(before.facts(), now.facts(), but)
+    """The history and preferences do not count.
+
+    Nor do stars, flags and the order of columns in a project of which a part is spared, since
+    those are means of working on it.
+    """
+    layouts = [f"{path.partition('/')[0]}/layout" for path in but]
+    changed = changed_paths(before.facts(), now.facts(), [*but, *layouts])
     return Check.equal(KEPT, expected=[], found=changed, kind="guard")
 
 
@@ -64,6 +70,7 @@ def _project(found: Any) -> Project:
         rows=[{name: _value(row.get(place)) for name, place in places.items()} for row in cells],
         recipe=[entry["operation"] for entry in found["history"] if entry.get("operation")],
         metadata={k: v for k, v in found["metadata"].items() if k not in _NOTED and _is_set(v)},
+        marks=[(n, mark) for n, row in enumerate(found["rows"]) for mark in _MARKS if row[mark]],
     )
 
 

@@ -32,6 +32,7 @@ NOTES = ("Back door", "Before 7", "No lorries", "Ring first", "Lift broken", "Ke
 # other words, so that an exception for one of this month's does not help.
 NAMES = ("{} - Retail Park", "Total Fitness {}", "{} Pier 2", "{} High Street")
 UNSEEN_NAMES = ("{} - Old Town", "Total Wine {}", "{} Gate 14", "{} Market Square")
+PACKS, UNSEEN_PACKS = (6, 12, 24), (8, 10, 144)
 NOT_A_STORE = "not(value.contains(/^[0-9]/))"
 
 # For each product, a store's cell and the units that it means.
@@ -57,10 +58,10 @@ class BuildMonthlyRecipe(Task):
         regions, towns = draw.sample(REGIONS, 9), draw.sample(TOWNS, 40)
         codes = [*draw.sample(range(10, 1000), 20), *draw.sample(range(1000, 9999), 20)]
         self.month = self.draw_month(
-            regions[:4], towns[:18], codes[:9] + codes[20:29], NOTES[:3], NAMES
+            regions[:4], towns[:18], codes[:9] + codes[20:29], NOTES[:3], NAMES, PACKS
         )
         self.unseen = self.draw_month(
-            regions[4:], towns[18:], codes[9:20] + codes[29:], NOTES[3:], UNSEEN_NAMES
+            regions[4:], towns[18:], codes[9:20] + codes[29:], NOTES[3:], UNSEEN_NAMES, UNSEEN_PACKS
         )
 
     def draw_month(
@@ -70,12 +71,13 @@ class BuildMonthlyRecipe(Task):
         codes: list[int],
         notes: Sequence[str],
         forms: Sequence[str],
+        sizes: Sequence[int],
     ) -> Month:
         draw = self.random
         names = [form.format(town) for form, town in zip(forms, towns, strict=False)] + towns[4:]
         # Two stores have ordered nothing. One of them comes first, and so names its region.
         idle: list[Order] = [[(text, None)] * len(self.products) for text in (self.no_order, None)]
-        orders = [*self.draw_orders(len(names) - 2), *idle]
+        orders = [*self.draw_orders(len(names) - 2, sizes), *idle]
         *stores, first = zip(draw.sample(codes, len(codes)), names, orders, strict=True)
         stores = [first, *draw.sample(stores, len(stores))]
         sheet: list[Row] = []
@@ -100,13 +102,13 @@ class BuildMonthlyRecipe(Task):
         sheet.append(self.line(None, "Grand total", None, [*map(self.printed, grand)]))
         return Month(sheet, table)
 
-    def draw_orders(self, stores: int) -> list[Order]:
+    def draw_orders(self, stores: int, sizes: Sequence[int]) -> list[Order]:
         """Each product has every way of writing an order."""
         draw = self.random
         columns = []
         for _ in self.products:
             plain = [0, draw.randrange(1000, 9999), *draw.sample(range(1, 999), stores - 6)]
-            packs = [(draw.randrange(2, 30), draw.choice([6, 12, 24])) for _ in range(2)]
+            packs = [(draw.randrange(2, 30), draw.choice(sizes)) for _ in range(2)]
             cells: Order = [(None, None), (self.no_order, None)]
             cells += [(self.printed(units), units) for units in plain]
             cells += [(f"{cases}{self.times}{each}", cases * each) for cases, each in packs]
