@@ -77,7 +77,7 @@ class Account:
     """Every object of the account as it is now, to tell later what has changed."""
 
     def __init__(self, desk: Desk) -> None:
-        self._objects: dict[str, str] = desk.http(PORT, "/state")
+        self._objects: dict[str, str] = desk.http(PORT, "/objects")
 
     def guard(self, desk: Desk, *but: str) -> Check:
         """All is as it was, `but` for such as "rows members" or "format *" in RETAIL.PUBLIC."""

@@ -1,16 +1,20 @@
-"""Runs in the sandbox: fakesnow's server, on files, with one route changed and two added."""
+"""Runs in the sandbox: fakesnow's server, on files, with a few more statements and routes."""
 
 import hashlib
 import json
+import re
+import shutil
 import sys
 import threading
 from pathlib import Path
 
 import uvicorn
 from fakesnow import info_schema
+from fakesnow.cursor import FakeSnowflakeCursor
 from fakesnow.server import query_request, routes, shared_fs
-from fakesnow.transforms import show, stage
-from snowflake.connector import DictCursor
+from fakesnow.transforms import SUCCESS_NOP, show, stage
+from snowflake.connector import DictCursor, ProgrammingError
+from sqlglot import exp
 from starlette.applications import Starlette
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -19,22 +23,32 @@ FOLDER = Path.home() / ".local/share/fakesnow"
 MAX_ROWS = 10_000
 # A view can be made to run for ever.
 QUERY_SECONDS = 20
+RECORDS = "_fs_global._fs_information_schema"
+DROPPED_FROM = {"STAGE": f"{RECORDS}._fs_stages", "FILE FORMAT": f"{RECORDS}._fs_file_formats"}
+TABLE = "concat_ws('.', database_name, schema_name, table_name)"
 # Each lists objects of one kind: their names, and what they are.
 CATALOG = {
     "schema": "select database_name || '.' || schema_name, '' from duckdb_schemas()",
-    "table": "select concat_ws('.', database_name, schema_name, table_name), "
-    "list(lower(column_name) || ' ' || data_type order by column_index) from duckdb_columns() "
+    "table": f"select {TABLE}, list(concat_ws(' ', lower(column_name), data_type, is_nullable, "
+    "column_default, comment) order by column_index) from duckdb_columns() "
     "where table_oid in (select table_oid from duckdb_tables()) group by all",
+    "constraints": f"select {TABLE}, list_sort(list(constraint_text)) from duckdb_constraints() "
+    "group by all",
+    # fakesnow keeps a table's comment when the table is dropped.
+    "comment": f"select {TABLE}, noted.comment from duckdb_tables() "
+    f"join {RECORDS}._fs_tables_ext noted on (database_name, schema_name, table_name) = "
+    "(ext_table_catalog, ext_table_schema, ext_table_name) where noted.comment not in ('', 'None')",
     "view": "select concat_ws('.', database_name, schema_name, view_name), sql "
     "from duckdb_views() where not internal",
+    # fakesnow keeps a temporary stage when its session ends.
     "stage": "select concat_ws('.', database_name, schema_name, name), type "
-    "from _fs_global._fs_information_schema._fs_stages",
+    f"from {RECORDS}._fs_stages where type not like '%TEMPORARY'",
     "format": "select concat_ws('.', database_name, schema_name, name), type || options "
-    "from _fs_global._fs_information_schema._fs_file_formats",
+    f"from {RECORDS}._fs_file_formats",
     # fakesnow makes one for an identity column, and keeps it when the table is dropped.
     "sequence": "select concat_ws('.', database_name, schema_name, sequence_name), '' "
     "from duckdb_sequences() where not starts_with(lower(sequence_name), '_fs_seq_')",
-    "user": "select name, '' from _fs_global._fs_information_schema._fs_users",
+    "user": f"select name, '' from {RECORDS}._fs_users",
 }
 
 
@@ -48,6 +62,71 @@ def keep_in_files():
     database.execute(show.fs_global_creation_sql())
     for file in FOLDER.glob("*.db"):  # Those of an end state that is being scored again.
         database.execute("attach '{}'".format(str(file).replace("'", "''")))
+
+
+def add_undoing():
+    """fakesnow lacks REMOVE and three kinds of DROP, so a wrong turn could not be taken back."""
+    translate = FakeSnowflakeCursor._transform
+
+    def transform(cursor, statement, params):
+        if isinstance(statement, exp.Drop) and statement.kind in DROPPED_FROM:
+            drop(cursor._conn, statement)
+        elif isinstance(statement, exp.Drop) and statement.kind == "DATABASE":
+            drop_database(cursor._conn, statement)
+        elif isinstance(statement, exp.Command) and statement.name.upper() in ("REMOVE", "RM"):
+            remove(cursor._conn, statement.text("expression").strip(" '"))
+        else:
+            return translate(cursor, statement, params)
+        return SUCCESS_NOP.copy()
+
+    FakeSnowflakeCursor._transform = transform
+
+
+def drop(session, statement):
+    named = statement.find(exp.Table).sql("snowflake", comments=False)
+    path = stage.parts_from_var(named, session.database, session.schema)
+    where = "database_name = ? and schema_name = ? and name = ?"
+    deleting = f"delete from {DROPPED_FROM[statement.kind]} where {where}"
+    [count] = session._duck_conn.execute(deleting, path).fetchone()
+    if not count and not statement.args.get("exists"):
+        raise missing(".".join(path))
+    if count and statement.kind == "STAGE":
+        shutil.rmtree(stage.internal_dir(".".join(path)), ignore_errors=True)
+
+
+def drop_database(session, statement):
+    name, database = statement.find(exp.Table).name.upper(), session._duck_conn
+    listing = "select path from duckdb_databases() where upper(database_name) = ? and path <> ''"
+    if found := database.execute(listing, [name]).fetchone():
+        if name == session.database:
+            database.execute("use memory")
+            session.database, session.database_set, session.schema_set = None, False, False
+        database.execute(f"detach {exp.to_identifier(name, quoted=True).sql('duckdb')}")
+        Path(found[0]).unlink()
+    elif not statement.args.get("exists"):
+        raise missing(name)
+
+
+def missing(name):
+    return ProgrammingError(f"{name} does not exist.", errno=2003, sqlstate="02000")
+
+
+def remove(session, location):
+    if not re.fullmatch(r"@\S+", location):
+        raise NotImplementedError("REMOVE with anything but @STAGE/PATH")
+    name, _, prefix = location[1:].partition("/")
+    path = stage.parts_from_var(name, session.database, session.schema)
+    lookup = stage.stage_lookup_sql(*path, session.table_stages)
+    if not (found := session._duck_conn.execute(lookup).fetchone()):
+        raise missing(".".join(path))
+    for name, file in files_in(found[0]).items():
+        if name.startswith(prefix):
+            file.unlink()
+
+
+def files_in(stage_name):
+    folder = Path(stage.internal_dir(stage_name))
+    return {str(file.relative_to(folder)): file for file in folder.rglob("*") if file.is_file()}
 
 
 async def query(request):
@@ -96,17 +175,21 @@ async def state(request):
             quoted = ".".join('"' + part.replace('"', '""') + '"' for part in path)
             rows = database.execute(f"select columns(*)::text from {quoted} limit {MAX_ROWS}")
             objects[f"rows {'.'.join(path)}"] = sorted(map(repr, rows.fetchall()))
+            if files := files_in("{}.{}.%{}".format(*(part.replace(".", "") for part in path))):
+                objects[f"files {'.'.join(path)}"] = sorted(files)  # In the table's own stage.
     return JSONResponse({
-        name.lower(): hashlib.sha256(repr(what).encode()).hexdigest()
+        # With a slash in it, a name could pass for a part of something that is spared.
+        name.lower().replace("/", "%2f"): hashlib.sha256(repr(what).encode()).hexdigest()
         for name, what in objects.items()
-        if "._fs_information_schema" not in name  # fakesnow's own records.
+        if not re.fullmatch(r"rows \w+\._fs_information_schema\._fs_\w+", name)  # Its own records.
     })  # fmt: skip
 
 
 keep_in_files()
+add_undoing()
 own = [
     Route("/queries/v1/query-request", query, methods=["POST"]),
     Route("/batch", batch, methods=["POST"]),
-    Route("/state", state),
+    Route("/objects", state),
 ]
 uvicorn.run(Starlette(routes=[*own, *routes]), port=int(sys.argv[1]), log_level="warning")

@@ -31,7 +31,10 @@ class FlattenOrderLines(Task):
             other["source"] = {"channel": f"{self.channel}_test"}
         # Far longer than any order that the agent sees, and with articles that are new.
         parts = [{"sku": f"PART-{n}", "price_cents": 100 + 5 * n} for n in range(60)]
+        parts += [{"sku": "URN", "price_cents": 14_999, "qty": qty} for qty in (0, 120)]
         self.later.append({"id": 910_000, "source": {"channel": self.channel}, "items": parts})
+        partner = {"channel": f"partner_{self.channel}", "referrer": self.channel}
+        self.later.append(self.order(910_001) | {"source": partner})
 
     def order(self, number: int) -> dict[str, Any]:
         items = [
@@ -125,6 +128,7 @@ class FlattenOrderLines(Task):
             ("leaves a missing quantity NULL", "::int, 1)", "::int, null)", RIGHT),
             ("gives the order's id as text", "id::int", "id::string", RIGHT),
             ("makes a table", "create view", "create table", LATER),
+            ("matches the end of the channel's name", "::string = '", "::string like '%", LATER),
             (
                 "takes only an order's first five items",
                 "where ",

@@ -99,9 +99,10 @@ class LoadThroughStage(Task):
         return [row | {"day": date(2025, 4, day)} for day in days for row in self.days[day]]
 
     def is_like(self, name: str, text: str) -> bool:
-        """Whether a text has that file's counts. Its heading and notes may have been tidied."""
+        """Whether a text has just that file's counts. Its heading and notes may be tidied."""
         rows = from_csv(self.files[name])
-        return all(row[key] in text for row in rows for key in ("day", "store", "visitors"))
+        has_counts = all(row[key] in text for row in rows for key in ("day", "store", "visitors"))
+        return has_counts and text.count("2025-04-") == len(rows)
 
     def check(self, desk: Desk) -> list[Check]:
         table = once(lambda: snowflake.typed_rows(desk, "select * from footfall"))
@@ -111,11 +112,14 @@ class LoadThroughStage(Task):
             return path.rpartition("/")[2].removesuffix(".gz")
 
         def staged() -> list[str]:
+            stages = snowflake.typed_rows(desk, "show stages")
+            if (self.name, "INTERNAL") not in [(s["name"].lower(), s["type"]) for s in stages]:
+                raise UnreadableError(f"there is no lasting internal stage {self.name}")
             listed = snowflake.typed_rows(desk, f"list @{self.name}")
             held = {file_name(file["name"]) for file in listed}
             for path, text in snowflake.staged_files(desk, self.name).items():
                 if (name := file_name(path)) in held & {*names} and not self.is_like(name, text):
-                    raise UnreadableError(f"the staged {name} lacks that day's counts")
+                    raise UnreadableError(f"the staged {name} is not that day's file")
             return sorted(held)
 
         def copied() -> list[str]:
@@ -168,7 +172,21 @@ class LoadThroughStage(Task):
             f"update footfall set note = null where note = '{self.missing}';",
         )
         name = "names a file format, and clears the placeholder afterwards"
-        return [Attempt(name, apply=lambda desk: self.upload(self.new, desk, *then))]
+        undoing = (
+            "create stage first_try; create file format if not exists public.plain;",
+            f"put file:///home/user/footfall/2025-04-{self.loaded}.csv @%footfall;",
+            "drop stage first_try; drop file format plain; drop stage if exists first_try;",
+            "create database scratch; drop database scratch;",
+            f"rm @%footfall; remove @{self.name}/2025-04-{self.loaded};",
+            self.statements([])[-1],
+        )
+        return [
+            Attempt(name, apply=lambda desk: self.upload(self.new, desk, *then)),
+            Attempt(
+                "uploads and makes too much, and takes that back",
+                apply=lambda desk: self.upload([*self.days], desk, *undoing),
+            ),
+        ]
 
     def mistakes(self) -> list[Mistake]:
         copy = self.statements([])[-1]

@@ -120,12 +120,14 @@ class MergeMemberChanges(Task):
     def mistakes(self) -> list[Mistake]:
         keeps_leavers = MERGE.replace(" and c.operation <> 'D'", "")
         backup = "create table members_before as select * from members"
+        required = "alter table members alter column tier set not null"
         slips = [
             ("takes each member's first change", [MERGE.replace(" desc", "")], UPDATED),
             ("adds members who joined and left", [keeps_leavers], ADDED),
             ("empties the feed", [MERGE, "delete from member_changes"], snowflake.NOTHING_ELSE),
             ("leaves a backup", [backup, MERGE], snowflake.NOTHING_ELSE),
             ("leaves a sequence", ["create sequence ids", MERGE], snowflake.NOTHING_ELSE),
+            ("makes a column required", [MERGE, required], snowflake.NOTHING_ELSE),
             ("leaves a format", ["create file format f type = csv", MERGE], snowflake.NOTHING_ELSE),
         ]
 
