@@ -124,8 +124,9 @@ def test_a_trial_runs_on_copies_and_leaves_nothing_but_its_files(env):
             assert trial.run(left, check=False).stdout == "as prepared"
             return trial.read_text("work/total.txt")
 
-    shell(env, "sh work/total.sh")
+    shell(env, "sh work/total.sh; chmod -R a-w work")
     assert checked(env, rerun) == "3\n"
+    shell(env, "chmod -R u+w work")
     assert env.desk.read_text("work/total.txt") == "1\n"
 
 

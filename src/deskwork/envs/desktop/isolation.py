@@ -18,7 +18,8 @@ from deskwork.sandbox.layout import HOME
 
 COPY_SECONDS = 60
 WATCH_SECONDS = 20
-_COPY = 'set -o pipefail; tar -cS "$@" | tar -xp -C /tmp'
+# A check writes new data into the copies, even if the agent has made its own files read-only.
+_COPY = 'set -o pipefail; tar -cS --mode=u+w "$@" | tar -xp -C /tmp'
 
 
 class News(Protocol):

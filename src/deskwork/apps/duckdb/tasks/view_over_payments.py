@@ -49,7 +49,7 @@ class ViewOverPayments(Task):
         for payment in self.months[5]:
             payment["paid_on"] = payment["paid_on"].replace("2025-05", "2030-12")
 
-    def write_month(self, desk: Desk, month: int, folder: str = f"{FOLDER}/payments") -> None:
+    def write_month(self, desk: Desk, month: int) -> str:
         lines = ["Ref;Date;Amount;Status"]
         for payment in self.months[month]:
             day = ".".join(reversed(payment["paid_on"].split("-")))
@@ -57,8 +57,9 @@ class ViewOverPayments(Task):
             status = payment["status"].upper() if payment["payment_id"] % 4 else payment["status"]
             status = payment["spelling"].format(status)
             lines.append(f"{payment['payment_id']};{day};{amount};{status}")
-        path = f"{folder}/{self.months[month][0]['paid_on'][:7]}.csv"
+        path = f"{FOLDER}/payments/{self.months[month][0]['paid_on'][:7]}.csv"
         desk.write(path, "\n".join(lines) + "\n")
+        return path
 
     def prepare(self, desk: Desk) -> None:
         for month in (1, 2, 3):
@@ -112,10 +113,8 @@ class ViewOverPayments(Task):
 
     def listed_later(self, desk: Desk) -> list[dict[str, Any]]:
         with desk.trial(FOLDER) as trial:
-            for month in (4, 5):
-                self.write_month(trial, month, "later")
-            # The agent may have made the folder read-only, to keep it as it is.
-            trial.run(f"chmod u+w {FOLDER}/payments; mv later/* {FOLDER}/payments", check=False)
+            self.write_month(trial, 4)
+            self.write_month(trial, 5)
             return self.listed(trial)
 
     def check(self, desk: Desk) -> list[Check]:
