@@ -27,6 +27,10 @@ _PARTS = (
     "hidden_rows", "filters", "charts", "pivots", "validations", "conditional_formats", "extras",
 )  # fmt: skip
 WHOLE_SHEET = (ALL_CELLS, *_PARTS)
+# A pivot table's result stands in its sheet's cells.
+_NEEDS = {"charts": ("charts",), "pivots": ("pivots", ALL_CELLS)}
+# Calc saves 15 digits.
+_TOLERANCE = {"rel_tol": 1e-12, "abs_tol": 1e-9}
 
 
 class Saved:
@@ -98,10 +102,12 @@ class Saved:
     ) -> list[str]:
         """What `keeps` finds."""
         found = [f"{title} is gone" for title in start if title not in self.book.sheets]
+        if not found and (order := [t for t in self.book.sheets if t in start]) != [*start]:
+            found.append(f"the sheets are in the order {order}")
         for title, sheet in self.book.sheets.items():
             free = (but or {}).get(title, ())
             if title not in start and new_sheets_for and getattr(sheet, new_sheets_for):
-                free = (ALL_CELLS, new_sheets_for)
+                free = _NEEDS[new_sheets_for]
             changed = _changes(start.get(title, Sheet()), sheet, free)
             found += [f"{title}: {change}" for change in changed]
         return found
@@ -123,7 +129,7 @@ def is_same(one: object, other: object) -> bool:
     if isinstance(one, bool) or isinstance(other, bool):
         return one is other
     if isinstance(one, int | float) and isinstance(other, int | float):
-        return max(abs(one), abs(other)) < 1e300 and isclose(one, other, abs_tol=1e-6)
+        return max(abs(one), abs(other)) < 1e300 and isclose(one, other, **_TOLERANCE)
     return one == other
 
 

@@ -23,7 +23,8 @@ from deskwork.core.outcome import Check
 
 _PYTHON = "/opt/openpyxl/bin/python"
 _SCRIPTS = Path(__file__).parent / "scripts"
-_RANGE = re.compile(r"(?:'?(.+?)'?!)?([A-Z]{1,3})([1-9]\d*)?(?::([A-Z]{1,3})([1-9]\d*)?)?")
+_CORNER = r"([A-Z]{1,3})([1-9]\d{0,6})?"
+_RANGE = re.compile(rf"(?:'?(.+?)'?!)?{_CORNER}(?::{_CORNER})?")
 
 # A number, text, a truth value, a date or None. JSON has no dates, so they travel with a tag.
 Value = Annotated[
@@ -54,6 +55,7 @@ class Chart(BaseModel):
     stacked: bool = False
     # False if its X axis is switched off, which takes the categories' names with it.
     has_x_axis: bool = True
+    has_legend: bool = True
 
 
 class Pivot(BaseModel):

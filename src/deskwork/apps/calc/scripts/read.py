@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from openpyxl.utils import range_boundaries
 
 MAX_CELLS = 200_000
 MAX_UNPACKED_BYTES = 30 << 20
+MAX_MEMORY = 512 << 20
 CALC_SECONDS = 90
 
 
@@ -23,7 +25,13 @@ def load(path, **options):
     with zipfile.ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
-    return load_workbook(path, **options)
+    # openpyxl makes an object for each cell of a merged range, however vast.
+    usual = resource.getrlimit(resource.RLIMIT_DATA)
+    resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, usual[1]))
+    try:
+        return load_workbook(path, **options)
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, usual)
 
 
 def describe(path):
@@ -41,7 +49,8 @@ def describe_sheet(sheet, computed):
     height, width = (max((place[axis] for place in values), default=0) for axis in (0, 1))
     if height * width > MAX_CELLS:
         raise ValueError(f"the sheet {sheet.title!r} spans more than {MAX_CELLS:,} cells")
-    filters = describe_filters(sheet.auto_filter)
+    auto_filters = [sheet.auto_filter, *(table.autoFilter for table in sheet.tables.values())]
+    filters = [each for found in auto_filters if found for each in describe_filters(found)]
     return {
         "cells": [
             [plain(values.get((row, column))) for column in range(1, width + 1)]
@@ -124,6 +133,7 @@ def describe_chart(chart):
         "title": words(chart.title),
         "y_title": words(chart.y_axis.title) if hasattr(chart, "y_axis") else "",
         "has_x_axis": hasattr(chart, "x_axis") and not chart.x_axis.delete,
+        "has_legend": bool(chart.legend),
         "stacked": getattr(chart, "grouping", None) in ("stacked", "percentStacked"),
         "series": [
             {

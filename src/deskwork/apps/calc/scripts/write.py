@@ -59,6 +59,8 @@ def make_chart(spec):
         chart.y_axis.title = spec["y_title"]
     if not spec["has_x_axis"]:
         chart.x_axis.delete = True
+    if not spec["has_legend"]:
+        chart.legend = None
     if spec["stacked"]:
         chart.grouping = "stacked"
     for number, series in enumerate(spec["series"]):

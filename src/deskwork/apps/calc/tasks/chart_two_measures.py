@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from deskwork.core.task import Attempt, Mistake, Task
 BOOK, SHEET = "subscriptions.xlsx", "Monthly"
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 MEASURES = ("trials", "signups", "upgrades", "renewals", "cancellations")
-KIND = "there is one chart, with lines that are not stacked"
+KIND = "there is one chart, with a legend and lines that are not stacked"
 PLOTS = "it plots the two columns by month"
 
 
@@ -40,9 +41,9 @@ class ChartTwoMeasures(Task):
     def goal(self) -> str:
         return (
             f"Add one line chart to {BOOK} that compares {' and '.join(self.plotted.values())} "
-            "over the twelve months: two lines, not stacked, named after their columns, with the "
-            f'months along the X axis. Give it the title "{self.title}", and its Y axis the title '
-            '"Accounts". Change nothing else, and save under the same name.'
+            "over the twelve months: two lines, not stacked, named after their columns in a "
+            f'legend, with the months along the X axis. Give it the title "{self.title}", and its '
+            'Y axis the title "Accounts". Change nothing else, and save under the same name.'
         )
 
     def steps(self) -> list[Step]:
@@ -85,7 +86,7 @@ class ChartTwoMeasures(Task):
         return [
             Check.equal(
                 KIND,
-                expected=[("line", "not stacked", {"joined"})],
+                expected=[("line", "not stacked", "legend", {"joined"})],
                 found=lambda: [_look(chart) for chart in charts()],
                 kind="goal",
             ),
@@ -105,8 +106,8 @@ class ChartTwoMeasures(Task):
         last_row: int,
         desk: Desk,
         has_line: bool = True,
-        has_x_axis: bool = True,
-        **data: Any,
+        hidden_rows: Sequence[int] = (),
+        **look: Any,
     ) -> None:
         series = [
             Series(
@@ -117,22 +118,25 @@ class ChartTwoMeasures(Task):
             )
             for letter, name in reversed(self.plotted.items())
         ]
-        chart = Chart(
-            kind=kind, series=series, title=self.title, y_title="Accounts", has_x_axis=has_x_axis
-        )
-        sheets = {SHEET: Sheet.of(self.rows, **data), "Chart": Sheet(charts=[chart])}
+        chart = Chart(kind=kind, series=series, title=self.title, y_title="Accounts", **look)
+        sheets = {
+            SHEET: Sheet.of(self.rows, hidden_rows=hidden_rows),
+            "Chart": Sheet(charts=[chart]),
+        }
         write_workbook(desk, BOOK, sheets)
 
     def mistakes(self) -> list[Mistake]:
         totals, columns = partial(self.chart, "line", 14), partial(self.chart, "column", 13)
         points = partial(self.chart, "line", 13, has_line=False)
         bare = partial(self.chart, "line", 13, has_x_axis=False)
+        unnamed = partial(self.chart, "line", 13, has_legend=False)
         hiding = partial(self.chart, "line", 13, hidden_rows=[14])
         return [
             Mistake("plots the totals too", apply=totals, caught_by=PLOTS),
             Mistake("keeps the default type", apply=columns, caught_by=KIND),
             Mistake("keeps the default of points only", apply=points, caught_by=KIND),
             Mistake("switches the X axis off", apply=bare, caught_by=PLOTS),
+            Mistake("switches the legend off", apply=unnamed, caught_by=KIND),
             Mistake("hides the row of totals", apply=hiding, caught_by=UNCHANGED),
         ]
 
@@ -141,6 +145,7 @@ class ChartTwoMeasures(Task):
         return [Attempt(name, apply=partial(self.chart, "line", 13))]
 
 
-def _look(chart: Chart) -> tuple[str, str, set[str]]:
+def _look(chart: Chart) -> tuple[str, str, str, set[str]]:
     drawn = {"joined" if series.has_line else "points only" for series in chart.series}
-    return chart.kind, "stacked" if chart.stacked else "not stacked", drawn
+    stacking = "stacked" if chart.stacked else "not stacked"
+    return chart.kind, stacking, "legend" if chart.has_legend else "no legend", drawn

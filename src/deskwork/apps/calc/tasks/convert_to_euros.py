@@ -112,8 +112,10 @@ class ConvertToEuros(Task):
                 Mistake("saves the rest", self.steps()[-1:], the_rest, caught_by=UNCHANGED),
             ]
         unneeded = next(code for code, rate in self.rates[self.place].items() if rate is None)
+        rounded = [r | {"in_euros": round(r["in_euros"], 6)} for r in self.converted(self.place)]
         return [
             Mistake("uses the latest rates", apply=latest, caught_by=RIGHT),
+            Mistake("rounds the last digit", apply=partial(self.store, rounded), caught_by=RIGHT),
             Mistake(
                 "gives up over a rate that is not needed", [give_up(f"{unneeded} is missing.")]
             ),

@@ -22,8 +22,8 @@ SUPPLIERS = ("Acorn", "Baltic Paper", "Corvus", "Delta Pack", "Elmwood", "Fjord"
 ITEMS = ("Box", "Envelope", "Label", "Mailer", "Tape", "Tube")
 GUARDED, COLOURED = "the supplier cells take only listed names", "just the low rows are coloured"
 NO_STRAY = "no rule applies outside the items"
-# A reference whose row is not fixed, and so slides down the column.
-SLIDING = re.compile(r"(?<![\w.])\$?[A-Z]{1,3}\d+\b(?![(!'])")
+# A text, or a reference whose row is not fixed, and so slides down the column.
+SLIDING = re.compile(r""" "[^"]*" | (?<![\w.]) (\$?[A-Z]{1,3}) (\d{1,7}) \b(?![(!']) """, re.X)
 
 
 class GuardStockSheet(Task):
@@ -65,7 +65,7 @@ class GuardStockSheet(Task):
     def goal(self) -> str:
         return (
             f"Several people edit the Stock sheet of {BOOK}. Make each item's supplier cell, and "
-            "no other cell of an item, offer a list of the names in the Suppliers sheet and refuse "
+            "no cell in other columns, offer a list of the names in the Suppliers sheet and refuse "
             f'anything else with the error message "{self.message}". Also give the four cells of '
             "an item a background colour whenever its on_hand is below its reorder_at, and only "
             "then, also after later edits. Change nothing else, and save under the same name."
@@ -104,10 +104,10 @@ class GuardStockSheet(Task):
 
         def badly_guarded() -> list[str]:
             every = saved.book.sheet("Stock").validations
-            rules = {cell: rule for rule in every for cell in cells if covers(rule.cells, *cell)}
-            if astray := {*rules} ^ {cell for cell in cells if cell[1] == 2}:
-                return [f"a rule too many or too few at {cell}" for cell in sorted(astray)]
-            in_order = [rules[cell] for cell in sorted(rules)]
+            at = {cell: [rule for rule in every if covers(rule.cells, *cell)] for cell in cells}
+            if astray := [cell for cell in cells if len(at[cell]) != (cell[1] == 2)]:
+                return [f"a rule too many or too few at {cell}" for cell in astray]
+            in_order = [rule for cell in cells for rule in at[cell]]
             wanted = "list", True, True, self.message, {*self.suppliers}
             return [
                 f"{rule} offers {sorted(names)}"
@@ -131,9 +131,10 @@ class GuardStockSheet(Task):
             sheet = saved.book.sheet("Stock")
             ranges = " ".join(sheet.conditional_formats)
             outside = sorted((coloured(0) | coloured(1)) - {*cells})
-            ruled = [*ranges.split(), *(c for v in sheet.validations for c in v.cells.split())]
             # Calc draws only the columns that are in use, so the others go by the rules' ranges.
-            beside = [each for each in ruled if parse_range(each)[2].stop > 5]
+            beside = [each for each in ranges.split() if parse_range(each)[2].stop > 5]
+            validated = [each for rule in sheet.validations for each in rule.cells.split()]
+            beside += [each for each in validated if parse_range(each)[2] != range(2, 3)]
             return [*beside, *(cell for cell in outside if covers(ranges, *cell))]
 
         return [
@@ -154,6 +155,7 @@ class GuardStockSheet(Task):
     def mistakes(self) -> list[Mistake]:
         lenient = partial(self.guard, refuses=False)
         unoffered = partial(self.guard, offers=False)
+        sliding = partial(self.guard, formula=f"Suppliers!A2:A{len(self.suppliers) + 1}")
         at_the_level = partial(self.guard, condition="$C2<=$D2")
         short = partial(self.guard, cells=f"A2:D{self.last - 1}")
         wide = partial(self.guard, cells=f"A2:Z{self.last}")
@@ -161,6 +163,7 @@ class GuardStockSheet(Task):
         return [
             Mistake("lets other names through", apply=lenient, caught_by=GUARDED),
             Mistake("offers no list", apply=unoffered, caught_by=GUARDED),
+            Mistake("lets the list's source slide down", apply=sliding, caught_by=GUARDED),
             Mistake("colours an item at its level", apply=at_the_level, caught_by=COLOURED),
             Mistake("stops a row early", apply=short, caught_by=COLOURED),
             Mistake("colours the header too", apply=header, caught_by=NO_STRAY),
@@ -176,13 +179,19 @@ class GuardStockSheet(Task):
 def _offered(saved: Saved, rules: list[Validation]) -> list[set[str]]:
     """The names in each item's list: as they were typed, or as Calc works its source out."""
     if all(rule.formula.startswith('"') for rule in rules):
-        return [{name.strip() for name in rule.formula.strip('"').split(",")} for rule in rules]
-    joined = [
-        {"supplier": f'=_xlfn.TEXTJOIN(",",TRUE,{rule.formula.removeprefix("=")})'}
-        if not SLIDING.search(rule.formula) or rules.count(rule) == 1
-        else {"supplier": "a source that slides down the column"}
-        for rule in rules
-    ]
-    rows = saved.edited({"Stock": joined}).sheet("Stock").rows
-    names = dict(enumerate(str(row.get("supplier")) for row in rows))
-    return [{*names.get(n, "").split(",")} for n in range(len(rules))]
+        lists = [rule.formula.strip('"') for rule in rules]
+    else:
+        joined = [
+            {"supplier": f'=_xlfn.TEXTJOIN(",",TRUE,{source_in_row(rule, row)})'}
+            for row, rule in enumerate(rules, 2)
+        ]
+        rows = dict(enumerate(saved.edited({"Stock": joined}).sheet("Stock").rows))
+        lists = [str(rows.get(n, {}).get("supplier")) for n in range(len(rules))]
+    return [{name.strip() for name in names.split(",")} - {""} for names in lists]
+
+
+def source_in_row(rule: Validation, row: int) -> str:
+    """The file has a rule's formula as it reads in the rule's first row."""
+    down = row - min(parse_range(each)[1].start for each in rule.cells.split())
+    formula = rule.formula.removeprefix("=")
+    return SLIDING.sub(lambda m: f"{m[1]}{int(m[2]) + down}" if m[1] else m[0], formula)

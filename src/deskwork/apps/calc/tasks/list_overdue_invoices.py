@@ -95,7 +95,8 @@ class ListOverdueInvoices(Task):
             sheet = saved.book.sheet(SHEET)
             if (filtered := {each.column for each in sheet.filters}) != {STATUS, DAYS_LATE}:
                 return [f"the columns that have a filter are {sorted(filtered)}"]
-            overdue, wrong = self.overdue(self.days), []
+            overdue = self.overdue(self.days)
+            wrong = ["the header is hidden"] * (1 in sheet.hidden_rows)
             for number, row in enumerate(sheet.rows, 2):
                 values = dict(enumerate(sheet.cells[number - 1], 1))
                 is_let_by = all(

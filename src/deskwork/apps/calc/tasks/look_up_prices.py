@@ -24,23 +24,24 @@ class LookUpPrices(Task):
         self.missing = self.random.choice(["no price", "unlisted", "ask sales"])
         self.skus = [f"HW-{n}" for n in self.random.sample(range(100, 999), len(PRODUCTS) + 2)]
         self.count = self.random.randint(55, 80)
-        self.orders, self.prices = self.tables(self.skus[2:])
-        self.other_orders, self.other_prices = self.tables(self.skus[:-2])
+        self.orders, self.prices = self.tables(self.skus[2:], self.skus[:2])
+        # Today's unlisted codes get prices. Of the new codes, one only begins like a listed one.
+        priced = [*self.skus[:-4], "FX-7", "FX-20415"]
+        self.other_orders, self.other_prices = self.tables(priced, [*self.skus[-2:], "FX-204"])
         # A total of 0 does not mean that the SKU is unlisted.
         free, unwanted, *_ = self.other_prices
         free["unit_price"] = 0
-        next(order for order in self.other_orders if order["sku"] == unwanted["sku"])[
-            "quantity"
-        ] = 0
+        next(o for o in self.other_orders if o["sku"] == unwanted["sku"])["quantity"] = 0
 
-    def tables(self, priced: list[str]) -> tuple[Rows, Rows]:
-        """Every code is ordered, and two of them have no price."""
+    def tables(self, priced: list[str], unlisted: list[str]) -> tuple[Rows, Rows]:
+        """Every code is ordered."""
         listed = self.random.sample(priced, len(PRODUCTS))
         prices = [
             {"sku": sku, "product": product, "unit_price": self.random.randint(40, 2900) / 100}
             for sku, product in zip(listed, PRODUCTS, strict=True)
         ]
-        ordered = self.skus + self.random.choices(self.skus, k=self.count - len(self.skus))
+        skus = unlisted + priced
+        ordered = skus + self.random.choices(skus, k=self.count - len(skus))
         self.random.shuffle(ordered)
         orders = [
             {"order": 7001 + n, "sku": sku, "quantity": self.random.randint(2, 60), "total": None}
