@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from deskwork.apps.jupyter import FOLDER
 from deskwork.apps.jupyter.notebook import saved_cells
 from deskwork.apps.jupyter.rerun import run_apart
-from deskwork.apps.tables import Row, from_csv, same_rows
+from deskwork.apps.tables import Row, from_csv, same_rows, to_csv
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 
@@ -50,10 +50,11 @@ def writes_again(
     rows: Sequence[Row],
     numbers: Collection[str],
 ) -> Check:
-    """Run twice on other `files`, the notebook leaves these rows in `result` both times."""
+    """Run twice on other `files`, the notebook puts these rows in place of an old `result`."""
 
     def written() -> Sequence[Row]:
-        runs = run_apart(desk, saved_cells(desk, notebook), files, [result], times=2)
+        old = {result: to_csv(rows[:1])}
+        runs = run_apart(desk, saved_cells(desk, notebook), {**files, **old}, [result], times=2)
         texts = [run.file(result).decode("utf-8-sig", "replace") for run in runs]
         first, second = (from_csv(text, numbers) for text in texts)
         is_right = same_rows(name, expected=rows, found=first, places=2, strict=True).passed

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from textwrap import dedent
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError, field_validator
@@ -22,7 +23,8 @@ class Cell(BaseModel):
     @field_validator("source", mode="before")
     @classmethod
     def _joined(cls, source: object) -> object:
-        return _text(source).strip()
+        # A kernel also runs a cell whose lines are all indented.
+        return dedent(_text(source)).strip()
 
     @property
     def printed(self) -> str:

@@ -6,6 +6,7 @@ The notebook can write these notes too. `see_bars.py` holds them against the pic
 
 def _record_bars():
     import json
+    import re
     from pathlib import Path
 
     from matplotlib import rcParams
@@ -21,6 +22,10 @@ def _record_bars():
         style |= {name: getattr(text, f"get_{name}")() for name in (*setting, "linespacing")}
         return {"text": text.get_text(), "at": [float(x), float(y)], "style": style}
 
+    def unit(axis):
+        """An axis may show the share 0.25 as 25%."""
+        return 100 if re.fullmatch(r"100(\.0*)? ?%", str(axis.get_major_formatter()(1, 0))) else 1
+
     def note_bars(axes):
         for group in (c for c in axes.containers if isinstance(c, BarContainer)):
             across = int(group.orientation == "horizontal")
@@ -28,13 +33,14 @@ def _record_bars():
             words = [text for text in axes.texts if any(map(str.isalpha, text.get_text()))]
             named = [tick for tick in ticks if tick.get_text()] or words
             labels = [note_text(label) for label in named]
+            scale = unit((axes.yaxis, axes.xaxis)[across])
             for bar in group:
                 (x, y), width, height = bar.get_xy(), bar.get_width(), bar.get_height()
                 corners = axes.transData.transform([(x, y), (x + width, y + height)])
                 middle = corners.mean(axis=0)[across]
                 label = min(labels, key=lambda each: abs(each["at"][across] - middle), default=None)
                 yield {
-                    "length": float(width if across else height),
+                    "length": float(width if across else height) * scale,
                     "across": across,
                     "corners": corners.tolist(),
                     "place": float(-middle if across else middle),

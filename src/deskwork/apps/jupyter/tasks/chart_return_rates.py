@@ -21,6 +21,8 @@ from deskwork.core.task import Attempt, Mistake, Task
 
 NOTEBOOK, PICTURE = "returns.ipynb", "return_rates.png"
 CATEGORIES = ("Bags", "Coats", "Dresses", "Jeans", "Knitwear", "Shirts", "Shoes", "Swimwear")
+# Short, so that seven labels fit wherever six of the others do.
+OTHER_CATEGORIES = ("Belts", "Caps", "Hats", "Socks", "Suits", "Ties", "Vests")
 SCRIPT = """import pandas as pd
 sums = pd.read_csv("sales.csv").groupby("category")[["sold", "returned"]].sum()
 rates = (100 * sums["returned"] / sums["sold"]).sort_values(ascending=False)
@@ -34,9 +36,11 @@ rows = list(csv.DictReader(open("sales.csv")))
 def total(name, column): return sum(int(r[column]) for r in rows if r["category"] == name)
 names = {{row["category"] for row in rows}}
 rates = sorted((round(100 * total(n, "returned") / total(n, "sold"), 1), n) for n in names)
+shares = [r / 100 for r, _ in rates]
 plt.style.use("ggplot")
 figure, axes = plt.subplots(figsize=(7.3, 4.1))
-axes.bar_label(axes.barh([f"{{n}} ({{r}}%)" for r, n in rates], [r for r, _ in rates], alpha=0.6))
+axes.bar_label(axes.barh([f"{{n}} ({{r}}%)" for r, n in rates], shares, alpha=0.6))
+axes.xaxis.set_major_formatter("{{x:.0%}}")
 figure.suptitle("{title}", fontweight="bold")
 figure.savefig(fname="{picture}", dpi=150, bbox_inches="tight")"""
 # The kernel's notes are of the right chart, and the file is of an empty one.
@@ -53,14 +57,14 @@ class ChartReturnRates(Task):
 
     def draw(self) -> None:
         self.title = f"Returns in {self.random.choice(['spring', 'summer', 'autumn', 'winter'])}"
-        self.files, self.rates = self.season()
-        self.other_files, self.other_rates = self.season()
+        self.files, self.rates = self.season(CATEGORIES, 6)
+        self.other_files, self.other_rates = self.season(OTHER_CATEGORIES, 7)
         self.script = SCRIPT.format(title=self.title, picture=PICTURE)
 
-    def season(self) -> tuple[dict[str, str], Rates]:
+    def season(self, categories: tuple[str, ...], count: int) -> tuple[dict[str, str], Rates]:
         sales, rates = [], []
-        percents = sorted(self.random.sample(range(4, 40, 4), 6), reverse=True)
-        for category, percent in zip(self.random.sample(CATEGORIES, 6), percents, strict=True):
+        percents = sorted(self.random.sample(range(4, 40, 4), count), reverse=True)
+        for category, percent in zip(self.random.sample(categories, count), percents, strict=True):
             sold = [self.random.randint(200, 900) for _ in range(13)]
             returned = [round(n * (percent + self.random.uniform(-1.5, 1.5)) / 100) for n in sold]
             # A quiet week with many returns sets the mean of the weekly rates apart.
@@ -111,7 +115,8 @@ class ChartReturnRates(Task):
             return seen_in(desk, desk.read(f"{FOLDER}/{PICTURE}"), drawn().notes)
 
         def of_other_sales() -> BarChart:
-            other = draw_apart(desk, saved_cells(desk, NOTEBOOK), self.other_files, PICTURE)
+            files = self.other_files | {PICTURE: "an old picture"}
+            other = draw_apart(desk, saved_cells(desk, NOTEBOOK), files, PICTURE)
             return seen_in(desk, other.picture, other.notes)
 
         return [
@@ -151,13 +156,14 @@ class ChartReturnRates(Task):
 
     def alternatives(self) -> list[Attempt]:
         styled = partial(self.run, STYLED.format(title=self.title, picture=PICTURE))
-        return [Attempt("draws horizontal bars, labelled with their values", apply=styled)]
+        return [Attempt("draws horizontal bars of shares, on an axis in per cent", apply=styled)]
 
 
 def _shows(name: str, rates: Rates, chart: Callable[[], BarChart]) -> Check:
     def are_right(bars: Rates) -> bool:
         return len(bars) == len(rates) and all(
-            names_in(label, CATEGORIES) == {category} and abs(length - rate) < 0.051
+            names_in(label, CATEGORIES + OTHER_CATEGORIES) == {category}
+            and abs(length - rate) < 0.051
             for (label, length), (category, rate) in zip(bars, rates, strict=True)
         )
 

@@ -43,11 +43,12 @@ class CleanReadings(Task):
         self.broken = self.random.choice([-999, -99, 999])
         self.raw, self.clean = self.day()
         self.other_raw, self.other_clean = self.day()
-        # Another day has a new room, and readings on both sides of the broken value.
-        for step in (-0.5, 0.5):
+        # Another day has a new room, finer readings around the broken value, and no order.
+        for step in (-0.25, 0.25):
             reading = {"hour": 23, "room": "old kiln", "celsius": self.broken + step}
             self.other_raw.append(reading | {"room": "Old Kiln "})
             self.other_clean.append(reading)
+        self.random.shuffle(self.other_raw)
 
     def day(self) -> tuple[list[Row], list[Row]]:
         raw: list[Row] = []
@@ -132,6 +133,8 @@ class CleanReadings(Task):
         too_early = self.script()
         too_early[2:4] = too_early[3], too_early[2]
         appending = [line.replace("index=False", 'index=False, mode="a"') for line in self.script()]
+        once = self.script()
+        once[4] = f"import os\nif not os.path.exists({CLEAN!r}): {once[4]}"
         ranged = [line.replace("dropna()", "query('-40 < celsius < 60')") for line in self.script()]
         return [
             Mistake("keeps a likely range", apply=partial(self.run, ranged), caught_by=LIVE),
@@ -141,6 +144,7 @@ class CleanReadings(Task):
                 caught_by=RIGHT,
             ),
             Mistake("appends to the file", apply=partial(self.run, appending), caught_by=LIVE),
+            Mistake("keeps an old result", apply=partial(self.run, once), caught_by=LIVE),
             Mistake("only names the files in the notebook", apply=work_elsewhere, caught_by=LIVE),
         ]
 

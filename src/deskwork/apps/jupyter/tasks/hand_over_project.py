@@ -1,5 +1,5 @@
 import re
-from functools import partial
+from functools import cache, partial
 from html import unescape
 
 from deskwork.apps.jupyter import FOLDER, from_menu, listed, open_lab
@@ -19,11 +19,11 @@ from deskwork.core.task import Attempt, Mistake, Task
 
 ARCHIVED, RENAMED = "the old files are in the archive alone", "the final notebook has its new name"
 EXPORT, KEPT = "the download is the final notebook as HTML", "no file is lost or changed"
-NO_OTHERS = "the folder holds no other files"
+NO_OTHERS = "the folder holds nothing else"
 # Jupyter makes these by itself.
-ITS_OWN = re.compile(r"(.*/)?\.ipynb_checkpoints/[^/]+-checkpoint\.\w+")
-# Tags, and the parts of a page that are never shown.
-MARKUP = re.compile(r"<(style|script)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*>", re.DOTALL)
+ITS_OWN = re.compile(r"(.*/)?\.ipynb_checkpoints(/[^/]+-checkpoint\.\w+)?|\.virtual_documents")
+# The parts of a page that are never shown, tags, and codes too long to be a character's.
+MARKUP = re.compile(r"(?s)<(style|script)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*>|&#\d{9,}")
 
 
 class HandOverProject(Task):
@@ -63,7 +63,7 @@ class HandOverProject(Task):
             f"{self.year} into a new folder in it, called archive. Of the two untitled notebooks, "
             f"delete the draft and rename the final one {self.name}.ipynb. Export that one, with "
             f"its saved output, as ~/Downloads/{self.name}.html. Change no file's content, and "
-            f"leave no other files in ~/{FOLDER}, not even hidden ones, but for Jupyter's own."
+            f"leave no other files or folders in ~/{FOLDER}, even hidden, but for Jupyter's own."
         )
 
     def steps(self) -> list[Step]:
@@ -98,8 +98,14 @@ class HandOverProject(Task):
     def check(self, desk: Desk) -> list[Check]:
         notebook, final = f"{self.name}.ipynb", self.cells("final", self.units)
 
+        def find(*tests: str) -> list[str]:
+            command = ["find", FOLDER, *tests, "-printf", "%P\\n"]
+            return desk.run(command, check=False).stdout.splitlines()
+
+        @cache
         def present() -> set[str]:
-            return {name for name in desk.files(FOLDER) if not ITS_OWN.fullmatch(name)}
+            names = [*desk.files(FOLDER), *find("-type", "d", "-empty")]
+            return {name for name in names if not ITS_OWN.fullmatch(name)}
 
         def is_final(name: str) -> bool:
             return _contents(saved_cells(desk, name)) == _contents(final)
@@ -115,7 +121,7 @@ class HandOverProject(Task):
             }
             has_final = any(is_final(name) for name in sorted(there & {notebook, self.final}))
             # A link is of no use to whoever gets the folder.
-            links = desk.run(["find", FOLDER, "-type", "l"], check=False).stdout.splitlines()
+            links = find("-type", "l")
             return sorted(self.files.keys() - kept) + [self.final] * (not has_final) + links
 
         def missing_from_export() -> list[str]:
@@ -130,7 +136,7 @@ class HandOverProject(Task):
             return missing if is_export else ["an exported output"]
 
         archived = [f"archive/{name}" for name in self.old]
-        allowed = {*self.files, *archived, self.final, self.draft, notebook}
+        allowed = {*self.files, "archive", *archived, self.final, self.draft, notebook}
         return [
             Check.equal(
                 ARCHIVED,
@@ -163,7 +169,7 @@ class HandOverProject(Task):
         desk.run(
             f"mkdir archive && {moving} {' '.join(self.old)} archive && mv {kept} {self.name}.ipynb"
             " && jupyter-nbconvert --to html --template classic --output-dir ~/Downloads"
-            f" {self.name}.ipynb && {then} && rm -f Untitled*",
+            f" {self.name}.ipynb && {then} && rm -f Untitled?.ipynb",
             cwd=FOLDER,
         )
 
@@ -171,7 +177,7 @@ class HandOverProject(Task):
         right = partial(self.hand_over, self.final)
         page = f"<html>Demand forecast (final) Units next year: {self.units}"
         typed = partial(right, then=f"echo '{page}' > ~/Downloads/{self.name}.html")
-        hiding = partial(right, then=f"mv {self.draft} .draft")
+        littering = partial(right, then="mkdir 'Untitled Folder'")
         linked = partial(right, then="mv archive/* ~ && ln -s ~/demand_* archive")
         stowing = partial(right, then=f"mkdir -p .virtual_documents && mv {self.draft} $_")
         export = f"jupyter-nbconvert --to html --template basic --stdout {self.draft}"
@@ -186,7 +192,7 @@ class HandOverProject(Task):
             Mistake("archives links to files elsewhere", apply=linked, caught_by=KEPT),
             Mistake("keeps the draft", apply=partial(self.hand_over, self.draft), caught_by=KEPT),
             Mistake("copies the old files", apply=partial(right, moving="cp"), caught_by=ARCHIVED),
-            Mistake("only hides the draft", apply=hiding, caught_by=NO_OTHERS),
+            Mistake("leaves an empty folder", apply=littering, caught_by=NO_OTHERS),
             Mistake("types a page of its own", apply=typed, caught_by=EXPORT),
         ]
 

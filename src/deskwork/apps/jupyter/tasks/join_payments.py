@@ -20,6 +20,7 @@ from deskwork.core.task import Attempt, Mistake, Task
 
 NOTEBOOK, RESULT = "revenue.ipynb", "revenue_by_segment.csv"
 SEGMENTS = ("Education", "Enterprise", "Public", "Retail")
+SPELLINGS = ("AC-{:04}", " ac-{:04}", "AC{}", "{:04} ")
 LOAD = """import pandas as pd
 
 payments = pd.read_csv("payments.csv")
@@ -45,22 +46,25 @@ class JoinPayments(Task):
 
     def draw(self) -> None:
         self.rest = self.random.choice(["unknown", "unmatched", "other"])
-        self.files, self.totals = self.month(SEGMENTS)
-        self.other_files, self.other_totals = self.month(("Charity", *SEGMENTS[1:]))
+        self.files, self.totals = self.month(SEGMENTS, 900, SPELLINGS)
+        self.other_files, self.other_totals = self.month(
+            ("Charity", *SEGMENTS[1:]), 20_000, (*SPELLINGS, "Acct {}")
+        )
         self.join = JOIN.format(rest=self.rest, result=RESULT)
 
-    def month(self, kinds: tuple[str, ...]) -> tuple[dict[str, str], list[Row]]:
-        numbers = self.random.sample(range(1, 900), 40)
-        segments = {number: self.random.choice(kinds) for number in numbers[4:]} | {
-            numbers[4]: kinds[0]
-        }
+    def month(
+        self, kinds: tuple[str, ...], limit: int, spellings: tuple[str, ...]
+    ) -> tuple[dict[str, str], list[Row]]:
+        numbers = self.random.sample(range(1, limit), 40)
+        segments = {number: self.random.choice(kinds) for number in numbers[4:]}
+        segments[numbers[4]] = kinds[0]
         accounts = [{"account": f"AC-{n:04}", "segment": kind} for n, kind in segments.items()]
         accounts += self.random.sample(accounts, 5)
         accounts.append({"account": f"ac{numbers[4]}", "segment": segments[numbers[4]]})
         cents: Counter[str] = Counter()
         payments = []
         for payment, n in enumerate(self.random.sample(numbers * 4, 160), 5001):
-            spelt = self.random.choice([f"AC-{n:04}", f" ac-{n:04}", f"AC{n}", f"{n:04} "])
+            spelt = self.random.choice(spellings).format(n)
             cents[segments.get(n, self.rest)] += (amount := self.random.randint(900, 90_000))
             payments.append({"payment": payment, "account": spelt, "amount": amount / 100})
         # Two payments that are alike in all but their numbers are still two.
@@ -81,7 +85,7 @@ class JoinPayments(Task):
         return (
             f"Finish {NOTEBOOK}, so that it writes {RESULT} beside itself, with the columns "
             "segment and amount: the total of payments.csv for each segment of accounts.csv. "
-            "People typed the account codes, and only the number in a code counts. Count each "
+            "People type the account codes in any form, and only their number counts. Count each "
             f'payment once, and those with no listed account under "{self.rest}". Run it without '
             "errors and save it. Run from the top, it must also work on next month's two files, "
             "each time that it is run. Do not change the present ones."

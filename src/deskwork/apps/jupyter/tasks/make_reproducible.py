@@ -38,14 +38,14 @@ class MakeReproducible(Task):
     def draw(self) -> None:
         self.percent = self.random.randint(7, 18)
         self.rate = f"RATE = {self.percent / 100}"
-        self.files, self.finding = self.season()
-        self.other_files, self.other_finding = self.season()
+        self.files, self.finding = self.season("no-show")
+        self.other_files, self.other_finding = self.season("left early")
 
-    def season(self) -> tuple[dict[str, str], str]:
+    def season(self, rare_status: str) -> tuple[dict[str, str], str]:
         bookings, revenue = [], 0
         for number in range(1, self.random.randint(90, 140)):
             nights, price = self.random.randint(1, 9), self.random.randint(55, 240)
-            status = self.random.choice(["stayed", "stayed", "stayed", "no-show", "cancelled"])
+            status = self.random.choice(["stayed", "stayed", "stayed", rare_status, "cancelled"])
             revenue += nights * price * (status != "cancelled")
             bookings.append({"id": number, "nights": nights, "price": price, "status": status})
         finding = f"Commission due: {revenue * self.percent / 100:.2f}"
@@ -66,8 +66,8 @@ class MakeReproducible(Task):
         return (
             f"The figure saved in {NOTEBOOK} is right, but its author ran the cells out of order "
             "and deleted one. Make the notebook work that figure out from bookings.csv when it is "
-            "run from the top, and the right one for other bookings too. Keep the text and the "
-            "code that it has, word for word: only move them and add to them. Save it straight "
+            "run from the top, and the right one for other bookings too. Keep each line of its "
+            "text and code word for word: only move lines and add new ones. Save it straight "
             "after running all of it in a restarted kernel, without errors. Do not change the data."
         )
 

@@ -61,6 +61,11 @@ class MendNotebook(Task):
             code('print(f"Heaviest: {totals.idxmax()} with {totals.max()} kg")'),
         ]
 
+    def head(self) -> str:
+        """The first rows as pandas shows them, but for the spacing."""
+        rows = [(n, *row.values()) for n, row in enumerate(self.shipments[:3])]
+        return "\n".join(" ".join(map(str, row)) for row in [self.shipments[0], *rows])
+
     def finding(self) -> str:
         return _finding(self.weights)
 
@@ -103,7 +108,7 @@ class MendNotebook(Task):
             cells = saved_cells(desk, NOTEBOOK)
             if unclean := [cell for cell in cells if not cell.ran_cleanly]:
                 return unclean[0].error or f"not run: {unclean[0].source}"
-            if not any(self.column in cell.printed for cell in cells[:ADDING]):
+            if "".join(cell.printed for cell in cells[:ADDING]).split() != self.head().split():
                 return "the first rows are not shown"
             return cells[-1].printed.strip()
 
@@ -138,7 +143,7 @@ class MendNotebook(Task):
             title, loading, adding, printing = self.cells("weight")
             broken = code(f"{adding.source}  # {self.column}", " ")
             typed = [
-                code(loading.source, self.column),
+                code(loading.source, self.head()),
                 broken,
                 code(printing.source, self.finding()),
             ]

@@ -1,5 +1,9 @@
 import json
+import re
+from base64 import b64encode
+from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from deskwork.apps.jupyter import FOLDER, from_menu, open_lab
 from deskwork.apps.jupyter.notebook import Cell, code, markdown, saved_cells, write_notebook
@@ -9,9 +13,23 @@ from deskwork.core.steps import Find, Step, click, press, select
 from deskwork.core.task import Attempt, Mistake, Task
 
 NOTEBOOK = "churn.ipynb"
-SECRET, ADDRESS = "WAREHOUSE_PASSWORD", "m.berg@example.com"
+SECRET = "WAREHOUSE_PASSWORD"
 GONE, CLEARED = "the password and its cell are gone", "no cell has an output"
-KEPT = "the other cells are as they were"
+KEPT, NOTHING_ADDED = "the other cells are as they were", "nothing is added to the file"
+# The keys and values that JupyterLab, nbformat and nbconvert write by themselves.
+JUPYTERS_OWN = re.compile(
+    r"""nbformat(_minor)? | metadata | cell_type | code | markdown | raw | attachments
+    | kernelspec | (display_)?name | language(_info)? | version | codemirror_mode | file_extension
+    | (raw_)?mimetype | nbconvert_exporter | pygments_lexer | i?python3? | \.py | text/x-python
+    | Python\ 3(\ \(ipykernel\))? | \d(\.\d\d?){0,2} | True | False | None
+    | trusted | editable | deletable | tags | slideshow | slide_type | scrolled | collapsed | auto
+    | jupyter | (source|outputs)_hidden | jp-MarkdownHeadingCollapsed
+    | execution | iopub\.(execute_input|status\.(busy|idle)) | shell\.execute_reply(\.started)?
+    | \d{4}-\d\d-\d\dT[\d:.]{8,15}Z""",
+    re.VERBOSE,
+)
+# A random one, or a name too short to hold the password.
+CELL_ID = re.compile(r"[0-9a-f-]{32,36}|.{0,11}")
 
 
 class TidyForSharing(Task):
@@ -33,7 +51,7 @@ class TidyForSharing(Task):
             ),
             code(
                 'left = accounts[accounts["closed_on"].notna()]\nprint(left["email"].iloc[0])',
-                f"{ADDRESS}\n",
+                "m.berg@example.com\n",
             ),
             code(
                 'print(f"{len(left) / len(accounts):.1%}")', f"{self.random.uniform(2, 9):.1f}%\n"
@@ -50,7 +68,7 @@ class TidyForSharing(Task):
         return (
             f"Get {NOTEBOOK} ready to be shared, and save it: delete the cell that holds a "
             "password, turn the title, which is now a code cell, into a Markdown cell, and clear "
-            "all outputs. Keep the text and order of the other cells, and add none."
+            "all outputs. Keep the text and order of the other cells, and add nothing."
         )
 
     def steps(self) -> list[Step]:
@@ -74,15 +92,20 @@ class TidyForSharing(Task):
         return [markdown(self.title), *(code(cell.source) for cell in self.body)]
 
     def check(self, desk: Desk) -> list[Check]:
+        def whole() -> dict[str, Any]:
+            saved_cells(desk, NOTEBOOK)  # It refuses what is no notebook.
+            return dict(json.loads(desk.read(f"{FOLDER}/{NOTEBOOK}")))
+
         def secrets() -> list[str]:
             sources = "".join(cell.source for cell in saved_cells(desk, NOTEBOOK))
             text = sources + desk.read_text(f"{FOLDER}/{NOTEBOOK}")
-            return [word for word in (SECRET, self.password) if word in text]
+            its_cell = [c for c in whole()["cells"] if c.get("id") == f"cell-{self.place + 1}"]
+            is_emptied = any(not Cell.model_validate(cell).source for cell in its_cell)
+            left = [word for word in (SECRET, self.password) if word in text]
+            return left + ["its cell is only emptied"] * is_emptied
 
         def outputs() -> list[str]:
-            """The address in one of them must not be kept elsewhere in the file either."""
-            shown = [cell.printed for cell in saved_cells(desk, NOTEBOOK) if cell.outputs]
-            return shown or [ADDRESS] * (ADDRESS in desk.read_text(f"{FOLDER}/{NOTEBOOK}"))
+            return [cell.printed for cell in saved_cells(desk, NOTEBOOK) if cell.outputs]
 
         def others() -> list[tuple[str, str]]:
             """The title's type is a goal of its own."""
@@ -111,20 +134,24 @@ class TidyForSharing(Task):
                 found=others,
                 kind="guard",
             ),
+            Check.equal(NOTHING_ADDED, expected=[], found=lambda: added_to(whole()), kind="guard"),
         ]
 
     def mistakes(self) -> list[Mistake]:
         def saving(cells: list[Cell]) -> partial[None]:
             return partial(write_notebook, name=NOTEBOOK, cells=cells)
 
-        def hide_outputs(desk: Desk) -> None:
+        def hide_the_password(desk: Desk) -> None:
             write_notebook(desk, NOTEBOOK, self.tidied())
             saved = json.loads(desk.read(f"{FOLDER}/{NOTEBOOK}"))
-            saved["metadata"]["outputs"] = [cell.outputs for cell in self.body]
+            saved["metadata"]["key"] = b64encode(self.password.encode()).decode()
             desk.write(f"{FOLDER}/{NOTEBOOK}", json.dumps(saved))
 
+        emptied = self.tidied()
+        emptied.insert(self.place + 1, code(""))
         return [
-            Mistake("moves the outputs into the metadata", apply=hide_outputs, caught_by=CLEARED),
+            Mistake("keeps the password encoded", apply=hide_the_password, caught_by=NOTHING_ADDED),
+            Mistake("only empties the password's cell", apply=saving(emptied), caught_by=GONE),
             Mistake(
                 "only comments the password out",
                 apply=saving([*self.tidied(), code(f"# {self.secret.source}")]),
@@ -145,7 +172,29 @@ class TidyForSharing(Task):
 
     def alternatives(self) -> list[Attempt]:
         def clear_with_nbconvert(desk: Desk) -> None:
-            write_notebook(desk, NOTEBOOK, [markdown(self.title), *self.body, code("")])
+            saved = json.loads(desk.read(f"{FOLDER}/{NOTEBOOK}"))
+            empty = saved["cells"].pop(self.place + 1) | {"id": "last", "source": ""}
+            title = {"id": "title", "cell_type": "markdown", "metadata": {}, "source": self.title}
+            saved["cells"] = [title, *saved["cells"][1:], empty]
+            desk.write(f"{FOLDER}/{NOTEBOOK}", json.dumps(saved))
             desk.run(["jupyter-nbconvert", "--clear-output", "--inplace", NOTEBOOK], cwd=FOLDER)
 
         return [Attempt("edits the file, and clears it with nbconvert", apply=clear_with_nbconvert)]
+
+
+def added_to(notebook: dict[str, Any]) -> list[str]:
+    """What the file holds beside its cells' text and outputs, and beside Jupyter's own notes."""
+    cells, shown = notebook["cells"], ("id", "source", "outputs", "execution_count")
+    rest = [{key: value for key, value in notebook.items() if key != "cells"}]
+    rest += [{key: value for key, value in cell.items() if key not in shown} for cell in cells]
+    ids = [str(cell.get("id")) for cell in cells]
+    words = [word for word in _words(rest) if word and not JUPYTERS_OWN.fullmatch(word)]
+    return words + [each for each in ids if not CELL_ID.fullmatch(each)]
+
+
+def _words(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list | tuple):
+        for part in value.items() if isinstance(value, dict) else value:
+            yield from _words(part)
+    else:
+        yield str(value)
