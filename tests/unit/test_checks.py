@@ -103,3 +103,8 @@ def test_types_come_back_from_text():
     found = with_types(rows, {"DAY": "DATE", "text_day": "varchar", "id": "interval"})
     expected = [{"id": "007", "day": date(2024, 3, 1), "text_day": "2024-03-01", "amount": 1.5}]
     assert same_rows("", expected=expected, found=found, strict=True).passed
+
+
+def test_a_column_that_comes_twice_cannot_hide_behind_its_namesake():
+    check = same_rows("rows", expected=[{"id": "1"}], found=lambda: from_csv("id,id\nsecret,1\n"))
+    assert (check.passed, check.found) == (False, "the CSV has two columns named 'id'")

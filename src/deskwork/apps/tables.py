@@ -28,14 +28,14 @@ def to_csv(rows: Sequence[Row]) -> str:
 
 def from_csv(text: str, numbers: Collection[str] = ()) -> list[dict[str, Any]]:
     """Every cell is text, but for those in the `numbers` columns that are written as numbers."""
+    lines = io.StringIO(text.removeprefix("\ufeff"), newline="")
+    reader = csv.DictReader(lines, restkey="(extra cells)")
     try:
-        rows = list(
-            csv.DictReader(
-                io.StringIO(text.removeprefix("\ufeff"), newline=""), restkey="(extra cells)"
-            )
-        )
+        rows, names = list(reader), Counter(filter(None, reader.fieldnames or ()))
     except csv.Error as error:
         raise UnreadableError(f"the CSV cannot be read: {error}") from None
+    if twice := [name for name, count in names.items() if count > 1]:
+        raise UnreadableError(f"the CSV has two columns named {twice[0]!r}")
     return with_types(rows, dict.fromkeys(numbers, "numeric"))
 
 
