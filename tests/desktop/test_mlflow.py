@@ -63,3 +63,16 @@ def test_what_was_made_and_deleted_is_a_change(env):
         f"model {MODEL}/versions/{number}/stage",
         "model trial",
     ]
+
+
+def test_the_server_writes_artifacts_nowhere_but_in_their_folder(env):
+    desk, location = env.desk, f"file:///home/user/{server.FOLDER}"
+    made = changes.call(desk, "experiments/create", name="aside", artifact_location=location)
+    run = changes.call(desk, "runs/create", **made)["run"]["info"]["run_id"]
+    url = f"{server.URL}/ajax-api/2.0/mlflow/upload-artifact?run_uuid={run}&path=marker"
+    post = f"Request({url!r}, b'x', {{'Content-Type': 'text/plain'}})"
+    code = (
+        f"from urllib.request import *\ntry: urlopen({post})\nexcept OSError as e: print(e.read())"
+    )
+    assert "keeps no artifacts" in run_code(env, code)
+    assert run not in desk.run(["ls", server.FOLDER]).stdout

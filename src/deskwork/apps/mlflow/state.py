@@ -59,7 +59,7 @@ class State:
         for logged in self.tables["logged_models"]:
             run_id, folder = logged["source_run_id"], logged["artifact_location"]
             addresses = [f"models:/{logged['model_id']}", f"runs:/{run_id}/{logged['name']}"]
-            if version["source"] in (*addresses, folder, f"{folder}/"):
+            if version["source"].rstrip("/") in (*addresses, folder):
                 for run in self._rows("runs", run_uuid=run_id):
                     if version["run_id"] in (run_id, "", None):
                         return str(run["name"])

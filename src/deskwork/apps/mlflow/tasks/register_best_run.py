@@ -148,7 +148,8 @@ class RegisterBestRun(Task):
         now, best = State.read(desk), self.best.run
         versions, new = now.versions(MODEL), f"model {MODEL}/versions/{self.number}"
         spared = [
-            *(f"{new}/source", f"{new}/tags/{TAG}", f"model {MODEL}/aliases/{ALIAS}"),
+            *(f"{new}/source", f"{new}/description", f"{new}/tags/{TAG}"),
+            f"model {MODEL}/aliases/{ALIAS}",
             f"logged model {best.model_id}/tags/mlflow.modelVersions",
         ]
         return [
@@ -213,10 +214,11 @@ class RegisterBestRun(Task):
         def by_folder(desk: Desk) -> None:
             model = self.best.run.model_id
             folder = f"mlflow-artifacts:/1/models/{model}/artifacts/"
-            changes.call(desk, "model-versions/create", name=MODEL, source=folder, model_id=model)
+            version = {"source": folder, "model_id": model, "description": "The best eligible run."}
+            changes.call(desk, "model-versions/create", name=MODEL, **version)
             self.mark(desk, self.number, self.best)
 
         return [
             Attempt("names the model by its run", apply=by_run),
-            Attempt("names the model by its folder, with a closing slash", apply=by_folder),
+            Attempt("names the model by its folder, and describes the version", apply=by_folder),
         ]

@@ -15,7 +15,22 @@ os.environ |= {
     "MLFLOW_MODEL_CATALOG_URI": "",
 }
 
-from mlflow.server import app, handlers  # noqa: E402  (it reads those settings on import)
+# MLflow reads those settings on import.
+from mlflow.exceptions import MlflowException  # noqa: E402
+from mlflow.server import app, handlers  # noqa: E402
+from mlflow.store.artifact import artifact_repository_registry, local_artifact_repo  # noqa: E402
+
+
+def local_artifacts(uri, **options):
+    """An experiment may name any folder for its artifacts, even that of the database."""
+    repository = local_artifact_repo.LocalArtifactRepository(uri, **options)
+    if not Path(repository.artifact_dir).resolve().is_relative_to(f"{FOLDER}/artifacts"):
+        raise MlflowException.invalid_parameter_value(f"This server keeps no artifacts at {uri}.")
+    return repository
+
+
+for scheme in ("", "file"):
+    artifact_repository_registry._artifact_repository_registry.register(scheme, local_artifacts)
 
 SCRIPT = Path(__file__).with_name("page.js").read_text()
 PAGE = Path(app.static_folder, "index.html").read_text()
