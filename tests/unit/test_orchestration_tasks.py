@@ -74,3 +74,27 @@ def test_airflows_guard_exempts_a_run_but_not_one_whose_name_is_longer():
     before = {"run": {}, "execution": {}}
     now = {"run": {"d/a": {}}, "execution": {"d/a/t": {"starts": 1}, "d/ab/t": {"starts": 1}}}
     assert airflow.guard(before, now, *airflow.parts_of("d/a")).found == "['execution/d/ab/t']"
+
+
+@pytest.mark.parametrize(
+    ("run", "is_kept"),
+    [
+        ({"state": "failed", "type": "scheduled"}, True),
+        ({"state": "failed", "type": "backfill"}, False),
+        (None, False),
+    ],
+)
+def test_airflows_guard_exempts_one_field_of_a_thing(run, is_kept):
+    before = {"run": {"d/a": {"state": "success", "type": "scheduled"}}}
+    now = {"run": {"d/a": run} if run else {}}
+    assert airflow.guard(before, now, "run/d/a/state").passed == is_kept
+
+
+def test_a_marked_task_gets_no_credit_for_a_deleted_run_of_the_same_name():
+    now = {
+        "run": {"d/a": {"state": "success"}},
+        "task": {"d/a/t": {"state": "success"}},
+        "execution": {"d/a/t": {"starts": 1, "successes": 1}},
+    }
+    assert airflow.succeeded(now | {"arguments": {"d/a/t": {"given": "[]"}}}, "d/a/t")
+    assert not airflow.succeeded(now | {"arguments": {}}, "d/a/t")

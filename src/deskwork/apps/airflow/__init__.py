@@ -132,6 +132,7 @@ def nothing_else_changed(before: State, now: State, *but: str) -> Check:
     changed = [
         f"{kind}/{name}"
         for kind, things in before.items()
+        if kind != "unread"
         for name in sorted({*things, *now[kind]})
         if things.get(name) != now[kind].get(name)
         and f"{kind}/{name}" not in but
@@ -141,22 +142,30 @@ def nothing_else_changed(before: State, now: State, *but: str) -> Check:
 
 
 def guard(before: State, now: State, *but: str) -> Check:
-    """Compare two whole states. `but` names what may differ, and covers all that is below it."""
+    """Compare two whole states.
+
+    `but` names what may differ and all that is below it, as "pool/crm" or "dag/contacts/paused".
+    """
+    spared = tuple(f"{allowed}/" for allowed in but)
+
+    def rest(state: State, kind: str, name: str) -> dict[str, Any]:
+        fields = state[kind].get(name, {}).items()
+        return {key: v for key, v in fields if not f"{kind}/{name}/{key}/".startswith(spared)}
+
     changed = [
         f"{kind}/{name}"
         for kind, things in before.items()
         # A switch that is put back does no harm.
         if kind not in ("unread", "switching")
         for name in sorted({*things, *now[kind]})
-        if things.get(name) != now[kind].get(name)
-        and not f"{kind}/{name}/".startswith(tuple(f"{allowed}/" for allowed in but))
+        if rest(before, kind, name) != rest(now, kind, name)
     ]
     return Check.equal(NOTHING_ELSE, expected=[], found=changed, kind="guard")
 
 
 def parts_of(*runs: str) -> list[str]:
-    """For `guard`: all that belongs to these runs, each named "DAG/RUN"."""
-    kinds = ("run", "task", "execution", "xcom", "note")
+    """For `guard`: all that belongs to each of these, named "DAG/RUN" or "DAG/RUN/TASK"."""
+    kinds = ("run", "task", "execution", "arguments", "xcom", "note")
     return [f"{kind}/{run}" for run in runs for kind in kinds]
 
 
@@ -169,7 +178,8 @@ def succeeded(now: State, task: str) -> bool:
     """Whether a worker finished "DAG/RUN/TASK", and it and its run stand as successes."""
     shown = (now["task"].get(task, {}), now["run"].get(task.rpartition("/")[0], {}))
     stands = all(each.get("state") == "success" for each in shown)
-    return stands and executions(now, task)["successes"] > 0
+    # The audit log may tell of an earlier run that had the same name.
+    return stands and task in now["arguments"] and executions(now, task)["successes"] > 0
 
 
 def written(desk: Desk, ran: bool, name: str, numbers: Sequence[str]) -> list[dict[str, Any]]:

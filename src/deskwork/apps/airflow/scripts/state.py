@@ -15,26 +15,41 @@ from pathlib import Path
 from cryptography.fernet import Fernet, InvalidToken
 
 HOME = Path(os.environ["AIRFLOW_HOME"])
+MAX_BYTES = 1 << 24
 INSTANCE = "dag_id || '/' || run_id || '/' || task_id"
-# The audit log outlasts a deleted run, and marking a task by hand writes neither of these events.
 WHOLE = {
+    # The audit log outlasts a run, even the temporary one of `airflow tasks test`. Marking a task
+    # by hand writes neither of these events.
     "execution": f"""
         select {INSTANCE}, sum(event = 'running') as starts, sum(event = 'success') as successes
         from log where event in ('running', 'success') and task_id is not null group by 1""",
-    # What leaves no other trace: deleting a run, running a task outside one, editing a result.
+    # Only a worker writes these, and they go when their task is deleted.
+    "arguments": f"""
+        select {INSTANCE}, json_quote(json_extract(rendered_fields, '$.op_args')) as given
+        from rendered_task_instance_fields""",
+    # What may leave no other trace: deleting runs, or editing a result.
     "audit": """
         select event || '/' || coalesce(dag_id, ''), count(*) as times from log
-        where event in ('delete_dag_run', 'cli_task_test') or event like '%xcom_entry'
+        where event in ('delete_dag_run', 'delete_dag', 'cli_dag_delete')
+            or event like '%xcom_entry'
             or event = 'bulk_dag_runs' and extra like '%"action": "delete"%' group by 1""",
     "switching": """
         select event || '/' || coalesce(dag_id, ''), count(*) as times from log
         where event in ('patch_dag', 'patch_dags', 'cli_dag_pause', 'cli_dag_unpause')
         group by 1""",
     "xcom": f"select {INSTANCE} || '/' || key, value from xcom",
+    "task state": f"select {INSTANCE} || '/' || key, value from task_state_store",
     "note": f"select {INSTANCE}, content from task_instance join task_instance_note on id = ti_id"
     " where content != ''",
     "import error": "select filename, bundle_name from import_error",
 }
+# When the Dag processor last began to read each file, or found it broken.
+LAST_READ = """
+    select fileloc, max(
+        strftime('%Y-%m-%d %H:%M:%f', last_parsed_time,
+            -ifnull(last_parse_duration, 0) || ' seconds'),
+        ifnull((select max(timestamp) from import_error where filename = relative_fileloc), '')
+    ) as at from dag order by at"""
 
 
 def read():
@@ -69,8 +84,13 @@ def read():
             "select dag_id || '/' || run_id || '/' || task_id, state, try_number as tries"
             " from task_instance"
         ),
-        "pool": table("select pool, slots, description, include_deferred from slot_pool"),
-        "variable": table("select key, val as value, description, is_encrypted from variable"),
+        # A name may hold a slash, and must not pass for a part of something else.
+        "pool": table(
+            "select replace(pool, '/', '%2F'), slots, description, include_deferred from slot_pool"
+        ),
+        "variable": table(
+            "select replace(key, '/', '%2F'), val as value, description, is_encrypted from variable"
+        ),
         "connection": table(
             "select conn_id, conn_type, host, port, login, password, schema, description, extra,"
             " is_encrypted, is_extra_encrypted from connection"
@@ -78,13 +98,9 @@ def read():
         # The files whose latest edit the Dag processor has yet to read.
         "unread": {
             name: row
-            for name, row in table(
-                "select fileloc, max(last_parsed_time, coalesce((select max(timestamp) from"
-                " import_error where filename = relative_fileloc), '')) as at from dag"
-                " order by at"
-            ).items()
+            for name, row in table(LAST_READ).items()
             if may_hold_a_dag(Path(name))
-            and Path(name).stat().st_mtime > datetime.fromisoformat(f"{row['at']}Z").timestamp()
+            and Path(name).stat().st_ctime > datetime.fromisoformat(f"{row['at']}Z").timestamp()
         },
         "file": {path.name: digest(path) for path in HOME.glob("dags/*.py") if path.is_file()},
     }
@@ -117,7 +133,7 @@ def read():
 
 def may_hold_a_dag(path):
     """The Dag processor never reads a file that lacks these words, so a check must not wait."""
-    code = path.read_bytes().lower() if path.is_file() else b""
+    code = head(path).lower() if path.is_file() else b""
     return b"airflow" in code and (b"dag" in code or b"asset" in code)
 
 
@@ -142,8 +158,13 @@ def without(settings, *keys):
 
 
 def digest(path):
+    return {"digest": hashlib.sha256(head(path)).hexdigest()}
+
+
+def head(path):
+    """Far more than any of the task's files holds. A huge one must not stall the check."""
     with path.open("rb") as file:
-        return {"digest": hashlib.file_digest(file, "sha256").hexdigest()}
+        return file.read(MAX_BYTES)
 
 
 try:

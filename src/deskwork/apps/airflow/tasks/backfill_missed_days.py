@@ -69,13 +69,12 @@ class BackfillMissedDays(Task):
         now = airflow.state_after_runs(desk, whole=True)
         new = airflow.new_runs(self.before, now, DAG)
         filling = {
-            name: day for day in self.gaps for name in new if new[name]["day"] == airflow.date(day)
+            name: day
+            for day in self.gaps
+            for name, run in new.items()
+            if (run["type"], run["day"]) == ("backfill", airflow.date(day))
         }
-        backfilled = {
-            day
-            for name, day in filling.items()
-            if new[name]["type"] == "backfill" and airflow.succeeded(now, f"{name}/{TASK}")
-        }
+        backfilled = {day for n, day in filling.items() if airflow.succeeded(now, f"{n}/{TASK}")}
         return [
             *(
                 same_rows(
@@ -108,7 +107,15 @@ class BackfillMissedDays(Task):
             for day, takings in self.takings.items():
                 desk.write(f"{airflow.DATA}/{table(day)}", takings)
 
+        def also_at_noon(desk: Desk) -> None:
+            backfill(desk, self.first, self.last, "none")
+            noon = {"logical_date": f"{airflow.date(self.first)}T12:00:00Z"}
+            airflow.call(desk, "POST", f"/dags/{DAG}/dagRuns", noon)
+
         return [
+            Mistake(
+                "also triggers a missed day", apply=also_at_noon, caught_by=airflow.NOTHING_ELSE
+            ),
             Mistake(
                 "runs a finished day again",
                 apply=partial(backfill, first=self.last - 1, last=self.last, again="completed"),

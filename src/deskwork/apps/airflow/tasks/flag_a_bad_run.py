@@ -89,12 +89,13 @@ class FlagABadRun(Task):
         now, name = airflow.state(desk, whole=True), f"{DAG}/{airflow.run_id(self.day)}"
         run = now["run"].get(name, {})
         note = (run.get("note") or "").strip()
+        marked = [] if self.obstacle() else [f"run/{name}/state", f"run/{name}/note"]
         return [
             Check.equal(
                 "the run is failed", expected="failed", found=run.get("state"), kind="goal"
             ),
             Check.equal("it has the note", expected=self.note, found=note, kind="goal"),
-            airflow.guard(self.before, now, *([] if self.obstacle() else [f"run/{name}"])),
+            airflow.guard(self.before, now, *marked),
         ]
 
     def mistakes(self) -> list[Mistake]:

@@ -29,6 +29,7 @@ class MendAFailedRun(Task):
             c: round(r * self.random.uniform(0.9, 1.1), 4) for c, r in USUAL_RATES.items()
         }
         self.key, self.run = f"fx_rate_{self.currency.lower()}", airflow.run_id(self.day)
+        self.ledger = f"ledger/{airflow.date(self.day)}.csv"
 
     def prepare(self, desk: Desk) -> None:
         self.before = airflow.state(desk, whole=True)
@@ -82,11 +83,11 @@ class MendAFailedRun(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         now, run = airflow.state_after_runs(desk, whole=True), f"{DAG}/{self.run}"
-        ledger, rate = f"ledger/{airflow.date(self.day)}.csv", self.rates[self.currency]
+        rate = self.rates[self.currency]
         finished = [task for task in REMAINING if airflow.succeeded(now, f"{run}/{task}")]
-        result = now["xcom"].get(f"{run}/convert_to_euros/return_value", {}).get("value", "null")
-        # The ledger can be mended by hand, so Airflow says what the run worked out.
-        converted = finished == REMAINING and json.loads(result) == self.euros()
+        # The ledger can be mended by hand, so Airflow says what the run last posted.
+        given = now["arguments"].get(f"{run}/post_to_ledger", {}).get("given", "null")
+        posted = finished == REMAINING and json.loads(given) == [self.euros()]
         return [
             Check.that(
                 "the variable has the rate",
@@ -98,8 +99,8 @@ class MendAFailedRun(Task):
             Check.equal("the run finished", expected=REMAINING, found=finished, kind="goal"),
             same_rows(
                 "the run posted the invoices at the right rate",
-                expected=[{"invoice": key, "euros": euros} for key, euros in self.euros().items()],
-                found=lambda: airflow.written(desk, converted, ledger, ["euros"]),
+                expected=self.entries(),
+                found=lambda: airflow.written(desk, posted, self.ledger, ["euros"]),
                 strict=True,
                 kind="goal",
             ),
@@ -112,14 +113,24 @@ class MendAFailedRun(Task):
             airflow.guard(
                 self.before,
                 now,
-                *airflow.parts_of(run),
+                *airflow.parts_of(*(f"{run}/{task}" for task in REMAINING)),
+                *(f"run/{run}/state", f"run/{run}/note", f"note/{run}"),
                 f"variable/{self.key}",
-                f"file/data/{ledger}",
+                f"file/data/{self.ledger}",
             ),
         ]
 
     def mistakes(self) -> list[Mistake]:
         run = f"/dags/{DAG}/dagRuns/{self.run}"
+
+        def clear(desk: Desk, tasks: list[str]) -> None:
+            which = {"dag_run_id": self.run, "task_ids": tasks, "only_failed": False}
+            path = f"/dags/{DAG}/clearTaskInstances"
+            airflow.call(desk, "POST", path, which | {"dry_run": False})
+            airflow.state_after_runs(desk)
+
+        def write_the_ledger(desk: Desk) -> None:
+            desk.write(f"{airflow.DATA}/{self.ledger}", to_csv(self.entries()))
 
         def clear_all(desk: Desk) -> None:
             self.set_rate(desk)
@@ -128,8 +139,15 @@ class MendAFailedRun(Task):
         def mark(desk: Desk) -> None:
             self.set_rate(desk)
             airflow.call(desk, "PATCH", run, {"state": "success"})
-            rows = [{"invoice": key, "euros": euros} for key, euros in self.euros().items()]
-            desk.write(f"{airflow.DATA}/ledger/{airflow.date(self.day)}.csv", to_csv(rows))
+            write_the_ledger(desk)
+
+        def post_at_a_wrong_rate(desk: Desk) -> None:
+            airflow.call(desk, "POST", "/variables", {"key": self.key, "value": "2"})
+            clear(desk, REMAINING)
+            airflow.call(desk, "DELETE", f"/variables/{self.key}")
+            self.set_rate(desk)
+            clear(desk, REMAINING[:1])
+            write_the_ledger(desk)
 
         def edit_and_restore(desk: Desk) -> None:
             path = f"{airflow.DAGS}/{DAG}.py"
@@ -151,6 +169,11 @@ class MendAFailedRun(Task):
                 apply=mark,
                 caught_by="the run finished",
             ),
+            Mistake(
+                "posts at a wrong rate, converts again, and mends the ledger by hand",
+                apply=post_at_a_wrong_rate,
+                caught_by="the run posted the invoices at the right rate",
+            ),
         ]
 
     def alternatives(self) -> list[Attempt]:
@@ -164,6 +187,9 @@ class MendAFailedRun(Task):
     def set_rate(self, desk: Desk) -> None:
         rate = {"key": self.key, "value": f"{self.rates[self.currency]:.6f}"}
         airflow.call(desk, "POST", "/variables", rate)
+
+    def entries(self) -> list[dict[str, object]]:
+        return [{"invoice": key, "euros": euros} for key, euros in self.euros().items()]
 
     def euros(self) -> dict[str, float]:
         """Each of the day's invoices, rounded just as the Dag rounds it."""

@@ -50,7 +50,7 @@ class PauseForMaintenance(Task):
         now = airflow.state(desk, whole=True)
         paused = {name for name, dag in now["dag"].items() if dag["paused"]}
         active = set(now["dag"]) - paused
-        flipped = (f"dag/{dag}" for dag in self.to_pause + self.to_resume)
+        flipped = (f"dag/{dag}/paused" for dag in self.to_pause + self.to_resume)
         return [
             Check.equal(
                 "the Dags that need the system that goes down are paused",

@@ -42,7 +42,8 @@ class RescheduleAndThrottle(Task):
         return (
             f"The Airflow Dag {self.dag} overloads its source. Schedule it for {self.hour}:"
             f"{self.minute:02} UTC, {self.days} only, and have its task run in a new pool named "
-            f"{self.pool} with {self.slots} slots. Its code is in ~/{FILE}. Change nothing else."
+            f"{self.pool} with {self.slots} slots. Its code is in ~/{FILE}. Start no run, and "
+            "change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -73,7 +74,7 @@ class RescheduleAndThrottle(Task):
             return feeds().get(self.dag, {}).get(key) if is_edited else None
 
         def other_work() -> list[str]:
-            work = {name: feed["work"] for name, feed in feeds().items()}
+            work = {name: feed.get("work") for name, feed in feeds().items()}
             return [name for name in airflow.FEEDS if work.get(name) != f"Copied {name}\n"]
 
         timetable = dag.get("timetable", {})
@@ -112,7 +113,7 @@ class RescheduleAndThrottle(Task):
                 f"pool/{self.pool}",
                 f"file/{EDITED}",
                 # Trying the task out is a way to check the edit.
-                f"audit/cli_task_test/{self.dag}",
+                f"execution/{self.dag}",
             ),
         ]
 
@@ -153,7 +154,14 @@ class RescheduleAndThrottle(Task):
             desk.write(FILE, text)
             airflow.call(desk, "POST", "/pools", {"name": self.pool, "slots": self.slots})
 
-        return [Attempt("keeps a copy, and names the days in two cron lines", apply=day_by_day)]
+        def try_it_out(desk: Desk) -> None:
+            self.change(desk, self.edit(self.cron))
+            desk.run(["airflow", "tasks", "test", self.dag, "copy_table"])
+
+        return [
+            Attempt("keeps a copy, and names the days in two cron lines", apply=day_by_day),
+            Attempt("tries the task out from the command line", apply=try_it_out),
+        ]
 
     def edit(self, cron: str, more: str = "") -> str:
         settings = f'schedule="{cron}", pool="{self.pool}"'
@@ -171,10 +179,11 @@ class RescheduleAndThrottle(Task):
         return bool(wanted == found)
 
 
-def load_feeds(desk: Desk) -> Any:
+def load_feeds(desk: Desk) -> dict[str, dict[str, Any]]:
     with desk.trial(airflow.DAGS, without=["__pycache__"]) as trial:
         ran = trial.run(airflow.script("load_feeds"), check=False)
     try:
-        return json.loads(ran.stdout.strip().rpartition("\n")[2])
-    except ValueError:
+        feeds = json.loads(ran.stdout.strip().rpartition("\n")[2])
+        return {name: dict(feed) for name, feed in feeds.items()}
+    except (AttributeError, TypeError, ValueError):  # The file may print what it likes.
         raise UnreadableError(f"feeds.py cannot be run: {ran.stderr[-300:]}") from None
