@@ -85,6 +85,11 @@ def history(desk: Desk) -> History:
     return History([Run(**run) for run in read["runs"]], read["backfills"], read["things"])
 
 
+def logged(desk: Desk, run: Run) -> list[str]:
+    """The messages of a run's log, which only Dagster can write."""
+    return [event.get("message") for event in dagster.call(desk, "Log", run=run.id)["events"]]
+
+
 def table(desk: Desk, name: str, numbers: Sequence[str] = ()) -> list[dict[str, Any]]:
     return from_csv(desk.read_text(f"{DATA}/{name}.csv"), numbers)
 

@@ -31,9 +31,10 @@ def add_up_extras(members):
 
 
 @dg.op
-def write_statements(totals):
+def write_statements(context, totals):
     lines = [f"{member},{total:.2f}\n" for member, total in totals.items()]
     Path("data/statements.csv").write_text("".join(["member,extras\n", *lines]))
+    context.log.info(f"The statements come to {sum(totals.values()):.2f}")
 
 
 @dg.job(executor_def=dg.in_process_executor)

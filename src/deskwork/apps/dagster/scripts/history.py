@@ -59,7 +59,11 @@ def code_of(body):
     origin = json.loads(body).get("pipeline_code_origin") or {}
     pointer = origin.get("repository_origin", {}).get("code_pointer", {})
     file = pointer.get("python_file") or pointer.get("module", "").replace(".", "/") + ".py"
-    return os.path.normpath(Path(pointer.get("working_directory") or PROJECT, file))
+    # Both may be relative to where the command was given, which is not kept.
+    folder = pointer.get("working_directory") or PROJECT
+    if (Path.home() / folder, Path.home() / file) == (PROJECT, CODE):
+        return str(CODE)
+    return os.path.normpath(Path(PROJECT, folder, file))
 
 
 def digest(path):

@@ -134,12 +134,13 @@ class MaterializeOneAsset(Task):
         ]
 
     def alternatives(self) -> list[Attempt]:
-        command = f"dagster asset materialize -f definitions.py --select {self.asset}"
-        return [
-            Attempt(
-                "uses the command line", apply=lambda desk: desk.run(command, cwd=dagster.PROJECT)
-            )
-        ]
+        def from_the_command_line(desk: Desk) -> None:
+            command = f"dagster asset materialize --select {self.asset}"
+            desk.run(f"{command} -f pipelines/definitions.py -d pipelines", check=False)
+            desk.run(f"{command} -f definitions.py -d .", cwd=dagster.PROJECT)
+
+        name = "uses the command line, at first in the wrong folder"
+        return [Attempt(name, apply=from_the_command_line)]
 
     def counts(self) -> list[dict[str, object]]:
         column = self.asset.removeprefix("rides_by_")

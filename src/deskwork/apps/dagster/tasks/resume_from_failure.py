@@ -8,6 +8,7 @@ from deskwork.apps.dagster.history import (
     KEEP_THE_REST,
     NOTHING_ELSE_RAN,
     history,
+    logged,
     table,
     written_by,
 )
@@ -76,10 +77,10 @@ class ResumeFromFailure(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         now = history(desk)
-        finishing = [run for run in now.runs_of("write_statements") if run.root == now.runs[0].id]
-        totals = dict.fromkeys(self.members, 0.0)
-        for extra in self.extras:
-            totals[extra["member"]] += float(extra["price"])
+        finishing = [run for run in now.runs_of("write_statements") if run.root == self.failed_run]
+        # Both files can be corrected by hand afterwards, so the log says what a run wrote.
+        said = f"The statements come to {sum(float(e['price']) for e in self.extras):.2f}"
+        authors = [run for run in finishing if said in logged(desk, run)]
         extras = from_csv(to_csv(self.extras), ["price"])
 
         def lost_or_added() -> int:
@@ -105,8 +106,8 @@ class ResumeFromFailure(Task):
             ),
             same_rows(
                 "the statements are right",
-                expected=[{"member": name, "extras": total} for name, total in totals.items()],
-                found=lambda: written_by(finishing, desk, "statements", ["extras"]),
+                expected=self.statements(),
+                found=lambda: written_by(authors, desk, "statements", ["extras"]),
                 places=2,
                 strict=True,
                 kind="goal",
@@ -120,6 +121,12 @@ class ResumeFromFailure(Task):
             ),
         ]
 
+    def statements(self) -> list[Row]:
+        totals = dict.fromkeys(self.members, 0.0)
+        for extra in self.extras:
+            totals[extra["member"]] += float(extra["price"])
+        return [{"member": name, "extras": total} for name, total in totals.items()]
+
     def mistakes(self) -> list[Mistake]:
         def retry(desk: Desk, extras: list[dict[str, str]], strategy: str) -> None:
             desk.write(f"{DATA}/extras.csv", to_csv(extras))
@@ -131,7 +138,11 @@ class ResumeFromFailure(Task):
             retry(desk, self.extras, "ALL_STEPS")
             desk.write(f"{DATA}/charges.log", charges)
 
-        others = self.extras[: self.bad] + self.extras[self.bad + 1 :]
+        def correct_afterwards(desk: Desk) -> None:
+            retry(desk, self.extras[: self.bad] + self.extras[self.bad + 1 :], "FROM_FAILURE")
+            desk.write(f"{DATA}/extras.csv", to_csv(self.extras))
+            desk.write(f"{DATA}/statements.csv", to_csv(self.statements()))
+
         return [
             Mistake(
                 "re-executes every step, and takes the new charges out of the log",
@@ -139,8 +150,8 @@ class ResumeFromFailure(Task):
                 caught_by=NOTHING_ELSE_RAN,
             ),
             Mistake(
-                "deletes the bad line",
-                apply=partial(retry, extras=others, strategy="FROM_FAILURE"),
+                "runs without the bad line, and then corrects both files by hand",
+                apply=correct_afterwards,
                 caught_by="the statements are right",
             ),
             Mistake(
