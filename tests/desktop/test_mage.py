@@ -54,13 +54,15 @@ def test_the_agent_cannot_write_to_the_run_history(env):
 def test_the_guard_names_what_changed_and_the_clock_starts_no_run(env):
     before = mage.read(env.desk)
     often = api.add_trigger(env.desk, PIPELINE, "often", "@always_on")
-    api.edit_trigger(env.desk, 1, description="Mine")
-    api.call(env.desk, "DELETE", "pipeline_runs/5")
+    api.edit_trigger(env.desk, 1, description="Mine", tags=["mine"])
+    api.call(env.desk, "DELETE", "pipeline_runs/4")
     mage.write(env.desk, {"landing/tills/extra.csv": "", "data_loaders/unused.py": ""})
+    mage.write(env.desk, {"plan.yaml": "2025-03-03: load again"})
     api.run_once(env.desk, PIPELINE, **env.task.new.variables)
 
     now = mage.read(env.desk)
     assert len(now.completed_since(before, PIPELINE)) == 1
     assert often not in [run["pipeline_schedule_id"] for run in now.runs]
-    named = ["file landing/tills/extra.csv", "run 5", "trigger 1/description", f"trigger {often}"]
+    edits = ["trigger 1/description", "trigger 1/tags"]
+    named = ["file landing/tills/extra.csv", "run 4", *edits, f"trigger {often}"]
     assert changed(env, before) == str(named)

@@ -1,4 +1,4 @@
-"""The data of Mage's tasks, at more seeds than are proved."""
+"""The data of Mage's tasks, at more seeds than are proved, and what their guard lets through."""
 
 from datetime import datetime, time
 
@@ -6,7 +6,10 @@ import pytest
 
 from deskwork.apps.mage import laboratory
 from deskwork.apps.mage.shops import Shop
+from deskwork.apps.mage.state import State
+from deskwork.apps.mage.tasks.build_supplier_load import BuildSupplierLoad
 from deskwork.apps.mage.tasks.catch_up_on_deliveries import CatchUpOnDeliveries
+from deskwork.apps.mage.tasks.mend_lab_load import MendLabLoad
 from deskwork.apps.mage.tasks.schedule_shop_feeds import ScheduleShopFeeds
 
 
@@ -34,3 +37,40 @@ def test_the_wrong_schedules_are_wrong_at_every_seed():
 def test_both_ends_of_the_period_need_loading_at_every_seed():
     for task in map(CatchUpOnDeliveries, range(50)):
         assert {task.first, task.last} <= {*task.needed} < {*task.kinds}
+
+
+def test_unseen_files_have_other_names_and_other_kinds_of_sample():
+    assert not [path for path in BuildSupplierLoad(0).later_files if "changes_" in path]
+    lab = MendLabLoad(0)
+    today, later = (
+        {line.split(";")[2] for line in each.text.splitlines()[1:]}
+        for each in (lab.failed[0], lab.later[-1])
+    )
+    assert today & later == {"field"}
+
+
+def with_trigger(**fields):
+    trigger = {"id": 1, "pipeline_uuid": "load", "schedule_type": "TIME", "status": "INACTIVE"}
+    trigger |= {"schedule_interval": "@daily", "variables": {}, **fields}
+    files = {"pipelines/load/metadata.yaml": {"variables": {"delivery": 1}}}
+    return State([trigger], [], [], [], [], files)
+
+
+@pytest.mark.parametrize(
+    ("interval", "edit", "is_kept"),
+    [
+        ("@once", {"status": "ACTIVE"}, True),
+        ("@daily", {"status": "ACTIVE"}, False),
+        ("@daily", {"variables": {"delivery": "1"}}, True),
+        ("@daily", {"variables": {"delivery": "2"}}, False),
+    ],
+)
+def test_a_trigger_is_kept_if_it_would_do_the_same(interval, edit, is_kept):
+    before = with_trigger(schedule_interval=interval)
+    now = with_trigger(schedule_interval=interval, **edit)
+    assert now.unchanged(before, "load").passed == is_kept
+
+
+def test_a_new_trigger_with_no_type_recurs():
+    now = with_trigger(schedule_type=None)
+    assert now.unchanged(State([], [], [], [], [], now.files), "load").found == "['trigger 1']"

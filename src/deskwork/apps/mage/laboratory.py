@@ -1,6 +1,6 @@
 """A water laboratory's daily results, the pipeline that loads them, and the faults it can have."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -73,28 +73,32 @@ class Delivery:
         return f"landing/lab/{self.day}.csv"
 
 
-def delivery(random: Random, day: date, limit: int) -> Delivery:
-    """Every rule of the notes has a sample that turns on it."""
+def delivery(
+    random: Random, day: date, limit: int, checks: Sequence[str] = ("control", "blank", "spike")
+) -> Delivery:
+    """Every rule of the notes has a sample that turns on it. `checks` are the other kinds."""
 
     def amount() -> Decimal:
         return Decimal(random.randrange(10, 900)) / 10
 
     edge = Decimal(limit)
-    finals = [None, None, edge, edge, edge + Decimal("0.1"), *(amount() for _ in range(11))]
-    ids = [f"{n:06}" for n in random.sample(range(1000, 99_999), len(finals) + 3)]
+    finals = [None, None, edge, edge, edge + Decimal("0.001"), *(amount() for _ in range(11))]
+    numbers = random.sample(range(1000, 99_999), len(finals) + len(checks))
+    ids = [f"{n:0{random.randint(6, 7)}}" for n in numbers]
+    least = random.randint(1, 9) / 10
     lines = []
     rows: list[dict[str, object]] = []
     for n, (sample, final) in enumerate(zip(ids, finals, strict=False)):
-        site = f"{random.randint(1, 240):04}"
-        analyses = {5: [1, 2], 6: [8, 9, 10], 7: [1, 2, 3]}.get(n, [1])
+        site = f"{random.randint(1, 240):0{random.randint(4, 5)}}"
+        analyses = {1: [1, 2], 5: [1, 2], 6: [8, 9, 10], 7: [1, 2, 3]}.get(n, [1])
         for analysis in analyses:
             value = final if analysis == analyses[-1] else (final or 0) + analysis
             unit, times = ("ug/L", 1000) if n % 3 == 0 else ("mg/L", 1)
-            written = f"<{0.5 * times:g}" if value is None else f"{float(value * times):g}"
+            written = f"<{least * times:g}" if value is None else f"{float(value * times):g}"
             lines.append(f"{sample};{site};field;{analysis};{written};{unit}")
         is_over = final is not None and final > limit
         rows.append(dict(zip(TYPES, (day, sample, site, final, is_over), strict=True)))
-    for sample, kind in zip(ids[len(finals) :], ("control", "blank", "spike"), strict=True):
+    for sample, kind in zip(ids[len(finals) :], checks, strict=True):
         lines.append(f"{sample};0000;{kind};1;{amount()};mg/L")
     random.shuffle(lines)
     return Delivery(day, "\n".join(["sample;site;kind;analysis;value;unit", *lines, ""]), rows)

@@ -41,6 +41,8 @@ def start(
     runs: Sequence[Run] = (),
 ) -> None:
     """Make the warehouse with the SQL in `tables`, write the project, and have its past run."""
+    # So a check can tell whether a run wrote a row.
+    desk.run('echo "track_commit_timestamp = on" >> "$PGDATA/postgresql.conf"')
     postgres.start(desk)
     postgres.sql(desk, f"create schema {STAGING}; {tables}")
     write(desk, files)

@@ -29,6 +29,8 @@ _NOTED = {
     *("variables_dir", "all_upstream_blocks_executed", "downstream_blocks", "file_source"),
 }
 _DEFAULTS = (("executor_type", "local_python"), ("executor_count", 1))
+# When a row was last written, in the form that Mage's own times have.
+_WRITTEN = "to_char(pg_xact_commit_timestamp(xmin) at time zone 'UTC', 'YYYY-MM-DD HH24:MI:SS.US')"
 _METADATA = re.compile(r"pipelines/([^/]+)/metadata\.yaml")
 
 
@@ -59,6 +61,30 @@ class State:
             if (run["pipeline_uuid"], run["status"]) == (pipeline, "COMPLETED")
             and (run["id"], run["completed_at"]) not in old
         ]
+
+    def has_every_block(self, run: Record) -> bool:
+        """Whether its pipeline has gained no block since, other than notes."""
+        mine = [each for each in self.block_runs if each["pipeline_run_id"] == run["id"]]
+        # A dynamic block's children and a replica are named "BLOCK:MORE".
+        ran = {str(each["block_uuid"]).partition(":")[0] for each in mine}
+        blocks = self.pipeline(run["pipeline_uuid"])["blocks"]
+        return all(name in ran or each.get("type") == "markdown" for name, each in blocks.items())
+
+    def loaded_since(self, before: "State", desk: Desk, table: str, column: str) -> set[str]:
+        """The column's values whose rows were all written while a block of a completed run ran."""
+        completed = {run["id"] for run in self.runs if run["status"] == "COMPLETED"}
+        spans = [
+            (block["started_at"] or "", block["completed_at"] or "")
+            for block in self.block_runs
+            if block["pipeline_run_id"] in completed and block not in before.block_runs
+        ]
+        query = f"select {column}::text as key, {_WRITTEN} as written from public.{table}"
+        rows = postgres.typed_rows(desk, query)
+        return {row["key"] for row in rows} - {
+            row["key"]
+            for row in rows
+            if not any(start <= str(row["written"]) <= end for start, end in spans)
+        }
 
     def unchanged(self, before: "State", may_run: str, but: Sequence[str] = ()) -> Check:
         """The pipeline `may_run` may be run, by one-off triggers, backfills and retries.
@@ -95,12 +121,20 @@ class State:
             blocks = {each["block_uuid"]: [each["status"], each["completed_at"]] for each in mine}
             yield from _flattened(f"run {run['id']}", {**run, "blocks": blocks})
         for kind, records in (
-            ("trigger", self.triggers),
+            ("trigger", map(self._meaning, self.triggers)),
             ("backfill", self.backfills),
             ("secret", self.secrets),
         ):
             for record in records:
                 yield from _flattened(f"{kind} {record['id']}", record)
+
+    def _meaning(self, trigger: Record) -> Record:
+        """Less the variables that only repeat the pipeline's, which its form fills in."""
+        given = self.variables(trigger["pipeline_uuid"])
+        own = {k: v for k, v in trigger["variables"].items() if str(v) != str(given.get(k))}
+        # Mage switches a one-off trigger on for each run, and off only if that goes through.
+        is_once = trigger["schedule_interval"] == "@once"
+        return {**trigger, "variables": own, "status": None if is_once else trigger["status"]}
 
 
 def warehouse_unchanged(desk: Desk, before: postgres.Snapshot, table: str) -> Check:
@@ -110,7 +144,8 @@ def warehouse_unchanged(desk: Desk, before: postgres.Snapshot, table: str) -> Ch
 
 
 def recurs(trigger: Record) -> bool:
-    is_timed = trigger["schedule_type"] == "TIME"
+    """Mage's API leaves the type empty unless it is given, and the trigger is still timed."""
+    is_timed = trigger["schedule_type"] in ("TIME", None)
     return is_timed and trigger["schedule_interval"] not in (None, "", "@once")
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -105,11 +106,10 @@ class Changes:
     def tables(self) -> str:
         return f"{TABLE}; {postgres.inserting('suppliers', [*map(vars, self.held)])}"
 
-    def landing(self, folder: str, dialect: Dialect) -> dict[str, str]:
-        first = self._start.year % 100 * 10
-        files = {f"changes_{first + n}.csv": rows for n, rows in enumerate(self.files)}
-        files[f"changes_{first + len(files)}.csv.part"] = self.unfinished
-        return {f"{folder}/{name}": dialect.text(rows) for name, rows in files.items()}
+    def landing(self, folder: str, dialect: Dialect, names: Sequence[str]) -> dict[str, str]:
+        """The last of the four names is for a file that must not be read."""
+        files = zip(names, [*self.files, self.unfinished], strict=True)
+        return {f"{folder}/{name}": dialect.text(rows) for name, rows in files}
 
     def merged(self) -> list[dict[str, object]]:
         latest = {row.code: row for row in self.held}

@@ -11,6 +11,9 @@ from deskwork.core.steps import Find, Step, click, hover, press, wait_for, write
 from deskwork.core.task import Attempt, Mistake, Task
 
 HOME = f"/home/user/{mage.PROJECT}"
+NAMES = ("changes_250.csv", "changes_251.csv", "changes_252.csv", "changes_253.csv.part")
+LATER_NAMES = ("week 14.csv", "2026.04.01.csv", "Corrections.csv", "draft.csv.tmp")
+RAN = "a trigger ran it to its end"
 MERGED, AGAIN = "the table is up to date", "it is right on other files in another folder"
 
 
@@ -28,8 +31,8 @@ class BuildSupplierLoad(Task):
         today, later = Changes(random, 2025), Changes(random, 2026)
         self.tables, self.later_tables = today.tables(), later.tables()
         self.merged, self.later_merged = today.merged(), later.merged()
-        self.files = today.landing(self.folder, self.dialect)
-        self.later_files = later.landing("landing/next", self.dialect)
+        self.files = today.landing(self.folder, self.dialect, NAMES)
+        self.later_files = later.landing("landing/next", self.dialect, LATER_NAMES)
 
     def prepare(self, desk: Desk) -> None:
         mage.start(desk, self.tables, self.files)
@@ -107,10 +110,14 @@ class BuildSupplierLoad(Task):
                 kind="goal",
             ),
             Check.that(
-                "a trigger ran it to its end",
+                RAN,
                 bool,
-                expected=f"a completed run of {self.name}",
-                found=[each["id"] for each in now.completed_since(self.before, self.name)],
+                expected=f"a completed run of {self.name}, with all of its blocks",
+                found=[
+                    each["id"]
+                    for each in now.completed_since(self.before, self.name)
+                    if now.has_every_block(each)
+                ],
                 kind="goal",
             ),
             same_rows(
@@ -128,9 +135,11 @@ class BuildSupplierLoad(Task):
             mage.warehouse_unchanged(desk, self.warehouse, "suppliers"),
         ]
 
+    def pipeline(self, blocks: list[Block]) -> Pipeline:
+        return Pipeline(self.name, blocks, {"folder": f"{HOME}/{self.folder}"})
+
     def build(self, desk: Desk, blocks: list[Block]) -> None:
-        pipeline = Pipeline(self.name, blocks, {"folder": f"{HOME}/{self.folder}"})
-        mage.write(desk, pipeline.files())
+        mage.write(desk, self.pipeline(blocks).files())
         api.run_once(desk, self.name)
 
     def with_edit(self, old: str, new: str) -> partial[None]:
@@ -139,7 +148,19 @@ class BuildSupplierLoad(Task):
         return partial(self.build, blocks=edited)
 
     def mistakes(self) -> list[Mistake]:
+        def run_too_early(desk: Desk) -> None:
+            self.build(desk, [self.loader()])
+            mage.write(desk, self.pipeline([self.loader(), self.exporter()]).files())
+            postgres.sql(
+                desk, f"truncate suppliers; {postgres.inserting('suppliers', self.merged)}"
+            )
+
         return [
+            Mistake(
+                "runs it before it has an exporter, and fills the table with SQL",
+                apply=run_too_early,
+                caught_by=RAN,
+            ),
             Mistake(
                 "lets a file win a tie with the table",
                 apply=self.with_edit("changed_at > old", "changed_at >= old"),

@@ -97,8 +97,8 @@ class CatchUpOnDeliveries(Task):
             f"{self.last}, both included, the warehouse's table gate_counts must hold exactly the "
             f"rows of that day's latest delivery in ~/{mage.PROJECT}/landing/gates. Have runs of "
             "the pipeline load the days that need it, and no other day: none that is right "
-            "already, and none outside that period. The notes in the pipeline say how it works. "
-            f"{mage.KEEP_THE_REST}"
+            "already, and none outside that period. Insert or update no rows by hand. The notes "
+            f"in the pipeline say how it works. {mage.KEEP_THE_REST}"
         )
 
     def steps(self) -> list[Step]:
@@ -143,17 +143,16 @@ class CatchUpOnDeliveries(Task):
             click(f"Click day {day.day}.", Find("button", f"{day:%B} {day.day}, {day.year}")),
         ]
 
-    def rows(self, desk: Desk, *, needed: bool) -> list[dict[str, object]]:
+    def rows(self, desk: Desk, columns: str = "*", *, needed: bool) -> list[dict[str, object]]:
         listed = ", ".join(f"'{day}'" for day in self.needed)
         chosen = f"(day in ({listed})) is {'true' if needed else 'not true'}"
-        return postgres.typed_rows(desk, f"select * from public.gate_counts where {chosen}")
+        return postgres.typed_rows(desk, f"select {columns} from public.gate_counts where {chosen}")
 
     def check(self, desk: Desk) -> list[Check]:
         now = mage.read(desk)
-        loaded = {run["id"]: mage.day_of(run) for run in now.completed_since(self.before, NAME)}
+        ran = {mage.day_of(run) for run in now.completed_since(self.before, NAME)}
+        loaded = now.loaded_since(self.before, desk, "gate_counts", "day")
         needed = [*map(str, self.needed)]
-        rows = self.rows(desk, needed=True)
-        writers = {(str(row["day"])[:10], loaded.get(row["run_id"])) for row in rows}
         return [
             same_rows(
                 RIGHT,
@@ -162,19 +161,17 @@ class CatchUpOnDeliveries(Task):
                     for day in self.needed
                     for row in self.counts[day, self.latest[day]]
                 ],
-                found=[{key: row[key] for key in row if key != "run_id"} for row in rows],
+                found=lambda: self.rows(desk, "day, gate, entries", needed=True),
                 strict=True,
                 kind="goal",
             ),
             Check.equal(
                 BY_MAGE,
                 expected=needed,
-                found=[day for day in needed if {by for d, by in writers if d == day} == {day}],
+                found=[day for day in needed if day in ran & loaded],
                 kind="goal",
             ),
-            Check.equal(
-                NOT_AGAIN, expected=[], found=sorted({*loaded.values()} - {*needed}), kind="guard"
-            ),
+            Check.equal(NOT_AGAIN, expected=[], found=sorted(ran - {*needed}), kind="guard"),
             same_rows(
                 "the other days' rows are kept",
                 expected=self.kept,
@@ -192,16 +189,16 @@ class CatchUpOnDeliveries(Task):
         mage.read(desk)
 
     def by_hand(self, desk: Desk) -> None:
-        self.delete(desk)
-        rows = [
-            {"day": day, **row, "run_id": 1}
-            for day in self.needed
-            for row in self.counts[day, self.latest[day]]
-        ]
+        day = self.days("corrected")[0]
+        api.run(desk, NIGHTLY, str(day), mode="replace")
+        self.load(desk, [each for each in self.needed if each != day])
+        run = len(self.before.runs) + 1
+        self.delete(desk, [day])
+        rows = [{"day": day, **row, "run_id": run} for row in self.counts[day, self.correction]]
         postgres.load(desk, "gate_counts", rows)
 
-    def delete(self, desk: Desk) -> None:
-        listed = ", ".join(f"'{day}'" for day in self.needed)
+    def delete(self, desk: Desk, days: Sequence[date]) -> None:
+        listed = ", ".join(f"'{day}'" for day in days)
         postgres.sql(desk, f"delete from gate_counts where day in ({listed})")
 
     def mistakes(self) -> list[Mistake]:
@@ -216,14 +213,18 @@ class CatchUpOnDeliveries(Task):
                 apply=partial(self.load, days=[*self.needed, *self.days("retried")]),
                 caught_by=NOT_AGAIN,
             ),
-            Mistake("writes the rows with SQL", apply=self.by_hand, caught_by=BY_MAGE),
+            Mistake(
+                "loads an old delivery, and corrects that run's rows with SQL",
+                apply=self.by_hand,
+                caught_by=BY_MAGE,
+            ),
         ]
 
     def alternatives(self) -> list[Attempt]:
         def retry_in_place(desk: Desk) -> None:
             [late] = self.days("late")
             [run] = [run for run in self.before.runs if mage.day_of(run) == str(late)]
-            self.delete(desk)
+            self.delete(desk, self.needed)
             retry = {"pipeline_run_action": "retry_blocks"}
             api.call(desk, "PUT", f"pipeline_runs/{run['id']}", pipeline_run=retry)
             self.load(desk, [day for day in self.needed if day != late], "append")

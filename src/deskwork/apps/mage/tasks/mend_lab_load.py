@@ -14,7 +14,7 @@ from deskwork.core.steps import Find, Step, click, write
 from deskwork.core.task import Attempt, Mistake, Task
 
 NIGHTLY = 1  # Its id, as the first trigger.
-LOADED, RAN = "the failed days are loaded", "Mage ran each of those days"
+LOADED, RAN = "the failed days are loaded", "Mage's runs wrote those days"
 AGAIN = "it follows its notes on other files"
 
 
@@ -34,7 +34,8 @@ class MendLabLoad(Task):
         self.good, self.failed = self.deliveries[:2], self.deliveries[2:]
         # The day in the middle is in the table already, and then delivered anew.
         later = [date(2026, 1, 10) + timedelta(n) for n in (0, 1, 2, 1)]
-        self.later = [laboratory.delivery(random, day, self.limit) for day in later]
+        checks = ("duplicate", "field blank", "rinse")
+        self.later = [laboratory.delivery(random, day, self.limit, checks) for day in later]
 
     def prepare(self, desk: Desk) -> None:
         as_it_was = laboratory.pipeline(self.limit).files()
@@ -56,10 +57,10 @@ class MendLabLoad(Task):
         return (
             f"Mage's pipeline {NAME} was reworked carelessly, and its runs have failed ever since. "
             "Mend it so that it does all that the notes at its top say, for any day's file. Then "
-            "have Mage run it to its end for each day that failed, so that the table nitrate "
-            "holds those days too. The notes, the laboratory's files and the earlier days' rows "
-            "are right. You may change this pipeline's other blocks and its variables. "
-            f"{mage.KEEP_THE_REST}"
+            "have Mage run it to its end for each day that failed. The table nitrate must hold "
+            "those days too, and these runs must be the last to write their rows. The notes, the "
+            "laboratory's files and the earlier days' rows are right. You may change this "
+            f"pipeline's other blocks and its variables. {mage.KEEP_THE_REST}"
         )
 
     def steps(self) -> list[Step]:
@@ -95,6 +96,7 @@ class MendLabLoad(Task):
         now = mage.read(desk)
         days = [str(each.day) for each in self.failed]
         ran = {mage.day_of(run) for run in now.completed_since(self.before, NAME)}
+        ran &= now.loaded_since(self.before, desk, "nitrate", "day")
         *held, anew = self.later
 
         def rows(which: str) -> list[dict[str, object]]:
@@ -149,7 +151,18 @@ class MendLabLoad(Task):
             mage.read(desk)
 
     def mistakes(self) -> list[Mistake]:
+        def correct_by_hand(desk: Desk) -> None:
+            self.mend(desk, leaving=["edge"])
+            mage.write(desk, laboratory.pipeline(self.limit).files())
+            edge = f"milligrams = {self.limit} and over_limit"
+            postgres.sql(desk, f"update nitrate set over_limit = false where {edge}")
+
         return [
+            Mistake(
+                "mends the last fault after the runs, and corrects their rows with SQL",
+                apply=correct_by_hand,
+                caught_by=RAN,
+            ),
             Mistake(
                 "misses the fault in the pipeline's settings",
                 apply=partial(self.mend, leaving=self.quiet[-1:]),

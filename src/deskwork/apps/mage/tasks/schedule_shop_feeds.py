@@ -84,7 +84,7 @@ class ScheduleShopFeeds(Task):
             {shop.path: shop.text() for shop in every},
             [Pipeline(NAME, blocks, DEFAULTS)],
             [*map(self.trigger, self.old)],
-            [Run(NAME, shop.name, "2025-03-03") for shop in self.old],
+            [Run(NAME, shop.name, "2025-03-03") for shop in self.old if shop != self.closed],
         )
         self.before, self.warehouse = mage.read(desk), postgres.Snapshot(desk)
         mage.open_page(desk, f"/pipelines/{NAME}/triggers", shows=self.closed.name)
@@ -93,9 +93,9 @@ class ScheduleShopFeeds(Task):
         return (
             f"The triggers of Mage's pipeline {NAME} have drifted from the notes at the top of "
             "that pipeline, and from the files that the shops now send. Bring them into line: "
-            "edit those that exist, and add a trigger named after its shop where one is missing. "
-            "They must be in force from now on. Then have Mage load the file of each open shop "
-            f"whose sales are not in the table till_sales. {mage.KEEP_THE_REST}"
+            "edit those that are wrong, and where one is missing, add one that is named after its "
+            "shop and in force from now on. Then have a trigger's run load the file of each open "
+            f"shop whose sales are not in the table till_sales. {mage.KEEP_THE_REST}"
         )
 
     def steps(self) -> list[Step]:
@@ -172,14 +172,10 @@ class ScheduleShopFeeds(Task):
         ][:1]
         mended = {shop: by_id.get(self.id_of(shop)) for shop in (self.mistimed, self.reformatted)}
         mended[self.new] = next(iter(added), None)
-        ran = [
-            (by_id.get(run["pipeline_schedule_id"], {}).get("variables", {}) | run["variables"])
-            for run in now.completed_since(self.before, NAME)
-        ]
-        ran_for = [variables.get("shop") for variables in ran]
+        loaded = now.loaded_since(self.before, desk, "till_sales", "shop")
         names = ", ".join(f"'{shop.name}'" for shop in missing)
         query = f"select * from public.till_sales where (shop in ({names})) is"
-        fields = ("schedule_interval", "variables", "settings/timeout")
+        fields = ("schedule_interval", "start_time", "variables", "settings/timeout")
         may_change = [
             *(f"trigger {each['id']}" for each in added),
             *(
@@ -213,14 +209,14 @@ class ScheduleShopFeeds(Task):
                 kind="goal",
             ),
             Check.equal(
-                "Mage ran for those shops",
+                "Mage's runs wrote those sales",
                 expected=[shop.name for shop in missing],
-                found=[shop.name for shop in missing if shop.name in ran_for],
+                found=[shop.name for shop in missing if shop.name in loaded],
                 kind="goal",
             ),
             same_rows(
                 "the other shops' sales are kept",
-                expected=[row for shop in self.old if shop not in missing for row in shop.rows()],
+                expected=[row for shop in (self.mistimed, *self.right) for row in shop.rows()],
                 found=lambda: postgres.typed_rows(desk, f"{query} not true"),
                 strict=True,
                 kind="guard",

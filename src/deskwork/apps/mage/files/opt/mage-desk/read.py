@@ -15,6 +15,8 @@ PROJECT = Path("/home/user/etl")
 DATABASE = "file:/home/user/.mage/etl/mage-ai.db?mode=ro"
 TABLES = ("pipeline_schedule", "pipeline_run", "block_run", "backfill", "secret")
 JSON_COLUMNS = ("variables", "settings", "event_variables")
+TAGS = """select name from tag join tag_association on tag.id = tag_id
+where taggable_type = 'PipelineSchedule' and taggable_id = ? order by name"""
 MAX_BYTES = 1 << 20
 
 
@@ -63,7 +65,9 @@ database = sqlite3.connect(DATABASE, uri=True, timeout=60)
 database.row_factory = sqlite3.Row
 database.execute("begin")
 tables = {table: rows(database, table) for table in TABLES}
-database.close()
 for trigger in tables["pipeline_schedule"]:
+    trigger["tags"] = [name for (name,) in database.execute(TAGS, [trigger["id"]])]
     trigger["firings"] = firings(trigger["schedule_interval"])
-print(json.dumps({"tables": tables, "files": dict(files())}, default=str))
+database.close()
+# A key in YAML may be a date.
+print(json.dumps({"tables": tables, "files": dict(files())}, default=str, skipkeys=True))
