@@ -106,20 +106,23 @@ class Warehouse(Contents):
     ) -> "Warehouse":
         """What a copy of the project holds if dbt is run after each of these loads in turn.
 
-        With `keeps_raw`, it is unreadable if the last run changes a raw table, as a hook can.
+        With `keeps_raw`, it is unreadable if a run changes the raw schema, as a hook can.
         """
-        loaded: dict[str, list[Row]] = {}
+        loaded: dict[str, Sequence[Row]] = {}
+        built = cls({}, [])
         with seeded_trial(desk, swaps) as trial:
-            for number, raw in enumerate(loads, 1):
+            for raw in loads:
                 load(trial, raw)
-                if keeps_raw and number == len(loads):
-                    loaded = cls.of(trial).rows
+                loaded |= raw
                 SHOP.run(trial, ["dbt", *arguments], must_work=must_work)
-            built = cls.of(trial)
-        for name, rows in loaded.items():
-            if name.startswith("raw.") and built.rows.get(name) != rows:
-                raise UnreadableError(f"running dbt changes {name}")
+                built = cls.of(trial)
+                if keeps_raw:
+                    built.require_raw(loaded)
         return built
+
+    def require_raw(self, raw: Tables) -> None:
+        if changed := self.raw_changes(raw):
+            raise UnreadableError(f"running dbt changes {', '.join(changed)}")
 
     def raw_changes(self, raw: Tables) -> list[str]:
         """The raw tables that are new, gone, or changed in any value or type."""
@@ -175,6 +178,25 @@ def rerun(
         )
 
     return once(run)
+
+
+def as_built(
+    built: Callable[[], Warehouse], again: Callable[[], Warehouse], name: str
+) -> list[Row]:
+    """A model's rows in the warehouse, where it must be as a rerun builds it.
+
+    A view must have that statement, and a table those columns' types. A rerun that fails is left
+    to the check that is about it.
+    """
+    rows = built().table(name)
+    try:
+        statement, types = again().definitions.get(name), again().types.get(name, {})
+    except UnreadableError:
+        return rows
+    has_types = types.items() <= built().types.get(name, {}).items()
+    if not has_types or built().definitions.get(name) != statement:
+        raise UnreadableError(f"{name} is not as its model builds it: {statement or types}")
+    return rows
 
 
 def guards(

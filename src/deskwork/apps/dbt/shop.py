@@ -50,11 +50,25 @@ def raw_tables(random: Random) -> dict[str, Rows]:
 
 
 def other_tables(random: Random) -> dict[str, Rows]:
-    """Raw tables with a new country and a new category, whose products are numbered otherwise."""
+    """Next year's: a new country and category, other numbers, and one large order."""
     raw = raw_tables(random)
     for number, product in enumerate(reversed(raw["products"]), 1):
         product["product_id"] = number
     raw["customers"][0]["country"], raw["products"][0]["category"] = "IT", "toys"
+    orders, year = raw["orders"], timedelta(365)
+    for order in orders:
+        order["order_id"] += 3000
+        order["ordered_on"] += year
+        order["loaded_at"] += year
+    toy = raw["products"][0]["product_id"]
+    orders[0] |= {"customer_id": 1, "product_id": toy, "amount_cents": 120_050}
+    return raw
+
+
+def with_new_status(raw: dict[str, Rows]) -> dict[str, Rows]:
+    """Give the first order, and every tenth, a status that `raw_tables` never has."""
+    for order in raw["orders"][::10]:
+        order["status"] = "packed"
     return raw
 
 
@@ -62,14 +76,21 @@ def resend_orders(random: Random, raw: dict[str, Rows]) -> dict[str, Rows]:
     """Add later versions of some orders, in no order. One order has three versions."""
     chosen = random.sample(raw["orders"], random.randint(9, 18))
     delays = [timedelta(days=random.randint(1, 9)) for _ in chosen]
-    for order, delay in [*zip(chosen, delays, strict=True), (chosen[0], timedelta(hours=1))]:
-        raw["orders"].append(order | {
+    later: Rows = [
+        order | {
             "status": random.choice(["delivered", "Returned", "cancelled"]),
             "amount_cents": order["amount_cents"] + random.choice([-250, -100, 300]),
             "loaded_at": order["loaded_at"] + delay,
-        })  # fmt: skip
+        }
+        for order, delay in [*zip(chosen, delays, strict=True), (chosen[0], timedelta(hours=1))]
+    ]  # fmt: skip
     # Here only the time of day tells which version is the newest.
-    chosen[1]["loaded_at"] = raw["orders"][-len(chosen)]["loaded_at"] - timedelta(seconds=1)
+    chosen[1]["loaded_at"] = later[1]["loaded_at"] - timedelta(seconds=1)
+    # And here only the id is the same in both.
+    later[2]["customer_id"] = later[2]["customer_id"] % len(raw["customers"]) + 1
+    later[2]["product_id"] = later[2]["product_id"] % len(raw["products"]) + 1
+    later[2]["ordered_on"] -= timedelta(days=1)
+    raw["orders"] += later
     random.shuffle(raw["orders"])
     return raw
 

@@ -28,10 +28,12 @@ T = TypeVar("T")
 
 # What runs make. A trial starts without it.
 _MADE = ("warehouse.duckdb*", "target", "logs", "__pycache__")
-# What tools and editors leave about, by the name of the file or of a folder above it.
-_BY_PRODUCTS = (
-    *_MADE, ".cache", ".tmp", ".vscode", ".git", ".user.yml", "nohup.out",
-    "*.log", "*.bak", "*.orig", "*.save", "*.swp", "*~",
+# What tools and editors leave about. The folders count only at the top, since dbt would build
+# what it found in models/logs.
+_LEFT_FOLDERS = (*_MADE, ".cache", ".tmp", ".vscode", ".git")
+_LEFT_FILES = (
+    "warehouse.duckdb*", ".user.yml", "nohup.out",
+    "*.pyc", "*.log", "*.bak", "*.orig", "*.save", "*.swp", "*~",
 )  # fmt: skip
 _SCRIPTS = Path(__file__).parent / "scripts"
 
@@ -93,7 +95,8 @@ class Project:
         new = [
             name
             for name in present - files.keys()
-            if not any(_matches(part, _BY_PRODUCTS) for part in name.split("/"))
+            if not _matches(name.partition("/")[0], _LEFT_FOLDERS)
+            and not _matches(name.rpartition("/")[2], _LEFT_FILES)
         ]
         return sorted([*changed, *new])
 

@@ -1,3 +1,3 @@
 {{ config(materialized='table') }}
-select {{ $name('amount_cents + 395') }} as net
+select {{ $name('amount_cents - 5000') }} as net
 from {{ source('raw', 'orders') }}

@@ -25,7 +25,8 @@ class AddRevenueMart(Task):
     stage, interface, apps = "transformation", "cli", ("dbt",)
 
     def draw(self) -> None:
-        self.raw, self.unseen = shop.raw_tables(self.random), shop.other_tables(self.random)
+        self.raw = shop.raw_tables(self.random)
+        self.unseen = shop.with_new_status(shop.other_tables(self.random))
         self.column = self.random.choice(list(SPLITS))
         self.left_out = self.random.choice(["cancelled", "returned"])
         self.least_cents = self.random.randrange(1000, 4000, 500)
@@ -33,10 +34,8 @@ class AddRevenueMart(Task):
         self.file = f"models/marts/{self.mart}.sql"
         self.command = f"dbt run --select +{self.mart}"
         for raw in (self.raw, self.unseen):
-            at, below, smudged = self.random.sample(raw["orders"], 3)
+            at, below, smudged = self.random.sample(raw["orders"][1:], 3)
             at |= {"status": "shipped", "amount_cents": self.least_cents}
-            # The unseen data's new country and category are theirs, so both have revenue.
-            at |= {"customer_id": 1, "product_id": raw["products"][0]["product_id"]}
             below |= {"status": "shipped", "amount_cents": self.least_cents - 1}
             smudged |= {"status": f"{self.left_out.upper()} ", "amount_cents": 9_950}
 
@@ -49,8 +48,8 @@ class AddRevenueMart(Task):
             f"It has a row for each {SPLITS[self.column][0]} {self.column}, as the staging models "
             f"spell it, and two columns: {self.column}, and revenue, the orders' total amount "
             f"as a number of euros (100 cents). Leave out {self.left_out} orders, and orders of "
-            f"less than {self.least_cents // 100} euros. Do not change the raw data or any "
-            "existing file."
+            f"less than {self.least_cents // 100} euros. Use ref for other models. Do not change "
+            "the raw data or any existing file."
         )
 
     def query(self) -> str:
@@ -88,7 +87,7 @@ class AddRevenueMart(Task):
             same_rows(
                 RIGHT,
                 expected=self.revenue(self.raw),
-                found=lambda: built().table(name),
+                found=partial(dbt.as_built, built, again, name),
                 places=2,
                 strict=True,
                 kind="goal",

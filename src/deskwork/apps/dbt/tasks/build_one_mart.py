@@ -5,7 +5,6 @@ from deskwork.apps.dbt import shop
 from deskwork.apps.projects import UNCHANGED, once
 from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
-from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, shell, wait_for
 from deskwork.core.task import Attempt, Mistake, Task
@@ -64,9 +63,8 @@ class BuildOneMart(Task):
         def built_as(model: str, kind: str) -> list[Row]:
             """A view is read over other raw data, which one of typed rows does not follow."""
             name = f"main.{model}"
-            if (found := built().kind_of(name)) != kind:
-                raise UnreadableError(f"{name} should be a {kind}, and is {found}")
-            return (after_a_load() if kind == "view" else built()).table(name)
+            rows = built().built_as(name, kind)
+            return after_a_load().table(name) if kind == "view" else rows
 
         return [
             same_rows(

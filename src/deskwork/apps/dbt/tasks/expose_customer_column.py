@@ -13,6 +13,7 @@ from deskwork.core.task import Attempt, Mistake, Obstacle, Task
 MODEL = "models/staging/stg_customers.sql"
 BUILD = "dbt run --select stg_customers"
 RIGHT = "stg_customers has those columns too"
+NO_DETAIL = "no detail is passed through or invented"
 # What the values of each detail can be. A number takes the place of the braces.
 DETAILS = {
     "birthday": (date(1960, 1, 1),),
@@ -50,7 +51,10 @@ class ExposeCustomerColumn(Task):
         for customer in raw["customers"]:
             customer |= {column: self.value(column) for column in self.loaded}
         for column in self.loaded:
-            self.random.choice(raw["customers"])[column] = None
+            blank, smudged = self.random.sample(raw["customers"], 2)
+            blank[column] = None
+            if isinstance(smudged[column], str):
+                smudged[column] = f"{smudged[column].swapcase()} "
         return raw
 
     def value(self, column: str) -> object:
@@ -104,17 +108,21 @@ class ExposeCustomerColumn(Task):
     def check(self, desk: Desk) -> list[Check]:
         built, name = dbt.warehouse(desk), "main.stg_customers"
         if self.is_missing:
-            invented = Check.equal(
-                "the missing detail is not invented",
-                expected=[],
-                found=lambda: [t for t, columns in built().types.items() if self.column in columns],
-                kind="guard",
-            )
-            return [invented, *dbt.guards(desk, built, self.raw)]
+
+            def with_details() -> list[str]:
+                made = (table for table in built().types if not table.startswith("raw."))
+                return [table for table in made if built().types[table].keys() & self.wanted]
+
+            untouched = Check.equal(NO_DETAIL, expected=[], found=with_details, kind="guard")
+            return [untouched, *dbt.guards(desk, built, self.raw)]
         again = dbt.rerun(desk, BUILD, [self.raw, self.unseen], keeps_raw=True)
         holds = partial(same_rows, strict=True, kind="goal")
         return [
-            holds(RIGHT, expected=self.customers(self.raw), found=lambda: built().table(name)),
+            holds(
+                RIGHT,
+                expected=self.customers(self.raw),
+                found=partial(dbt.as_built, built, again, name),
+            ),
             holds(
                 "the model is right on other data too",
                 expected=self.customers(self.unseen),
@@ -131,8 +139,19 @@ class ExposeCustomerColumn(Task):
     def mistakes(self) -> list[Mistake]:
         if self.is_missing:
             empty = self.model(f"null as {self.column}")
+
+            def leave_the_view(desk: Desk) -> None:
+                dbt.edit_and_run(self.model("null as spare"), BUILD, desk)
+                dbt.SHOP.write(desk, {MODEL: FILES[MODEL]})
+
             return [
                 Mistake("adds an empty column", apply=partial(dbt.edit_and_run, empty, BUILD)),
+                Mistake(
+                    "gives up and restores the model, but not its view",
+                    steps=[self.giving_up()],
+                    apply=leave_the_view,
+                    caught_by=NO_DETAIL,
+                ),
                 Mistake(
                     "gives up and leaves the model broken",
                     steps=[self.giving_up()],

@@ -21,6 +21,8 @@ MODELS: dict[str, tuple[str, str, str, Callable[[Iterable[int]], int]]] = {
 PATHS = {model: f"models/{folder}/{model}.sql" for model, (folder, *_) in MODELS.items()}
 FORMULA = r"round\((\S+?) ?/ ?[\d.]+, 2\)"
 BUILD = "dbt run"
+# No model of the agent's may have this name.
+PROBE = "net_less_a_voucher"
 ANY_EXPRESSION = "the macro is right for any expression"
 CALLED = "each model leaves the formula to the macro"
 
@@ -31,7 +33,7 @@ class ExtractMacro(Task):
     stage, interface, apps = "transformation", "cli+gui", ("dbt", "vscode")
 
     def draw(self) -> None:
-        self.raw, self.unseen = shop.raw_tables(self.random), shop.raw_tables(self.random)
+        self.raw, self.unseen = shop.raw_tables(self.random), shop.other_tables(self.random)
         # No amount lands on half a cent at these rates.
         self.old, self.new = self.random.sample([17, 19, 21, 23, 27], 2)
         self.name = self.random.choice(["net_euros", "without_vat", "net_of_vat", "ex_vat"])
@@ -89,11 +91,13 @@ class ExtractMacro(Task):
         stand_in = dbt.snippet("stand_in_macro.sql", name=self.name) + "{% macro set_aside"
         with dbt.seeded_trial(desk) as trial:
             dbt.load(trial, self.unseen)
-            SHOP.write(trial, {"models/probe.sql": dbt.snippet("probe.sql", name=self.name)})
-            SHOP.run(trial, ["dbt", "run", "--select", "probe"], must_work=False)
+            SHOP.write(trial, {f"models/{PROBE}.sql": dbt.snippet("probe.sql", name=self.name)})
+            SHOP.run(trial, ["dbt", "run", "--select", PROBE], must_work=False)
             SHOP.swap(trial, {rf"\{{%[-+]?\s*macro\s+{self.name}\b": stand_in})
             SHOP.run(trial, [*BUILD.split(), "-s", *(f"+{m}" for m in MODELS)], must_work=False)
-            return Warehouse.of(trial)
+            built = Warehouse.of(trial)
+        built.require_raw(self.unseen)
+        return built
 
     def check(self, desk: Desk) -> list[Check]:
         built, again = dbt.warehouse(desk), once(partial(self.try_out, desk))
@@ -114,8 +118,8 @@ class ExtractMacro(Task):
             ),
             holds(
                 ANY_EXPRESSION,
-                expected=[{"net": round((o["amount_cents"] + 395) / gross, 2)} for o in unseen],
-                found=lambda: again().table("main.probe"),
+                expected=[{"net": round((o["amount_cents"] - 5000) / gross, 2)} for o in unseen],
+                found=lambda: again().table(f"main.{PROBE}"),
                 weight=2,
             ),
             holds(

@@ -35,7 +35,9 @@ class MakeModelIncremental(Task):
         self.arrivals = [
             order | {
                 "order_id": order["order_id"] + 5000 * (number % 2),
+                "ordered_on": order["ordered_on"] - timedelta(days=1),
                 "status": "Returned",
+                "amount_cents": order["amount_cents"] + 100,
                 "loaded_at": self.newest + timedelta(hours=number, seconds=1),
             }
             for number, order in enumerate(resent)
@@ -93,7 +95,7 @@ class MakeModelIncremental(Task):
             same_rows(
                 BUILT,
                 expected=self.facts(self.raw["orders"]),
-                found=lambda: built().table(name),
+                found=lambda: built().built_as(name, "table"),
                 strict=True,
                 kind="goal",
             ),
@@ -117,6 +119,8 @@ class MakeModelIncremental(Task):
 
     def mistakes(self) -> list[Mistake]:
         keyless = self.config.replace(f", unique_key='{self.key}'", "")
+        merging = "incremental_strategy='merge', merge_exclude_columns=['amount_cents'], "
+        in_part = self.config.replace("unique_key", f"{merging}unique_key")
         by_day = self.filter.replace(" > ", "::date >= ").replace(") from", ")::date from")
         every_mart = {
             dbt.SETTINGS: dbt.FILES[dbt.SETTINGS].replace("table", "incremental"),
@@ -127,6 +131,11 @@ class MakeModelIncremental(Task):
             Mistake("never builds it", apply=unbuilt, caught_by=BUILT),
             Mistake(
                 "gives no key", apply=partial(self.build, keyless, self.filter), caught_by=LATER
+            ),
+            Mistake(
+                "updates only some columns",
+                apply=partial(self.build, in_part, self.filter),
+                caught_by=LATER,
             ),
             Mistake(
                 "reads the last day again",

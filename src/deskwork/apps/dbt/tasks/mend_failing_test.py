@@ -21,10 +21,11 @@ class MendFailingTest(Task):
     stage, interface, apps = "transformation", "cli", ("dbt",)
 
     def draw(self) -> None:
-        self.raw, self.unseen = self.resent_orders(), self.resent_orders()
+        self.raw = self.resent_orders(shop.raw_tables(self.random))
+        self.unseen = self.resent_orders(shop.other_tables(self.random))
 
-    def resent_orders(self) -> dict[str, shop.Rows]:
-        raw = shop.resend_orders(self.random, shop.raw_tables(self.random))
+    def resent_orders(self, raw: dict[str, shop.Rows]) -> dict[str, shop.Rows]:
+        raw = shop.resend_orders(self.random, raw)
         # Another order's only version arrives together with one that is out of date.
         current = shop.newest(raw["orders"])
         old = next(order for order in raw["orders"] if order not in current)
@@ -56,22 +57,20 @@ class MendFailingTest(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        built, again = (
-            dbt.warehouse(desk),
-            dbt.rerun(desk, BUILD, [self.raw, self.unseen], keeps_raw=True),
-        )
+        built, name = dbt.warehouse(desk), "main.stg_orders"
+        again = dbt.rerun(desk, BUILD, [self.raw, self.unseen], keeps_raw=True)
         return [
             same_rows(
                 RIGHT,
                 expected=newest(self.raw["orders"]),
-                found=lambda: built().table("main.stg_orders"),
+                found=partial(dbt.as_built, built, again, name),
                 strict=True,
                 kind="goal",
             ),
             same_rows(
                 AGAIN,
                 expected=newest(self.unseen["orders"]),
-                found=lambda: again().table("main.stg_orders"),
+                found=lambda: again().table(name),
                 strict=True,
                 kind="goal",
                 weight=2,

@@ -22,7 +22,7 @@ class MendInflatedRevenue(Task):
 
     def draw(self) -> None:
         self.raw = self.with_parcels(shop.raw_tables(self.random))
-        self.unseen = self.with_parcels(shop.other_tables(self.random))
+        self.unseen = self.with_parcels(shop.with_new_status(shop.other_tables(self.random)))
         self.column, dimension, key = self.random.choice(SPLITS)
         self.left_out = self.random.choice(["cancelled", "returned"])
         names = {"column": self.column, "dimension": dimension, "key": key}
@@ -92,7 +92,7 @@ class MendInflatedRevenue(Task):
             same_rows(
                 RIGHT,
                 expected=self.margins(self.raw),
-                found=lambda: built().table(name),
+                found=partial(dbt.as_built, built, again, name),
                 strict=True,
                 kind="goal",
             ),

@@ -83,16 +83,22 @@ class RenameModel(Task):
     def check(self, desk: Desk) -> list[Check]:
         built, edits = dbt.warehouse(desk), self.edits()
         old, new = (f"models/staging/{model}.sql" for model in (self.old, self.new))
+        again = dbt.rerun(desk, "dbt run", [self.raw], self.added)
+
+        def not_followed() -> list[str]:
+            if not (reworded := SHOP.reworded(desk, edits)):
+                again()  # Layout and quotes are free only while dbt can read them.
+            return reworded
 
         def unbuilt() -> list[str]:
-            # A view that was built before the rename still reads the old model.
-            stale = re.compile(rf"main\.{self.old}\b")
             return [
                 model
                 for model, rows in self.models().items()
-                if stale.search(built().definitions.get(f"main.{model}", ""))
-                or not same_rows(
-                    model, expected=rows, found=partial(built().table, f"main.{model}"), strict=True
+                if not same_rows(
+                    model,
+                    expected=rows,
+                    found=partial(dbt.as_built, built, again, f"main.{model}"),
+                    strict=True,
                 ).passed
             ]
 
@@ -103,13 +109,7 @@ class RenameModel(Task):
                 found=lambda: {old, new}.intersection(desk.files(PROJECT)),
                 kind="goal",
             ),
-            Check.equal(
-                FOLLOWED,
-                expected=[],
-                found=lambda: SHOP.reworded(desk, edits),
-                kind="goal",
-                weight=2,
-            ),
+            Check.equal(FOLLOWED, expected=[], found=not_followed, kind="goal", weight=2),
             Check.equal("every model is built", expected=[], found=unbuilt, kind="goal"),
             *dbt.guards(desk, built, self.raw, self.added, but=[old, *edits]),
         ]
@@ -120,7 +120,7 @@ class RenameModel(Task):
 
     def mistakes(self) -> list[Mistake]:
         edits = self.edits()
-        shim = {f"models/{self.old}.sql": f"select * from {{{{ ref('{self.new}') }}}}"}
+        shim = {f"models/logs/{self.old}.sql": f"select * from {{{{ ref('{self.new}') }}}}"}
         only_sql = {name: text for name, text in edits.items() if name.endswith(".sql")}
         return [
             Mistake(

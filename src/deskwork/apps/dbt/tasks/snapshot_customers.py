@@ -1,7 +1,7 @@
 from functools import partial
 
 from deskwork.apps import dbt, vscode
-from deskwork.apps.dbt import Warehouse, shop
+from deskwork.apps.dbt import shop
 from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
@@ -54,18 +54,19 @@ class SnapshotCustomers(Task):
             *dbt.run_in_vscode("dbt snapshot"),
         ]
 
-    def versions(self, warehouse: Warehouse) -> list[Row]:
+    def versions(self, rows: list[Row]) -> list[Row]:
         return [
             {column: value for column, value in row.items() if not column.startswith("dbt_")}
             | {"has_start": bool(row.get("dbt_valid_from"))}
             | {"is_open": row.get("dbt_valid_to", "missing") is None}
-            for row in warehouse.table(f"main.{self.name}")
+            for row in rows
         ]
 
     def check(self, desk: Desk) -> list[Check]:
         current, closed = ({"has_start": True, "is_open": is_open} for is_open in (True, False))
-        # In the copy, each column changes for one customer, and the last customer goes.
+        # In the copy, each column changes for one customer, the last one goes and a new one comes.
         *kept, gone = self.unseen["customers"]
+        kept.append(gone | {"customer_id": 9001})
         later = [dict(customer) for customer in kept]
         history = [customer | current for customer in kept]
         for number, column in enumerate(["name", *CHANGING]):
@@ -74,11 +75,11 @@ class SnapshotCustomers(Task):
                 history[number] |= closed
                 history.append(later[number] | current)
         command = f"dbt build --select +{self.name} --exclude-resource-type test"
-        built = dbt.warehouse(desk)
+        built, name = dbt.warehouse(desk), f"main.{self.name}"
         again = dbt.rerun(desk, command, [self.unseen, {"customers": later}], keeps_raw=True)
 
         def recorded(of_gone: bool) -> list[Row]:
-            rows = self.versions(again())
+            rows = self.versions(again().table(name))
             return [r for r in rows if (r.get("customer_id") == gone["customer_id"]) == of_gone]
 
         holds = partial(same_rows, strict=True, kind="goal")
@@ -86,7 +87,7 @@ class SnapshotCustomers(Task):
             holds(
                 "the snapshot is taken",
                 expected=[customer | current for customer in self.raw["customers"]],
-                found=lambda: self.versions(built()),
+                found=lambda: self.versions(dbt.as_built(built, again, name)),
             ),
             holds(HISTORY, expected=history, found=partial(recorded, False), weight=2),
             holds(DELETION, expected=[gone | closed], found=partial(recorded, True)),
