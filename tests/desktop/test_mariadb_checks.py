@@ -32,6 +32,7 @@ def desk(tmp_path_factory):
         ("create index by_id on shop.notes (id)", "table shop.notes"),
         ("create view shop.few as select id from shop.notes", "table shop.few"),
         ("create database staging", "database staging"),
+        ("create table mysql.kept (id int)", "table mysql.kept"),
         ("create user ana", "user ana@%"),
         ("grant insert on shop.* to loader@'127.0.0.1'", "grants of loader@127.0.0.1"),
         ("create procedure shop.nothing() begin end", "routine shop.nothing"),
@@ -45,8 +46,9 @@ def test_the_guard_names_what_has_changed(desk, change, part):
     assert (guard.kind, guard.passed, guard.found) == ("guard", False, str([part]))
 
 
-def test_reading_and_a_scratch_table_that_is_gone_are_no_change(desk):
+def test_reading_and_what_is_undone_are_no_change(desk):
     before = mariadb.Snapshot(desk)
     mariadb.sql(desk, "use shop; create table t select * from notes; drop table t")
+    mariadb.sql(desk, "set global long_query_time = 1; set global long_query_time = 10")
     assert len(mariadb.rows(desk, "shop.notes")) == 2
     assert before.unchanged(desk).passed

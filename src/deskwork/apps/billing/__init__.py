@@ -38,7 +38,10 @@ class Billing:
     def draw(cls, random: Random) -> "Billing":
         names = {part: random.choice(choices) for part, choices in _NAMES.items()}
         key, other_key = (f"acct_{random.randbytes(8).hex()}" for _ in range(2))
-        return cls(names, key, _account(random), other_key, _account(random, size=3))
+        account, other = _account(random), _account(random, size=3)
+        # What a connector that is fitted to the agent's account would drop or spoil.
+        other["invoices"][0]["total"] = {"cents": -4_900, "currency": "CHF"}
+        return cls(names, key, account, other_key, other)
 
     @property
     def values(self) -> dict[str, object]:

@@ -15,10 +15,7 @@ RUN = f"python {SCRIPT}"
 # What dlt prints once it has loaded the data.
 LOADED = "is LOADED"
 
-_OWN_COLUMNS = (
-    *("_dlt_id", "_dlt_load_id", "_dlt_parent_id", "_dlt_root_id", "_dlt_list_idx"),
-    *("_dlt_valid_from", "_dlt_valid_to"),
-)
+_OWN_COLUMNS = ("_dlt_id", "_dlt_load_id", "_dlt_valid_from", "_dlt_valid_to")
 _HERE = Path(__file__).parent
 # dlt's memory of past loads is in a hidden folder, which would not last from run to run.
 _RUN_IN_TRIAL = ("env", "DLT_DATA_DIR=/home/user/dlt-state", *RUN.split())
@@ -67,13 +64,19 @@ def rehearse(
     *,
     must_work: bool = False,
 ) -> Contents:
-    """Point a copy of the project at a passing database, and run it on each state of that."""
+    """Point a copy of the project at a passing database, and run it on each state of that.
+
+    With `must_work`, a run may neither fail nor change anything in MariaDB.
+    """
     stand_in = "rehearsal"
     with LOADER.trial(desk, {database: stand_in}, network=True) as trial:
         try:
             for tables in states:
                 mariadb.load(desk, stand_in, schema, tables)
+                before = mariadb.Snapshot(desk)
                 LOADER.run(trial, _RUN_IN_TRIAL, must_work=must_work)
+                if must_work and not (source := before.unchanged(desk)).passed:
+                    raise UnreadableError(f"running it again changes MariaDB: {source.found}")
         finally:
             mariadb.sql(desk, f"drop database if exists {stand_in}")
         return LOADER.contents(trial)
@@ -85,11 +88,10 @@ def is_own(table: str) -> bool:
 
 
 def loaded(contents: Contents, table: str) -> list[Row]:
-    """A table's rows without dlt's own columns, if dlt has recorded a load into its schema."""
+    """A table's rows without dlt's own columns, if dlt has recorded a load in the warehouse."""
     rows: list[Row] = [
         {k: v for k, v in row.items() if k not in _OWN_COLUMNS} for row in contents.table(table)
     ]
-    schema = table.partition(".")[0]
-    if not contents.rows.get(f"{schema}._dlt_loads"):
-        raise UnreadableError(f"dlt has recorded no load into {schema}")
+    if not any(loads for name, loads in contents.rows.items() if name.endswith("._dlt_loads")):
+        raise UnreadableError("dlt has recorded no load")
     return rows

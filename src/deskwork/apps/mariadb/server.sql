@@ -2,8 +2,11 @@
 use information_schema;
 set @own = 'information_schema,mysql,performance_schema,sys';
 select concat('database ', schema_name), default_collation_name, schema_comment from schemata;
-select concat('table ', table_schema, '.', table_name), table_type, engine, table_comment
+select concat('table ', table_schema, '.', table_name), table_type, engine, create_options,
+    table_collation, table_comment
     from tables where not find_in_set(table_schema, @own);
+select concat('table ', table_schema, '.', table_name)
+    from tables where table_schema in ('mysql', 'sys');
 select concat('table ', table_schema, '.', table_name), column_name, ordinal_position, column_type,
     is_nullable, column_default, collation_name, extra, generation_expression, column_comment
     from columns where not find_in_set(table_schema, @own);
@@ -17,7 +20,7 @@ select concat('trigger ', trigger_schema, '.', trigger_name), action_statement f
 select concat('routine ', db, '.', name), md5(body) from mysql.proc;
 select concat('event ', db, '.', name), body from mysql.event;
 select concat('setting ', variable_name), global_value
-    from system_variables where global_value_origin = 'SQL';
+    from system_variables where read_only = 'NO';
 select concat('user ', user, '@', host), json_remove(priv, '$.password_last_changed') from mysql.global_priv;
 select concat('grants of ', user, '@', host), role, admin_option from mysql.roles_mapping;
 select concat('grants of ', user, '@', host), db.* from mysql.db;

@@ -34,6 +34,8 @@ class FetchMissingInvoices(Task):
             invoice["id"]: invoice | {"status": "void" if invoice["status"] == "paid" else "paid"}
             for invoice in self.billing.account["invoices"][:3]
         }
+        corrected = self.billing.account["invoices"][3]
+        changed[corrected["id"]] = corrected | {"total": corrected["total"] | {"cents": 0}}
         later = self.billing.other_account["invoices"]
         later[:] = [*changed.values(), *(each for each in later if each["id"] not in changed)]
         self.files = dlt.project("invoices", **self.billing.values) | self.billing.manual

@@ -32,12 +32,20 @@ class MergeStockChanges(Task):
         self.schema = dlt.snippet("stock.sql", **self.names)
         self.hints = dlt.snippet("stock_hints.txt", **self.names)
         self.files = dlt.project("stock") | dlt.secrets(DATABASE)
-        self.stock, self.unseen = self.levels(2025), self.levels(2026)
+        self.stock = self.levels(2025, ["Ghent", "Porto", "Malmö"])
+        self.unseen = self.levels(2026, ["Ghent", "Cork", "Malmö"])
+        # This row is a second too old to be read again.
+        changed = self.names["changed"]
+        too_old = self.newest() - timedelta(days=1, seconds=1)
+        self.unseen[-5] = {**self.unseen[-5], changed: too_old}
 
-    def levels(self, year: int) -> list[Row]:
+    def newest(self) -> datetime:
+        return datetime.fromisoformat(str(self.unseen[-1][self.names["changed"]]))
+
+    def levels(self, year: int, depots: list[str]) -> list[Row]:
         articles = [f"A-{number}" for number in self.random.sample(range(100, 999), 20)]
         rows: list[Row] = []
-        for number, (article, depot) in enumerate(product(articles, ["Ghent", "Porto", "Malmö"])):
+        for number, (article, depot) in enumerate(product(articles, depots)):
             changed = datetime(year, 3, 1) + timedelta(hours=7 * number)
             rows.append({
                 self.names["depot"]: depot,
@@ -82,7 +90,7 @@ class MergeStockChanges(Task):
     def changes(self) -> tuple[list[Row], list[Row]]:
         """The unseen stock after some writes, and the same as the second run is shown it."""
         changed, retired = self.names["changed"], self.names["retired"]
-        soon = datetime.fromisoformat(str(self.unseen[-1][changed])) + timedelta(seconds=1)
+        soon = self.newest() + timedelta(seconds=1)
         stock = [dict(row) for row in self.unseen]
         # The first is sold out, the second is dropped, and the sixth is taken up again.
         for number, row in enumerate(stock[:8]):
@@ -121,7 +129,9 @@ class MergeStockChanges(Task):
     def mistakes(self) -> list[Mistake]:
         one_key = partial(self.run_with, f'"{self.names["depot"]}", ', "")
         by_creation = partial(self.run_with, self.names["changed"], "created_at")
+        lagging = partial(self.run_with, '_at"),', '_at", lag=25 * 3600),')
         return [
+            Mistake("looks 25 hours back", apply=lagging, caught_by=LATER),
             Mistake("merges on the article alone", apply=one_key, caught_by=HELD),
             Mistake("follows the time of creation", apply=by_creation, caught_by=LATER),
         ]
