@@ -1,5 +1,6 @@
 """Airbyte's connectors, run by PyAirbyte from a project in ~/connectors."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from deskwork.apps.billing import Billing
@@ -15,6 +16,7 @@ RUN = f"python {SCRIPT}"
 # What PyAirbyte prints at the end of a read.
 SYNCED = "Sync completed"
 
+_OWN_COLUMNS = {"_airbyte_raw_id", "_airbyte_extracted_at", "_airbyte_meta"}
 _HERE = Path(__file__).parent
 
 
@@ -47,8 +49,18 @@ def is_own(table: str) -> bool:
     return table.partition(".")[2] in own
 
 
-def synced(contents: Contents, table: str) -> list[Row]:
-    """A table's rows without PyAirbyte's own columns, which each must have."""
-    if not all(row.get("_airbyte_raw_id") for row in contents.table(table)):
-        raise UnreadableError(f"{table} has rows that PyAirbyte did not write")
-    return contents.table(table, without=("_airbyte",))
+def synced(contents: Contents, table: str, integers: Collection[str] = ()) -> list[Row]:
+    """The rows of a table that PyAirbyte keeps, without its own columns.
+
+    The columns in `integers` must be of the type that it gives those which are declared so.
+    """
+    rows, types = contents.built_as(table, "table"), contents.types.get(table, {})
+    schema, _, stream = table.partition(".")
+    streams = contents.rows.get(f"{schema}._airbyte_streams", [])
+    if not any(row.get("table_name") == stream for row in streams):
+        raise UnreadableError(f"PyAirbyte has no record of {table}")
+    if any(row.get(column) is None for row in rows for column in _OWN_COLUMNS):
+        raise UnreadableError(f"{table} has rows that are not as PyAirbyte writes them")
+    if wrong := [column for column in integers if types.get(column) != "BIGINT"]:
+        raise UnreadableError(f"{', '.join(wrong)} should be declared as integer")
+    return contents.table(table, types.keys() - _OWN_COLUMNS)

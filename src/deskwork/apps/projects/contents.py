@@ -19,23 +19,20 @@ class Contents:
     # The statement that makes each view.
     definitions: dict[str, str] = field(default_factory=dict)
 
-    def table(
-        self, name: str, columns: Collection[str] | None = None, *, without: tuple[str, ...] = ()
-    ) -> list[Row]:
-        """A table's or view's rows with their types, for a strict comparison.
-
-        It has only these `columns`, and none that begins with a prefix in `without`.
-        """
+    def table(self, name: str, columns: Collection[str] | None = None) -> list[Row]:
+        """A table's or view's rows, or some of their columns, typed for a strict comparison."""
         if name not in self.rows:
             raise UnreadableError(f"there is no table or view {name}")
         return [
-            {
-                column: value
-                for column, value in row.items()
-                if (columns is None or column in columns) and not column.startswith(without)
-            }
+            {column: value for column, value in row.items() if columns is None or column in columns}
             for row in with_types(self.rows[name], self.types.get(name, {}))
         ]
+
+    def built_as(self, name: str, kind: str) -> list[Row]:
+        """The rows of what has to be a "table" or a "view"."""
+        if (found := self.kind_of(name)) != kind:
+            raise UnreadableError(f"{name} should be a {kind}, and is {found}")
+        return self.table(name)
 
     def kind_of(self, name: str) -> str:
         return "view" if name in self.views else "table" if name in self.rows else "missing"

@@ -16,6 +16,7 @@ PARENTS = {
     "customers": (("id", "name", "country"), "payments", "method", "amount_cents"),
     "invoices": (("id", "customer_id", "status"), "lines", "item", "quantity"),
 }
+IDS = {"id", "customer_id"}
 PAGING = '      paginator: {$ref: "#/definitions/paginator"}\n'
 HELD = "the new table holds every record, with its parent"
 AS_BEFORE = "the present streams give the same tables"
@@ -90,7 +91,9 @@ class AddChildStream(Task):
             if not same_rows(
                 stream,
                 expected=[{column: row[column] for column in columns} for row in account[stream]],
-                found=partial(airbyte.synced, contents, f"billing.{stream}"),
+                found=partial(
+                    airbyte.synced, contents, f"billing.{stream}", IDS.intersection(columns)
+                ),
                 strict=True,
             ).passed
         ]

@@ -4,10 +4,9 @@ from functools import partial
 from deskwork.apps import airbyte, vscode
 from deskwork.apps.airbyte import CONNECTORS, MANIFEST, RUN, SYNCED
 from deskwork.apps.billing import PORT, Account, Billing
-from deskwork.apps.projects import Contents, once
+from deskwork.apps.projects import once
 from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
-from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, write
 from deskwork.core.task import Attempt, Mistake, Task
@@ -77,12 +76,7 @@ class MoveToNewApiVersion(Task):
     def check(self, desk: Desk) -> list[Check]:
         invoices = self.invoices(self.billing.account)
         contents = once(lambda: CONNECTORS.contents(desk))
-
-        def typed(contents: Contents) -> list[Row]:
-            rows, types = airbyte.synced(contents, TABLE), contents.types[TABLE]
-            if wrong := [name for name in INTEGERS if types.get(name) != "BIGINT"]:
-                raise UnreadableError(f"{', '.join(wrong)} should be declared as integer")
-            return rows
+        typed = partial(airbyte.synced, table=TABLE, integers=INTEGERS)
 
         def for_other_account() -> list[Row]:
             CONNECTORS.require_edit(desk, self.files)

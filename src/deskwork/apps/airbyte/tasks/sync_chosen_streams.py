@@ -1,12 +1,13 @@
 import json
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 from deskwork.apps import airbyte
 from deskwork.apps.airbyte import CONNECTORS, RUN, SCRIPT, SYNCED
 from deskwork.apps.projects import once
-from deskwork.apps.tables import Row, same_rows
+from deskwork.apps.tables import Row, same_rows, with_types
 from deskwork.core.desk import Desk
 from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
@@ -16,7 +17,7 @@ from deskwork.core.task import Attempt, Mistake, Task
 PROGRAMS = "/opt/source-faker/bin"
 CONNECTOR = f"{PROGRAMS}/source-faker"
 READER = Path(__file__).parents[1] / "scripts" / "read_faker.py"
-OWN_COLUMNS = {"_airbyte_raw_id", "_airbyte_extracted_at", "_airbyte_meta"}
+TIMES = ("created_at", "updated_at")
 CHOSEN = "no other stream is in the warehouse"
 
 
@@ -26,7 +27,8 @@ class SyncChosenStreams(Task):
     stage, interface, apps = "ingestion", "cli", ("airbyte",)
 
     def draw(self) -> None:
-        self.stream = self.random.choice(["users", "purchases"])
+        # Not purchases, which depend on the clock as well as on the seed.
+        self.stream = "users"
         self.schema = self.random.choice(["demo", "sandbox", "sample_shop"])
         self.config = {"count": self.random.randint(30, 90), "seed": self.random.randint(100, 999)}
         names = {"connector": CONNECTOR, "stream": self.stream, "schema": self.schema}
@@ -42,7 +44,8 @@ class SyncChosenStreams(Task):
             f"Airbyte's sample-data connector, {CONNECTOR}, into the schema {self.schema} of the "
             f"DuckDB file ~/connectors/warehouse.duckdb. Have it make up {self.config['count']} "
             f"users from the seed {self.config['seed']}, with a single worker so that the data can "
-            "be made again. Keep the tables as PyAirbyte writes them."
+            "be made again. Keep the tables as PyAirbyte writes them, and leave no other data in "
+            "that file."
         )
 
     def steps(self) -> list[Step]:
@@ -61,10 +64,8 @@ class SyncChosenStreams(Task):
         return dict(json.loads(desk.run([*reader, config, self.stream, "products"]).stdout))
 
     def check(self, desk: Desk) -> list[Check]:
-        contents, records = (
-            once(lambda: CONNECTORS.contents(desk)),
-            once(lambda: self.records(desk)),
-        )
+        contents = once(lambda: CONNECTORS.contents(desk))
+        records = once(lambda: self.records(desk))
         streams = (self.stream, "products")
         tables = {f"{self.schema}.{stream}" for stream in streams}
 
@@ -72,14 +73,11 @@ class SyncChosenStreams(Task):
             name = f"{stream} holds the records of that configuration"
             try:
                 found = airbyte.synced(contents(), f"{self.schema}.{stream}")
-                if lost := OWN_COLUMNS - contents().types.get(f"{self.schema}.{stream}", {}).keys():
-                    raise UnreadableError(f"{stream} lacks {', '.join(sorted(lost))}")
             except UnreadableError as error:  # That spares the time of making the records.
                 return Check(name, False, "the connector's records", str(error), "goal")
-            expected = [*map(steady, records()[stream])]
-            return same_rows(
-                name, expected=expected, found=map(steady, found), strict=True, kind="goal"
-            )
+            made = with_types(records()[stream], dict.fromkeys(TIMES, "timestamp"))
+            expected, held = ([steady(stream, row) for row in rows] for rows in (made, found))
+            return same_rows(name, expected=expected, found=held, strict=True, kind="goal")
 
         def others() -> list[str]:
             filled = {name for name, rows in contents().rows.items() if rows}
@@ -125,14 +123,16 @@ class SyncChosenStreams(Task):
         return [Attempt("syncs one stream at a time, and replaces", apply=apply)]
 
 
-def steady(record: Row) -> Row:
-    """Times depend on when the sync ran, so any will do. An address becomes JSON."""
+def steady(stream: str, record: Row) -> Row:
+    """Times depend on when the sync ran, but for a product's creation. An address becomes JSON."""
 
     def compared(column: str, value: object) -> object:
         if column == "address":
             with suppress(ValueError, RecursionError):
                 parsed = json.loads(value) if isinstance(value, str) else value
                 return json.dumps(parsed, sort_keys=True)
-        return "any" if column.endswith("_at") and value is not None else value
+        if isinstance(value, datetime) and (stream, column) != ("products", "created_at"):
+            return "any time"
+        return value
 
     return {column: compared(column, value) for column, value in record.items()}

@@ -1,0 +1,113 @@
+"""What the tasks on dbt, dlt and Airbyte projects draw, and how they read a project."""
+
+from datetime import timedelta
+from types import SimpleNamespace
+
+import pytest
+
+from deskwork.apps import airbyte, dbt, dlt
+from deskwork.apps.dbt import Warehouse, shop
+from deskwork.apps.projects import Contents
+from deskwork.core.errors import UnreadableError
+from deskwork.suites.selection import select_one
+
+OWN = {"_airbyte_raw_id": "a", "_airbyte_extracted_at": "2025-01-01", "_airbyte_meta": "{}"}
+
+
+def drawn(task):
+    return map(select_one(task).task, range(40))
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("target/run/shop/models/orders.sql", False),
+        ("warehouse.duckdb.tmp/spilt", False),
+        ("macros/__pycache__/tax.cpython-311.pyc", False),
+        ("models/orders.sql.bak", False),
+        ("models/logs/orders.sql", True),
+        ("models/old.bak/orders.sql", True),
+    ],
+)
+def test_a_model_is_a_new_file_whatever_its_folder_is_called(name, counts):
+    desk = SimpleNamespace(files=lambda _: [name])
+    assert dbt.SHOP.changes(desk, {}) == [name] * counts
+
+
+@pytest.mark.parametrize("task", ["dbt/add-revenue-mart", "dbt/mend-inflated-revenue"])
+def test_the_unseen_orders_count_under_a_new_status_country_and_category(task):
+    for each in drawn(task):
+        orders = [o for o in shop.described_orders(each.unseen) if o["status"] != each.left_out]
+        for column in ("status", "country", "category"):
+            known = {order[column] for order in shop.described_orders(each.raw)}
+            assert {order[column] for order in orders if order["amount_cents"] >= 4000} - known
+
+
+def test_every_column_changes_in_some_order_that_is_sent_again():
+    for task in drawn("dbt/mend-failing-test"):
+        newest = {order["order_id"]: order for order in shop.newest(task.unseen["orders"])}
+        changed = {
+            column
+            for order in task.unseen["orders"]
+            for column, value in order.items()
+            if value != newest[order["order_id"]][column]
+        }
+        assert changed == task.unseen["orders"][0].keys() - {"order_id"}
+
+
+def test_each_detail_that_is_text_has_a_value_that_tidying_would_change():
+    for task in drawn("dbt/expose-customer-column"):
+        for column in {*task.loaded} - {"birthday"}:
+            assert any(str(row[column]).endswith(" ") for row in task.raw["customers"])
+
+
+def test_the_spoilt_stock_ends_a_second_short_of_the_day_that_may_be_read_again():
+    for task in drawn("dlt/merge-stock-changes"):
+        spoilt = [row[task.names["changed"]] for row in task.changes()[1] if row["on_hand"] < 0]
+        assert task.newest() - max(spoilt) == timedelta(days=1, seconds=1)
+
+
+@pytest.mark.parametrize(
+    ("model", "stand_in"),
+    [
+        (("BIGINT", None), ("DOUBLE", None)),
+        (("BIGINT", None), ("BIGINT", "values (1)")),
+        (("BIGINT", "from raw.t"), ("BIGINT", None)),
+        (("BIGINT", "from raw.t"), ("BIGINT", "values (1)")),
+    ],
+)
+def test_a_stand_in_with_the_right_rows_is_not_the_built_model(model, stand_in):
+    def holding(kind, statement):
+        views = {"m": statement} if statement else {}
+        return lambda: Warehouse({"m": [{"n": 1}]}, [*views], {"m": {"n": kind}}, views)
+
+    assert dbt.as_built(holding(*model), holding(*model), "m") == [{"n": 1}]
+    with pytest.raises(UnreadableError, match="not as its model builds it"):
+        dbt.as_built(holding(*stand_in), holding(*model), "m")
+
+
+def test_dlt_may_load_into_another_schema_on_the_way():
+    rows = {"depots.stock": [{"n": 1}]}
+    assert dlt.loaded(Contents(rows | {"raw._dlt_loads": [{"status": 0}]}, []), "depots.stock")
+    with pytest.raises(UnreadableError, match="no load"):
+        dlt.loaded(Contents(rows, []), "depots.stock")
+
+
+def synced(row, streams=("t",), kind="BIGINT"):
+    rows = {"s.t": [row], "s._airbyte_streams": [{"table_name": name} for name in streams]}
+    types = {"s.t": dict.fromkeys(row, "VARCHAR") | {"id": kind}}
+    return airbyte.synced(Contents(rows, [], types), "s.t", ["id"])
+
+
+def test_only_pyairbytes_own_columns_are_left_out():
+    row = {"id": 1, "_airbyte_note": "mine"}
+    assert synced(row | OWN) == [row]
+
+
+@pytest.mark.parametrize(
+    ("row", "other"),
+    [(OWN, {"streams": ()}), (OWN, {"kind": "DECIMAL(38,9)"}), (OWN | {"_airbyte_meta": None}, {})],
+)
+def test_a_table_that_is_not_as_pyairbyte_keeps_it_is_refused(row, other):
+    with pytest.raises(UnreadableError):
+        synced(row | {"id": 1}, **other)
