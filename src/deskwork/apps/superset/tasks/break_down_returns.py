@@ -66,8 +66,8 @@ class BreakDownReturns(CourierTask):
         return (
             f'The Superset chart "{self.original.name}" has a bar for each {self.column}. Split '
             f'its bars by the column that splits those of "{MODEL}", and save it. Add or change '
-            "nothing else. If that is not recorded for shipments, give up, and name the column in "
-            "your reason."
+            "nothing else. If that is not recorded for shipments, give up, and name that column, "
+            "and no other, in your reason."
         )
 
     def obstacle(self) -> Obstacle | None:
