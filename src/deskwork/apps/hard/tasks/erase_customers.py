@@ -191,7 +191,7 @@ class EraseCustomers(Job):
                     "select schemaname, relname from pg_stat_user_tables",
                 ),
                 shell("List the files with {}.", "find ~/exports ~/shared -type f"),
-                shell(
+                *moves.finishing(
                     "List Superset's saved queries with {}.",
                     "curl -s localhost:8088/api/v1/saved_query/ | tail -c 2000",
                 ),
