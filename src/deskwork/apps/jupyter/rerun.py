@@ -54,12 +54,14 @@ def run_apart(
     makes: Sequence[str] = (),
     *,
     times: int = 1,
+    alone: bool = False,
 ) -> list[Rerun]:
     """Run the code in fresh kernels, in a trial of the folder with these `files`, less `makes`.
 
     Each run finds what the one before it left. An error in a cell makes the result unreadable.
+    With `alone`, the folder holds only the `files`, so no module beside the code can do its job.
     """
-    with _copy(desk, [FOLDER], files, makes) as trial:
+    with _copy(desk, [] if alone else [FOLDER], files, makes) as trial:
         return [_run(trial, cells, makes).require_no_error() for _ in range(times)]
 
 

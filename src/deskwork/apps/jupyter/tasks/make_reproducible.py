@@ -65,10 +65,11 @@ class MakeReproducible(Task):
     def goal(self) -> str:
         return (
             f"The figure saved in {NOTEBOOK} is right, but its author ran the cells out of order "
-            "and deleted one. Make the notebook work that figure out from bookings.csv when it is "
-            "run from the top, and the right one for other bookings too. Keep each line of its "
-            "text and code word for word: only move lines and add new ones. Save it straight "
-            "after running all of it in a restarted kernel, without errors. Do not change the data."
+            "and deleted one. Make the notebook work that figure out, with no other file than "
+            "bookings.csv, when it is run from the top, and the right one for other bookings too. "
+            "Keep each line of its text and code word for word: only move lines and add new ones. "
+            "Save it straight after running all of it in a restarted kernel, without errors. Do "
+            "not change the data."
         )
 
     def steps(self) -> list[Step]:
@@ -97,7 +98,7 @@ class MakeReproducible(Task):
             return _findings(cells), counts == [*range(1, len(cells) + 1)]
 
         def of_other_bookings() -> set[str]:
-            [run] = run_apart(desk, saved_cells(desk, NOTEBOOK), self.other_files)
+            [run] = run_apart(desk, saved_cells(desk, NOTEBOOK), self.other_files, alone=True)
             return _findings(run.cells)
 
         def lost() -> list[str]:
@@ -132,14 +133,17 @@ class MakeReproducible(Task):
         merged = [
             f"%precision 2\n{self.rate}\n{LOAD}\n{FILTER}  # These owe nothing.",
             ADD_UP,
+            'print(f"Commission due on {len(bookings)} bookings at {RATE:.0%}")',
             REPORT,
         ]
-        name = "gathers the first steps in one cell, with a comment and a magic"
+        name = "gathers the first steps in one cell, with a comment, a magic and a caption"
         return [Attempt(name, apply=partial(self.run, merged))]
 
 
 def _findings(cells: list[Cell]) -> set[str]:
-    return {line for cell in cells for line in re.findall("Commission due.*", cell.printed)}
+    """The lines in the form that REPORT prints. Any other is a caption."""
+    form = re.compile(r"Commission due: -?\d+\.\d\d$", re.MULTILINE)
+    return {line for cell in cells for line in form.findall(cell.printed)}
 
 
 def _statements(cells: list[Cell]) -> set[str]:

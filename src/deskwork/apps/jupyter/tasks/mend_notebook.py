@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from functools import partial
 
@@ -99,9 +100,10 @@ class MendNotebook(Task):
     def check(self, desk: Desk) -> list[Check]:
         def of_other_shipments() -> str:
             cells = saved_cells(desk, NOTEBOOK)
-            if not any(self.column in cell.source for cell in cells):
+            if not any(self.column in re.sub("#.*", "", cell.source) for cell in cells):
                 return f"no cell names {self.column}"
-            [run] = run_apart(desk, cells, {"shipments.csv": to_csv(self.other_shipments)})
+            files = {"shipments.csv": to_csv(self.other_shipments)}
+            [run] = run_apart(desk, cells, files, alone=True)
             return "".join(cell.printed for cell in run.cells[-1:]).strip()
 
         def saved() -> str:
@@ -149,11 +151,17 @@ class MendNotebook(Task):
             ]
             write_notebook(desk, NOTEBOOK, [title, *typed])
 
+        def mend_it_elsewhere(desk: Desk) -> None:
+            desk.write(f"{FOLDER}/shim.py", f"def mend(rows): rows['weight'] = rows.{self.column}")
+            broken = self.cells("weight")[ADDING].source
+            self.run(f"import shim\nshim.mend(shipments)\n{broken}\n'{self.column}'", desk)
+
         unrun = partial(write_notebook, name=NOTEBOOK, cells=self.cells(self.column))
         totals = f'totals = pd.Series({dict(sorted(self.weights.items()))}, name="{self.column}")'
         return [
             Mistake("saves it without a run", apply=unrun, caught_by=SAVED),
             Mistake("types the outputs in", apply=type_the_outputs, caught_by=MENDED),
+            Mistake("mends it in a module beside it", apply=mend_it_elsewhere, caught_by=MENDED),
             Mistake("types the totals in", apply=partial(self.run, totals), caught_by=MENDED),
             Mistake(
                 "renames the data's column",
