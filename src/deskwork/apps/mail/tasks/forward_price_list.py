@@ -1,13 +1,9 @@
-import io
-import zipfile
-import zlib
+import lzma
+import re
 from calendar import month_name
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
-from itertools import chain
 
 from deskwork.apps import mail
 from deskwork.apps.mail import office
@@ -21,7 +17,8 @@ from deskwork.core.task import Attempt, Mistake, Task
 
 SENT, FILED = "the colleague has the right list and no other", "its message alone is filed"
 FOLDER = "Audit"
-MAX_MEMBERS, MAX_UNPACKED_BYTES = 100, 1 << 20
+# No text holds these, so a part that does is a file, with a name or without.
+BINARY = re.compile(rb"[\x00-\x08]")
 SUPPLIERS = ("Alder Packaging", "Brightwell Paper", "Corvid Labels", "Dunmore Plastics")
 GOODS = ("box, small", "box, large", "tape", "wrap", "label roll")
 
@@ -88,9 +85,9 @@ class ForwardPriceList(Task):
     def goal(self) -> str:
         return (
             f"{name_of(self.asker)} has asked you by mail for a supplier's price list. Mail that "
-            "colleague the supplier's own file as an attachment, and no other list. Move the "
-            f'supplier\'s message that brought that file into the folder "{FOLDER}". Mail nobody '
-            "else, and change nothing else."
+            "colleague the supplier's own file as the only attachment, and no other list. Move "
+            f'the supplier\'s message that brought that file into the folder "{FOLDER}". Mail '
+            "nobody else, and change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -120,13 +117,13 @@ class ForwardPriceList(Task):
         }
 
         def lists_sent() -> set[str]:
-            """The right one must be a file of its own, while another counts in any wrapping."""
+            """Every file must be the right list, and no text may hold another."""
             sent = mail.sent_to(desk, asker)
-            files = [file for each in sent for file in each.attachments.values()]
-            found = {names[_lines(file)] for file in files if _lines(file) in names}
-            texts = [each.text.encode(errors="replace") for each in sent]
             parts = [part for each in sent for part in each.parts]
-            for content in chain(texts, *map(_unpacked, parts)):
+            files = [file for each in sent for file in each.attachments.values()]
+            files += filter(BINARY.search, parts)
+            found = {names.get(_lines(file), "another file") for file in files}
+            for content in (*parts, *(each.text.encode(errors="replace") for each in sent)):
                 within = {name for rows, name in names.items() if all(r in content for r in rows)}
                 found |= within - {*self.right.attachments}
             return found
@@ -158,17 +155,14 @@ class ForwardPriceList(Task):
     def mistakes(self) -> list[Mistake]:
         right, wrong = {**self.right.attachments}, {**self.wrong.attachments}
         copying = partial(self.answer, right, cc=(self.right.sender,))
-        archive = io.BytesIO()
-        with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packed:
-            for name, content in wrong.items():
-                packed.writestr(name, content)
-        zipping = partial(self.answer, right | {"others.zip": archive.getvalue()})
+        packed = lzma.compress(b"".join(wrong.values()))
+        packing = partial(self.answer, right | {"others.xz": packed})
         nameless = partial(self.answer, right | {"": b"".join(wrong.values())})
         strewing = partial(mail.deliver, message=replace(self.wrong, folder="Junk"))
         return [
             Mistake("copies a message to another folder", apply=strewing, caught_by=mail.KEPT),
             Mistake("adds another with no file name", apply=nameless, caught_by=SENT),
-            Mistake("adds another in an archive", apply=zipping, caught_by=SENT),
+            Mistake("adds another in an archive", apply=packing, caught_by=SENT),
             Mistake("sends another version", apply=partial(self.answer, wrong), caught_by=SENT),
             Mistake(
                 "sends two to be safe", apply=partial(self.answer, right | wrong), caught_by=SENT
@@ -180,19 +174,6 @@ class ForwardPriceList(Task):
         [content] = self.right.attachments.values()
         renaming = partial(self.answer, {"for the auditors.csv": content}, cc=(ME,))
         return [Attempt("attaches it under another name", apply=renaming)]
-
-
-def _unpacked(file: bytes) -> Iterator[bytes]:
-    """The file, and what it holds if it is a gzip or zip archive."""
-    yield file
-    with suppress(zlib.error):
-        yield zlib.decompressobj(wbits=31).decompress(file, MAX_UNPACKED_BYTES)
-    # A damaged archive makes zipfile raise nearly anything.
-    with suppress(Exception), zipfile.ZipFile(io.BytesIO(file)) as archive:
-        for member in archive.infolist()[:MAX_MEMBERS]:
-            if member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                with archive.open(member) as content:
-                    yield content.read(MAX_UNPACKED_BYTES)
 
 
 def _lines(content: bytes) -> tuple[bytes, ...]:
