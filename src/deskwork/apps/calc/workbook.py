@@ -216,6 +216,11 @@ def filled_cells(desk: Desk, path: str, sheet: str, rows: Iterable[Row]) -> set[
     return {(row, column) for row, column in _report(desk, "filled", path, {sheet: rows})["cells"]}
 
 
+def occurrences(desk: Desk, path: str, words: Sequence[str]) -> dict[str, int]:
+    """How often each is written, in any letter case, in all of the file, properties included."""
+    return dict(zip(words, _read(desk, "count", path, json.dumps(words))["counts"], strict=True))
+
+
 def _workbook(path: str, report: object) -> Workbook:
     try:
         return Workbook.model_validate(report)
@@ -227,7 +232,11 @@ def _report(
     desk: Desk, job: str, path: str, changes: Mapping[str, Iterable[Row]] | None = None
 ) -> Any:
     sheets = {name: Sheet.of([*rows]) for name, rows in (changes or {}).items()}
-    printed = _script(desk, "read", [job, path], Workbook(sheets=sheets).model_dump_json())
+    return _read(desk, job, path, Workbook(sheets=sheets).model_dump_json())
+
+
+def _read(desk: Desk, job: str, path: str, given: str) -> Any:
+    printed = _script(desk, "read", [job, path], given)
     if "unreadable" in (report := json.loads(printed)):
         raise UnreadableError(f"{path} cannot be read: {report['unreadable']}")
     return report

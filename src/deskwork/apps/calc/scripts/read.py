@@ -9,6 +9,7 @@ import sys
 import tempfile
 import zipfile
 from datetime import date, datetime, time
+from html import unescape
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -177,6 +178,14 @@ def describe_pivot(pivot, book):
     }
 
 
+def count(path, words):
+    load(path)  # It refuses what is too large, or no workbook.
+    with zipfile.ZipFile(path) as archive:
+        content = b"\n".join([archive.comment, *map(archive.read, archive.infolist())])
+    text = unescape(content.decode(errors="replace")).casefold()
+    return {"counts": [text.count(word.casefold()) for word in words]}
+
+
 def changed_copy(path, changes, scratch):
     """It keeps no results of formulas, so Calc has to work them all out again."""
     book = load(path)
@@ -230,6 +239,8 @@ class Fills(HTMLParser):
 def inspect(job, path, scratch):
     if job == "saved":
         return describe(path)
+    if job == "count":
+        return count(path, json.load(sys.stdin))
     copy = changed_copy(path, json.load(sys.stdin)["sheets"], scratch)
     if job == "recalculated":
         return describe(convert(copy, "xlsx", scratch))

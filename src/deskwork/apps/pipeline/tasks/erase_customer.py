@@ -4,7 +4,7 @@ from typing import Any
 
 from deskwork.apps import calc, pgadmin, postgres, rt
 from deskwork.apps.calc.saved import Saved
-from deskwork.apps.calc.workbook import Sheet, write_workbook
+from deskwork.apps.calc.workbook import Sheet, occurrences, write_workbook
 from deskwork.apps.pgadmin import moves
 from deskwork.apps.pipeline import browser_tab, other_window, source
 from deskwork.apps.pipeline.ticket_task import TicketTask
@@ -113,8 +113,11 @@ class EraseCustomer(TicketTask):
             """A row that was emptied is as good as one that was deleted."""
             return [row for row in saved.values.sheet(SHEET).rows if any(row.values())]
 
-        def their_rows() -> list[Row]:
-            return [row for row in listed() if row not in self.staying]
+        def traces() -> list[Row | str]:
+            counts = occurrences(desk, FILE, [self.name, self.email, *(r["phone"] for r in theirs)])
+            counts[self.name] -= 1  # The namesake stays.
+            written = [detail for detail, count in counts.items() if count > 0]
+            return [*(row for row in listed() if row not in self.staying), *written]
 
         def other_rows() -> list[Row]:
             # What is left of that person's row is the goal's concern.
@@ -130,7 +133,7 @@ class EraseCustomer(TicketTask):
                 kind="goal",
                 weight=3,
             ),
-            Check.equal(UNLISTED, expected=[], found=their_rows, kind="goal", weight=2),
+            Check.equal(UNLISTED, expected=[], found=traces, kind="goal", weight=2),
             *self.number_checks(desk, self.accounts),
             same_rows(
                 OTHERS,
@@ -163,6 +166,14 @@ class EraseCustomer(TicketTask):
             self.erase(f"{BLANK} {theirs}", desk)
             rt.update(desk, self.ticket, Queue="Hardware")
 
+        def leave_a_note(desk: Desk) -> None:
+            self.erase(f"{BLANK} {theirs}", desk)
+            noting = (
+                f"import openpyxl; book = openpyxl.load_workbook('{FILE}'); "
+                f"book.properties.description = 'Removed {self.name}'; book.save('{FILE}')"
+            )
+            desk.run(["/opt/openpyxl/bin/python", "-c", noting])
+
         exact = partial(self.erase, f"{BLANK} where email = '{self.email}'")
         by_name = partial(self.erase, f"{BLANK} where name = '{self.name}'")
         empty = partial(self.erase, BLANK.replace("null", "''") + f" {theirs}")
@@ -170,6 +181,7 @@ class EraseCustomer(TicketTask):
             Mistake("misses the address in other letter case", apply=exact, caught_by=ERASED),
             Mistake("erases the namesake too", apply=by_name, caught_by=OTHERS),
             Mistake("writes empty texts for NULL", apply=empty, caught_by=ERASED),
+            Mistake("notes the name in the properties", apply=leave_a_note, caught_by=UNLISTED),
             Mistake("moves the ticket to another queue", apply=move_the_ticket, caught_by=KEPT),
         ]
 
