@@ -47,6 +47,10 @@ def test_the_last_reply_with_a_name_counts():
         ("Mei Tanaka is not the one.", False),
         ("mei or Okafor", False),
         ("Sam Rivera and mei", False),
+        ("Nobody (the unowned tickets) has the highest total; Mei Tanaka is close behind.", False),
+        ("The unassigned tickets lead, and then comes mei.", False),
+        ("Mei Tanaka. Nobody else comes close.", True),
+        ("Mei Tanaka, not Nobody", True),
         (None, False),
     ],
 )
