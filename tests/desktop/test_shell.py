@@ -16,6 +16,11 @@ def test_typing_in_a_terminal_is_noted_and_a_cli_task_keeps_its_shell(tmp_path):
     assert (found["status"], found["shell_used"], found["code_kind"]) == ("passed", True, None)
 
 
+def test_a_terminal_that_is_only_open_is_not_noted(tmp_path):
+    [found] = cli_json("run", NOTE, "--agent=noop", "--out", tmp_path / "run")["episodes"]
+    assert found["shell_used"] is False
+
+
 def test_code_counts_as_a_shell_only_if_it_does_more_than_input():
     with deskwork.task(NOTE, size=SIZE) as env:
         act(env, "python", code="pyautogui.click(300, 300)")

@@ -120,6 +120,8 @@ class TaskEnv(BlamingEnv):
         ended = self.session.ended().keys() & {DISPLAY, MANAGER, BUS, *self._servers()}
         if self._wrecked or ended or self.compartments.protected_folder_moved():
             raise NoEndStateError("the desktop or a server was broken, which files do not show")
+        self._note_terminals()
+        self._watching_terminals = False  # Packing stops and wakes every shell, as a key would.
         is_shipped = self._source and self._source.is_relative_to(BUILT_IN.resolve())
         EndState(
             source=None if is_shipped else self._source,
