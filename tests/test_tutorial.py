@@ -77,7 +77,7 @@ def test_repeating_a_chore_with_no_model(tmp_path):
             if command[0] != "login" and "--model" not in command:
                 printed(command, tmp_path)
         office.shutdown()
-    files = sorted(tmp_path.glob("runs/**/orders.csv"))
+    files = [*tmp_path.glob("runs/**/orders.csv"), tmp_path / "exports/orders.csv"]
     customers = [
         [row["Customer"] for row in csv.DictReader(file.read_text("utf-8-sig").splitlines())]
         for file in files

@@ -224,6 +224,9 @@ def test_a_login_is_kept_for_the_site(export, office):
     office.reset()
     assert deskwork.replay(export, {"customer": "Cy"}).ok
     assert set(office.cookies) == {"session=ada"}
+    office.reset()
+    cli_json("look", office.url)
+    assert set(office.cookies) == {"session=ada"}
 
 
 def test_a_job_that_was_cut_off_is_started_again_only_with_consent(office):

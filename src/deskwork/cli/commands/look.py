@@ -21,7 +21,8 @@ def look(
 ) -> None:
     """Print what an agent would be shown of a page, and save its picture with marks."""
     from deskwork.cli.output import notes, plain, print_json, say
-    from deskwork.core.options import read_size
+    from deskwork.core.options import WebOptions, read_size
+    from deskwork.envs.profiles import signed_in
     from deskwork.envs.web import WebEnv
     from deskwork.screen.marks import draw_marks
     from deskwork.store.files import write
@@ -30,6 +31,7 @@ def look(
         raise UsageError(f"Cannot save the picture as {out}: name a file in a folder that exists.")
     if ":" not in url and len(url) < 255 and Path(url).is_file():
         url = Path(url).resolve().as_uri()
+    profile = signed_in(WebOptions(profile=profile, storage_state=storage_state), url).profile
     with WebEnv(
         url, size=read_size(size), scale=scale, profile=profile, storage_state=storage_state
     ) as env:

@@ -30,6 +30,9 @@ def replay(
     patience: Annotated[
         float, Option(min=0, max=3600, metavar="SECONDS", help="How long a chore waits for a page.")
     ] = 20,
+    download_folder: Annotated[
+        Path | None, Option(metavar="DIR", help="Put a chore's files here, not in its run folder.")
+    ] = None,
     out: Out = None,
     task: OwnTasks = None,
     jobs: Jobs = None,
@@ -41,14 +44,16 @@ def replay(
     from deskwork.core.options import NETWORK_OPTIONS
 
     network = {name: value for name, value in given(context).items() if name in NETWORK_OPTIONS}
+    for_chores = values or url or keep_approvals or download_folder
     if source.is_file():
         if "connect_to" in network:
             raise UsageError("--connect-to is for desktops, and a chore has none.")
         own = {"url": url, "keep_approvals": keep_approvals, "patience": patience, "out": out}
+        own["download_folder"] = download_folder
         _replay_chore(source, values or [], given(context) | own, as_json)
     elif not source.exists():
         raise UsageError(f"{source} is not a run folder or a chore: there is no such file.")
-    elif not config and (values or url or keep_approvals or given(context) != network):
+    elif not config and (for_chores or given(context) != network):
         raise UsageError("A run is played again as it was. Those options are for a chore's file.")
     else:
         _replay_run(
@@ -76,6 +81,7 @@ def _replay_chore(file: Path, settings: list[str], options: dict[str, Any], as_j
     else:
         ending = f"Answer: {done.answer}" if done.answer else "Done."
         adopt = shlex.join(["cp", str(done.mended), str(file)])
+        is_kept = options["keep_approvals"] and done.ok and not done.mended
         lines = [
             ending if done.ok else f"Stopped. {done.error}",
             done.picture and f"The page then: {done.picture}",
@@ -83,6 +89,7 @@ def _replay_chore(file: Path, settings: list[str], options: dict[str, Any], as_j
             usage_line(summary["usage"]),
             *(f"File: {file}" for file in done.files),
             done.mended and f"The model mended the chore. To keep that: {adopt}",
+            is_kept and f"What you approved is kept in {file}.",
             f"Screenshots, steps and decisions: {done.run}",
         ]
         for line in filter(None, lines):
