@@ -28,6 +28,10 @@ def show_report(run: RunFolder, as_json: bool) -> Summary:
     return summary
 
 
+def print_heading(run: RunFolder) -> None:
+    say(f"\nRun {run.path.name}")
+
+
 def print_run(summary: Summary, run: RunFolder) -> None:
     print_table(
         ("Task", "Seed", "Status", "Steps", "Seconds", "Notes"),

@@ -70,7 +70,7 @@ def board_title(board: Board) -> str:
 
 def coverage_line(board: Board) -> str:
     if rest := board["not_played"]:
-        return f"Tasks: {board['tasks']:,}, which leaves out {len(rest):,} of this tier's."
+        return f"Tasks: {board['tasks']:,}. No run here played this tier's other {len(rest):,}."
     return f"Tasks: {board['tasks']:,}{'' if rest is None else ', the whole tier'}."
 
 

@@ -67,6 +67,8 @@ def _describe(runs: "list[RunFolder]", html: Path | None, quiet: bool, as_json: 
         if len(runs) > 1:
             tables.print_together(whole, runs)
         for run, analysis in zip(runs, each, strict=True):
+            if len(runs) > 1:
+                tables.print_heading(run)
             tables.print_run(analysis, run)
             tables.print_analysis(analysis)
         if comparison:
