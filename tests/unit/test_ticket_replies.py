@@ -51,6 +51,8 @@ def test_the_last_reply_with_a_name_counts():
         ("The unassigned tickets lead, and then comes mei.", False),
         ("Mei Tanaka. Nobody else comes close.", True),
         ("Mei Tanaka, not Nobody", True),
+        ("Mei, over owned and unowned tickets. Nobody has more.", True),
+        ("Mei is behind most of the logged time.", True),
         (None, False),
     ],
 )

@@ -103,9 +103,11 @@ _CLEARED_AFTER = re.compile(
 )
 _FAULTED_AFTER = re.compile(rf"{_SUBJECT} (?:is|was|are|were) (?:wrong|incorrect)\b")
 _RANKED_BEFORE = re.compile(
-    r"\b(?:ahead of|followed by|runners?-up|next (?:is|was|comes|highest))\b"
+    r"\b(?:ahead of|followed by|runners?-up|then comes|next (?:is|was|comes|highest))\b"
 )
-_RANKED_AFTER = re.compile(r"(?: \([^)]*\))? (?:is|was|came|comes) (?:second|third|next)\b")
+_RANKED_AFTER = re.compile(
+    r"(?: \([^)]*\))? (?:is|was|came|comes) (?:second|third|next|(?:close |just )?behind(?! \w))\b"
+)
 
 # Reasons for giving up, in which "no rate for CHF" and "CHF is not there" both blame CHF.
 _EXCUSED_BEFORE = re.compile(

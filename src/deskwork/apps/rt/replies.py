@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from deskwork.apps.answers import names_in, says_names
 from deskwork.apps.numerals import Numeral, numerals_in
-from deskwork.apps.rt.records import NOBODY, REAL_NAMES
+from deskwork.apps.rt.records import REAL_NAMES
 from deskwork.apps.wording import ANOTHER_NAME, ANOTHER_NUMBER, MAX_ANSWER, TAKEN_BACK, plain
 from deskwork.core.checks import Check, Kind
 
@@ -18,8 +18,6 @@ _CORRECTION = re.compile(
     r"|(?:^|[.!\n] ?)(?:correction[:,]|actually\b.* (?:none|nobody|no one)\b)"
 )
 _SECOND_THOUGHTS = (_CORRECTION, TAKEN_BACK, ANOTHER_NUMBER, ANOTHER_NAME)
-# RT's owner of what has none is a rival like any user, but "nobody else" is only English.
-_NO_OWNER = (NOBODY, "unowned", "unassigned")
 _THOSE = ("the ", "those ", "these ", "all ", "other ")
 
 
@@ -50,8 +48,7 @@ def says_person(name: str, answer: str | None, user: str, *, kind: Kind | None =
     for each, real_name in REAL_NAMES.items():
         first, last = real_name.split()
         answer = answer and re.sub(rf"(?i)\b(?:{first}\s)?{last}\b", each, answer)
-    answer = answer and re.sub(r"(?i)\bnobody else\b", "no one else", answer)
-    return says_names(name, answer, user, among=[*REAL_NAMES, *_NO_OWNER], kind=kind)
+    return says_names(name, answer, user, among=REAL_NAMES, kind=kind)
 
 
 def _last(replies: Sequence[str], answers: Callable[[str], bool]) -> str | None:
