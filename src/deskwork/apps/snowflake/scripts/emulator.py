@@ -82,6 +82,21 @@ def add_undoing():
     FakeSnowflakeCursor._transform = transform
 
 
+def refuse_flatten_options():
+    """fakesnow takes FLATTEN's first argument for its input, and ignores the others."""
+    translate = FakeSnowflakeCursor._transform
+    defaults = ("path => ''", "outer => false", "recursive => false", "mode => 'both'")
+
+    def transform(cursor, statement, params):
+        for flatten in statement.find_all(exp.Explode):
+            if any(option.sql().lower() not in defaults for option in flatten.expressions):
+                message = "The emulator's FLATTEN lacks PATH, OUTER, RECURSIVE and MODE."
+                raise ProgrammingError(message, errno=2, sqlstate="0A000")
+        return translate(cursor, statement, params)
+
+    FakeSnowflakeCursor._transform = transform
+
+
 def drop(session, statement):
     named = statement.find(exp.Table).sql("snowflake", comments=False)
     path = stage.parts_from_var(named, session.database, session.schema)
@@ -187,6 +202,7 @@ async def state(request):
 
 keep_in_files()
 add_undoing()
+refuse_flatten_options()
 own = [
     Route("/queries/v1/query-request", query, methods=["POST"]),
     Route("/batch", batch, methods=["POST"]),
