@@ -32,8 +32,8 @@ class MendLabLoad(Task):
         days = [first + timedelta(n) for n in range(4)]
         self.deliveries = [laboratory.delivery(random, day, self.limit) for day in days]
         self.good, self.failed = self.deliveries[:2], self.deliveries[2:]
-        # The day in the middle is in the table already, and then delivered anew.
-        later = [date(2026, 1, 10) + timedelta(n) for n in (0, 1, 2, 1)]
+        # The last is in the table already, among days near and far, and is delivered anew.
+        later = [date(2026, 1, 11) + timedelta(n) for n in (-3653, -1, 0, 1, 365, 0)]
         checks = ("duplicate", "field blank", "rinse")
         self.later = [laboratory.delivery(random, day, self.limit, checks) for day in later]
 
@@ -98,6 +98,7 @@ class MendLabLoad(Task):
         ran = {mage.day_of(run) for run in now.completed_since(self.before, NAME)}
         ran &= now.loaded_since(self.before, desk, "nitrate", "day")
         *held, anew = self.later
+        others = [each for each in held if each.day != anew.day]
 
         def rows(which: str) -> list[dict[str, object]]:
             chosen = f"(day between '{days[0]}' and '{days[-1]}') is {which}"
@@ -128,7 +129,7 @@ class MendLabLoad(Task):
             Check.equal(RAN, expected=days, found=[day for day in days if day in ran], kind="goal"),
             same_rows(
                 AGAIN,
-                expected=[*held[0].rows, *anew.rows, *held[2].rows],
+                expected=[row for each in [*others, anew] for row in each.rows],
                 found=again,
                 strict=True,
                 kind="goal",
@@ -144,8 +145,10 @@ class MendLabLoad(Task):
             mage.warehouse_unchanged(desk, self.warehouse, "nitrate"),
         ]
 
-    def mend(self, desk: Desk, leaving: Collection[str]) -> None:
-        mage.write(desk, laboratory.pipeline(self.limit, leaving).files())
+    def mend(self, desk: Desk, leaving: Collection[str], deleting: str = "where") -> None:
+        files = laboratory.pipeline(self.limit, leaving).files()
+        edit = ("nitrate where", f"nitrate {deleting}")
+        mage.write(desk, {path: text.replace(*edit) for path, text in files.items()})
         for each in self.failed:
             api.run(desk, NIGHTLY, str(each.day))
             mage.read(desk)
@@ -171,6 +174,11 @@ class MendLabLoad(Task):
             Mistake(
                 "loads these days well, but a day that is run again would be doubled",
                 apply=partial(self.mend, leaving=["rerun"]),
+                caught_by=AGAIN,
+            ),
+            Mistake(
+                "also clears out old days",
+                apply=partial(self.mend, leaving=[], deleting="where day < '2025-01-01' or"),
                 caught_by=AGAIN,
             ),
         ]
