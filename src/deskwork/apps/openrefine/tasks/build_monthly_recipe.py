@@ -138,7 +138,8 @@ class BuildMonthlyRecipe(Task):
             f"number, where 3{self.times}12 is 36). Next month, this project's whole history will "
             "be extracted and applied to a new sheet. That has the same name, columns and ways of "
             "writing, but other regions, stores and figures, and the result must be right there "
-            "too. Leave no other project, and change nothing else."
+            "too. Leave no other project, and change nothing else. Stars, flags and the order of "
+            "columns do not matter."
         )
 
     def expressions(self) -> dict[str, str]:

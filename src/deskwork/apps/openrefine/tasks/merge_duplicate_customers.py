@@ -132,7 +132,8 @@ class MergeDuplicateCustomers(Task):
             "that of the customer's latest row that has one. The kept rows may be in any order. In "
             f"the project {ORDERS}, make `customer` the kept row's id wherever it was a removed "
             "row's. Change nothing else: leave no helper column or project, and keep all other "
-            "values, every cell's type and the order of the orders as they are."
+            "values, every cell's type and the order of the orders as they are. Stars, flags and "
+            "the order of columns do not matter."
         )
 
     def rank(self) -> str:

@@ -71,7 +71,8 @@ class UnifySupplierNames(Task):
             f"`supplier` with exactly the `name` that the project {SUPPLIERS} has for the firm "
             "that is meant. Then add a column `account`, with that firm's account as text. Where "
             "an invoice has no supplier, both cells must be null. Change nothing else, not even "
-            "the order of the rows, and leave no helper column or project."
+            "the order of the rows, and leave no helper column or project. Stars, flags and the "
+            f"order of columns in {INVOICES} do not matter."
         )
 
     def corrections(self, *, loose: bool) -> dict[str, str]:
@@ -143,5 +144,10 @@ class UnifySupplierNames(Task):
     def alternatives(self) -> list[Attempt]:
         accounts = {row["name"]: row["account"] for row in self.register}
         python = f"jython:return {accounts}.get(value)"
-        editing = partial(self.unify, self.corrections(loose=True), python, ())
-        return [Attempt("edits each spelling, and looks the accounts up in Python", apply=editing)]
+        backwards = ["net", "town", "account", "supplier", "invoice"]
+        then: list[Operation] = [
+            {"op": "core/column-reorder", "columnNames": backwards},
+            {"op": "core/row-flag", "flagged": True, "engineConfig": {"facets": []}},
+        ]
+        editing = partial(self.unify, self.corrections(loose=True), python, then)
+        return [Attempt("looks accounts up in Python, moves columns and flags rows", apply=editing)]
