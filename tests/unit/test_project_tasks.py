@@ -24,7 +24,9 @@ def drawn(task):
         ("target/run/shop/models/orders.sql", False),
         ("warehouse.duckdb.tmp/spilt", False),
         ("macros/__pycache__/tax.cpython-311.pyc", False),
-        ("models/orders.sql.bak", False),
+        ("logs/dbt.log", False),
+        ("logs/orders.csv", True),
+        ("target/orders.json", True),
         ("models/logs/orders.sql", True),
         ("models/old.bak/orders.sql", True),
     ],
@@ -32,6 +34,20 @@ def drawn(task):
 def test_a_model_is_a_new_file_whatever_its_folder_is_called(name, counts):
     desk = SimpleNamespace(files=lambda _: [name])
     assert dbt.SHOP.changes(desk, {}) == [name] * counts
+
+
+@pytest.mark.parametrize("project", [airbyte.CONNECTORS, dlt.LOADER])
+@pytest.mark.parametrize(
+    "name",
+    ["logs/dump.json", "target/manifest.json", ".cache/dump.json", "dump.log", "dump.json.bak"],
+)
+def test_what_the_tool_does_not_write_is_a_new_file(project, name):
+    assert project.changes(SimpleNamespace(files=lambda _: [name]), {}) == [name]
+
+
+def test_a_backup_of_a_file_that_is_there_is_no_new_file():
+    desk = SimpleNamespace(files=lambda _: ["load.py", "load.py.bak"], read=lambda _: b"")
+    assert dlt.LOADER.changes(desk, {"load.py": ""}) == []
 
 
 @pytest.mark.parametrize("task", ["dbt/add-revenue-mart", "dbt/mend-inflated-revenue"])
@@ -91,6 +107,13 @@ def test_dlt_may_load_into_another_schema_on_the_way():
     assert dlt.loaded(Contents(rows | {"raw._dlt_loads": [{"status": 0}]}, []), "depots.stock")
     with pytest.raises(UnreadableError, match="no load"):
         dlt.loaded(Contents(rows, []), "depots.stock")
+
+
+def test_a_row_must_come_from_a_load_that_dlt_has_recorded():
+    rows = {"s.t": [{"n": 1, "_dlt_load_id": "1.5"}]}
+    assert dlt.loaded(Contents(rows | {"s._dlt_loads": [{"load_id": "1.5"}]}, []), "s.t")
+    with pytest.raises(UnreadableError, match="no load"):
+        dlt.loaded(Contents(rows | {"s._dlt_loads": [{"load_id": "2.5"}]}, []), "s.t")
 
 
 def synced(row, streams=("t",), kind="BIGINT"):

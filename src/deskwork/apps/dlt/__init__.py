@@ -1,5 +1,6 @@
 """dlt, on a project in ~/loader whose load.py fills a DuckDB file."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -88,10 +89,32 @@ def is_own(table: str) -> bool:
 
 
 def loaded(contents: Contents, table: str) -> list[Row]:
-    """A table's rows without dlt's own columns, if dlt has recorded a load in the warehouse."""
+    """A table's rows without dlt's own columns, if dlt has recorded the loads that they name."""
     rows: list[Row] = [
         {k: v for k, v in row.items() if k not in _OWN_COLUMNS} for row in contents.table(table)
     ]
-    if not any(loads for name, loads in contents.rows.items() if name.endswith("._dlt_loads")):
-        raise UnreadableError("dlt has recorded no load")
+    loads = {str(load.get("load_id")) for load in _records(contents, "_dlt_loads")}
+    named = {str(row["_dlt_load_id"]) for row in contents.rows[table] if "_dlt_load_id" in row}
+    if not loads or named - loads:
+        raise UnreadableError(f"dlt has recorded no load for rows of {table}")
     return rows
+
+
+def dispositions(contents: Contents) -> set[str]:
+    """The ways, such as "merge", in which dlt has recorded writing tables that are not its own."""
+    try:
+        return {
+            table.get("write_disposition", "append")
+            for version in _records(contents, "_dlt_version")
+            for name, table in json.loads(str(version["schema"]))["tables"].items()
+            if not name.startswith("_dlt")
+        }
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise UnreadableError(f"dlt's record of its schema cannot be read: {error!r}") from None
+
+
+def _records(contents: Contents, table: str) -> list[Row]:
+    """The rows of one of dlt's own tables, from every schema."""
+    return [
+        row for name, rows in contents.rows.items() if name.endswith(f".{table}") for row in rows
+    ]

@@ -28,13 +28,21 @@ T = TypeVar("T")
 
 # What runs make. A trial starts without it.
 _MADE = ("warehouse.duckdb*", "target", "logs", "__pycache__")
-# What tools and editors leave about. The folders count only at the top, since dbt would build
-# what it found in models/logs.
-_LEFT_FOLDERS = (*_MADE, ".cache", ".tmp", ".vscode", ".git")
-_LEFT_FILES = (
-    "warehouse.duckdb*", ".user.yml", "nohup.out",
-    "*.pyc", "*.log", "*.bak", "*.orig", "*.save", "*.swp", "*~",
+# What DuckDB, Python, Git and editors write by themselves, and what each application does.
+_LEFT = (
+    "warehouse.duckdb", "warehouse.duckdb.wal", "warehouse.duckdb.tmp/*", ".tmp/duckdb_temp*",
+    "*__pycache__/*.pyc", ".git/*", ".vscode/settings.json", ".vscode/launch.json", "*.swp",
 )  # fmt: skip
+_DBT_TARGET = (
+    "compiled/*", "run/*", "catalog.json", "graph.gpickle", "graph_summary.json", "index.html",
+    "manifest.json", "partial_parse.msgpack", "perf_info.json",
+    "run_results.json", "semantic_manifest.json", "sources.json", "static_index.html",
+)  # fmt: skip
+_LEFT_BY = {
+    "airbyte": (".cache/*.duckdb", ".cache/*.duckdb.wal", ".cache/*.jsonl.gz", ".cache/.gitignore"),
+    "dbt": (".user.yml", "logs/dbt.log*", *(f"target/{name}" for name in _DBT_TARGET)),
+}
+_BACKUPS = (".bak", ".orig", ".save", "~")
 _SCRIPTS = Path(__file__).parent / "scripts"
 
 
@@ -92,12 +100,9 @@ class Project:
             if name not in present
             or _lines(desk.read(f"{self.folder}/{name}").decode(errors="replace")) != _lines(text)
         ]
-        new = [
-            name
-            for name in present - files.keys()
-            if not _matches(name.partition("/")[0], _LEFT_FOLDERS)
-            and not _matches(name.rpartition("/")[2], _LEFT_FILES)
-        ]
+        backups = {name + ending for name in present for ending in _BACKUPS}
+        left = (*_LEFT, *_LEFT_BY.get(self.app, ()))
+        new = [name for name in present - files.keys() - backups if not _matches(name, left)]
         return sorted([*changed, *new])
 
     def guard(

@@ -4,8 +4,10 @@ from itertools import product
 
 from deskwork.apps import dlt, mariadb, vscode
 from deskwork.apps.dlt import LOADED, LOADER, RUN, SCRIPT
+from deskwork.apps.projects import once
 from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step
 from deskwork.core.task import Attempt, Mistake, Task
@@ -104,19 +106,23 @@ class MergeStockChanges(Task):
     def check(self, desk: Desk) -> list[Check]:
         source = self.server.unchanged(desk)  # Before the agent's code runs again.
         stock, shown = self.changes()
+        held = once(lambda: LOADER.contents(desk))
 
         def after_two_runs() -> list[Row]:
             LOADER.require_edit(desk, self.files)
             states: list[mariadb.Tables] = [{"stock": self.unseen}, {"stock": shown}]
             contents = dlt.rehearse(desk, DATABASE, self.schema, states, must_work=True)
-            return dlt.loaded(contents, "depots.stock")
+            rows = dlt.loaded(contents, "depots.stock")
+            if dlt.dispositions(contents).isdisjoint(dlt.dispositions(held())):
+                raise UnreadableError(f"{SCRIPT} as it is now has never loaded the warehouse")
+            return rows
 
         holds = partial(same_rows, strict=True, kind="goal")
         return [
             holds(
                 HELD,
                 expected=self.kept(self.stock),
-                found=lambda: dlt.loaded(LOADER.contents(desk), "depots.stock"),
+                found=lambda: dlt.loaded(held(), "depots.stock"),
             ),
             holds(LATER, expected=self.kept(stock), found=after_two_runs, weight=2),
             source,
@@ -127,10 +133,16 @@ class MergeStockChanges(Task):
         dlt.edit_and_run({SCRIPT: script}, desk)
 
     def mistakes(self) -> list[Mistake]:
+        def never_run(desk: Desk) -> None:
+            by_hand = dlt.snippet("delete_retired.txt", **self.names)
+            dlt.edit_and_run({SCRIPT: self.files[SCRIPT] + by_hand}, desk)
+            LOADER.write(desk, {SCRIPT: self.files[SCRIPT].replace(REPLACING, self.hints)})
+
         one_key = partial(self.run_with, f'"{self.names["depot"]}", ', "")
         by_creation = partial(self.run_with, self.names["changed"], "created_at")
         lagging = partial(self.run_with, '_at"),', '_at", lag=25 * 3600),')
         return [
+            Mistake("tidies a full copy, and never runs it", apply=never_run, caught_by=LATER),
             Mistake("looks 25 hours back", apply=lagging, caught_by=LATER),
             Mistake("merges on the article alone", apply=one_key, caught_by=HELD),
             Mistake("follows the time of creation", apply=by_creation, caught_by=LATER),
