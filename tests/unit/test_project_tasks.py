@@ -134,3 +134,8 @@ def test_only_pyairbytes_own_columns_are_left_out():
 def test_a_table_that_is_not_as_pyairbyte_keeps_it_is_refused(row, other):
     with pytest.raises(UnreadableError):
         synced(row | {"id": 1}, **other)
+
+
+def test_the_backup_of_a_renamed_model_is_no_new_file():
+    desk = SimpleNamespace(files=lambda _: ["models/old.sql.bak"])
+    assert dbt.SHOP.changes(desk, {"models/old.sql": ""}) == ["models/old.sql"]

@@ -100,7 +100,7 @@ class Project:
             if name not in present
             or _lines(desk.read(f"{self.folder}/{name}").decode(errors="replace")) != _lines(text)
         ]
-        backups = {name + ending for name in present for ending in _BACKUPS}
+        backups = {name + ending for name in (*present, *files) for ending in _BACKUPS}
         left = (*_LEFT, *_LEFT_BY.get(self.app, ()))
         new = [name for name in present - files.keys() - backups if not _matches(name, left)]
         return sorted([*changed, *new])
