@@ -84,4 +84,7 @@ def test_no_one_index_often_mends_the_slow_view():
 
 def test_the_unseen_prices_leave_out_other_codes():
     for task in drawn("calc/look-up-prices", 200):
-        assert {row["sku"] for row in task.prices + task.other_prices} == {*task.skus}
+        today, unseen = ({row["sku"] for row in rows} for rows in (task.prices, task.other_prices))
+        assert {*task.skus} - today <= unseen
+        assert today - unseen
+        assert unseen - {*task.skus}

@@ -157,7 +157,9 @@ class AddLinkedFilters(CourierTask):
             self.add(desk)
             superset.call(desk, f"dashboard/{self.dashboard}", {"css": "* {color: red}"}, "PUT")
 
-        listed = partial(self.add_below, roots=[f"CHART-{chart}" for chart in self.ids.values()])
+        def listed(desk: Desk) -> None:
+            self.add_below(desk, roots=[f"CHART-{chart}" for chart in self.ids.values()])
+
         return [
             Mistake("makes the charts the roots of the scope", apply=listed, caught_by=SCOPE),
             Mistake("does not link them", apply=partial(self.add, linked=False), caught_by=LINKED),
