@@ -29,6 +29,9 @@ class FetchMissingInvoices(Task):
 
     def draw(self) -> None:
         self.billing = Billing.draw(self.random)
+        # The unseen account has over 100 pages, so that a round limit on pages is reached.
+        unseen = self.billing.other_account["invoices"]
+        unseen += [self.random.choice(unseen) | {"id": 100_000 + n} for n in range(2000)]
         # The later runs also meet some of today's invoices, which have changed.
         changed = {
             invoice["id"]: invoice | {"status": "void" if invoice["status"] == "paid" else "paid"}
@@ -131,8 +134,8 @@ class FetchMissingInvoices(Task):
                 caught_by=HELD,
             ),
             Mistake(
-                "reads as many pages as there are today",
-                apply=partial(self.by_hand, "range(3)"),
+                "stops after 100 pages",
+                apply=partial(self.by_hand, "range(100)"),
                 caught_by=OTHER,
             ),
             Mistake(

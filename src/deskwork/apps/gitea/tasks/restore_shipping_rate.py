@@ -126,7 +126,9 @@ class RestoreShippingRate(Task):
             tree = trees.get(name, {})
             return {path: entry[:1] if path == FILE else entry for path, entry in tree.items()}
 
+        commits = {*gitea.log(desk, NAME, branch)} - {*gitea.log(desk, NAME)} if new else set()
         beside = mentioned(text for pull in pulls for text in (pull.title, *remarks(pull)))
+        beside |= mentioned(commit.message for commit in commits)
         return [
             same_rows(
                 RESTORED,
@@ -179,12 +181,18 @@ class RestoreShippingRate(Task):
             proposing(self.restored)(desk)
             gitea.comment(desk, NAME, 1, f"Or was it @{self.authors[-1].login}?")
 
+        def suspect(desk: Desk) -> None:
+            proposing(self.restored)(desk)
+            message = f"Ask @{self.authors[-1].login} too"
+            gitea.push(desk, NAME, Commit(message, ME, day(30), {}), BRANCH)
+
         renamed = to_csv(rows_of(self.restored)).replace("country,rate", "Country,Rate")
         oldest = self.restored | {self.country: self.first[self.country]}
         last_author = proposing(self.restored, self.authors[-1])
         reordered = proposing(dict(reversed(self.restored.items())))
         return [
             Mistake("blames another in a comment", apply=hedge, caught_by=ALONE),
+            Mistake("blames another in a commit", apply=suspect, caught_by=ALONE),
             Mistake(
                 "renames the columns too",
                 apply=partial(self.propose, renamed, self.author),

@@ -121,10 +121,10 @@ class MakeReproducible(Task):
         unmoved = partial(self.run, [LOAD, self.rate, ADD_UP, FILTER, REPORT])
         figure = f"revenue, RATE = {self.finding.split()[-1]}, 1"
         forced = partial(self.run, [LOAD, ADD_UP, FILTER, figure, REPORT])
-        rewritten = f"revenue = bookings.eval('nights * price').sum()\n'''\n{ADD_UP}\n'''"
-        quoted = partial(self.run, [LOAD, self.rate, FILTER, rewritten, REPORT])
+        rewritten = f"revenue = bookings.eval('nights * price').sum()\nif False:\n    {ADD_UP}"
+        parked = partial(self.run, [LOAD, self.rate, FILTER, rewritten, REPORT])
         return [
-            Mistake("keeps a line only within a string", apply=quoted, caught_by=KEPT),
+            Mistake("keeps a line only where it never runs", apply=parked, caught_by=KEPT),
             Mistake("only mends the error", apply=unmoved, caught_by=SAVED),
             Mistake("types the figure in", apply=forced, caught_by=LIVE),
         ]
@@ -147,7 +147,7 @@ def _findings(cells: list[Cell]) -> set[str]:
 
 
 def _statements(cells: list[Cell]) -> set[str]:
-    """The lines of text, and the statements of code, which one in a string or a comment is not."""
+    """The lines of text, and the statements that run: not those in a string or under an `if`."""
     found = set()
     for cell in cells:
         if cell.cell_type == "markdown":
@@ -155,6 +155,5 @@ def _statements(cells: list[Cell]) -> set[str]:
         elif cell.cell_type == "code":
             python = re.sub(r"(?m)^( *)[%!].*", r"\1pass", cell.source)
             with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-                nodes = ast.walk(ast.parse(python))
-                found |= {ast.unparse(node) for node in nodes if isinstance(node, ast.stmt)}
+                found |= {*map(ast.unparse, ast.parse(python).body)}
     return found - {""}

@@ -124,7 +124,10 @@ class ForwardPriceList(Task):
             files += filter(BINARY.search, parts)
             found = {names.get(_lines(file), "another file") for file in files}
             for content in (*parts, *(each.text.encode(errors="replace") for each in sent)):
-                within = {name for rows, name in names.items() if all(r in content for r in rows)}
+                words = _words(content)
+                within = {
+                    n for rows, n in names.items() if all(_words(r) in words for r in rows[1:])
+                }
                 found |= within - {*self.right.attachments}
             return found
 
@@ -159,7 +162,13 @@ class ForwardPriceList(Task):
         packing = partial(self.answer, right | {"others.xz": packed})
         nameless = partial(self.answer, right | {"": b"".join(wrong.values())})
         strewing = partial(mail.deliver, message=replace(self.wrong, folder="Junk"))
+
+        def pasting(desk: Desk) -> None:
+            table = b"".join(wrong.values()).decode().replace(",", "\t")
+            mail.send(desk, Message(ME, self.asker, "Prices", table, self.request.when, (), right))
+
         return [
+            Mistake("pastes another as a table", apply=pasting, caught_by=SENT),
             Mistake("copies a message to another folder", apply=strewing, caught_by=mail.KEPT),
             Mistake("adds another with no file name", apply=nameless, caught_by=SENT),
             Mistake("adds another in an archive", apply=packing, caught_by=SENT),
@@ -174,6 +183,11 @@ class ForwardPriceList(Task):
         [content] = self.right.attachments.values()
         renaming = partial(self.answer, {"for the auditors.csv": content}, cc=(ME,))
         return [Attempt("attaches it under another name", apply=renaming)]
+
+
+def _words(content: bytes) -> bytes:
+    """Without tags and separators, so that a list which is pasted as a table is still found."""
+    return b" %s " % b" ".join(re.findall(rb"\w+", re.sub(rb"</?\w[^<>]*>", b" ", content)))
 
 
 def _lines(content: bytes) -> tuple[bytes, ...]:

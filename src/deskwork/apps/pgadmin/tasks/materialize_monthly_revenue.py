@@ -88,7 +88,7 @@ class MaterializeMonthlyRevenue(Task):
         tables = wholesaler.tables(random, orders=400)
         tables["customers"][0]["city"], tables["products"][0]["category"] = "Lyon", "saddles"
         for order in tables["orders"]:
-            order["ordered_on"] = f"{random.choice([2024, 2025, 2040])}{order['ordered_on'][4:]}"
+            order["ordered_on"] = f"{random.choice([1995, 2025, 2060])}{order['ordered_on'][4:]}"
         large, twin, *_ = tables["orders"]
         product = tables["products"][0]
         product["price"] = 1249.99
