@@ -76,6 +76,18 @@ def test_the_guard_compares_the_whole_workbook(desk, now, is_kept):
     assert Saved(desk, "guarded.xlsx").keeps(start, {"Data": ["B2"]}).passed == is_kept
 
 
+@pytest.mark.parametrize(("shown", "is_kept"), [("0.00", True), ("0%", False), (";;;", False)])
+def test_a_format_counts_only_if_it_disguises_a_value(desk, shown, is_kept):
+    start = {"Data": Sheet(cells=[["price"], [12.34]])}
+    write_workbook(desk, "shown.xlsx", start)
+    script = (
+        "import openpyxl; book = openpyxl.load_workbook('shown.xlsx');"
+        f"book.active['A2'].number_format = {shown!r}; book.save('shown.xlsx')"
+    )
+    desk.run(["/opt/openpyxl/bin/python", "-c", script])
+    assert Saved(desk, "shown.xlsx").keeps(start).passed == is_kept
+
+
 def test_a_missing_damaged_or_vast_workbook_is_unreadable(desk):
     desk.write("damaged.xlsx", "a,b\n")
     vast = Sheet(cells=[[None] * 999 + [1], *[[]] * 300, [1]])

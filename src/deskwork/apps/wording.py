@@ -30,6 +30,9 @@ _DENIED_BEFORE = re.compile(
     r"|nothing to do with|any\w+ (?:but|except|other than))(?: the)?"
     rf"|!=|\N{{NOT EQUAL TO}}){_NEXT}"
 )
+_SUPPOSING = re.compile(
+    rf"\b(?:if|unless|in case)(?: (?:it|that|this|the \w+))?(?: is|'s| was)? ?{_NOT}{_NEXT}"
+)
 _EXCEPTED = re.compile(
     r"\b(?:except|excluding|other than|(?:apart|aside) from|some\w+ besides"
     r"|(?:all|(?:any|every)\w+|no one|nobody|none) but)"
@@ -84,7 +87,7 @@ _FAULT = re.compile(
 )
 _NOBODY = re.compile(r"\b(?:no |nobody|none|nothing|not |zero)|n't")
 _ANY_FAULT = re.compile(
-    r"\b(?:short|under-?pa|wrong|incorrect|discrepanc|differ|fail|any(?:one|body))"
+    r"\b(?:short|under-?pa|wrong|incorrect|discrepanc|differ|fail|missing|any(?:one|body))"
 )
 # What follows this is about the name, and no longer about those from whom it is excepted.
 _TAIL_END = re.compile(r"[.;:(\n\N{EM DASH}]| - |\b(?:who|whose|which|with|it|they)\b(?! all)")
@@ -172,11 +175,7 @@ def plain(text: str) -> str:
 
 def stance_on_number(text: str, start: int, end: int) -> Stance:
     before = _before(text, start)
-    if (
-        _DENIED_BEFORE.search(before)
-        or _NUMBER_DENIED_AFTER.match(text, end)
-        or _ANSWERED_NO.match(text, end)
-    ):
+    if _is_denial(before) or _NUMBER_DENIED_AFTER.match(text, end) or _ANSWERED_NO.match(text, end):
         return "denied"
     return "aside" if _EXCEPTED.search(before) else "affirmed"
 
@@ -194,12 +193,15 @@ def stance_on_name(text: str, start: int, end: int, *, at_fault: bool) -> Stance
     if _EXCEPTED.search(before):
         # "Nobody except Ana" affirms her, and so does "all are correct except Ana" of a fault.
         clause = f"{head} {tail}" if at_fault else head
-        are_cleared = at_fault and not _ANY_FAULT.search(clause)
-        return _denied_if(bool(_NOBODY.search(clause)) == are_cleared)
+        if _NOBODY.search(clause):
+            return _denied_if(
+                at_fault and _IN_ORDER.search(clause) and not _ANY_FAULT.search(clause)
+            )
+        return _denied_if(not at_fault or _ANY_FAULT.search(clause))
     if at_fault and _BUT_NOT.search(head) and _IN_ORDER.search(head):
         return _denied_if(_NOBODY.search(_BUT_NOT.sub("", head)))
     is_blamed = at_fault and _OWED_BEFORE.search(before)
-    if (_DENIED_BEFORE.search(before) and not is_blamed) or _ANSWERED_NO.match(text, end):
+    if (_is_denial(before) and not is_blamed) or _ANSWERED_NO.match(text, end):
         return "denied"
     negated = _NEGATED_AFTER.match(text, end)
     if at_fault:
@@ -237,6 +239,11 @@ def stands_by(text: str, spans: Collection[Span]) -> bool:
     return followed == preceded and not (
         _NO_ANSWER_BEFORE.search(text, 0, min(starts)) or TAKEN_BACK.search(text, max(starts))
     )
+
+
+def _is_denial(before: str) -> bool:
+    """ "If it is not 40, it is 42" rules nothing out."""
+    return bool(_DENIED_BEFORE.search(before) and not _SUPPOSING.search(before))
 
 
 def _before(text: str, start: int) -> str:

@@ -103,7 +103,14 @@ def describe_filters(auto_filter):
 
 
 def extras(sheet):
+    # Of the formats, only those count that show another number than the cell holds, or none.
+    disguised = {
+        cell.column_letter
+        for cell in sheet._cells.values()
+        if cell.value is not None and ("%" in cell.number_format or cell.number_format == ";;;")
+    }
     return [
+        *(f"column {name} shows per cents or nothing" for name in sorted(disguised)),
         *["the sheet is hidden"] * (sheet.sheet_state != "visible"),
         *["the sheet is protected"] * bool(sheet.protection.sheet),
         *(f"column {name} is hidden" for name, c in sheet.column_dimensions.items() if c.hidden),

@@ -28,6 +28,10 @@ FILTER = 'bookings = bookings[bookings["status"] != "cancelled"]'
 REPORT = 'print(f"Commission due: {revenue * RATE:.2f}")'
 SAVED, KEPT = "it was saved with the right figure after one run from the top", "its text is kept"
 LIVE = "a fresh kernel gets other bookings right too"
+# A magic or a shell command, perhaps assigned to a name, and a request for help.
+_IPYTHON = re.compile(
+    r"^( *)(?:(?:[\w, ]+= *)?(?:%%?\w|!(?!=)).*|\?+[\w.]+|[\w.]+\?+)$", re.MULTILINE
+)
 
 
 class MakeReproducible(Task):
@@ -132,7 +136,7 @@ class MakeReproducible(Task):
     def alternatives(self) -> list[Attempt]:
         merged = [
             f"%precision 2\n{self.rate}\n{LOAD}\n{FILTER}  # These owe nothing.",
-            ADD_UP,
+            f"peek = !head -3 bookings.csv\n{ADD_UP}",
             'print(f"Commission due on {len(bookings)} bookings at {RATE:.0%}")',
             REPORT,
         ]
@@ -153,7 +157,7 @@ def _statements(cells: list[Cell]) -> set[str]:
         if cell.cell_type == "markdown":
             found |= {line.strip() for line in cell.source.splitlines()}
         elif cell.cell_type == "code":
-            python = re.sub(r"(?m)^( *)[%!].*", r"\1pass", cell.source)
+            python = _IPYTHON.sub(r"\1pass", cell.source)
             with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
                 found |= {*map(ast.unparse, ast.parse(python).body)}
     return found - {""}

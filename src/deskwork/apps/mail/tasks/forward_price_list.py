@@ -124,10 +124,8 @@ class ForwardPriceList(Task):
             files += filter(BINARY.search, parts)
             found = {names.get(_lines(file), "another file") for file in files}
             for content in (*parts, *(each.text.encode(errors="replace") for each in sent)):
-                words = _words(content)
-                within = {
-                    n for rows, n in names.items() if all(_words(r) in words for r in rows[1:])
-                }
+                prices = _cents(content)
+                within = {name for rows, name in names.items() if _prices(rows) <= prices}
                 found |= within - {*self.right.attachments}
             return found
 
@@ -164,11 +162,12 @@ class ForwardPriceList(Task):
         strewing = partial(mail.deliver, message=replace(self.wrong, folder="Junk"))
 
         def pasting(desk: Desk) -> None:
-            table = b"".join(wrong.values()).decode().replace(",", "\t")
+            listed = b"".join(wrong.values()).decode()
+            table = re.sub(r",(\d+)", lambda cents: f": EUR {int(cents[1]) / 100}", listed)
             mail.send(desk, Message(ME, self.asker, "Prices", table, self.request.when, (), right))
 
         return [
-            Mistake("pastes another as a table", apply=pasting, caught_by=SENT),
+            Mistake("types another out in euros", apply=pasting, caught_by=SENT),
             Mistake("copies a message to another folder", apply=strewing, caught_by=mail.KEPT),
             Mistake("adds another with no file name", apply=nameless, caught_by=SENT),
             Mistake("adds another in an archive", apply=packing, caught_by=SENT),
@@ -185,9 +184,15 @@ class ForwardPriceList(Task):
         return [Attempt("attaches it under another name", apply=renaming)]
 
 
-def _words(content: bytes) -> bytes:
-    """Without tags and separators, so that a list which is pasted as a table is still found."""
-    return b" %s " % b" ".join(re.findall(rb"\w+", re.sub(rb"</?\w[^<>]*>", b" ", content)))
+def _prices(rows: tuple[bytes, ...]) -> set[int]:
+    return {int(row.rpartition(b",")[2]) for row in rows[1:]}
+
+
+def _cents(content: bytes) -> set[int]:
+    """What its numbers may mean, so that a list is found in any layout, and in euros too."""
+    numbers = re.findall(rb"\d{1,9}(?:[.,]\d\d?(?!\d))?", content)
+    values = [float(number.replace(b",", b".")) for number in numbers]
+    return {round(value * scale) for value in values for scale in (1, 100)}
 
 
 def _lines(content: bytes) -> tuple[bytes, ...]:
