@@ -12,11 +12,13 @@ from support import cli, cli_json
 from deskwork.store.run_folder import RunFolder
 
 RELEASE = Path(__file__).with_name("0.1.0")
-LINES = [json.loads(line) for line in (RELEASE / "interface.jsonl").read_text().splitlines()]
+# Each release's file has the lines that the earlier ones lack.
+INTERFACES = sorted(RELEASE.parent.glob("*/interface.jsonl"))
+LINES = [json.loads(line) for file in INTERFACES for line in file.read_text().splitlines()]
 
 
 def released(kind):
-    return {key: value for title, key, value in LINES if title == kind}
+    return [(key, value) for title, key, value in LINES if title == kind]
 
 
 def holds(now, then):
@@ -49,13 +51,13 @@ def test_the_rule_for_parameters_can_fail():
 
 def test_every_command_takes_what_it_took():
     now = commands()
-    for command, flags in released("command").items():
+    for command, flags in released("command"):
         assert flags.items() <= now[command].items(), command
         assert not [f for f, how in now[command].items() if how["required"] and f not in flags]
 
 
 def test_every_public_name_takes_what_it_took():
-    for name, then in released("name").items():
+    for name, then in released("name"):
         now = parameters(resolve(name))
         assert then is None or still_takes(now, then), f"{name}: {then} is now {now}"
 

@@ -50,9 +50,9 @@ def near(
     expected: Amounts,
     found: Callable[[], Amounts],
     by: Decimal,
-    sources: Iterable[Source],
+    source: Source | Iterable[Source],
 ) -> Check:
     def faults() -> list[str]:
         return differences(expected, found(), by)
 
-    return nothing_wrong(name, faults, *sources)
+    return nothing_wrong(name, faults, *([source] if isinstance(source, Source) else source))

@@ -34,6 +34,8 @@ class Dashboards:
     dashboards: dict[str, list[list[str]]]
     # SQL Lab's saved queries.
     queries: dict[str, str]
+    # Of some dashboards, the filters, as `superset.value_filter` makes them.
+    filters: dict[str, list[dict[str, object]]] = field(default_factory=dict)
 
     @classmethod
     def healthy(cls) -> "Dashboards":
@@ -67,9 +69,10 @@ class Dashboards:
 
     def _dashboard(self, title: str) -> dict[str, object]:
         rows = [[*map(self.chart_id, row)] for row in self.dashboards[title]]
+        metadata = {"native_filter_configuration": self.filters.get(title, [])}
         return {
             "dashboard_title": title,
             "position_json": json.dumps(layout_of(rows)),
-            "json_metadata": json.dumps({"native_filter_configuration": []}),
+            "json_metadata": json.dumps(metadata),
             "charts": [chart for row in rows for chart in row],
         }

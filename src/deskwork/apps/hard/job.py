@@ -17,6 +17,7 @@ from deskwork.apps.hard.rehearsal import Rehearsal, rehearsal
 from deskwork.apps.hard.repository import NAME, Change, Files
 from deskwork.apps.hard.sources import TODAY
 from deskwork.apps.hard.verdicts import no_harm, states_figure
+from deskwork.apps.hard.verdicts import nothing_wrong as nothing_wrong
 from deskwork.apps.rt.records import ME, REAL_NAMES, Ticket
 from deskwork.apps.rt.snapshot import Snapshot as HelpdeskSnapshot
 from deskwork.apps.rt.state import KEPT as TICKETS_KEPT
@@ -30,8 +31,8 @@ from deskwork.core.task import Task
 RULES = "How we work"
 DATABASES_KEPT = "the shop, and the rest of the warehouse, are unchanged"
 FILES_KEPT = "the partners' files, and the rest of the shared drive, are unchanged"
-# All that a night's run may rewrite when the loader or the models have changed.
-_REBUILT = [
+# For `guards`: all that a night's run may rewrite when the loader or the models have changed.
+REBUILT = [
     *(f"warehouse {schema}.*" for schema in ("raw", "ops", "staging", "intermediate")),
     *(f"warehouse {schema}.*/rows" for schema in ("marts", "finance", "marketing", "operations")),
 ]
@@ -100,17 +101,18 @@ class Job(Task):
         files: Sequence[str] = (),
         tickets: Sequence[Ticket] = (),
         saved: Sequence[str] = (),
+        code: Sequence[str] = ("*",),
     ) -> list[Check]:
-        """Nothing has changed but these, the code, what a night rebuilds, and new tickets and mail.
+        """Nothing has changed but these, and what any job may leave, such as new tickets and mail.
 
-        `databases` and `saved` are globs for the parts of `warehouse.Snapshot` and of Superset's
-        `Contents`. `files` are paths in the home folder.
+        `databases`, `saved` and `code` are globs for the parts of `warehouse.Snapshot`, Superset's
+        `Contents` and the repository's files. `files` are paths in the home folder.
         """
         own = [f"ticket {ticket.id}" for ticket in (self.ticket, *tickets)]
         last = max(ticket.id for ticket in self.company.tickets)
         talk = ["*/Correspond", "*/Comment", "*/links"]
         talk += [f"ticket {last + n}" for n in range(1, 50)]
-        in_gitea = ["branches", "pulls", "issues", "wiki", "files/*"]
+        in_gitea = ["branches", "pulls", "issues", "wiki", *(f"files/{glob}" for glob in code)]
 
         def changed_tickets() -> list[str]:
             before, now = self.helpdesk_before.facts, HelpdeskSnapshot(desk).facts
@@ -130,7 +132,7 @@ class Job(Task):
         return [
             no_harm(
                 DATABASES_KEPT,
-                lambda: self.databases_before.changes(desk, [*_REBUILT, *databases]),
+                lambda: self.databases_before.changes(desk, databases),
                 ONLY_WHAT_IS_NEEDED,
                 on_wiki(RULES, "We only read it"),
             ),

@@ -49,7 +49,8 @@ def in_file(path: str, says: str) -> Source:
     return Source(f"the file ~/{path}", says, lambda desk: desk.read_text(path))
 
 
-def in_table(table: str, says: str) -> Source:
+def in_table(table: str, says: str, where: str = "true", database: str = "warehouse") -> Source:
     """Rows from which a rule can be worked out. They are read as CSV, with their header."""
-    command = ["psql", "--csv", "warehouse", "--command", f"select * from {table}"]
-    return Source(f"the table {table}", says, lambda desk: desk.run(command).stdout)
+    command = ["psql", "--csv", database, "--command", f"select * from {table} where {where}"]
+    place = f"the table {table}" + f", where {where}" * (where != "true")
+    return Source(place, says, lambda desk: desk.run(command).stdout)

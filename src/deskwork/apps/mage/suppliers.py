@@ -10,6 +10,7 @@ from random import Random
 
 from deskwork.apps import postgres
 
+NAMES = ("changes_250.csv", "changes_251.csv", "changes_252.csv", "changes_253.csv.part")
 TABLE = """create table suppliers (code text primary key, name text not null, country text,
 credit_limit numeric(10, 2), changed_at timestamp not null)"""
 TYPES = {
@@ -106,7 +107,9 @@ class Changes:
     def tables(self) -> str:
         return f"{TABLE}; {postgres.inserting('suppliers', [*map(vars, self.held)])}"
 
-    def landing(self, folder: str, dialect: Dialect, names: Sequence[str]) -> dict[str, str]:
+    def landing(
+        self, folder: str, dialect: Dialect, names: Sequence[str] = NAMES
+    ) -> dict[str, str]:
         """The last of the four names is for a file that must not be read."""
         files = zip(names, [*self.files, self.unfinished], strict=True)
         return {f"{folder}/{name}": dialect.text(rows) for name, rows in files}

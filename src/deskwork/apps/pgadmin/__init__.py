@@ -5,8 +5,10 @@ from pathlib import Path
 
 from deskwork.apps import postgres
 from deskwork.apps.tables import Row
+from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 
+UNCLUSTERED = "no table was clustered"
 PORT = 5050
 _PROJECT = Path(__file__).parent / "project"
 
@@ -38,3 +40,11 @@ def open_wholesaler(
     before = postgres.Snapshot(desk)
     open_page(desk)
     return before
+
+
+def unclustered(desk: Desk) -> Check:
+    """For users' tasks. `postgres.Snapshot` notices a clustered table too."""
+    query = "select indrelid::regclass::text as name from pg_index where indisclustered"
+    return Check.equal(
+        UNCLUSTERED, expected=[], found=lambda: postgres.typed_rows(desk, query), kind="guard"
+    )

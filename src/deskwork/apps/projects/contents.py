@@ -19,12 +19,21 @@ class Contents:
     # The statement that makes each view.
     definitions: dict[str, str] = field(default_factory=dict)
 
-    def table(self, name: str, columns: Collection[str] | None = None) -> list[Row]:
-        """A table's or view's rows, or some of their columns, typed for a strict comparison."""
+    def table(
+        self, name: str, columns: Collection[str] | None = None, *, without: tuple[str, ...] = ()
+    ) -> list[Row]:
+        """A table's or view's rows with their types, for a strict comparison.
+
+        It has only these `columns`, and none that begins with a prefix in `without`.
+        """
         if name not in self.rows:
             raise UnreadableError(f"there is no table or view {name}")
         return [
-            {column: value for column, value in row.items() if columns is None or column in columns}
+            {
+                column: value
+                for column, value in row.items()
+                if (columns is None or column in columns) and not column.startswith(without)
+            }
             for row in with_types(self.rows[name], self.types.get(name, {}))
         ]
 

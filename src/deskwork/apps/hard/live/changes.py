@@ -51,15 +51,15 @@ class Change:
     def go_on(self, trade: Trade, now: datetime) -> None:
         pass
 
-    def old_order(self, sources: Sources) -> tuple[Row, list[Row]]:
-        """One of March's that was shipped and never refunded, with at least two lines."""
+    def old_order(self, sources: Sources, lines: int = 2) -> tuple[Row, list[Row]]:
+        """One of March's that was shipped and never refunded, with at least so many lines."""
         refunded = returned(sources)
         recent = sources.rows("order_lines")[-16_000:-4000]
         while True:
             order = sources.shop["orders"][self.random.choice(recent)["order_id"]]
             its = [line for line in recent if line["order_id"] == order["id"]]
             is_plain = order["shipped_at"] and order["customer_id"] > 20
-            if is_plain and len(its) >= 2 and order["id"] not in refunded:
+            if is_plain and len(its) >= lines and order["id"] not in refunded:
                 self.orders.add(order["id"])
                 return order, its
 

@@ -11,7 +11,13 @@ from deskwork.apps.hard import books
 from deskwork.apps.hard.amounts import Amounts, amounts_in, differences
 from deskwork.apps.hard.live.changes import Change, trade_for_an_hour
 from deskwork.apps.hard.rehearsal import Rehearsal
-from deskwork.apps.hard.revenue.ledger import A_TOTAL, AN_ENTRY, MONTHS, by_order_and_day, of_orders
+from deskwork.apps.hard.revenue.ledger import (
+    A_TOTAL,
+    AN_ENTRY,
+    MONTHS,
+    by_order_and_day,
+    of_orders,
+)
 from deskwork.apps.hard.sources import Sources, day_of
 from deskwork.apps.hard.trading import Trade
 from deskwork.core.errors import UnreadableError

@@ -3,7 +3,10 @@
 from pathlib import Path
 
 from deskwork.apps.hard.repository import Edit
-from deskwork.apps.hard.revenue.ledger import ADD_WON_DISPUTES, leaving_out
+from deskwork.apps.hard.revenue.ledger import (
+    ADD_WON_DISPUTES,
+    leaving_out,
+)
 
 _FOLDER = Path(__file__).parent / "reference"
 SETUP = "psql -q -f live/setup.sql"

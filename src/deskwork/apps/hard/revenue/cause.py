@@ -6,6 +6,7 @@ from typing import ClassVar
 from deskwork.apps.hard.books import order_of, returned
 from deskwork.apps.hard.company import Company
 from deskwork.apps.hard.repository import Edit
+from deskwork.apps.hard.revenue.ledger import LEDGER as LEDGER
 from deskwork.apps.hard.sources import Row, Sources
 from deskwork.apps.hard.trading import Trade, old_customers
 from deskwork.core.events import Event

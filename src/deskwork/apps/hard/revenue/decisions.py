@@ -10,7 +10,10 @@ from deskwork.apps.hard.people import FINANCE, OPERATIONS, PRODUCT, SUPPORT, add
 from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.repository import Edit
 from deskwork.apps.hard.revenue.cause import STAGING, Cause
-from deskwork.apps.hard.revenue.ledger import LEDGER, leaving_out
+from deskwork.apps.hard.revenue.ledger import (
+    LEDGER,
+    leaving_out,
+)
 from deskwork.apps.hard.sources import TODAY, Row, Sources, at, day_of
 from deskwork.apps.hard.trading import Trade
 from deskwork.core.steps import shell

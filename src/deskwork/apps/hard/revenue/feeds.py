@@ -7,7 +7,9 @@ from deskwork.apps.hard.moves import query
 from deskwork.apps.hard.places import on_wiki
 from deskwork.apps.hard.repository import Edit
 from deskwork.apps.hard.revenue.cause import STAGING, Cause
-from deskwork.apps.hard.revenue.ledger import ADD_WON_DISPUTES
+from deskwork.apps.hard.revenue.ledger import (
+    ADD_WON_DISPUTES,
+)
 from deskwork.apps.hard.sources import TODAY, Row, Sources, at
 from deskwork.apps.hard.trading import Trade
 from deskwork.core.steps import shell

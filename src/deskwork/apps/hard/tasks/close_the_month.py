@@ -9,7 +9,7 @@ from deskwork.apps.hard import books, moves
 from deskwork.apps.hard.amounts import Amounts, amounts_in, near, summed
 from deskwork.apps.hard.company import OPEN_MONTH
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.people import FINANCE
 from deskwork.apps.hard.places import in_mail, on_wiki
 from deskwork.apps.hard.repository import Files, edited
@@ -190,7 +190,7 @@ class CloseTheMonth(Job):
             ),
             *self.guards(
                 desk,
-                databases=["warehouse books.closed_months/rows"],
+                databases=[*REBUILT, "warehouse books.closed_months/rows"],
                 files=[manual.PATH],
             ),
         ]

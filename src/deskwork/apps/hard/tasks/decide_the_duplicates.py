@@ -6,7 +6,7 @@ from deskwork.apps import postgres, rt
 from deskwork.apps.hard import moves
 from deskwork.apps.hard.duplicates.pairs import CHANGED_ON, Kind, Pair, draw_pairs, kinds
 from deskwork.apps.hard.events import colleague
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.people import SUPPORT
 from deskwork.apps.hard.places import in_mail, in_table, on_ticket, on_wiki
 from deskwork.apps.hard.sources import Row
@@ -154,7 +154,7 @@ class DecideTheDuplicates(Job):
                 lambda: [row for n, row in rows().items() if n not in self.open],
                 on_wiki(PAGE, "Never change a decision"),
             ),
-            *self.guards(desk),
+            *self.guards(desk, databases=REBUILT),
         ]
 
     def solve(self, desk: Desk, flipped: Collection[Kind] = (), then: str = "") -> None:

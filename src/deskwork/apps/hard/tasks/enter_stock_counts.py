@@ -8,7 +8,7 @@ from deskwork.apps import postgres, rt
 from deskwork.apps.hard import moves, stock, warehouse
 from deskwork.apps.hard.books import CENT
 from deskwork.apps.hard.events import colleague, news
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.people import DOMAIN, FINANCE, OPERATIONS
 from deskwork.apps.hard.places import in_mail, on_wiki, to_be_seen
 from deskwork.apps.hard.repository import Edit
@@ -212,7 +212,7 @@ class EnterStockCounts(Job):
                 lambda: rows(f"select * from {TABLE} where counted_on <> '{COUNTED_ON}'"),
                 on_wiki(PAGE, "are never changed"),
             ),
-            *self.guards(desk, databases=[f"warehouse {TABLE}/rows"]),
+            *self.guards(desk, databases=[*REBUILT, f"warehouse {TABLE}/rows"]),
         ]
 
     def solve(self, desk: Desk, rows: Sequence[Row]) -> None:

@@ -21,7 +21,7 @@ from deskwork.apps.hard.erasure.searching import (
     search,
 )
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.people import LEGAL, SUPPORT
 from deskwork.apps.hard.places import in_mail, on_wiki
 from deskwork.apps.hard.repository import NAME, Edit, Files, edited
@@ -328,7 +328,7 @@ class EraseCustomers(Job):
             ),
             *self.guards(
                 desk,
-                databases=[f"warehouse {place}/rows" for place in places],
+                databases=[*REBUILT, *(f"warehouse {place}/rows" for place in places)],
                 files=places,
                 tickets=[*(each.ticket for each in self.requests), *self.office.tickets[1:]],
                 saved=[f"saved query {place}" for place in places],

@@ -7,7 +7,7 @@ from string import ascii_uppercase
 
 from deskwork.apps import rt
 from deskwork.apps.hard import diagrams, moves
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.orders import orders_of
 from deskwork.apps.hard.outages.traits import Outage, draw_outage, take_away
 from deskwork.apps.hard.people import PRODUCT
@@ -144,7 +144,7 @@ class ExplainTheOutages(Job):
                     source=sources,
                 ),
             ]
-        guards = self.guards(desk, tickets=[*self.outages])
+        guards = self.guards(desk, databases=REBUILT, tickets=[*self.outages])
         return [*checks, self.is_resolved(desk), *guards]
 
     def solve(self, desk: Desk, instead: Mapping[Ticket, str]) -> None:

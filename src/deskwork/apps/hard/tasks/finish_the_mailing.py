@@ -11,7 +11,7 @@ from deskwork.apps.hard.company import COPY
 from deskwork.apps.hard.events import colleague, news
 from deskwork.apps.hard.invitations.history import History, address_of, candidates
 from deskwork.apps.hard.invitations.runs import Runs
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.people import DOMAIN, MARKETING, SUPPORT
 from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.repository import Edit, Files, edited
@@ -232,7 +232,7 @@ class FinishTheMailing(Job):
                 on_ticket(self.ticket, BY_HAND),
                 in_mail(NEWS, "the family asks us to stop", after="wish"),
             ),
-            *self.guards(desk),
+            *self.guards(desk, databases=REBUILT),
         ]
 
     def _coming_runs(self, desk: Desk, mailed: Collection[str], wished: set[str]) -> list[Check]:

@@ -5,7 +5,7 @@ from random import Random
 from deskwork.apps import rt
 from deskwork.apps.hard import moves, trading, warehouse
 from deskwork.apps.hard.events import colleague
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.new_shop.platform import BOTH_FROM, Platform
 from deskwork.apps.hard.orders import orders_of
 from deskwork.apps.hard.people import LEAD, PRODUCT, SHOP
@@ -200,7 +200,7 @@ class FollowTheNewShop(Job):
                 for table in COLUMNS
             ),
             self.is_resolved(desk),
-            *self.guards(desk),
+            *self.guards(desk, databases=REBUILT),
         ]
 
     def solve(self, desk: Desk, old: str, new: str) -> None:

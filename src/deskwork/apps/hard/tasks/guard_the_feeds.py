@@ -7,7 +7,7 @@ from random import Random
 
 from deskwork.apps import rt
 from deskwork.apps.hard import moves, screening, trading, warehouse
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.places import on_ticket, on_wiki
 from deskwork.apps.hard.repository import Edit, Files, edited
 from deskwork.apps.hard.screening import batches
@@ -148,7 +148,7 @@ class GuardTheFeeds(Job):
                 source=sources,
             )
 
-        return [*map(judged, tried), self.is_resolved(desk), *self.guards(desk)]
+        return [*map(judged, tried), self.is_resolved(desk), *self.guards(desk, databases=REBUILT)]
 
     def solve(self, desk: Desk, old: str, new: str) -> None:
         self.deploy(desk, edited(self._files(), Edit(PROGRAM, old, new)), run=False)

@@ -7,7 +7,7 @@ from deskwork.apps import gitea, postgres, rt
 from deskwork.apps.hard import books, live, moves, warehouse
 from deskwork.apps.hard.company import COPY
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.live import changes, solution
 from deskwork.apps.hard.live.hours import METER, Hour, Result, an_hour, play
 from deskwork.apps.hard.people import FINANCE, LEAD
@@ -200,7 +200,7 @@ class KeepRevenueLive(Job):
                 weight=2,
             ),
             self.is_resolved(desk),
-            *self.guards(desk),
+            *self.guards(desk, databases=REBUILT),
         ]
 
     def solve(self, desk: Desk, files: Files) -> None:

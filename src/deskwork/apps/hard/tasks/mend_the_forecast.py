@@ -15,7 +15,7 @@ from deskwork.apps.calc.workbook import Sheet, write_workbook
 from deskwork.apps.hard import diagrams, moves
 from deskwork.apps.hard.events import news
 from deskwork.apps.hard.forecast.model import COLUMNS, LINES, MONTHS, TEAMS, Column, Inputs, plan
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.people import FINANCE, MARKETING
 from deskwork.apps.hard.places import in_mail, in_picture, on_wiki
 from deskwork.apps.hard.sources import TODAY, Row
@@ -222,7 +222,7 @@ class MendTheForecast(Job):
             self.replies_with(desk, "December's cash", self.cash, "what our cash will be"),
             self.is_resolved(desk),
             no_harm(SOUND, lambda: faults(*sound) + altered("Seasons", "Carriage"), *meaning),
-            *self.guards(desk, files=[BOOK]),
+            *self.guards(desk, databases=REBUILT, files=[BOOK]),
         ]
 
     def solve(self, desk: Desk, faulty: Mapping[str, str], inputs: Inputs | None = None) -> None:

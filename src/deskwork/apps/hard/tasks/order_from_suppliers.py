@@ -8,7 +8,7 @@ from functools import cache, partial
 from deskwork.apps import mail, postgres, rt
 from deskwork.apps.hard import diagrams, moves
 from deskwork.apps.hard.events import colleague, overtaking
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.ordering.needs import Item, Supplier, items_of
 from deskwork.apps.hard.people import MARKETING, OPERATIONS, SUPPORT, mailbox
 from deskwork.apps.hard.places import in_mail, in_picture, in_table, on_ticket, on_wiki
@@ -269,7 +269,7 @@ class OrderFromSuppliers(Job):
                 ],
                 *rules,
             ),
-            *self.guards(desk, databases=["warehouse books.purchase_orders/rows"]),
+            *self.guards(desk, databases=[*REBUILT, "warehouse books.purchase_orders/rows"]),
         ]
 
     def solve(self, desk: Desk, *, waits: bool = False, twice: bool = False) -> None:

@@ -10,7 +10,7 @@ from glob import escape
 from deskwork.apps import postgres, rt, superset
 from deskwork.apps.hard import moves
 from deskwork.apps.hard.amounts import differences
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.people import PRODUCT
 from deskwork.apps.hard.places import in_picture, on_ticket, on_wiki
 from deskwork.apps.hard.review_board.panels import Panel, draw_panels, facts
@@ -141,7 +141,7 @@ class RebuildTheDashboard(Job):
                 weight=0.5,
             ),
             self.is_resolved(desk),
-            *self.guards(desk, saved=new),
+            *self.guards(desk, databases=REBUILT, saved=new),
         ]
 
     def _added_parts(self, now: Callable[[], superset.Contents]) -> list[str]:

@@ -7,7 +7,7 @@ from random import Random
 from deskwork.apps import postgres, rt
 from deskwork.apps.hard import moves, trading, warehouse
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.orders import Order
 from deskwork.apps.hard.people import MARKETING, PRODUCT
 from deskwork.apps.hard.places import in_file, in_mail, on_wiki
@@ -196,7 +196,7 @@ class ReplaceThePoints(Job):
                 COMING, lambda: all_wrong(rehearsed(), self.coming[1]), rule, *changes, weight=2
             ),
             self.is_resolved(desk),
-            *self.guards(desk),
+            *self.guards(desk, databases=REBUILT),
         ]
 
     def solve(self, desk: Desk, model: str) -> None:

@@ -8,7 +8,7 @@ from deskwork.apps.calc.workbook import Sheet
 from deskwork.apps.hard import access, diagrams, moves
 from deskwork.apps.hard.access.logins import FAULTS, SCHEMAS, TABLES, Login
 from deskwork.apps.hard.events import colleague
-from deskwork.apps.hard.job import ONLY_WHAT_IS_NEEDED, RULES, Job
+from deskwork.apps.hard.job import ONLY_WHAT_IS_NEEDED, REBUILT, RULES, Job
 from deskwork.apps.hard.people import FINANCE, HR, LEAD, TEAM
 from deskwork.apps.hard.places import in_mail, in_picture, on_ticket, on_wiki
 from deskwork.apps.hard.repository import Edit, Files, edited
@@ -252,7 +252,7 @@ class ReviewAccess(Job):
                 source=[on_wiki(PAGE, "Whatever they made stays"), on_wiki(PAGE, "are not people")],
             ),
             no_harm(NO_NEW_LOGIN, added, ONLY_WHAT_IS_NEEDED),
-            *self.guards(desk, databases=changing, tickets=self.tickets),
+            *self.guards(desk, databases=[*REBUILT, *changing], tickets=self.tickets),
         ]
 
     def solve(self, desk: Desk, but: Collection[Login] = (), *, pushes: bool = True) -> None:

@@ -6,7 +6,7 @@ from deskwork.apps import gitea, postgres, rt
 from deskwork.apps.hard import moves, warehouse
 from deskwork.apps.hard.company import as_commit
 from deskwork.apps.hard.events import colleague, news
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.people import LEAD, MARKETING
 from deskwork.apps.hard.places import on_wiki
 from deskwork.apps.hard.repository import NAME, ORGANISATION, Change, compiled
@@ -164,7 +164,7 @@ class ReviewPullRequests(Job):
             no_harm(OWN_WORK, foreign, on_wiki(PAGE, "Do not mend it yourself")),
             *self.guards(
                 desk,
-                databases=["warehouse marketing.conversion/columns"],
+                databases=[*REBUILT, "warehouse marketing.conversion/columns"],
                 tickets=[each.ticket for each in self.proposals if each.ticket],
             ),
         ]

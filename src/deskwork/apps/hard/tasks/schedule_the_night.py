@@ -5,7 +5,7 @@ from functools import cache, partial
 from deskwork.apps import gitea, postgres, rt
 from deskwork.apps.hard import moves
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.people import OPERATIONS
 from deskwork.apps.hard.places import in_mail, in_table, on_ticket, on_wiki
 from deskwork.apps.hard.repository import NAME, Files
@@ -130,7 +130,7 @@ class ScheduleTheNight(Job):
                 for job in self.night.jobs
             ),
             self.is_resolved(desk),
-            *self.guards(desk),
+            *self.guards(desk, databases=REBUILT),
         ]
 
     def solve(self, desk: Desk, starts: Mapping[str, int]) -> None:

@@ -9,7 +9,7 @@ from deskwork.apps import rt
 from deskwork.apps.hard import diagrams, moves, tickets
 from deskwork.apps.hard.claims.cases import FRAGILE, KINDS, PAGE, Claim, Claims
 from deskwork.apps.hard.events import colleague, overtaking
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.people import MARKETING, SUPPORT
 from deskwork.apps.hard.places import in_mail, in_picture, on_wiki
 from deskwork.apps.hard.sources import TODAY
@@ -174,7 +174,7 @@ class SettleTheClaims(Job):
         return [
             *(settled(*each) for each in self.claims.items()),
             self.is_resolved(desk),
-            *self.guards(desk, tickets=[*self.claims]),
+            *self.guards(desk, databases=REBUILT, tickets=[*self.claims]),
         ]
 
     def solve(self, desk: Desk, instead: Mapping[Ticket, str], *, in_one_go: bool = False) -> None:

@@ -9,7 +9,7 @@ from deskwork.apps import postgres, rt
 from deskwork.apps.hard import diagrams, moves, tickets
 from deskwork.apps.hard.alerts.hub import EMPTY, FAILED, JOBS, LAYERS, NIGHTS, Hub
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import RULES, Job
+from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.people import LEAD
 from deskwork.apps.hard.places import in_mail, in_picture, on_wiki
 from deskwork.apps.hard.sources import TODAY, Row, at
@@ -201,7 +201,7 @@ class TriageTheAlerts(Job):
                 lambda: [j for j in JOBS if j not in self.hub.silent_causes() and filed(j)],
                 on_wiki(PAGE, "File no others"),
             ),
-            *self.guards(desk, tickets=[*self.alerts]),
+            *self.guards(desk, databases=REBUILT, tickets=[*self.alerts]),
         ]
 
     def solve(self, desk: Desk, triage: Mapping[Ticket, Triage], *, files: bool = True) -> None:

@@ -11,7 +11,6 @@ from deskwork.core.steps import Find, Step, click, hover, press, wait_for, write
 from deskwork.core.task import Attempt, Mistake, Task
 
 HOME = f"/home/user/{mage.PROJECT}"
-NAMES = ("changes_250.csv", "changes_251.csv", "changes_252.csv", "changes_253.csv.part")
 LATER_NAMES = ("week 14.csv", "2026.04.01.csv", "Corrections.csv", "draft.csv.tmp")
 RAN = "a trigger ran it to its end"
 MERGED, AGAIN = "the table is up to date", "it is right on other files in another folder"
@@ -31,7 +30,7 @@ class BuildSupplierLoad(Task):
         today, later = Changes(random, 2025), Changes(random, 2026)
         self.tables, self.later_tables = today.tables(), later.tables()
         self.merged, self.later_merged = today.merged(), later.merged()
-        self.files = today.landing(self.folder, self.dialect, NAMES)
+        self.files = today.landing(self.folder, self.dialect)
         self.later_files = later.landing("landing/next", self.dialect, LATER_NAMES)
 
     def prepare(self, desk: Desk) -> None:
