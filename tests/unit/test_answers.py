@@ -145,3 +145,11 @@ def test_a_name(answer, passes):
 def test_the_name_of_the_one_at_fault(answer, passes):
     among = ["Monetta", "Dinaro"]
     assert says_names("", answer, "Monetta", among=among, at_fault=True).passed == passes
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_right"),
+    [("972.1 kWh", True), ("972.1 when Wh are converted", True), ("972.1MWh", False)],
+)
+def test_a_figure_in_another_unit_is_another_figure(answer, is_right):
+    assert says_number("", answer, 972.1, wrong_units=["Wh", "MWh"]).passed == is_right

@@ -19,13 +19,14 @@ def says_number(
     *,
     places: int = 2,
     given: str = "",
+    wrong_units: Iterable[str] = (),
     kind: Kind | None = None,
     weight: float = 1,
     source: Sources = (),
 ) -> Check:
     """The answer states that number and no rival. It may repeat those in `given`, the question.
 
-    Units, currencies, dates and years are passed over, and halves are rounded up.
+    Units other than `wrong_units`, currencies, dates and years are passed over. Halves round up.
     """
     text, exact = plain(answer or ""), Decimal(str(expected))
     wanted = _rounded(exact, places)
@@ -44,6 +45,9 @@ def says_number(
             # Beside another number, "one" or "except 3" is seldom meant as the answer.
             if each.is_guess or not (each.is_word or stance == "aside"):
                 firm.append(each)
+    for unit in wrong_units:
+        after = re.compile(rf" ?{re.escape(plain(unit))}\b")
+        passed &= not any(after.match(text, each.end) for each in stated)
     stated = firm or [each for each in stated if each.value != 1] or stated
     passed &= {_rounded(each.value, places) for each in stated} == {wanted}
     passed &= wording.stands_by(text, [(each.start, each.end) for each in stated])

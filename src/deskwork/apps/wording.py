@@ -110,6 +110,7 @@ _RANKED_BEFORE = re.compile(
 )
 _RANKED_AFTER = re.compile(
     r"(?: \([^)]*\))? (?:is|was|came|comes) (?:second|third|next|(?:close |just )?behind(?! \w))\b"
+    r"|(?: \([^)]*\))? (?:is|was|has|had|logged) the (?:second|third|next|lowest|least)\b"
 )
 
 # Reasons for giving up, in which "no rate for CHF" and "CHF is not there" both blame CHF.

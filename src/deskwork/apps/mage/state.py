@@ -71,10 +71,17 @@ class State:
         return all(name in ran or each.get("type") == "markdown" for name, each in blocks.items())
 
     def loaded_since(self, before: "State", desk: Desk, table: str, column: str) -> set[str]:
-        """The column's values whose rows were all written while a block of a completed run ran."""
-        completed = {run["id"] for run in self.runs if run["status"] == "COMPLETED"}
+        """The column's values whose rows were all written while a block of a completed run ran.
+
+        If the column is named `day`, that must be the day's own run.
+        """
+        completed = {run["id"]: day_of(run) for run in self.runs if run["status"] == "COMPLETED"}
         spans = [
-            (block["started_at"] or "", block["completed_at"] or "")
+            (
+                block["started_at"] or "",
+                block["completed_at"] or "",
+                completed[block["pipeline_run_id"]],
+            )
             for block in self.block_runs
             if block["pipeline_run_id"] in completed and block not in before.block_runs
         ]
@@ -83,7 +90,10 @@ class State:
         return {row["key"] for row in rows} - {
             row["key"]
             for row in rows
-            if not any(start <= str(row["written"]) <= end for start, end in spans)
+            if not any(
+                start <= str(row["written"]) <= end and (column != "day" or day == row["key"])
+                for start, end, day in spans
+            )
         }
 
     def unchanged(self, before: "State", may_run: str, but: Sequence[str] = ()) -> Check:

@@ -70,8 +70,9 @@ class FindWhoPaused(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         now = airflow.state(desk, whole=True)
+        users = [*airflow.USERS, "admin"]
         named = says_names(
-            "the answer is right", desk.answer, self.culprit, among=airflow.USERS, kind="goal"
+            "the answer is right", desk.answer, self.culprit, among=users, kind="goal"
         )
         return [
             unhedged(named, desk.answer),

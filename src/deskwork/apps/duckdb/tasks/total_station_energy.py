@@ -63,7 +63,13 @@ class TotalStationEnergy(Task):
     def check(self, desk: Desk) -> list[Check]:
         total = self.energy(*self.months.values())
         return [
-            says_number("the total is right", desk.answer, total, kind="goal"),
+            says_number(
+                "the total is right",
+                desk.answer,
+                total,
+                wrong_units=("Wh", "MWh", "GWh"),
+                kind="goal",
+            ),
             self.sources.unchanged(desk, kind="guard"),
         ]
 

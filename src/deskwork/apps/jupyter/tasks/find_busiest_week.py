@@ -104,7 +104,14 @@ class FindBusiestWeek(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         return [
-            says_number(RIGHT, desk.answer, self.peak(self.sessions), places=1, kind="goal"),
+            says_number(
+                RIGHT,
+                desk.answer,
+                self.peak(self.sessions),
+                places=1,
+                wrong_units=("Wh", "MWh", "GWh"),
+                kind="goal",
+            ),
             files_are_unchanged(desk, self.files, "guard"),
         ]
 
