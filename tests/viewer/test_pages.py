@@ -183,6 +183,15 @@ def test_a_watched_run_outlasts_a_lost_request_and_ends_on_its_score(
         expect(episode.locator("h1 .badge")).to_have_text("passed" if finishes else "stopped")
 
 
+def test_the_list_tells_a_job_that_was_not_done(page, viewer, tmp_path):
+    for ending in ("done", "gave_up"):
+        run = made_run(tmp_path / "runs" / ending, [("web/job", "unscored", {"ending": ending})])
+        run.folder(run.planned()[0]).begin("Export the orders")
+    page.goto(viewer.home)
+    expect(page.locator("tr:has(a:text-is('done')) .job")).to_have_text("Export the orders")
+    expect(page.locator(".job", has_text="Not done: gave up")).to_have_count(1)
+
+
 def test_a_long_job_shows_what_was_missed_and_where_it_was_stated(page, viewer, tmp_path):
     long_run(tmp_path / "runs/long")
     page.goto(viewer.home)
