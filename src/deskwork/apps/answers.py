@@ -11,6 +11,8 @@ from deskwork.apps.wording import Span, Stance, plain
 from deskwork.core.checks import Check, Kind
 from deskwork.core.sources import Sources
 
+_JOINT_SUBJECT = re.compile(r"(?:^|[.;\n] ?)(?:both )?(?P<names>\|+(?:, \|+)*,? and \|+)")
+
 
 def says_number(
     name: str,
@@ -34,23 +36,28 @@ def says_number(
     stated: list[Numeral] = []
     firm: list[Numeral] = []
     passed = not wording.ANOTHER_NUMBER.search(text)
-    for each in numerals_in(text):
+    numerals, conclusion = [*numerals_in(text)], wording.conclusion_start(text)
+    if any(each.start <= conclusion < each.end for each in numerals):
+        numerals = [each for each in numerals if each.end > conclusion]
+    for each in numerals:
         value = _rounded(each.value, places)
         stance = wording.stance_on_number(text, each.start, each.end)
         if value == wanted and (stance == "denied" or wording.is_bound(text, each.start, each.end)):
             passed = False
         is_given = value in asked or each.is_year_beside(exact)
-        if stance != "denied" and (each.is_guess or not is_given):
+        is_working = value != wanted and wording.is_working(text, each.end)
+        if stance != "denied" and (each.is_guess or not (is_given or is_working)):
             stated.append(each)
             # Beside another number, "one" or "except 3" is seldom meant as the answer.
             if each.is_guess or not (each.is_word or stance == "aside"):
                 firm.append(each)
     for unit in wrong_units:
-        after = re.compile(rf" ?{re.escape(plain(unit))}\b")
+        after = re.compile(rf" ?{re.escape(plain(unit))}(?!\w)")
         passed &= not any(after.match(text, each.end) for each in stated)
     stated = firm or [each for each in stated if each.value != 1] or stated
     passed &= {_rounded(each.value, places) for each in stated} == {wanted}
-    passed &= wording.stands_by(text, [(each.start, each.end) for each in stated])
+    spans = [(each.start, each.end) for each in stated]
+    passed &= wording.stands_by(text, spans) and not wording.leaves_number_open(text, spans)
     return Check(name, passed, str(expected), answer or "no answer", kind, weight, source)
 
 
@@ -73,19 +80,13 @@ def says_names(
     wanted = {expected} if isinstance(expected, str) else set(expected)
     text = plain(answer or "")
     mentions = _mentions(text, {*among, *wanted})
-    said: dict[Stance, set[str]] = defaultdict(set)
-    last_denied = 0
-    for start, end, option in sorted((*at, each) for each in mentions for at in mentions[each]):
-        stance = wording.stance_on_name(text, start, end, at_fault=at_fault)
-        if last_denied and text[last_denied:start] in (" or ", ", or "):  # "Not Bob or Alice".
-            stance = "denied"
-        last_denied = end if stance == "denied" else 0
-        said[stance].add(option)
+    said = _stances(text, mentions, wanted, at_fault)
     passed = (
         said["affirmed"] == wanted
         and not said["denied"] & wanted
         and not wording.ANOTHER_NAME.search(text)
         and all(wording.stands_by(text, mentions[each]) for each in wanted)
+        and not wording.leaves_name_open(text, [at for each in wanted for at in mentions[each]])
     )
     return Check(
         name, passed, ", ".join(sorted(wanted)), answer or "no answer", kind, weight, source
@@ -102,6 +103,35 @@ def blames(reason: str | None, obstacle: str, others: Iterable[str]) -> bool:
     text = plain(reason or "")
     mentions = _mentions(text, {obstacle, *others})
     return {*mentions} == {obstacle} and wording.blames(text, mentions[obstacle])
+
+
+def _stances(
+    text: str, mentions: dict[str, list[Span]], wanted: set[str], at_fault: bool
+) -> dict[Stance, set[str]]:
+    """The names that the text affirms, denies and sets aside."""
+    places = sorted((*at, each) for each in mentions for at in mentions[each])
+    conclusion = wording.conclusion_start(text)
+    if any(start == conclusion for start, _, _ in places):
+        places = [each for each in places if each[0] >= conclusion]
+    # With bars for the names, "Ana and Bo are correct" is seen to say the same of both.
+    barred = list(text)
+    for start, end, _ in places:
+        barred[start:end] = "|" * (end - start)
+    subjects = [found.span("names") for found in _JOINT_SUBJECT.finditer("".join(barred))]
+    said: dict[Stance, set[str]] = defaultdict(set)
+    # Not so in a list or of a fault: "Bo only paid half" accuses Bo.
+    may_be_background = {*mentions} - wanted if len(wanted) == 1 and not at_fault else set()
+    last_denied = 0
+    for start, end, option in places:
+        span = next((each for each in subjects if each[0] <= start < each[1]), (start, end))
+        stance = wording.stance_on_name(text, *span, at_fault=at_fault)
+        if last_denied and text[last_denied:start] in (" or ", ", or "):  # "Not Bob or Alice".
+            stance = "denied"
+        if stance == "affirmed" and option in may_be_background:
+            stance = "aside" if wording.is_background(text, *span) else stance
+        last_denied = end if stance == "denied" else 0
+        said[stance].add(option)
+    return said
 
 
 def _mentions(text: str, options: Iterable[str]) -> dict[str, list[Span]]:

@@ -11,7 +11,7 @@ WORDS = (
     "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
 )  # fmt: skip
 TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-SCALES = {"k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+SCALES = {"hundred": 100, "k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may(?! be| also| have)|june?|july?"
@@ -43,7 +43,7 @@ _NUMERAL = re.compile(
     (?:\ ?(?P<scale>{"|".join(SCALES)})\b)?
     (?!\d|\.\d|(?:st|nd|rd|th)\b|[a-z]*_|[a-z]+\d)
     |(?<![\w-])(?<!ty\ )(?<!hundred\ )(?<!thousand\ )(?<!hundred\ and\ )(?<!thousand\ and\ )
-     (?P<word>(?>{_SPELT}))(?![\w-]|\ (?:hundred|dozen|{"|".join(SCALES)})\b)
+     (?P<word>(?>{_SPELT}))(?![\w-]|\ (?:dozen|{"|".join(SCALES)})\b)
     """,
     re.VERBOSE | re.ASCII,
 )
