@@ -14,7 +14,8 @@ from deskwork.apps.superset.facts import TABLES, facts_in
 from deskwork.apps.superset.results import Result, same_values
 from deskwork.apps.superset.settings import altered
 from deskwork.apps.superset.tasks.add_calculated_column import PLACES
-from deskwork.apps.superset.tasks.build_bar_chart import first_month
+from deskwork.apps.superset.tasks.build_bar_chart import bars, first_month
+from deskwork.apps.tables import same_rows
 from deskwork.core.errors import UnreadableError
 from deskwork.suites.selection import select_one
 
@@ -131,6 +132,54 @@ def test_a_period_may_have_any_usual_name(months, names):
     assert first_month("2025-04", months) != "2024-04"
 
 
+def test_a_period_keeps_its_year():
+    names = ["2028-04-01 00:00:00", "2028-Q2", "Q2 2028", 202804, "042028", "Apr 28", "28-04"]
+    assert {first_month(name, 3) for name in names} == {"2028-04"}
+
+
+def test_other_data_shows_bars_that_are_right_only_today():
+    def is_right(task, year="strftime('%Y', shipped_at)", total="sum(", where="true"):
+        period = f"{year} || '-' || ((strftime('%m', shipped_at) - 1) / {task.months} + 1)"
+        period = f"replace({period}, '-', '-Q')" if task.months == 3 else period
+        sql = f"select {period}, {task.series}, {total}{task.measure}) from shipments"
+        sql += f" where status <> '{task.left_out}' and {where} group by 1, 2"
+        drawn = Result([dict(enumerate(row)) for row in on_other_data(task, sql)])
+        expected = task.wanted(task.other_data())
+        return same_rows("", expected=expected, found=bars(drawn, task.months), places=2).passed
+
+    for task in tasks("superset/build-bar-chart", 8):
+        assert is_right(task)
+        assert not is_right(task, year="'2024'")
+        assert not is_right(task, total="sum(distinct ")
+        assert not is_right(task, where="shipped_at >= '2024-01-01'")
+        assert not is_right(task, where="shipped_at < '2025-01-01'")
+        assert not is_right(task, where=f"status not like '{task.left_out}%'")
+
+
+def test_some_deliveries_of_other_data_are_earlier_than_the_grace_is_long():
+    for task in tasks("superset/mend-metric", 8):
+        early = f"status = 'delivered' and transit_days < promised_days - {task.grace}"
+        assert on_other_data(task, f"select 1 from shipments where {early}")
+
+
+def test_the_right_count_fails_as_that_of_another_region_or_service():
+    for task in tasks("superset/read-filtered-dashboard", 4):
+        count, rival = task.count([task.service]), next(r for r in DEPOTS if r != task.region)
+        assert task.answered(f"{task.region} had {count} {task.service} shipments.").passed
+        assert task.answered(f"{count} (the filter was at {task.default} at first)").passed
+        assert not task.answered(f"{rival} had {count} {task.service} shipments.").passed
+        assert not task.answered(f"{count} {task.default} shipments").passed
+
+
+def test_a_filter_bar_that_is_moved_back_is_no_change():
+    def saved(**metadata):
+        row = {"id": 1, "dashboard_title": "Board", "json_metadata": json.dumps(metadata)}
+        return facts(dashboards=[row])
+
+    assert saved(filter_bar_orientation="VERTICAL") == saved()
+    assert saved(filter_bar_orientation="HORIZONTAL") != saved()
+
+
 def test_a_filter_on_the_words_no_filter_is_a_change():
     nothing = {"subject": "region", "operator": "==", "comparator": "No filter"}
     assert altered({}, {"adhoc_filters": [nothing]}) == ["adhoc_filters"]
@@ -198,6 +247,7 @@ def test_other_data_shows_fine_rounding_but_not_the_order_of_operations():
     for task in tasks("superset/add-calculated-column", 8):
         assert is_right(task, f"price - ifnull(discount, 0) + price * {task.levy} / 100")
         assert not is_right(task, f"round({task.expression}, 8)")
+        assert not is_right(task, f"max({task.expression}, 0)")
 
 
 def test_other_data_shows_a_dataset_that_drops_rows():

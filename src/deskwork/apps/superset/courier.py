@@ -34,6 +34,8 @@ UNCHANGED = "the warehouse's tables are unchanged"
 
 _SCHEMA = "select tbl_name, sql from sqlite_schema where name not like 'sqlite~_%' escape '~'"
 _STATUSES = {"delivered": 78, "returned": 9, "cancelled": 9, "lost": 4}
+# All are leap years, as today's is.
+_OTHER_YEARS = ("2020", "2024", "2028")
 _FAMILIES = ("Alder", "Birch", "Hazel", "Larch", "Maple", "Rowan")
 _TRADES = ("Supplies", "Trading", "Works", "Partners")
 
@@ -53,8 +55,13 @@ class Warehouse:
         ]
         # The last few customers have sent nothing yet.
         self.shipments = [_shipment(random, number, len(names) - 3) for number in numbers]
-        for sent in self.shipments if renumbered else ():
-            _move_on(random, sent)
+        if renumbered:
+            for sent in self.shipments:
+                _move_on(random, sent)
+            # Some differ from another only in their id.
+            self.shipments += [
+                sent | {"shipment_id": sent["shipment_id"] + 90_000} for sent in self.shipments[::4]
+            ]
         claimed = random.sample(self.shipments, 30)
         self.claims: list[Record] = [
             {"claim_id": number, "shipment_id": sent["shipment_id"], "amount": _money(random, 90)}
@@ -163,12 +170,13 @@ def _shipment(random: Random, number: int, customers: int) -> Record:
 
 
 def _move_on(random: Random, sent: Record) -> None:
-    """Years later there are new names, some like the old, and no column follows from another."""
-    sent["shipped_at"] = sent["shipped_at"].replace("2024", "2028")
+    """There are more years and new names, some like the old. No column follows from another."""
+    sent["shipped_at"] = sent["shipped_at"].replace("2024", random.choice(_OTHER_YEARS))
     longer = random.choice([0, 0, 2, 4])
     sent["promised_days"] += longer
     if sent["transit_days"]:
-        sent["transit_days"] += longer
+        # Some arrive on the same day, long before they are due.
+        sent["transit_days"] = sent["transit_days"] + longer if random.random() < 0.9 else 0
     news = {
         "region": f"{sent['region']} Isles",
         "depot": NEW_DEPOT,
@@ -176,6 +184,8 @@ def _move_on(random: Random, sent: Record) -> None:
         "status": "held",
     }
     sent |= {column: new for column, new in news.items() if random.random() < 0.15}
+    if random.random() < 0.25:
+        sent["status"] += " in part"
 
 
 def _money(random: Random, most: int) -> float:

@@ -95,6 +95,9 @@ def _columns(path: str, row: Mapping[str, Any]) -> dict[str, object]:
     values = _plain({key: value for key, value in row.items() if key not in _BOOKKEEPING})
     if isinstance(values.get("json_metadata"), dict):
         values |= values.pop("json_metadata")
+        # The filter bar is at the side until it is moved, and says so once it is moved back.
+        if values.get("filter_bar_orientation") == "VERTICAL":
+            del values["filter_bar_orientation"]
         charts = values.pop("chart_configuration", {})
         scoped = {chart: each.get("crossFilters", {}) for chart, each in charts.items()}
         scoped["all"] = values.pop("global_chart_configuration", {})

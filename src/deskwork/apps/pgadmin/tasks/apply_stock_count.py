@@ -104,13 +104,14 @@ class ApplyStockCount(Task):
             query = f"select * from stock where sku in {tuple(skus)}"
             return holds(name, query, [latest[sku] for sku in skus], kind)
 
+        # A superuser can get past the foreign key, so this takes in products that do not exist.
+        others = f"select * from stock where sku not in {tuple(self.recounted + self.added)}"
         filled = ["TABLE DATA public.stock", "TABLE DATA public.stock_staging"]
         return [
             holds(STAGED, "select sku, on_hand, counted_on from stock_staging", self.lines, "goal"),
-            # Between them, these three cover every product.
             in_stock(UPDATED, self.recounted, "goal"),
             in_stock("the new products are added", self.added, "goal"),
-            in_stock(UNCOUNTED, self.uncounted, "guard"),
+            holds(UNCOUNTED, others, [latest[sku] for sku in self.uncounted], "guard"),
             Check.equal(
                 "the file is unchanged",
                 expected=to_csv(self.lines),

@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import partial
 from random import Random
@@ -87,9 +87,17 @@ class MaterializeMonthlyRevenue(Task):
         random = Random(f"{self.id}:{self.seed}:other")
         tables = wholesaler.tables(random, orders=400)
         tables["customers"][0]["city"], tables["products"][0]["category"] = "Lyon", "saddles"
-        for order in tables["orders"]:
-            order["ordered_on"] = f"{random.choice([1995, 2025, 2060])}{order['ordered_on'][4:]}"
-        large, twin, *_ = tables["orders"]
+        ids = {row["customer_id"]: 7**place % 9973 for place, row in enumerate(tables["customers"])}
+        for row in tables["customers"] + tables["orders"]:
+            row["customer_id"] = ids[row["customer_id"]]
+        for place, order in enumerate(tables["orders"], 1):
+            day = date(random.choice([1995, 2025, 2060]), 1, 1) + timedelta(random.randrange(365))
+            order |= {"order_id": place**3, "ordered_on": str(day)}
+        large, twin, alike, free, paid, *_ = tables["orders"]
+        alike["status"] = f"{self.left_out} in part"
+        # With a paid order beside it, the free one leaves no doubt that its month has sales.
+        paid["status"] = "delivered"
+        free |= paid | {"order_id": free["order_id"], "discount_percent": 100}
         product = tables["products"][0]
         product["price"] = 1249.99
         large |= {"sku": product["sku"], "quantity": 250, "discount_percent": 33}

@@ -53,10 +53,11 @@ class AddCalculatedColumn(CourierTask):
         ]
 
     def other_data(self) -> courier.Warehouse:
-        """Its prices have eight decimals, so that even fine rounding shows."""
+        """Its prices have eight decimals, so that even fine rounding shows. One bill is below 0."""
         other = super().other_data()
         for sent in other.shipments:
             sent["price"] = round(sent["price"] * 1.234567, 8)
+        other.shipments[0]["discount"] = 90.5
         return other
 
     def billed(self, data: courier.Warehouse) -> list[tuple[int, float]]:

@@ -3,7 +3,6 @@ from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
-from random import Random
 from typing import Any
 
 from deskwork.apps import superset
@@ -18,6 +17,7 @@ from deskwork.core.steps import Find, Step, click, select, wait_for
 from deskwork.core.task import Attempt, Mistake
 
 RIGHT = "its bars have the right heights"
+ELSEWHERE = "it is right on other data too"
 STATUSES = {"cancelled", "delivered", "lost", "returned"}
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
@@ -40,7 +40,8 @@ class BuildBarChart(CourierTask):
             f'In Superset, save a bar chart named "{self.name}" on the dataset shipments. Its '
             f"x-axis is the {self.period.lower()} of shipping, it has one series for each "
             f"{self.series}, and it shows the total {self.measure}, leaving out shipments whose "
-            f"status is {self.left_out}. Add or change nothing else."
+            f"status is {self.left_out}. It must stay right when the data changes, and keep each "
+            f"year's {self.period.lower()}s apart. Add or change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -62,16 +63,13 @@ class BuildBarChart(CourierTask):
             *moves.name_chart(self.name),
         ]
 
-    def other_data(self) -> courier.Warehouse:
-        """Of the same year, which the chart may name."""
-        return courier.Warehouse(Random(f"{self.id}:{self.seed}:other"))
-
     def wanted(self, data: courier.Warehouse) -> list[Row]:
         heights: dict[tuple[str, str], float] = defaultdict(float)
         for sent in data.shipments:
             if sent["status"] != self.left_out:
                 month = (int(sent["shipped_at"][5:7]) - 1) // self.months * self.months + 1
-                heights[f"2024-{month:02}", sent[self.series]] += sent[self.measure]
+                period = f"{sent['shipped_at'][:4]}-{month:02}"
+                heights[period, sent[self.series]] += sent[self.measure]
         return [{"month": m, "series": s, "height": h} for (m, s), h in heights.items()]
 
     def check(self, desk: Desk) -> list[Check]:
@@ -98,7 +96,7 @@ class BuildBarChart(CourierTask):
             ),
             same(RIGHT, expected=self.wanted(self.data), found=lambda: bars(drawn(), self.months)),
             same(
-                "it is right on other data too",
+                ELSEWHERE,
                 expected=self.wanted(other),
                 found=lambda: bars(other.rerun(desk, drawn()), self.months),
             ),
@@ -111,7 +109,7 @@ class BuildBarChart(CourierTask):
             "bar",
             ["shipped_at", self.series],
             [f"SUM({self.measure})"],
-            [("status", "IN", sorted(STATUSES - {self.left_out}))],
+            [("status", "NOT IN", [self.left_out])],
             grain=f"P{self.months}M",
         )
         return superset.add_chart(desk, self.dataset, replace(chart, **changes))
@@ -122,7 +120,9 @@ class BuildBarChart(CourierTask):
             self.save(desk)
 
         unfiltered = partial(self.save, looks={"adhoc_filters": []})
+        listed = partial(self.save, filters=[("status", "IN", sorted(STATUSES - {self.left_out}))])
         return [
+            Mistake("lists today's other statuses", apply=listed, caught_by=ELSEWHERE),
             Mistake("keeps days", apply=partial(self.save, grain="P1D"), caught_by=RIGHT),
             Mistake("has the filter only in its saved query", apply=unfiltered, caught_by=RIGHT),
             Mistake(
@@ -165,9 +165,17 @@ def first_month(x: object, months: int) -> str:
     """Of a period given as a time, or by a name such as "2024-04", "2024-Q2" or "Apr 2024"."""
     if isinstance(x, int | float) and 1e9 < x < 1e13:
         x = datetime.fromtimestamp(x / 1000, UTC)
-    name = re.sub(r"^2024\W*|\W*2024$", "", str(x)).lower()
+    year, name = _year_and_rest(str(x).lower())
     if name[:3] in MONTHS:
-        return f"2024-{MONTHS.index(name[:3]) + 1:02}"
+        return f"{year}-{MONTHS.index(name[:3]) + 1:02}"
     if named := re.fullmatch(r"(q|quarter )?(\d)", name):
-        return f"2024-{(int(named[2]) - 1) * (3 if named[1] else months) + 1:02}"
-    return f"2024-{name[:2]}" if re.match(r"\d\d(?!\d)", name) else str(x)
+        return f"{year}-{(int(named[2]) - 1) * (3 if named[1] else months) + 1:02}"
+    return f"{year}-{name[:2]}" if re.match(r"\d\d(?!\d)", name) else str(x)
+
+
+def _year_and_rest(name: str) -> tuple[str, str]:
+    """A name without a year is taken to be of 2024, which is right only on today's data."""
+    for form in (r"^20(\d\d)\W*", r"\W*20(\d\d)$", r"^([23]\d)\W+", r"\W+([23]\d)$"):
+        if year := re.search(form, name):
+            return f"20{year[1]}", re.sub(form, "", name)
+    return "2024", name

@@ -75,14 +75,19 @@ class MendMetric(CourierTask):
             same(
                 RIGHT,
                 expected=self.rates(self.data, "depot"),
-                found=lambda: superset.chart_data(desk, self.chart),
+                found=lambda: superset.drawn(desk, superset.Contents.of(desk).get("chart", CHART)),
             ),
             same(
                 ELSEWHERE,
                 expected=self.rates(other, "service"),
                 found=lambda: other.rerun(desk, by(["service"])),
             ),
-            *self.guards(desk, but=[f"dataset shipments/metrics/{METRIC}/{part}" for part in FREE]),
+            # Whoever edits the dataset from the chart's page may save the chart as it is.
+            *self.guards(
+                desk,
+                but=[f"dataset shipments/metrics/{METRIC}/{part}" for part in FREE],
+                resaved={CHART: ()},
+            ),
         ]
 
     def define(self, desk: Desk, expression: str) -> None:
@@ -127,4 +132,11 @@ class MendMetric(CourierTask):
 
     def alternatives(self) -> list[Attempt]:
         average = f"AVG(CASE WHEN status = 'delivered' THEN {self.in_time} END)"
-        return [Attempt("takes an average", apply=partial(self.define, expression=average))]
+
+        def and_save_the_chart(desk: Desk) -> None:
+            self.define(desk, average)
+            # The browser writes out defaults such as this.
+            chart = Chart(CHART, "table", ["depot"], [METRIC], looks={"show_cell_bars": True})
+            superset.replace_chart(desk, self.chart, self.dataset, chart)
+
+        return [Attempt("takes an average, and saves the chart as it is", apply=and_save_the_chart)]

@@ -1,7 +1,8 @@
+import re
 from dataclasses import replace
 
 from deskwork.apps import superset
-from deskwork.apps.answers import says_number
+from deskwork.apps.answers import names_in, says_number
 from deskwork.apps.superset import Chart, courier
 from deskwork.apps.superset.contents import KEPT
 from deskwork.apps.superset.courier_task import CourierTask
@@ -63,8 +64,18 @@ class ReadFilteredDashboard(CourierTask):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
+        return [self.answered(desk.answer), *self.guards(desk)]
+
+    def answered(self, answer: str | None) -> Check:
+        """It has the number, and does not give it as that of another region or service."""
         count = self.count([self.service])
-        return [says_number(RIGHT, desk.answer, count, kind="goal"), *self.guards(desk)]
+        check = says_number(RIGHT, answer, count, kind="goal")
+        for clause in re.split(r"[.,;(\n]| - |\N{EM DASH}|\b(?:after|once)\b", answer or ""):
+            for asked, names in (self.region, courier.REGIONS), (self.service, courier.SERVICES):
+                named = names_in(clause, names)
+                if re.search(rf"\b{count}\b", clause) and named and asked not in named:
+                    return replace(check, passed=False)
+        return check
 
     def alternatives(self) -> list[Attempt]:
         def ask(desk: Desk) -> None:
