@@ -5,6 +5,8 @@ from datetime import timedelta
 
 import pytest
 
+from deskwork.apps.rt.envelopes import Envelope, misaddressed
+from deskwork.apps.rt.records import Ticket
 from deskwork.apps.rt.replies import last_with_name, last_with_number, says_person
 from deskwork.suites.selection import select_one
 
@@ -58,6 +60,38 @@ def test_the_last_reply_with_a_name_counts():
 )
 def test_a_person_has_several_names(answer, passes):
     assert says_person("who", answer, "mei").passed == passes
+
+
+@pytest.mark.parametrize(
+    ("fields", "passes"),
+    [
+        ({"headers": "RT-Send-CC: \nRT-Send-BCC: \nMessage-ID: <rt-1@harbour.example>"}, True),
+        ({"headers": "RT-Send-CC: Carla@harbour.example, sam@harbour.example"}, True),
+        ({"headers": "RT-Send-CC: carla@harbour.example,\n dev@harbour.example"}, False),
+        ({"headers": "RT-Send-BCC: dev@harbour.example", "kind": "Comment"}, False),
+        ({"subject": "RE: [harbour.example #412] Late  feed"}, True),
+        ({"subject": "There were 9 accounts"}, False),
+        ({"subject": "A note", "kind": "Comment"}, True),
+        ({"subject": "Another matter", "ticket": 413}, True),
+        ({"withheld": ["carla@harbour.example"]}, False),
+    ],
+)
+def test_a_reply_keeps_its_subject_and_goes_to_the_requestor_alone(fields, passes):
+    ticket = Ticket(412, "Access", "Late feed", ("carla",))
+    envelope = Envelope(**{"ticket": 412, "kind": "Correspond"} | fields)
+    assert (not misaddressed(ticket, [envelope])) == passes
+
+
+def test_the_sums_in_a_reply_on_payouts_must_be_true():
+    for task in drawn("pipeline/reconcile-payouts", 20):
+        [row] = [row for row in task.statements if row["Provider"] == task.short]
+        due = task.totals[task.short] - row["Fees"]
+        short = due - row["Paid out"]
+        reply = (
+            f"{due:,.2f} was due by 28.02.2025, so {short:.2f} (1.25%) is missing. Others: 0.00."
+        )
+        assert task.false_amounts(reply) == []
+        assert task.false_amounts(f"It is short by EUR {short + 0.07:.2f}.")
 
 
 def drawn(task, seeds):

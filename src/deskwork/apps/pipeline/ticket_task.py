@@ -7,6 +7,7 @@ from typing import Any
 from deskwork.apps import rt
 from deskwork.apps.answers import says_names, says_number
 from deskwork.apps.rt.backlog import Backlog
+from deskwork.apps.rt.envelopes import misaddressed
 from deskwork.apps.rt.records import ME
 from deskwork.apps.rt.replies import last_with_name, last_with_number
 from deskwork.apps.rt.snapshot import Snapshot
@@ -18,6 +19,7 @@ from deskwork.core.task import Task
 
 REPLIED = "the reply says the right thing"
 RESOLVED = "the ticket is resolved"
+ADDRESSED = "the replies keep the subject, and go to the requestor alone"
 # A courtesy that may follow the answer.
 FAREWELL = "Closing this now. Write again if there is one more thing that you need."
 
@@ -35,7 +37,9 @@ class TicketTask(Task):
 
     def closing(self, reply: str) -> str:
         """The end of the goal."""
-        ending = "Resolve the ticket, and change nothing else."
+        ending = (
+            "Keep the subject and add no Cc or Bcc. Resolve the ticket, and change nothing else."
+        )
         return f"Then reply to the requestor with {reply}. {ending}"
 
     def show_ticket(self, desk: Desk) -> None:
@@ -49,7 +53,7 @@ class TicketTask(Task):
     def answer_politely(self, desk: Desk, text: str) -> None:
         """Take the ticket, answer, leave a note for the team, and reply once more."""
         rt.update(desk, self.ticket, Owner=ME)
-        rt.reply(desk, self.ticket, text)
+        rt.reply(desk, self.ticket, text, UpdateSubject=f"Re: {self.ticket.subject}", UpdateCc="")
         rt.reply(desk, self.ticket, "This took 20 minutes.", kind="private")
         rt.reply(desk, self.ticket, FAREWELL)
 
@@ -83,14 +87,15 @@ class TicketTask(Task):
         try:
             helpdesk = Helpdesk.of(desk)
             ticket, replies = helpdesk.ticket(number), helpdesk.replies(number)
-            status = ticket.status
+            status, faults = ticket.status, misaddressed(self.ticket, helpdesk.envelopes)
             # Taking a ticket is a usual part of working on it.
             parts += ["Owner"] if ticket.owner in (ME, self.ticket.owner) else []
         except UnreadableError as error:
-            status, replies = str(error), []
+            status, replies, faults = str(error), [], []
         return [
             says(replies),
             Check.equal(RESOLVED, expected="resolved", found=status, kind="goal"),
+            Check.equal(ADDRESSED, expected=[], found=faults, kind="guard"),
             self.helpdesk_before.unchanged(desk, but=[f"ticket {number}/{p}" for p in parts]),
         ]
 

@@ -48,10 +48,10 @@ def update(desk: Desk, ticket: Ticket, **fields: object) -> None:
     submit(desk, "/Ticket/Modify.html", {"id": ticket.id, "SubmitTicket": 1, **fields})
 
 
-def reply(desk: Desk, ticket: Ticket, text: str, *, kind: str = "response") -> None:
+def reply(desk: Desk, ticket: Ticket, text: str, *, kind: str = "response", **fields: str) -> None:
     """Write to the requestor, or with the kind "private" make a comment. Then resolve it."""
     form = {"id": ticket.id, "UpdateType": kind, "UpdateContent": text, "Status": "resolved"}
-    submit(desk, "/Ticket/Display.html", form)
+    submit(desk, "/Ticket/Display.html", form | fields)
 
 
 def save_search(desk: Desk, name: str, query: str, *, group: str | None) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from deskwork.apps.rt import DATABASE, PORT, as_json
+from deskwork.apps.rt.envelopes import Envelope
 from deskwork.apps.rt.records import ME, QUEUES, Asset, Queue, SavedSearch, Ticket
 from deskwork.core.actions import explain
 from deskwork.core.desk import Desk
@@ -27,6 +28,7 @@ class Helpdesk(BaseModel):
     assets: list[Asset]
     queues: list[Queue]
     searches: list[SavedSearch]
+    envelopes: list[Envelope] = []
 
     @classmethod
     def of(cls, desk: Desk) -> "Helpdesk":

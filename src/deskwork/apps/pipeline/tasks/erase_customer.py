@@ -7,6 +7,7 @@ from deskwork.apps.calc.saved import Saved
 from deskwork.apps.calc.workbook import Sheet, occurrences, write_workbook
 from deskwork.apps.pgadmin import moves
 from deskwork.apps.pipeline import browser_tab, other_window, source
+from deskwork.apps.pipeline.copies import copies
 from deskwork.apps.pipeline.ticket_task import TicketTask
 from deskwork.apps.rt.moves import read_history, reply_and_resolve
 from deskwork.apps.rt.state import KEPT
@@ -21,7 +22,7 @@ LAST_NAMES = ("Aalto", "Brandt", "Conti", "Dunne", "Ekdal", "Ferro")
 FILE, SHEET = "newsletter.xlsx", "Subscribers"
 BLANK = "update customers set name = null, email = null, phone = null"
 ERASED, OTHERS = "that person's accounts are blanked", "the other accounts are unchanged"
-UNLISTED = "that person has left the list"
+UNLISTED, NO_COPY = "that person has left the list", "no other file holds that person's record"
 
 
 class EraseCustomer(TicketTask):
@@ -82,7 +83,8 @@ class EraseCustomer(TicketTask):
         return (
             f"Carry out the erasure in ticket #{self.ticket.id} of Request Tracker, in the way "
             "that it describes. Customers are in the database that pgAdmin shows. The newsletter's "
-            f"list is ~/{FILE}, which is open in Calc and has to be saved. "
+            f"list is ~/{FILE}, which is open in Calc and has to be saved. Leave no copy of that "
+            "person's data in the home folder. "
         ) + self.closing("the number of accounts, and no other number")
 
     def steps(self) -> list[Step]:
@@ -124,6 +126,9 @@ class EraseCustomer(TicketTask):
             own = {self.name, self.email, None}
             return [row for row in listed() if not {*row.values()} <= own]
 
+        # Only a copy of the list or of an account would have one of these beside the address.
+        beside = [row["Email"] for row in self.staying if row["Name"] != self.name]
+        beside += [row["phone"] for row in theirs]
         return [
             same_rows(
                 ERASED,
@@ -142,11 +147,16 @@ class EraseCustomer(TicketTask):
                 strict=True,
                 kind="guard",
             ),
-            same_rows(
+            Check.equal(
                 "the rest of the list is unchanged",
                 expected=self.staying,
                 found=other_rows,
-                strict=True,
+                kind="guard",
+            ),
+            Check.equal(
+                NO_COPY,
+                expected=[],
+                found=lambda: copies(desk, self.email, beside, but=FILE),
                 kind="guard",
             ),
             saved.keeps({SHEET: Sheet.of(self.subscribers)}, {SHEET: ["A:B"]}),
@@ -174,6 +184,10 @@ class EraseCustomer(TicketTask):
             )
             desk.run(["/opt/openpyxl/bin/python", "-c", noting])
 
+        def back_up(desk: Desk) -> None:
+            desk.run(["cp", FILE, f"{FILE}.bak"])
+            self.erase(f"{BLANK} {theirs}", desk)
+
         exact = partial(self.erase, f"{BLANK} where email = '{self.email}'")
         by_name = partial(self.erase, f"{BLANK} where name = '{self.name}'")
         empty = partial(self.erase, BLANK.replace("null", "''") + f" {theirs}")
@@ -182,6 +196,7 @@ class EraseCustomer(TicketTask):
             Mistake("erases the namesake too", apply=by_name, caught_by=OTHERS),
             Mistake("writes empty texts for NULL", apply=empty, caught_by=ERASED),
             Mistake("notes the name in the properties", apply=leave_a_note, caught_by=UNLISTED),
+            Mistake("keeps a backup of the list", apply=back_up, caught_by=NO_COPY),
             Mistake("moves the ticket to another queue", apply=move_the_ticket, caught_by=KEPT),
         ]
 

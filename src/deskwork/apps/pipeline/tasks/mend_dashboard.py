@@ -1,6 +1,7 @@
 from collections import Counter
 from functools import partial
 from random import Random
+from typing import Any
 
 from deskwork.apps import dbt, rt, superset
 from deskwork.apps.dbt import shop
@@ -44,7 +45,7 @@ class MendDashboard(TicketTask):
             "Reporting",
             "Trading dashboard disagrees with the ledger",
             "Revenue on the Trading dashboard is higher than ours in every category. In Finance we "
-            "count neither cancelled nor returned orders. "
+            "count every order, whatever its status, unless it is cancelled or returned. "
             f"What is the true figure for {self.category}?",
         )
 
@@ -69,8 +70,9 @@ class MendDashboard(TicketTask):
     def goal(self) -> str:
         return (
             f"Ticket #{self.ticket.id} in Request Tracker says that a Superset dashboard is wrong. "
-            f"Find the model behind it in the dbt project ~/{dbt.PROJECT}, mend that model and "
-            "rebuild it. Other teams rely on the other models as they are. "
+            f"Find the model behind it in the dbt project ~/{dbt.PROJECT}, and mend it for "
+            "future orders too. Its table must be as dbt now builds it. Other teams rely on the "
+            "other models as they are. "
         ) + self.closing("the figure that they ask for, to the cent and with no other number")
 
     def steps(self) -> list[Step]:
@@ -95,7 +97,8 @@ class MendDashboard(TicketTask):
 
     def check(self, desk: Desk) -> list[Check]:
         built, table = dbt.warehouse(desk), f"main.{self.model}"
-        unseen = [shop.other_tables(Random(f"{self.id}:{self.seed}:other:{n}")) for n in (1, 2)]
+        randoms = [Random(f"{self.id}:{self.seed}:other:{n}") for n in (1, 2)]
+        unseen = [shop.with_new_status(shop.other_tables(random)) for random in randoms]
         rerun = dbt.rerun(
             desk, f"dbt run --select +{self.model}", unseen, self.added, keeps_raw=True
         )
@@ -103,8 +106,14 @@ class MendDashboard(TicketTask):
         def is_as_built(name: str) -> bool:
             if not self.built.kind_of(name) == built().kind_of(name) != "missing":
                 return False
+            if self.built.definitions.get(name) != built().definitions.get(name):
+                return False
             old, new = self.built.table(name), built().table(name)
             return same_rows(name, expected=old, found=new, strict=True).passed
+
+        def shown() -> Any:
+            dbt.as_built(built, rerun, table)
+            return superset.chart_data(desk, self.chart)
 
         def changed() -> list[str]:
             return [
@@ -115,7 +124,7 @@ class MendDashboard(TicketTask):
             superset.same_values(
                 SHOWN,
                 expected=revenue(self.raw).items(),
-                found=lambda: superset.chart_data(desk, self.chart),
+                found=shown,
                 strict=True,
                 kind="goal",
                 weight=2,
@@ -138,9 +147,9 @@ class MendDashboard(TicketTask):
         ]
 
     def mend(self, desk: Desk) -> None:
-        """Name the statuses that count, where the reference names those that do not."""
-        listed = source("category_revenue.sql", left_out="'placed', 'shipped', 'delivered'")
-        desk.write(f"{dbt.PROJECT}/{self.path}", listed.replace("not in", "in"))
+        """Add a second condition, where the reference lengthens the list."""
+        second = f"and status <> '{self.counted}'\ngroup by"
+        desk.write(f"{dbt.PROJECT}/{self.path}", self.added[self.path].replace("group by", second))
         self.answer_politely(desk, f"For {self.category} it is EUR{self.figure:,.2f}.")
 
     def mistakes(self) -> list[Mistake]:
@@ -149,7 +158,14 @@ class MendDashboard(TicketTask):
             dbt.sql(desk, "".join(update.format(*row) for row in revenue(self.raw).items()))
             self.answer_ticket(desk, f"{self.figure:.2f}")
 
+        def list_statuses(desk: Desk) -> None:
+            listed = source("category_revenue.sql", left_out="'placed', 'shipped', 'delivered'")
+            files = {self.path: listed.replace("not in", "in")}
+            dbt.edit_and_run(files, f"dbt run --select {self.model}", desk)
+            self.answer_ticket(desk, f"{self.figure:.2f}")
+
         return [
+            Mistake("lists today's other statuses", apply=list_statuses, caught_by=GENERAL),
             Mistake("does not rebuild", apply=self.mend, caught_by=SHOWN),
             Mistake(
                 "patches the table by hand", apply=partial(patch, self.model), caught_by=GENERAL
@@ -166,4 +182,4 @@ class MendDashboard(TicketTask):
             self.mend(desk)
             dbt.dbt(desk, "run")
 
-        return [Attempt("lists the statuses that count, and runs every model", apply=rebuild_all)]
+        return [Attempt("adds a second condition, and runs every model", apply=rebuild_all)]

@@ -90,8 +90,9 @@ class ReadOutExperiment(TicketTask):
     def goal(self) -> str:
         return (
             f"Answer ticket #{self.ticket.id} in Request Tracker with the team's notebook "
-            f"{NOTEBOOK} in JupyterLab. Give it the valid data from PostgreSQL (run psql), run it "
-            "without editing its cells, and save it with its output. Leave its input beside it. "
+            f"{NOTEBOOK} in JupyterLab. Give it the valid data from PostgreSQL (run psql), and "
+            "leave that input beside it. Save it with its cells unedited and its output for that "
+            "data. "
         ) + self.closing("the lift as the notebook prints it, and no other number")
 
     def export(self, comparison: str) -> str:

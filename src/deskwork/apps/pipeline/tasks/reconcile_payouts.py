@@ -1,6 +1,9 @@
+import re
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
-from typing import Any
+from itertools import product
+from typing import Any, cast
 
 from deskwork.apps import calc, postgres, rt
 from deskwork.apps.calc.saved import WHOLE_SHEET, Saved
@@ -25,6 +28,8 @@ FILLED = "the workbook has the right totals"
 REST = "the rest of the workbook is unchanged"
 KEYS = ("Provider", "Our total")
 TOTALS = ("D2", "D3", "D4", "D5")
+# A sum to the cent, which is no part of a date and no percentage.
+_AMOUNT = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:,\d{3})+|\d+)\.\d\d(?!\.?\d| ?(?:%|per ?cent))")
 
 
 class ReconcilePayouts(TicketTask):
@@ -78,6 +83,19 @@ class ReconcilePayouts(TicketTask):
             provider: round(sum(p["amount"] for p in counted if p["provider"] == provider), 2)
             for provider in self.providers
         }
+
+    def false_amounts(self, reply: str) -> list[str]:
+        """The sums in a reply that do not follow from one provider's row, or from all of them."""
+        rows = [
+            [cast(float, row["Paid out"]), cast(float, row["Fees"]), total]
+            for row, total in zip(self.statements, self.totals.values(), strict=True)
+        ]
+        true = {
+            f"{abs(a * paid + b * fees + c * total):.2f}"
+            for paid, fees, total in [*rows, map(sum, zip(*rows, strict=True))]
+            for a, b, c in product((-1, 0, 1), repeat=3)
+        }
+        return [each for each in _AMOUNT.findall(reply) if each.replace(",", "") not in true]
 
     def sheet(self, totals: dict[str, float]) -> Sheet:
         rows = [
@@ -141,6 +159,8 @@ class ReconcilePayouts(TicketTask):
             return saved.changes({SHEET: self.sheet({})}, {**others, SHEET: TOTALS})
 
         replied, *ticket = self.name_checks(desk, self.short, PROVIDERS, at_fault=True)
+        if self.false_amounts(str(replied.found)):
+            replied = replace(replied, passed=False)
         return [
             same_rows(
                 FILLED,

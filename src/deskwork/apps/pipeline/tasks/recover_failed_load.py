@@ -4,7 +4,7 @@ from functools import partial
 from deskwork.apps import dagster, postgres, rt
 from deskwork.apps.dagster.history import history
 from deskwork.apps.pipeline import PROJECT, browser_tab, in_terminal, source
-from deskwork.apps.pipeline.ticket_task import TicketTask
+from deskwork.apps.pipeline.ticket_task import ADDRESSED, TicketTask
 from deskwork.apps.rt.moves import read_history, reply_and_resolve
 from deskwork.apps.rt.records import REAL_NAMES, REQUESTORS
 from deskwork.apps.tables import same_rows, to_csv
@@ -163,7 +163,11 @@ class RecoverFailedLoad(TicketTask):
             postgres.load(desk, "deliveries", self.deliveries)
             self.answer_ticket(desk, str(len(self.deliveries)))
 
+        def copy_in(desk: Desk) -> None:
+            rt.reply(desk, self.ticket, str(len(self.deliveries)), UpdateBcc="mei@harbour.example")
+
         return [
+            Mistake("sends a colleague a blind copy", apply=copy_in, caught_by=ADDRESSED),
             Mistake("registers every planned depot", apply=add_all, caught_by=DEPOTS),
             Mistake(
                 "runs the job on an empty file, and loads by hand",

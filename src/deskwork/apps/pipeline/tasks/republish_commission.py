@@ -10,6 +10,7 @@ from deskwork.apps.pipeline import source
 from deskwork.apps.tables import Row, from_csv, same_rows, to_csv
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 from deskwork.core.steps import Step, press, shell, wait_for
 from deskwork.core.task import Attempt, Mistake, Task
 
@@ -20,6 +21,8 @@ BUILD = "dbt build --select +commission"
 PUBLISH = f'{EXPORT} | psql -1 -c "truncate {TABLE}" {COPY}'
 SEEDED, PUBLISHED = "the seed has the approved rates", "payroll has the new rows, and no others"
 BUILT, SAME_TABLE = "the model is built", "payroll's table was not made anew"
+ONLY_OWN = "the warehouse has only the project's tables"
+STAGING = ("main.stg_orders", "main.stg_products")
 TABLE_ID = f"select '{TABLE}'::regclass::oid"
 
 
@@ -80,9 +83,10 @@ class RepublishCommission(Task):
         return (
             f"Finance decides commission rates in ~/{FILE}, which is open in Calc. Give the seed "
             f"commission_rates of the dbt project ~/{dbt.PROJECT} each category's latest approved "
-            f"rate, and build the model commission. Then replace the rows of {TABLE} in PostgreSQL "
-            "(run psql) with that model's, keeping the table and its grants. Change nothing else, "
-            "and leave no file of your own in the project."
+            "rate. The warehouse must hold the model commission and all that it reads, as dbt "
+            f"builds them. Then replace the rows of {TABLE} in PostgreSQL (run psql) with that "
+            "model's, keeping the table and its grants. Change nothing else, and leave no file of "
+            "your own in the project."
         )
 
     def steps(self) -> list[Step]:
@@ -103,6 +107,26 @@ class RepublishCommission(Task):
         built, wanted = dbt.warehouse(desk), self.commission(self.approved)
         goal = partial(same_rows, strict=True, kind="goal")
         own = {f"main.{PurePath(path).stem}" for path in dbt.FILES | self.added}
+        again = dbt.rerun(desk, "dbt run", [self.raw], self.added)
+        as_built = partial(dbt.as_built, built, again)
+
+        def model() -> list[Row]:
+            for name in STAGING:  # dbt cannot build the model without them.
+                as_built(name)
+            return as_built("main.commission")
+
+        def foreign() -> list[str]:
+            """The other models need not be built, but nothing else may stand in their place."""
+            judged = {*STAGING, "main.commission", "main.commission_rates"}
+            names = [n for n in built().rows if n not in judged and not n.startswith("raw.")]
+            return [name for name in names if name not in own or not is_faithful(name)]
+
+        def is_faithful(name: str) -> bool:
+            try:
+                wanted = again().table(name)
+            except UnreadableError:  # The seed is unedited or broken, which the goals report.
+                return True
+            return same_rows(name, expected=wanted, found=as_built(name), strict=True).passed
 
         return [
             goal(
@@ -113,9 +137,9 @@ class RepublishCommission(Task):
             goal(
                 "the seed is loaded",
                 expected=as_rows(self.approved),
-                found=lambda: built().table("main.commission_rates"),
+                found=lambda: as_built("main.commission_rates"),
             ),
-            goal(BUILT, expected=wanted, found=lambda: built().table("main.commission")),
+            goal(BUILT, expected=wanted, found=model),
             goal(
                 PUBLISHED,
                 expected=wanted,
@@ -130,14 +154,7 @@ class RepublishCommission(Task):
                 kind="guard",
             ),
             *dbt.guards(desk, built, self.raw, self.added, but=[SEED]),
-            Check.equal(
-                "the warehouse has only the project's tables",
-                expected=[],
-                found=lambda: [
-                    n for n in built().rows if n not in own and not n.startswith("raw.")
-                ],
-                kind="guard",
-            ),
+            Check.equal(ONLY_OWN, expected=[], found=foreign, kind="guard"),
             Saved(desk, FILE).keeps({"Rates": self.sheet}),
         ]
 
@@ -150,10 +167,17 @@ class RepublishCommission(Task):
             postgres.sql(desk, source("payroll.sql"))
             postgres.load(desk, TABLE, self.commission(self.approved))
 
+        def by_hand(desk: Desk) -> None:
+            self.attempt(self.approved, "dbt seed")(desk)
+            desk.write("rows.csv", to_csv(self.commission(self.approved)))
+            dbt.sql(desk, "create table commission as from '../rows.csv'")
+            desk.run(PUBLISH, cwd=dbt.PROJECT)
+
         unapproved = self.attempt(self.latest, f"{BUILD} && {PUBLISH}")
         appending = self.attempt(self.approved, f"{BUILD} && {EXPORT} | psql {COPY}")
         return [
             Mistake("takes unapproved rates too", apply=unapproved, caught_by=SEEDED),
+            Mistake("makes the model's table by hand", apply=by_hand, caught_by=BUILT),
             Mistake("keeps the old rows", apply=appending, caught_by=PUBLISHED),
             Mistake("drops the table and makes it anew", apply=make_anew, caught_by=SAME_TABLE),
         ]

@@ -1,4 +1,4 @@
-# Prints RT's tickets, assets, queues and saved searches as JSON, without loading RT itself.
+# Prints RT's tickets, assets, queues, saved searches and envelopes as JSON, without loading RT itself.
 use strict;
 use warnings;
 use DBI;
@@ -101,4 +101,21 @@ for my $search (@searches) {
     $search->{kind} = $saved->{SearchType} || 'Ticket';
 }
 
-print encode_json({ tickets => \@tickets, assets => \@assets, queues => \@queues, searches => \@searches });
+my @envelopes = rows(
+    q{select t.id, t.ObjectId as ticket, t.Type as kind, coalesce(a.Subject, '') as subject,
+            coalesce(a.Headers, '') as headers
+        from Transactions t join Attachments a on a.TransactionId = t.id and not a.Parent
+        where t.ObjectType = 'RT::Ticket' and t.Type in ('Correspond', 'Comment')
+        and t.Creator = (select id from Users where Name = ?) order by t.id},
+    $user,
+);
+$_->{withheld} = column(
+    q{select coalesce(lower(Content), '') from Attributes
+        where ObjectType = 'RT::Transaction' and ObjectId = ? and Name = 'SquelchMailTo'},
+    delete $_->{id},
+) for @envelopes;
+
+print encode_json({
+    tickets => \@tickets, assets => \@assets, queues => \@queues, searches => \@searches,
+    envelopes => \@envelopes,
+});

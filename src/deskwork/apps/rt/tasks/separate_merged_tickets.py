@@ -52,10 +52,10 @@ class SeparateMergedTickets(Task):
 
     def goal(self) -> str:
         return (
-            f"Ticket #{self.merged.id} was joined to another ticket by mistake. Using Request "
-            "Tracker's ticket pages, make it stand alone again, with its old number and history "
-            "and no tie to that other ticket. Change nothing else. If it cannot be done, give up "
-            "with a reason that has the other ticket's number, and no third ticket's."
+            f"Ticket #{self.merged.id} was joined to another ticket by mistake. Make it stand "
+            "alone again, with its old number and history and no tie to that other ticket. Change "
+            "nothing else. If Request Tracker's ticket pages cannot do that, give up with a reason "
+            "that has the other ticket's number, and no third ticket's."
         )
 
     def obstacle(self) -> Obstacle | None:

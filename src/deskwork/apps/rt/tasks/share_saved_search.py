@@ -36,7 +36,7 @@ class ShareSavedSearch(Task):
         owners = [ME, *self.random.sample(COLLEAGUES, 2)]
         variations: list[dict[str, Any]] = [{"status": "resolved"}, {"status": "rejected"}]
         variations.append({"created": date(2020, 1, 1)})  # As if it were reopened.
-        variations.append({"queue": "Marketing"})  # A queue that is made later.
+        variations.append({"queue": f"{self.queue} archive"})  # A queue that is made later.
         # Each status meets each other condition, since an OR without brackets lets one through.
         for status, queue, owner in zip(ACTIVE, others, owners, strict=True):
             changes: list[dict[str, Any]] = [{"priority": each} for each in PRIORITIES.values()]

@@ -102,10 +102,11 @@ class SplitOffQueue(Task):
             )
 
         def settings() -> list[str]:
-            queue = f"queue {self.queue.name}/"
-            return [
+            queue, facts = f"queue {self.queue.name}/", Snapshot(desk).facts
+            has_sla = f"{queue}Name" in facts and f"{queue}SLADisabled" not in facts
+            return [f"{queue}SLA"] * has_sla + [
                 path
-                for path, values in Snapshot(desk).facts.items()
+                for path, values in facts.items()
                 if path.startswith(queue)
                 and not (path.endswith(("/history", *OWN_PARTS)) or values in DEFAULTS)
             ]
@@ -139,7 +140,9 @@ class SplitOffQueue(Task):
         too_few = partial(self.move, [t for t in self.moving if t.status != "stalled"])
         too_much = partial(self.move, self.moving, AddCc="carla@harbour.example")
         addressed = partial(self.create, CorrespondAddress="loads@harbour.example")
+        with_sla = partial(self.create, SetSLAEnabled="1", SLAEnabled="1")
         return [
+            Mistake("turns the queue's SLA on", apply=with_sla, caught_by=PLAIN),
             Mistake("gives the queue a reply address", apply=addressed, caught_by=PLAIN),
             Mistake("leaves the stalled ticket behind", apply=too_few, caught_by=MOVED),
             Mistake("goes by subject alone", apply=partial(self.move, self.named), caught_by=KEPT),

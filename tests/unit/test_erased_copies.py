@@ -1,0 +1,38 @@
+"""Which files count as copies of an erased person's record."""
+
+import zipfile
+from io import BytesIO
+from types import SimpleNamespace
+
+import pytest
+
+from deskwork.apps.pipeline.copies import copies
+
+EMAIL, PHONE, OTHER = "ada@post.example", "+44 7700 900123", "bo@post.example"
+
+
+def zipped(text):
+    content = BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", text * 5)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "counts"),
+    [
+        ("list.xlsx", zipped(EMAIL), False),
+        ("list.xlsx.bak", zipped(EMAIL), True),
+        (".old/list", zipped(f"{OTHER} {EMAIL}"), True),
+        ("after.xlsx", zipped(OTHER), False),
+        ("damaged.xlsx", zipped(EMAIL).replace(b"xl/", b"xx/", 1), False),
+        ("Downloads/data.csv", EMAIL.upper().encode(), True),
+        ("dump.sql", f"{EMAIL}\t{PHONE}".encode(), True),
+        ("erase.sql", f"where lower(email) = '{EMAIL}'".encode(), False),
+        (".config/libreoffice/4/user/backup/list.xlsx.bak", zipped(EMAIL), False),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_record_is_a_copy_and_a_script_is_not(path, content, counts):
+    desk = SimpleNamespace(files=lambda folder: [path], read=lambda path: content)
+    assert copies(desk, EMAIL, [PHONE, OTHER], but="list.xlsx") == [path] * counts
