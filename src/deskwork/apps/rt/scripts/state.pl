@@ -104,7 +104,7 @@ for my $search (@searches) {
 my @envelopes = rows(
     q{select t.id, t.ObjectId as ticket, t.Type as kind, coalesce(a.Subject, '') as subject,
             coalesce(a.Headers, '') as headers
-        from Transactions t join Attachments a on a.TransactionId = t.id and not a.Parent
+        from Transactions t join Attachments a on a.TransactionId = t.id and coalesce(a.Parent, 0) = 0
         where t.ObjectType = 'RT::Ticket' and t.Type in ('Correspond', 'Comment')
         and t.Creator = (select id from Users where Name = ?) order by t.id},
     $user,
