@@ -4,12 +4,13 @@ from decimal import Decimal
 from functools import cache, cached_property, partial
 
 from deskwork.apps import postgres, rt
+from deskwork.apps.calc.saved import Saved
 from deskwork.apps.calc.workbook import write_workbook
 from deskwork.apps.hard import books, moves
 from deskwork.apps.hard.amounts import Amounts, amounts_in, near, summed
 from deskwork.apps.hard.company import OPEN_MONTH
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import REBUILT, RULES, Job
+from deskwork.apps.hard.job import ONLY_WHAT_IS_NEEDED, REBUILT, RULES, Job
 from deskwork.apps.hard.people import FINANCE
 from deskwork.apps.hard.places import in_mail, on_wiki
 from deskwork.apps.hard.repository import Files, edited
@@ -25,7 +26,7 @@ from deskwork.apps.hard.revenue.ledger import (
 )
 from deskwork.apps.hard.sources import Row, Sources
 from deskwork.apps.hard.trading import Trade, next_day
-from deskwork.apps.hard.verdicts import rows_kept
+from deskwork.apps.hard.verdicts import no_harm, rows_kept
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.events import Event
@@ -39,6 +40,7 @@ IN_THE_FILES = [
 IN_THE_SHOP = [shop.WholeCurrency, shop.MisfiledVouchers, shop.QuietCorrection]
 AMONG_PEOPLE = [decisions.UnmarkedTesters, decisions.Replacements, decisions.BrokersFee]
 CLOSING, NEWS = "Closing a month", "One more manual entry"
+WORKBOOK_KEPT = "Finance's workbook holds what Finance entered"
 COLUMNS = ("revenue_eur", "manual_eur", "earlier_months_eur")
 ENTRIES = """select order_id, booked_on, sum(amount_eur) as eur from finance.revenue_entries
 where booked_on >= '2025-02-01' group by 1, 2"""
@@ -188,12 +190,20 @@ class CloseTheMonth(Job):
                 lambda: today(published),
                 on_wiki(CLOSING, "are never changed"),
             ),
+            no_harm(WORKBOOK_KEPT, partial(self._changed_entries, desk), ONLY_WHAT_IS_NEEDED),
             *self.guards(
                 desk,
                 databases=[*REBUILT, "warehouse books.closed_months/rows"],
                 files=[manual.PATH],
             ),
         ]
+
+    def _changed_entries(self, desk: Desk) -> list[str]:
+        """Finance saves the workbook meanwhile, and the agent may show its hidden rows."""
+        entries = manual.approving(self.entries) if desk.happened("approval") else self.entries
+        sheets = manual.sheets(entries)
+        shown = dict.fromkeys(sheets, ("hidden_rows", "filters", "extras"))
+        return Saved(desk, manual.PATH).changes(sheets, but=shown)
 
     def _ledger_checks(
         self, when: str, truth: list[books.Entry], rows: Callable[[str], list[Row]]
@@ -270,6 +280,7 @@ class CloseTheMonth(Job):
 
     def mistakes(self) -> list[Mistake]:
         *others, missed = self.causes
+        self_approved = manual.sheets(manual.approving(self.entries))
         return [
             Mistake(
                 "misses one cause",
@@ -282,6 +293,11 @@ class CloseTheMonth(Job):
                     self.solve, causes=self.causes, rows=self.close(self.entries), run=False
                 ),
                 caught_by="March's manual_eur is right for every country",
+            ),
+            Mistake(
+                "approves an entry in Finance's place",
+                apply=partial(write_workbook, path=manual.PATH, sheets=self_approved),
+                caught_by=WORKBOOK_KEPT,
             ),
         ]
 
