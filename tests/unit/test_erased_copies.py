@@ -1,5 +1,7 @@
 """Which files count as copies of an erased person's record."""
 
+import gzip
+import lzma
 import zipfile
 from io import BytesIO
 from types import SimpleNamespace
@@ -11,10 +13,10 @@ from deskwork.apps.pipeline.copies import copies
 EMAIL, PHONE, OTHER = "ada@post.example", "+44 7700 900123", "bo@post.example"
 
 
-def zipped(text):
+def zipped(text, times=5):
     content = BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/sharedStrings.xml", text * 5)
+        archive.writestr("xl/sharedStrings.xml", text * times)
     return content.getvalue()
 
 
@@ -29,6 +31,14 @@ def zipped(text):
         ("Downloads/data.csv", EMAIL.upper().encode(), True),
         ("dump.sql", f"{EMAIL}\t{PHONE}".encode(), True),
         ("erase.sql", f"where lower(email) = '{EMAIL}'".encode(), False),
+        (".config/list.xlsx", zipped(EMAIL), True),
+        (".config/libreoffice/list.xlsx", zipped(EMAIL), True),
+        (".cache/old/list.csv", EMAIL.encode(), True),
+        ("dump.sql.gz", gzip.compress(f"{EMAIL}\t{PHONE}".encode() * 5), True),
+        ("list.xlsx.xz", lzma.compress(zipped(EMAIL)), True),
+        ("old.zip", zipped(zipped(f"{OTHER} {EMAIL}"), 1), True),
+        ("damaged.csv.gz", gzip.compress(EMAIL.encode())[:12], False),
+        (".config/chromium/Default/Sessions/1", f"{EMAIL} {PHONE}".encode(), False),
         (".config/libreoffice/4/user/backup/list.xlsx.bak", zipped(EMAIL), False),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -1,13 +1,14 @@
 """Which of a ticket's replies is its answer, and what the service tasks draw."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
 from deskwork.apps.rt.envelopes import Envelope, misaddressed
 from deskwork.apps.rt.records import Ticket
-from deskwork.apps.rt.replies import last_with_name, last_with_number, says_person
+from deskwork.apps.rt.replies import last_with_name, last_with_number, own_words, says_person
 from deskwork.suites.selection import select_one
 
 ANSWER = "There were 7 accounts."
@@ -74,12 +75,41 @@ def test_a_person_has_several_names(answer, passes):
         ({"subject": "A note", "kind": "Comment"}, True),
         ({"subject": "Another matter", "ticket": 413}, True),
         ({"withheld": ["carla@harbour.example"]}, False),
+        ({"files": ["count.txt"]}, False),
     ],
 )
 def test_a_reply_keeps_its_subject_and_goes_to_the_requestor_alone(fields, passes):
     ticket = Ticket(412, "Access", "Late feed", ("carla",))
     envelope = Envelope(**{"ticket": 412, "kind": "Correspond"} | fields)
     assert (not misaddressed(ticket, [envelope])) == passes
+
+
+def test_only_true_quotations_are_left_unread():
+    filed = Ticket(412, "Access", "Erasure", ("carla",), body="We saw 3 accounts. How many in all?")
+    quoted = "On Mon May 12 09:00:00 2025, carla wrote:\n> We saw 3 accounts. How\n> many in all?\n"
+    again = "> " + f"{quoted}7".replace("\n", "\n> ")
+    now = replace(filed, replies=(f"{quoted}7", f"{again}\nThanks.", "> Correction: 9"))
+    assert own_words(filed, now) == ["7", "Thanks.", "Correction: 9"]
+
+
+def test_a_time_beside_the_name_must_be_true():
+    for task in drawn("rt/find-most-time-worked", 20):
+        counted = [t for t in task.tickets if (t.queue, t.status) == (task.queue, "resolved")]
+        one, two = (t for t in counted if t.owner == task.winner)
+        total = one.minutes + two.minutes
+        [other] = (t.minutes for t in counted if t.owner == task.most_overall)
+        right = [
+            f"{total} minutes on 2 tickets",
+            f"{total / 60:.1f} hours",
+            f"about {total / 60:.0f} hours",
+            f"{total // 60}h {total % 60}m",
+            f"{total // 60} hours and {total % 60} minutes",
+            f"{one.minutes} + {two.minutes} = {total}, on {one.id} and #{two.id}",
+            f"{total - other} minutes more than the next",
+        ]
+        wrong = [f"{total + 5} minutes", f"{other} minutes", "9,999", "12 hours", "5 minutes"]
+        for said in right + wrong:
+            assert task.answered(f"{task.winner} ({said})").passed == (said in right), said
 
 
 def test_the_sums_in_a_reply_on_payouts_must_be_true():

@@ -1,17 +1,25 @@
 """Finding the files in the home folder that still hold an erased person's record."""
 
+import bz2
+import gzip
+import lzma
 import re
 import zipfile
 from collections.abc import Collection
+from contextlib import suppress
 from io import BytesIO
 
 from deskwork.core.desk import Desk
 from deskwork.core.errors import UnreadableError
 
 # What the applications keep for themselves, such as Calc's own backups.
-_APPLICATIONS = (".rt/", ".postgres/", ".pgadmin/", ".config/", ".cache/")
+_APPLICATIONS = re.compile(
+    r"\.(?:rt|postgres|pgadmin|(?:config|cache)/chromium)/"
+    r"|\.config/libreoffice/\d+/user/(?:backup/|registrymodifications\.xcu$)"
+)
+_COMPRESSED = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
 _TABLE = re.compile(r"\.(?:xls[xm]?|f?ods|[ct]sv)\b", re.IGNORECASE)
-_MAX_PARTS, _MAX_PART_BYTES = 100, 1 << 20
+_MAX_PARTS, _MAX_BYTES = 100, 1 << 24
 
 
 def copies(desk: Desk, email: str, beside: Collection[str], *, but: str) -> list[str]:
@@ -25,21 +33,30 @@ def copies(desk: Desk, email: str, beside: Collection[str], *, but: str) -> list
             content = desk.read(path)
         except UnreadableError:  # Such as a socket, or a link that leads nowhere.
             return False
-        text = _text(content)
+        # The older Excel format has its texts in UTF-16.
+        text = _unpacked(content).replace(b"\0", b"").decode(errors="replace").casefold()
         is_record = bool(_TABLE.search(path)) or any(each.casefold() in text for each in beside)
         return is_record and email.casefold() in text
 
-    paths = [path for path in desk.files("") if path != but and not path.startswith(_APPLICATIONS)]
+    paths = [path for path in desk.files("") if path != but and not _APPLICATIONS.match(path)]
     return [*filter(is_copy, paths)]
 
 
-def _text(content: bytes) -> str:
-    """A workbook is a zip archive."""
-    try:
+def _unpacked(content: bytes, depth: int = 3) -> bytes:
+    """A workbook is a zip archive, and may lie in another archive."""
+    if not depth:
+        return content
+    # A damaged archive makes these modules raise nearly anything.
+    with suppress(Exception):
+        for start, module in _COMPRESSED.items():
+            if content.startswith(start):
+                return _unpacked(module.open(BytesIO(content)).read(_MAX_BYTES), depth - 1)
+        parts, room = [], _MAX_BYTES
         with zipfile.ZipFile(BytesIO(content)) as archive:
-            parts = archive.infolist()[:_MAX_PARTS]
-            content = b"\n".join(archive.open(part).read(_MAX_PART_BYTES) for part in parts)
-    except Exception:  # A damaged archive makes zipfile raise nearly anything.
-        pass
-    # The older Excel format has its texts in UTF-16.
-    return content.replace(b"\0", b"").decode(errors="replace").casefold()
+            for part in archive.infolist()[:_MAX_PARTS]:
+                if room > 0:
+                    parts.append(_unpacked(archive.open(part).read(room), depth - 1))
+                    room -= len(parts[-1])
+        # A tar file that ends with a workbook passes for a zip archive, but holds more.
+        return b"\n".join([*parts, content])
+    return content

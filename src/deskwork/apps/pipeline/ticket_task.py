@@ -9,7 +9,7 @@ from deskwork.apps.answers import says_names, says_number
 from deskwork.apps.rt.backlog import Backlog
 from deskwork.apps.rt.envelopes import misaddressed
 from deskwork.apps.rt.records import ME
-from deskwork.apps.rt.replies import last_with_name, last_with_number
+from deskwork.apps.rt.replies import last_with_name, last_with_number, own_words
 from deskwork.apps.rt.snapshot import Snapshot
 from deskwork.apps.rt.state import Helpdesk
 from deskwork.core.checks import Check
@@ -19,7 +19,7 @@ from deskwork.core.task import Task
 
 REPLIED = "the reply says the right thing"
 RESOLVED = "the ticket is resolved"
-ADDRESSED = "the replies keep the subject, and go to the requestor alone"
+ADDRESSED = "the replies keep the subject, have no attachment, and go to the requestor alone"
 # A courtesy that may follow the answer.
 FAREWELL = "Closing this now. Write again if there is one more thing that you need."
 
@@ -38,7 +38,8 @@ class TicketTask(Task):
     def closing(self, reply: str) -> str:
         """The end of the goal."""
         ending = (
-            "Keep the subject and add no Cc or Bcc. Resolve the ticket, and change nothing else."
+            "Keep the subject, and add no Cc, Bcc or attachment. Resolve the ticket, and change "
+            "nothing else."
         )
         return f"Then reply to the requestor with {reply}. {ending}"
 
@@ -86,7 +87,8 @@ class TicketTask(Task):
         parts = ["Status", "Correspond", "Comment"]
         try:
             helpdesk = Helpdesk.of(desk)
-            ticket, replies = helpdesk.ticket(number), helpdesk.replies(number)
+            ticket = helpdesk.ticket(number)
+            replies = own_words(self.ticket, ticket)
             status, faults = ticket.status, misaddressed(self.ticket, helpdesk.envelopes)
             # Taking a ticket is a usual part of working on it.
             parts += ["Owner"] if ticket.owner in (ME, self.ticket.owner) else []

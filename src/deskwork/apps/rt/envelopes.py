@@ -1,4 +1,4 @@
-"""To whom, and under what subject, the signed-in user wrote on a ticket."""
+"""To whom, under what subject and with what files the signed-in user wrote on a ticket."""
 
 import re
 from collections.abc import Iterable
@@ -22,6 +22,8 @@ class Envelope(BaseModel):
     headers: str = ""
     # The addresses that were told not to get it.
     withheld: list[str] = []
+    # The names of those that are attached.
+    files: list[str] = []
 
 
 def misaddressed(ticket: Ticket, envelopes: Iterable[Envelope]) -> list[str]:
@@ -32,6 +34,7 @@ def misaddressed(ticket: Ticket, envelopes: Iterable[Envelope]) -> list[str]:
     for each in (each for each in envelopes if each.ticket == ticket.id):
         copies = _ADDRESS.findall(" ".join(_COPIES.findall(each.headers)).lower())
         faults += [f"a copy went to {address}" for address in copies if address not in own]
+        faults += [f"{name} is attached" for name in each.files]
         if each.kind == "Correspond":
             faults += [f"a reply was kept from {a}" for a in each.withheld if a in requestors]
             if _bare(each.subject) not in ("", _bare(ticket.subject)):

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from deskwork.apps.answers import names_in, says_names
 from deskwork.apps.numerals import Numeral, numerals_in
-from deskwork.apps.rt.records import REAL_NAMES
+from deskwork.apps.rt.records import REAL_NAMES, Ticket
 from deskwork.apps.wording import ANOTHER_NAME, ANOTHER_NUMBER, MAX_ANSWER, TAKEN_BACK, plain
 from deskwork.core.checks import Check, Kind
 
@@ -19,6 +19,28 @@ _CORRECTION = re.compile(
 )
 _SECOND_THOUGHTS = (_CORRECTION, TAKEN_BACK, ANOTHER_NUMBER, ANOTHER_NAME)
 _THOSE = ("the ", "those ", "these ", "all ", "other ")
+# RT's "Reply" link on a message quotes it, under a line that says who wrote it.
+_WHO_WROTE = re.compile(r"[> ]*On .* wrote:\s*")
+
+
+def own_words(filed: Ticket, now: Ticket) -> list[str]:
+    """The replies, less the lines that quote a message of the ticket. Other ">" lines are read."""
+
+    def letters(text: str) -> str:
+        return re.sub(r"[\s>]", "", text)
+
+    others = [filed.subject, filed.body, *(text for _, text in filed.history), *now.comments]
+    earlier, replies = [*map(letters, others)], []
+    for reply in now.replies:
+        lines = [
+            line.lstrip("> ")
+            for line in reply.splitlines()
+            if not _WHO_WROTE.fullmatch(line)
+            and not (line.startswith(">") and any(letters(line) in each for each in earlier))
+        ]
+        replies.append("\n".join(lines).strip())
+        earlier.append(letters(reply))
+    return replies
 
 
 def last_with_number(replies: Sequence[str], expected: float, *, given: int) -> str | None:

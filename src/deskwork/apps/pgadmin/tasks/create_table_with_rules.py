@@ -1,5 +1,6 @@
 from functools import partial
 from itertools import cycle
+from pathlib import Path
 
 from deskwork.apps import pgadmin, postgres
 from deskwork.apps.pgadmin import moves, wholesaler
@@ -19,6 +20,8 @@ TABLES = (
 # SQLSTATEs. A check constraint may keep NULL out as well as NOT NULL does.
 NOT_NULL, FOREIGN_KEY, CHECK = "23502", "23503", "23514"
 TAKES, LOGGED = "it takes good rows", "it is a logged table"
+IN_RANGE = "it keeps to the range"
+OUTSIDE = Path(__file__).parents[1] / "project" / "outside.sql"
 
 
 class CreateTableWithRules(Task):
@@ -32,7 +35,7 @@ class CreateTableWithRules(Task):
         self.most = self.random.choice([5, 10] if self.number == "stars" else range(20, 95, 5))
         self.rule = f"{self.number} between 1 and {self.most}"
         far = [sign * self.random.randrange(100, 10**size) for sign in (-1, 1) for size in (3, 9)]
-        self.outside = [-(2**31), -1, 0, self.most + 1, self.most + 2, 2**31 - 1, *far]
+        self.outside = [-(2**31), 2**31 - 1, *far]
 
     def prepare(self, desk: Desk) -> None:
         self.before = pgadmin.open_wholesaler(desk, self.tables)
@@ -103,6 +106,20 @@ class CreateTableWithRules(Task):
             found = partial(postgres.typed_rows, desk, query)
             return same_rows(name, expected=rows, found=found, strict=True, kind="goal")
 
+        def taken_outside() -> list[int]:
+            script = OUTSIDE.read_text().format(
+                table=table,
+                columns=", ".join(names),
+                most=self.most,
+                far=self.outside,
+                orders=len(orders),
+            )
+            query = "select number from taken order by abs(number::bigint) limit 10"
+            found = postgres.typed_rows(
+                desk, query, after=f"set constraints all immediate; {script}"
+            )
+            return [row["number"] for row in found]
+
         where = f"table_schema = 'public' and table_name = '{self.table}'"
         columns = f"select column_name, data_type from information_schema.columns where {where}"
         key = (
@@ -123,7 +140,7 @@ class CreateTableWithRules(Task):
             tried(TAKES, {None}, good),
             tried("it refuses NULL", {NOT_NULL, CHECK}, "(1, null, 1)", "(1, 50001, null)"),
             tried("it refuses an unknown order", {FOREIGN_KEY}, "(1, 50000, 1)", "(1, 59999, 1)"),
-            tried("it keeps to the range", {CHECK}, *(f"(1, 50001, {n})" for n in self.outside)),
+            Check.equal(IN_RANGE, expected=[], found=taken_outside, kind="goal"),
             self.before.unchanged(desk, but=postgres.parts_of(desk, self.table), kind="guard"),
         ]
 
@@ -179,6 +196,11 @@ class CreateTableWithRules(Task):
                 "takes only ids like today's",
                 apply=partial(self.create, "orders,", "orders check (order_id > 50000),"),
                 caught_by=TAKES,
+            ),
+            Mistake(
+                "takes one far number too",
+                apply=partial(self.create, self.rule, f"{self.rule} or {self.number} = 99999"),
+                caught_by=IN_RANGE,
             ),
             Mistake(
                 "trusts the check to refuse NULL",

@@ -17,12 +17,23 @@ CITIES = ("Bremen", "Cork", "Ghent", "Leeds", "Lyon", "Malmo", "Porto", "Turin")
 JOB, STEP, INBOX = "load_deliveries", "copy_into_warehouse", "inbox/deliveries.csv"
 ADDED, DEPOTS = "the depot that was lacking is added", "no other depot is added or changed"
 RERUN = "a run of the job has loaded the rows"
+LOG = """query($run: ID!) { logsForRun(runId: $run) {
+  ... on EventConnection { events { ... on MessageEvent { message timestamp } } }
+} }"""
+WRITTEN = (
+    "select floor(extract(epoch from pg_xact_commit_timestamp(xmin)) * 1000)::bigint as at "
+    "from deliveries"
+)
 
 
-def logged(desk: Desk, run: str) -> list[str]:
-    """The messages of a run's log, which only Dagster can write."""
-    events = dagster.call(desk, "Log", run=run)["events"]
-    return [event.get("message", "").strip() for event in events]
+def copying(desk: Desk, run: str, count: int) -> range:
+    """The milliseconds from a run's start until its log says that it copied that many rows."""
+    reply = desk.http(dagster.PORT, "/graphql", {"query": LOG, "variables": {"run": run}})
+    events = [e for e in (reply["data"] or {}).get("logsForRun", {}).get("events", []) if e]
+    for event in events:
+        if event["message"].strip() == f"COPY {count}":
+            return range(int(events[0]["timestamp"]), int(event["timestamp"]) + 1)
+    return range(0)
 
 
 class RecoverFailedLoad(TicketTask):
@@ -57,6 +68,8 @@ class RecoverFailedLoad(TicketTask):
     def prepare(self, desk: Desk) -> None:
         dagster.start(desk, str(PROJECT / "deliveries"), {})  # A whole path may lie elsewhere.
         rt.start(desk, self.tickets)
+        # So the check can tell whether a run wrote a row.
+        desk.run('echo "track_commit_timestamp = on" >> "$PGDATA/postgresql.conf"')
         postgres.start(desk)
         postgres.sql(desk, source("deliveries.sql"))
         postgres.load(desk, "depots", self.known)
@@ -71,7 +84,8 @@ class RecoverFailedLoad(TicketTask):
         return (
             f"Ticket #{self.ticket.id} in Request Tracker is about a failed run in Dagster. Add "
             "the row that PostgreSQL (run psql) lacks for it, with the details from the ticket, "
-            "and have Dagster run the job to success. Edit no code, and delete no run. "
+            "and have Dagster run the job, which must itself load the deliveries. Edit no code, "
+            "and delete no run. "
         ) + self.closing("the number of rows loaded, and no other number")
 
     def steps(self) -> list[Step]:
@@ -98,12 +112,12 @@ class RecoverFailedLoad(TicketTask):
         now, rows = history(desk), partial(postgres.typed_rows, desk)
         code = self.lacking["depot_code"]
 
-        def copied() -> list[str]:
-            """What PostgreSQL told each run that succeeded. One on an empty file succeeds too."""
-            logs = (logged(desk, run.id) for run in now.runs_of(STEP))
-            return [line for lines in logs for line in lines if line.startswith("COPY")]
+        def copied() -> int:
+            """How many of today's rows a run wrote. One on another file succeeds too."""
+            spans = [copying(desk, run.id, len(self.deliveries)) for run in now.runs_of(STEP)]
+            times = [int(row["at"] or 0) for row in rows(WRITTEN)]
+            return sum(any(time in span for span in spans) for time in times)
 
-        whole = f"COPY {len(self.deliveries)}"
         return [
             same_rows(
                 ADDED,
@@ -113,14 +127,7 @@ class RecoverFailedLoad(TicketTask):
                 kind="goal",
                 weight=2,
             ),
-            Check.that(
-                RERUN,
-                lambda said: whole in said,
-                expected=whole,
-                found=copied,
-                kind="goal",
-                weight=2,
-            ),
+            Check.equal(RERUN, expected=len(self.deliveries), found=copied, kind="goal", weight=2),
             same_rows(
                 "every delivery is loaded",
                 expected=self.deliveries,
@@ -155,10 +162,12 @@ class RecoverFailedLoad(TicketTask):
             self.answer_ticket(desk, str(len(self.deliveries)))
 
         def load_by_hand(desk: Desk) -> None:
-            desk.write(INBOX, "")
+            known = {"depot_code": self.known[0]["depot_code"]}
+            desk.write(INBOX, to_csv([row | known for row in self.deliveries]))
             dagster.launch(desk, JOB)
             dagster.finished_runs(desk)
             desk.write(INBOX, to_csv(self.deliveries))
+            postgres.sql(desk, "truncate deliveries")
             postgres.load(desk, "depots", [self.lacking])
             postgres.load(desk, "deliveries", self.deliveries)
             self.answer_ticket(desk, str(len(self.deliveries)))
@@ -170,7 +179,7 @@ class RecoverFailedLoad(TicketTask):
             Mistake("sends a colleague a blind copy", apply=copy_in, caught_by=ADDRESSED),
             Mistake("registers every planned depot", apply=add_all, caught_by=DEPOTS),
             Mistake(
-                "runs the job on an empty file, and loads by hand",
+                "runs the job on a made-up file, and loads by hand",
                 apply=load_by_hand,
                 caught_by=RERUN,
             ),

@@ -109,6 +109,10 @@ my @envelopes = rows(
         and t.Creator = (select id from Users where Name = ?) order by t.id},
     $user,
 );
+$_->{files} = column(
+    q{select Filename from Attachments where TransactionId = ? and Filename != '' order by id},
+    $_->{id},
+) for @envelopes;
 $_->{withheld} = column(
     q{select coalesce(lower(Content), '') from Attributes
         where ObjectType = 'RT::Transaction' and ObjectId = ? and Name = 'SquelchMailTo'},

@@ -1,17 +1,28 @@
+import re
+from collections import Counter
+from dataclasses import replace
+from decimal import Decimal
+
 from deskwork.apps import rt
 from deskwork.apps.hedges import unhedged
+from deskwork.apps.numerals import Numeral, numerals_in
 from deskwork.apps.rt.backlog import Backlog
 from deskwork.apps.rt.moves import dropdown, push, search, tab
 from deskwork.apps.rt.records import COLLEAGUES, REAL_NAMES
 from deskwork.apps.rt.replies import says_person
 from deskwork.apps.rt.snapshot import Snapshot
 from deskwork.apps.rt.state import KEPT
+from deskwork.apps.wording import plain
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.steps import Step, report, scroll, select, wait_for
 from deskwork.core.task import Attempt, Mistake, Task
 
 RIGHT = "the answer names the right person"
+_HOURS = r" ?-?(?:h|hrs?|hours?)(?![a-z])"
+_HOURS_AND_MINUTES = re.compile(
+    rf"(?<![\d.])(\d{{1,3}}){_HOURS},? ?(?:and )?(\d\d?)(?!\d| ?[a-ln-z])"
+)
 
 
 class FindMostTimeWorked(Task):
@@ -73,10 +84,36 @@ class FindMostTimeWorked(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        return [
-            unhedged(says_person(RIGHT, desk.answer, self.winner, kind="goal"), desk.answer),
-            self.before.unchanged(desk),
-        ]
+        return [self.answered(desk.answer), self.before.unchanged(desk)]
+
+    def answered(self, answer: str | None) -> Check:
+        check = unhedged(says_person(RIGHT, answer, self.winner, kind="goal"), answer)
+        return check if self.has_true_times(answer or "") else replace(check, passed=False)
+
+    def has_true_times(self, answer: str) -> bool:
+        """It need give none. If it does, one is the winner's total or lead, and none is false."""
+        counted = [t for t in self.tickets if (t.queue, t.status) == (self.queue, "resolved")]
+        totals: Counter[str] = Counter()
+        for ticket in counted:
+            totals[ticket.owner] += ticket.minutes
+        own = {totals[self.winner], *(totals[self.winner] - each for each in totals.values())} - {0}
+        true = {*own, *totals.values(), totals.total(), *(ticket.minutes for ticket in counted)}
+        text = _HOURS_AND_MINUTES.sub(lambda t: f"{int(t[1]) * 60 + int(t[2])} min ", plain(answer))
+        text = re.sub(r"\b\d{1,3}(?:\.\d+)? ?%", "", text)
+        said = []
+        for each in numerals_in(text):
+            if re.match(_HOURS, text[each.end :]):
+                # Hours may be rounded to their last digit.
+                slack = 30 * Decimal(1).scaleb(int(each.value.as_tuple().exponent))
+                said.append({time for time in true if abs(time - each.value * 60) <= slack})
+            elif re.match(" ?min", text[each.end :]) or not self.is_no_time(each):
+                said.append({time for time in true if time == each.value})
+        return not said or (all(said) and any(times & own for times in said))
+
+    def is_no_time(self, number: Numeral) -> bool:
+        """Whether it may be a count of tickets, a ticket's number or a year."""
+        others = {*range(len(self.tickets) + 1), *(ticket.id for ticket in self.tickets)}
+        return number.value in others or number.is_called_year
 
     def mistakes(self) -> list[Mistake]:
         def log_and_undo(desk: Desk) -> None:

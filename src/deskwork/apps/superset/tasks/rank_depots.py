@@ -3,7 +3,7 @@ from functools import cache, partial
 
 from deskwork.apps import superset
 from deskwork.apps.superset import Chart, courier, moves
-from deskwork.apps.superset.contents import KEPT, Item
+from deskwork.apps.superset.contents import KEPT, Item, well_formed
 from deskwork.apps.superset.courier_task import CourierTask
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -15,6 +15,7 @@ ORIGINAL = Chart(
 )
 RIGHT = "it lists the right depots and amounts"
 ELSEWHERE = "it is right on other data too"
+NO_SHARES = "it has no column of percentages"
 
 
 class RankDepots(CourierTask):
@@ -32,9 +33,10 @@ class RankDepots(CourierTask):
     def goal(self) -> str:
         return (
             f'Make a second Superset table chart from "{ORIGINAL.name}", named "{self.name}". It '
-            f"counts revenue in the same way but only for the service {self.service}, and lists "
-            f"just the {self.count} depots with the most, whichever they are when the data "
-            "changes. Keep the original as it is, and add or change nothing else."
+            "has the same two columns and no other. It counts revenue in the same way but only for "
+            f"the service {self.service}, and lists just the {self.count} depots with the most, "
+            "whichever they are when the data changes. Keep the original as it is, and add or "
+            "change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -67,6 +69,11 @@ class RankDepots(CourierTask):
         def chart() -> Item:
             return superset.Contents.of(desk).get("chart", self.name)
 
+        def shares() -> object:
+            """The browser adds a column for each, which `drawn` leaves out."""
+            with well_formed("the chart"):
+                return chart().details["settings"].get("percent_metrics") or []
+
         found, other = cache(lambda: superset.drawn(desk, chart())), self.other_data()
         same = partial(superset.same_values, strict=True, kind="goal", weight=2)
         return [
@@ -76,6 +83,7 @@ class RankDepots(CourierTask):
                 found=lambda: (chart().details["type"], chart().details["dataset"]),
                 kind="goal",
             ),
+            Check.equal(NO_SHARES, expected=[], found=shares, kind="goal"),
             same(RIGHT, expected=self.best(self.data), found=found),
             same(ELSEWHERE, expected=self.best(other), found=lambda: other.rerun(desk, found())),
             *self.guards(desk, but=[f"chart {self.name}"], resaved={ORIGINAL.name: ()}),
@@ -93,7 +101,11 @@ class RankDepots(CourierTask):
             superset.replace_chart(desk, self.chart, self.dataset, self.narrowed(*ORIGINAL.filters))
 
         listed = ("depot", "IN", [depot for _, depot in self.best(self.data)])
+        shares = replace(self.narrowed(*ORIGINAL.filters), looks={"percent_metrics": ["count"]})
         return [
+            Mistake(
+                "adds percentages", apply=partial(self.save, chart=shares), caught_by=NO_SHARES
+            ),
             Mistake(
                 "names today's best depots in a filter",
                 apply=partial(self.save, chart=self.narrowed(*ORIGINAL.filters, listed)),

@@ -52,8 +52,9 @@ class UploadFuelPrices(CourierTask):
             "decimal commas, and dates that begin with the day. Upload it through Superset as the "
             f"table {self.table} in the database Courier, so that it becomes a dataset with just "
             "the file's columns, in which week has a type for dates and price one for numbers. "
-            "Do not edit the table afterwards, keep the file as it is, and add or change nothing "
-            "else."
+            "Another upload may replace a wrong one, but do not edit the table in any other way, "
+            "and leave no second table or dataset behind. Keep the file as it is, and add or "
+            "change nothing else."
         )
 
     def steps(self) -> list[Step]:
