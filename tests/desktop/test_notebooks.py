@@ -3,7 +3,8 @@
 import pytest
 
 from deskwork import UnreadableError
-from deskwork.apps.jupyter.notebook import code
+from deskwork.apps.jupyter.checks import false_outputs
+from deskwork.apps.jupyter.notebook import code, run_notebook, saved_cells
 from deskwork.apps.jupyter.rerun import draw_apart, redraw, run_apart, seen_in
 from deskwork.core.options import EnvOptions
 from deskwork.suites.selection import select_one
@@ -36,6 +37,17 @@ def test_a_second_run_finds_what_the_first_left_and_the_real_folder_is_spared(de
 def test_an_error_in_a_cell_makes_the_run_unreadable(desk):
     with pytest.raises(UnreadableError, match="ZeroDivisionError"):
         run_apart(desk, [code("1 / 0")], {})
+
+
+def test_outputs_must_be_those_of_a_run(desk):
+    table = "import warnings\nimport pandas as pd\npd.read_csv('sales.csv').head(3)"
+    sources = [table, "warnings.warn('old')\nprint(object())", "pd.DataFrame([7001])"]
+    run_notebook(desk, "shown.ipynb", [*map(code, sources)])
+    cells = [*saved_cells(desk, "shown.ipynb"), code("print(2 + 2)", "5"), code("print(1)")]
+    cells[2].outputs[0]["data"]["text/html"] = "<b>7002</b>"
+    assert false_outputs(desk, cells, {}) == [
+        f"not the output of a run: {cell.source}" for cell in cells[2:]
+    ]
 
 
 def test_notes_count_only_where_the_picture_bears_them_out(desk):

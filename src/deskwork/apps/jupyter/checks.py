@@ -1,15 +1,40 @@
 """Goals and guards that several notebook tasks share."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 
 from deskwork.apps.jupyter import FOLDER
-from deskwork.apps.jupyter.notebook import saved_cells
+from deskwork.apps.jupyter.notebook import Cell, saved_cells
 from deskwork.apps.jupyter.rerun import run_apart
 from deskwork.apps.tables import Row, from_csv, same_rows, to_csv
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 
-RAN = "the notebook was saved after a run without errors"
+RAN = "the saved notebook shows every cell as run, and no error"
+
+
+def false_outputs(desk: Desk, cells: Sequence[Cell], files: Mapping[str, str]) -> list[str]:
+    """The cells whose saved outputs are not those of a run from the top on these `files`.
+
+    It is only for given code: an agent's own may show the time, the folder or a random sample.
+    """
+    saved = [cell for cell in cells if cell.cell_type == "code"]
+    [run] = run_apart(desk, saved, files)
+    fresh = dict(enumerate(map(_shown, run.cells)))
+    return [
+        f"not the output of a run: {cell.source}"
+        for n, cell in enumerate(saved)
+        if _shown(cell) != fresh.get(n)
+    ]
+
+
+def _shown(cell: Cell) -> list[str]:
+    """Its words, as plain text and as HTML, without warnings and objects' addresses."""
+    outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+    forms = [output["data"] for output in outputs if isinstance(output.get("data"), dict)]
+    outputs += [{"text": form[kind]} for form in forms for kind in form if kind != "text/plain"]
+    text = cell.model_copy(update={"outputs": outputs}).printed
+    return re.sub(r"0x\w+", "", text).split()
 
 
 def was_run(desk: Desk, notebook: str, result: str) -> Check:

@@ -76,12 +76,13 @@ class CleanReadings(Task):
 
     def goal(self) -> str:
         return (
-            f"In a new notebook, saved as {self.notebook} after it has run without errors, clean "
-            f"{RAW} and write the result beside it as {CLEAN}, with the same three columns. "
+            f"In a new notebook, {self.notebook}, clean {RAW} and write the result beside it as "
+            f"{CLEAN}, with the same three columns. "
             "Put room names in lower case without spaces around them, drop the readings whose "
             f"temperature is empty or {self.broken}, and keep one copy of each reading (the same "
             "hour, room and temperature). Run from the top, the notebook must do the same for "
-            f"another day's {RAW}, each time that it is run. Do not change the present one."
+            f"another day's {RAW} without errors, each time that it is run. Do not change the "
+            "present one. The saved notebook must show each code cell as run, and no error."
         )
 
     def script(self) -> list[str]:

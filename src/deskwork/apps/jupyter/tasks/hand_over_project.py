@@ -1,3 +1,4 @@
+import json
 import re
 from functools import cache, partial
 from html import unescape
@@ -11,6 +12,7 @@ from deskwork.apps.jupyter.notebook import (
     write_files,
     write_notebook,
 )
+from deskwork.apps.jupyter.tasks.tidy_for_sharing import added_to
 from deskwork.apps.tables import to_csv
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
@@ -108,7 +110,8 @@ class HandOverProject(Task):
             return {name for name in names if not ITS_OWN.fullmatch(name)}
 
         def is_final(name: str) -> bool:
-            return _contents(saved_cells(desk, name)) == _contents(final)
+            is_alike = _contents(saved_cells(desk, name)) == _contents(final)
+            return is_alike and not added_to(json.loads(desk.read(f"{FOLDER}/{name}")))
 
         def lost() -> list[str]:
             """A file counts as kept at its old place or at its new one."""
@@ -183,7 +186,10 @@ class HandOverProject(Task):
         export = f"jupyter-nbconvert --to html --template basic --stdout {self.draft}"
         both = partial(right, then=f"{export} >> ~/Downloads/{self.name}.html")
         unshown = partial(right, then="sed -i 's/<body>/&<!--/; s/-->//g' ~/Downloads/*.html")
+        note = """s/"kernelspec"/"note": "Checked", &/"""
+        annotated = partial(right, then=f"sed -i '{note}' {self.name}.ipynb")
         return [
+            Mistake("adds a note to the metadata", apply=annotated, caught_by=KEPT),
             Mistake(
                 "stows the draft in a folder like Jupyter's", apply=stowing, caught_by=NO_OTHERS
             ),
@@ -201,5 +207,5 @@ class HandOverProject(Task):
         return [Attempt(name, apply=partial(self.hand_over, self.final))]
 
 
-def _contents(cells: list[Cell]) -> list[tuple[str, str, str]]:
-    return [(cell.cell_type, cell.source, cell.printed) for cell in cells]
+def _contents(cells: list[Cell]) -> list[tuple[object, ...]]:
+    return [(c.cell_type, c.source, c.printed, len(c.outputs), c.execution_count) for c in cells]

@@ -86,9 +86,10 @@ class JoinPayments(Task):
             f"Finish {NOTEBOOK}, so that it writes {RESULT} beside itself, with the columns "
             "segment and amount: the total of payments.csv for each segment of accounts.csv. "
             "People type the account codes in any form, and only their number counts. Count each "
-            f'payment once, and those with no listed account under "{self.rest}". Run it without '
-            "errors and save it. Run from the top, it must also work on next month's two files, "
-            "each time that it is run. Do not change the present ones."
+            f'payment once, and those with no listed account under "{self.rest}". Leave that file '
+            "there. The saved notebook must show each code cell as run, and no error. Run from the "
+            "top, it must also work on next month's two files, each time that it is run. Do not "
+            "change the present ones."
         )
 
     def steps(self) -> list[Step]:

@@ -26,7 +26,7 @@ LOAD = 'import pandas as pd\n\nbookings = pd.read_csv("bookings.csv")'
 ADD_UP = 'revenue = (bookings["nights"] * bookings["price"]).sum()'
 FILTER = 'bookings = bookings[bookings["status"] != "cancelled"]'
 REPORT = 'print(f"Commission due: {revenue * RATE:.2f}")'
-SAVED, KEPT = "it was saved with the right figure after one run from the top", "its text is kept"
+SAVED, KEPT = "it shows the right figure, and cells numbered from 1", "its text is kept"
 LIVE = "a fresh kernel gets other bookings right too"
 # A magic or a shell command, perhaps assigned to a name, and a request for help.
 _IPYTHON = re.compile(
@@ -71,9 +71,9 @@ class MakeReproducible(Task):
             f"The figure saved in {NOTEBOOK} is right, but its author ran the cells out of order "
             "and deleted one. Make the notebook work that figure out, with no other file than "
             "bookings.csv, when it is run from the top, and the right one for other bookings too. "
-            "Keep each line of its text and code word for word: only move lines and add new ones. "
-            "Save it straight after running all of it in a restarted kernel, without errors. Do "
-            "not change the data."
+            "Keep each line of its text and code word for word and unindented: only move lines and "
+            "add new ones. The saved notebook must show that figure, no error, and code cells "
+            "numbered in order from 1, as a restarted kernel numbers them. Do not change the data."
         )
 
     def steps(self) -> list[Step]:
@@ -107,7 +107,10 @@ class MakeReproducible(Task):
 
         def lost() -> list[str]:
             own = [self.heading(), *map(code, (LOAD, ADD_UP, FILTER, REPORT))]
-            return sorted(_statements(own) - _statements(saved_cells(desk, NOTEBOOK)))
+            cells = saved_cells(desk, NOTEBOOK)
+            text = "\n".join(cell.source for cell in cells)
+            edited = [line for cell in own for line in cell.source.split("\n") if line not in text]
+            return edited or sorted(_statements(own) - _statements(cells))
 
         return [
             Check.equal(SAVED, expected=({self.finding}, True), found=saved, kind="goal"),
@@ -127,7 +130,9 @@ class MakeReproducible(Task):
         forced = partial(self.run, [LOAD, ADD_UP, FILTER, figure, REPORT])
         rewritten = f"revenue = bookings.eval('nights * price').sum()\nif False:\n    {ADD_UP}"
         parked = partial(self.run, [LOAD, self.rate, FILTER, rewritten, REPORT])
+        respelt = partial(self.run, [LOAD, self.rate, FILTER.replace('"', "'"), ADD_UP, REPORT])
         return [
+            Mistake("respells a line", apply=respelt, caught_by=KEPT),
             Mistake("keeps a line only where it never runs", apply=parked, caught_by=KEPT),
             Mistake("only mends the error", apply=unmoved, caught_by=SAVED),
             Mistake("types the figure in", apply=forced, caught_by=LIVE),

@@ -3,6 +3,7 @@ from collections import Counter
 from functools import partial
 
 from deskwork.apps.jupyter import FOLDER, from_menu, open_lab
+from deskwork.apps.jupyter.checks import false_outputs
 from deskwork.apps.jupyter.notebook import (
     Cell,
     code,
@@ -78,8 +79,8 @@ class MendNotebook(Task):
     def goal(self) -> str:
         return (
             f"{NOTEBOOK} no longer runs, because the weight column of shipments.csv was renamed. "
-            "Put the new name into the cell that adds up the weights, run the whole notebook, and "
-            "save it with its outputs. Leave the data and the other cells as they are, and add "
+            "Put the new name into the cell that adds up the weights, and save the notebook with "
+            "the outputs of a whole run. Leave the data and the other cells as they are, and add "
             "no cell."
         )
 
@@ -112,7 +113,8 @@ class MendNotebook(Task):
                 return unclean[0].error or f"not run: {unclean[0].source}"
             if "".join(cell.printed for cell in cells[:ADDING]).split() != self.head().split():
                 return "the first rows are not shown"
-            return cells[-1].printed.strip()
+            false = false_outputs(desk, cells, {"shipments.csv": to_csv(self.shipments)})
+            return false[0] if false else cells[-1].printed.strip()
 
         other_finding = _finding(self.other_weights)
         return [
