@@ -1,5 +1,7 @@
 """Making and reading workbooks, in a sandbox with no screen."""
 
+import io
+import zipfile
 from datetime import date
 
 import pytest
@@ -10,11 +12,15 @@ from support import SHEET
 from deskwork import UnreadableError
 from deskwork.apps.calc.saved import Saved
 from deskwork.apps.calc.workbook import (
+    Chart,
+    Pivot,
+    Series,
     Sheet,
     covers,
     parse_range,
     read_workbook,
     recalculated,
+    save_with_calc,
     write_workbook,
 )
 from deskwork.core.options import EnvOptions
@@ -62,13 +68,14 @@ def test_a_formula_that_a_script_wrote_is_worked_out(desk):
 @pytest.mark.parametrize(
     ("now", "is_kept"),
     [
-        ({"Data": Sheet(cells=[["units", "free"], [1, 7]]), "Empty": Sheet()}, True),
+        ({"Data": Sheet(cells=[["units", "free"], [1, 7]])}, True),
+        ({"Data": Sheet(cells=[["units", "free"], [1]]), "Empty": Sheet()}, False),
         ({"Data": Sheet(cells=[["units", "free"], [True]])}, False),
         ({"Data": Sheet(cells=[["units", "free"]], formulas={"A2": "=1"})}, False),
         ({"Data": Sheet(cells=[["units", "free"], [1]], hidden_rows=[2])}, False),
         ({"Data": Sheet(cells=[["units", "free"], [1]]), "Notes": Sheet(cells=[["x"]])}, False),
     ],
-    ids=["free cell", "another type", "formula", "hidden row", "added sheet"],
+    ids=["free cell", "empty sheet", "another type", "formula", "hidden row", "added sheet"],
 )
 def test_the_guard_compares_the_whole_workbook(desk, now, is_kept):
     write_workbook(desk, "guarded.xlsx", now)
@@ -76,16 +83,74 @@ def test_the_guard_compares_the_whole_workbook(desk, now, is_kept):
     assert Saved(desk, "guarded.xlsx").keeps(start, {"Data": ["B2"]}).passed == is_kept
 
 
-@pytest.mark.parametrize(("shown", "is_kept"), [("0.00", True), ("0%", False), (";;;", False)])
-def test_a_format_counts_only_if_it_disguises_a_value(desk, shown, is_kept):
-    start = {"Data": Sheet(cells=[["price"], [12.34]])}
-    write_workbook(desk, "shown.xlsx", start)
-    script = (
-        "import openpyxl; book = openpyxl.load_workbook('shown.xlsx');"
-        f"book.active['A2'].number_format = {shown!r}; book.save('shown.xlsx')"
-    )
+def edit(desk, path, line):
+    script = f"""from openpyxl import load_workbook
+from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.workbook.defined_name import DefinedName
+book = load_workbook({path!r})
+sheet = book.worksheets[-1]
+name = DefinedName("units", attr_text="Data!$A$2")
+{line}
+book.save({path!r})"""
     desk.run(["/opt/openpyxl/bin/python", "-c", script])
-    assert Saved(desk, "shown.xlsx").keeps(start).passed == is_kept
+
+
+@pytest.mark.parametrize(
+    ("line", "is_kept"),
+    [
+        ("for cell in sheet['B']: cell.number_format = '#,##0.00_);(#,##0.00)'", True),
+        ("sheet['B2'].number_format = '0%'", False),
+        ("sheet['B2'].number_format = ';;;'", False),
+        ("sheet['B2'].number_format = '0.00;0.00'", False),
+        ("sheet['B2'].number_format = '#,##0,'", False),
+        ("sheet['B2'].font = Font(color='FFFFFF')", False),
+        ("sheet['A2'].number_format = '0.00'", False),
+        ("sheet['A2'].font = Font(strike=True)", False),
+        ("sheet['A2'].font = Font(name='Impact')", False),
+        ("sheet['A2'].alignment = Alignment('center')", False),
+        ("sheet['F9'].fill = PatternFill('solid', 'FFFF00')", False),
+        ("sheet.column_dimensions['A'].width = 0.1", False),
+        ("book.defined_names.add(name)", False),
+        ("book.defined_names.add(name); sheet['B2'] = '=units'", True),
+        ("book.calculation.calcMode = 'manual'", False),
+    ],
+)
+def test_only_the_free_cells_may_look_different_and_they_show_their_values(desk, line, is_kept):
+    start = {"Data": Sheet(cells=[["units", "price"], [3, -12.34]])}
+    write_workbook(desk, "shown.xlsx", start)
+    edit(desk, "shown.xlsx", line)
+    assert Saved(desk, "shown.xlsx").keeps(start, {"Data": ["B2"]}).passed == is_kept
+
+
+def test_a_chart_that_calc_saved_is_no_shape(desk):
+    start = {"Data": Sheet(cells=[["units"], [1], [2]])}
+    chart = Chart(kind="line", series=[Series(values="Data!A2:A3", name="Data!A1")], title="Units")
+    save_with_calc(desk, "chart.xlsx", {"Data": Sheet(cells=start["Data"].cells, charts=[chart])})
+    saved = Saved(desk, "chart.xlsx")
+    assert saved.keeps(start, {"Data": ["charts"]}).passed
+    assert [(c.kind, c.has_legend) for c in saved.book.sheet("Data").charts] == [("line", True)]
+
+
+def test_a_shape_is_a_change(desk):
+    start = {"Data": Sheet(cells=[["units"]])}
+    write_workbook(desk, "drawn.xlsx", start)
+    file = io.BytesIO(desk.read("drawn.xlsx"))
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr("xl/drawings/drawing1.xml", "<xdr:wsDr><xdr:sp></xdr:sp></xdr:wsDr>")
+    desk.write("drawn.xlsx", file.getvalue())
+    saved = Saved(desk, "drawn.xlsx")
+    assert saved.changes(start, strict=True) == ["there is a picture or a shape"]
+    assert saved.changes(start) == []
+
+
+def test_what_calc_saves_by_itself_is_no_change_but_a_note_beside_a_pivot_table_is(desk):
+    start = {"Data": Sheet.of([{"day": date(2024, 2, 29), "zone": "A", "by": "B", "cost": 1.5}])}
+    pivot = Pivot(source="Data!A1:D2", rows=["zone"], columns=["by"], data=[("sum", "cost")])
+    save_with_calc(desk, "pivot.xlsx", start | {"Sums": Sheet(pivots=[pivot])})
+    assert Saved(desk, "pivot.xlsx").keeps(start, new_sheets_for="pivots").passed
+    edit(desk, "pivot.xlsx", "sheet['H9'] = 'note'")
+    changes = Saved(desk, "pivot.xlsx").changes(start, new_sheets_for="pivots")
+    assert changes == ["Sums: row 9, column 8 holds 'note'"]
 
 
 def test_a_missing_damaged_or_vast_workbook_is_unreadable(desk):

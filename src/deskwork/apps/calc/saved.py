@@ -7,6 +7,7 @@ from math import isclose
 from typing import Literal
 
 from deskwork.apps.calc.workbook import (
+    Pivot,
     Sheet,
     Workbook,
     covers,
@@ -22,13 +23,11 @@ from deskwork.core.errors import UnreadableError
 
 UNCHANGED = "nothing else in the workbook has changed"
 ALL_CELLS = "A:XFD"
-# What a sheet has beside its cells, formats aside.
+# What a sheet has beside its cells.
 _PARTS = (
     "hidden_rows", "filters", "charts", "pivots", "validations", "conditional_formats", "extras",
 )  # fmt: skip
 WHOLE_SHEET = (ALL_CELLS, *_PARTS)
-# A pivot table's result stands in its sheet's cells.
-_NEEDS = {"charts": ("charts",), "pivots": ("pivots", ALL_CELLS)}
 # Calc saves 15 digits.
 _TOLERANCE = {"rel_tol": 1e-12, "abs_tol": 1e-9}
 
@@ -86,11 +85,12 @@ class Saved:
         *,
         new_sheets_for: Literal["charts", "pivots"] | None = None,
     ) -> Check:
-        """The guard that the whole workbook is as at the `start`, formats and empty sheets aside.
+        """The guard that the whole workbook is as at the `start`.
 
         For each sheet, `but` has the ranges and the parts, such as "charts", that may differ.
+        In those ranges, any format will do that shows the value.
         """
-        changes = partial(self.changes, start, but, new_sheets_for=new_sheets_for)
+        changes = partial(self.changes, start, but, new_sheets_for=new_sheets_for, strict=True)
         return Check.equal(UNCHANGED, expected=[], found=changes, kind="guard")
 
     def changes(
@@ -99,18 +99,22 @@ class Saved:
         but: Mapping[str, Sequence[str]] | None = None,
         *,
         new_sheets_for: Literal["charts", "pivots"] | None = None,
+        strict: bool = False,
     ) -> list[str]:
-        """What `keeps` finds."""
+        """What `keeps` finds. Formats, empty sheets and the book's extras count only if strict."""
         found = [f"{title} is gone" for title in start if title not in self.book.sheets]
         if not found and (order := [t for t in self.book.sheets if t in start]) != [*start]:
             found.append(f"the sheets are in the order {order}")
         for title, sheet in self.book.sheets.items():
             free = (but or {}).get(title, ())
             if title not in start and new_sheets_for and getattr(sheet, new_sheets_for):
-                free = _NEEDS[new_sheets_for]
-            changed = _changes(start.get(title, Sheet()), sheet, free)
+                free = [new_sheets_for, *map(_room_for, sheet.pivots)]
+            elif strict and title not in start and not free:
+                found.append(f"{title} is new")
+            before = start.get(title, Sheet())
+            changed = _changes(before, sheet, free) + _reformatted(before, sheet, free) * strict
             found += [f"{title}: {change}" for change in changed]
-        return found
+        return found + self.book.extras * strict
 
 
 def differences(expected: Iterable[Row], found: Iterable[Row], columns: Sequence[str]) -> list[str]:
@@ -133,6 +137,11 @@ def is_same(one: object, other: object) -> bool:
     return one == other
 
 
+def _room_for(pivot: Pivot) -> str:
+    """Its result, and the rows above, where Calc puts its filters."""
+    return f"A1:{pivot.cells.rpartition(':')[2]}"
+
+
 def _changes(before: Sheet, after: Sheet, free: Sequence[str]) -> list[str]:
     old, new, ranges = _entries(before), _entries(after), " ".join(free)
     cells = [
@@ -146,6 +155,15 @@ def _changes(before: Sheet, after: Sheet, free: Sequence[str]) -> list[str]:
         for part in _PARTS
         if part not in free and getattr(before, part) != getattr(after, part)
     ]
+
+
+def _reformatted(before: Sheet, after: Sheet, free: Sequence[str]) -> list[str]:
+    found, ranges = [], " ".join(free)
+    for address, formats in after.formats.items():
+        _, rows, columns = parse_range(address)
+        if formats != before.formats.get(address) and not covers(ranges, rows.start, columns.start):
+            found.append(f"{address} has {formats}")
+    return found
 
 
 def _entries(sheet: Sheet) -> dict[tuple[int, int], object]:

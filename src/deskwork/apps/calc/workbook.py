@@ -105,6 +105,8 @@ class Sheet(BaseModel):
     # Only read: the ranges of all conditional formats, and such things as "column C is hidden".
     conditional_formats: list[str] = []
     extras: list[str] = []
+    # Only read: the cells that do not look as they would be written, as in {"B2": "a border"}.
+    formats: dict[str, str] = {}
 
     @classmethod
     def of(cls, rows: Sequence[Row], **more: Any) -> "Sheet":
@@ -153,6 +155,8 @@ class Sheet(BaseModel):
 
 class Workbook(BaseModel):
     sheets: dict[str, Sheet]
+    # Only read: such things as "there is a picture or a shape".
+    extras: list[str] = []
 
     def sheet(self, name: str) -> Sheet:
         if name not in self.sheets:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -13,13 +14,19 @@ from html import unescape
 from html.parser import HTMLParser
 from pathlib import Path
 
-from openpyxl import load_workbook
+from openpyxl import Workbook, load_workbook
 from openpyxl.utils import range_boundaries
 
 MAX_CELLS = 200_000
 MAX_UNPACKED_BYTES = 30 << 20
 MAX_MEMORY = 512 << 20
 CALC_SECONDS = 90
+# As `write.py` leaves a cell, and as openpyxl makes a new one.
+PLAIN_TYPEFACES = (None, "Liberation Sans", "Calibri")
+SHAPE = re.compile(r"<(?:\w+:)?(?:sp|pic|cxnSp)[\s>]")
+FORMULA = re.compile(r"<(?:\w+:)?(?:f|formula\d?|definedName)\b[^<>]*>([^<]*)")
+# In a number format: quoted text, a padding character, and a colour, condition or currency.
+DECORATION = re.compile(r'"[^"]*"|[_*].|\[[^]]*]')
 
 
 def load(path, **options):
@@ -40,7 +47,34 @@ def describe(path):
     sheets = {sheet.title: describe_sheet(sheet, computed) for sheet in entered.worksheets}
     for sheet in entered.chartsheets:
         sheets[sheet.title] = {"charts": [describe_chart(chart) for chart in sheet._charts]}
-    return {"sheets": sheets}
+    return {"sheets": sheets, "extras": book_extras(path, entered)}
+
+
+def book_extras(path, book):
+    with zipfile.ZipFile(path) as archive:
+        parts = [name for name in archive.namelist() if re.fullmatch(r"xl/.*\.xml", name)]
+        xml = {name: archive.read(name).decode(errors="replace") for name in parts}
+    has_shapes = any(SHAPE.search(text) for name, text in xml.items() if "/drawings/" in name)
+    formulas = " ".join(found for text in xml.values() for found in FORMULA.findall(text))
+    used = {*re.findall(r"[\w.]+", formulas.casefold())}
+    # Calc saves a pivot table's source as a range, even if it was given by name.
+    sources = {describe_pivot(p, book)["source"] for s in book.worksheets for p in s._pivots}
+    idle = [
+        name
+        for scope in (book, *book.worksheets)
+        for name, defined in scope.defined_names.items()
+        if not name.startswith("_xl")
+        and name.casefold() not in used
+        and not {defined.value, re.sub("[$']", "", defined.value or "")} & sources
+    ]
+    settings, lock = book.calculation, book.security
+    is_manual = bool(settings and settings.calcMode == "manual")
+    return [
+        *["there is a picture or a shape"] * has_shapes,
+        *(f"the name {name} is defined, and not used" for name in idle),
+        *["formulas are worked out only on request"] * is_manual,
+        *["the workbook is protected"] * bool(lock and lock.lockStructure),
+    ]
 
 
 def describe_sheet(sheet, computed):
@@ -62,11 +96,16 @@ def describe_sheet(sheet, computed):
             for cell in sheet._cells.values()
             if cell.data_type == "f"
         },
-        "hidden_rows": [n for n, row in sheet.row_dimensions.items() if row.hidden and n <= height],
+        "hidden_rows": [
+            n
+            for n, row in sheet.row_dimensions.items()
+            if (row.hidden or 0 < (row.height or 0) < 3) and n <= height
+        ],
         "filtered": bool(sheet.sheet_properties.filterMode or filters),
         "filters": filters,
         "conditional_formats": [str(rules.sqref) for rules in sheet.conditional_formatting],
         "extras": extras(sheet),
+        "formats": {c.coordinate: said for c in sheet._cells.values() if (said := formats(c))},
         "charts": [describe_chart(chart) for chart in sheet._charts],
         "pivots": [describe_pivot(pivot, computed) for pivot in sheet._pivots],
         "validations": [
@@ -103,20 +142,68 @@ def describe_filters(auto_filter):
 
 
 def extras(sheet):
-    # Of the formats, only those count that show another number than the cell holds, or none.
-    disguised = {
-        cell.column_letter
-        for cell in sheet._cells.values()
-        if cell.value is not None and ("%" in cell.number_format or cell.number_format == ";;;")
-    }
+    disguised = {cell.column_letter for cell in sheet._cells.values() if is_disguised(cell)}
+    columns = sheet.column_dimensions.items()
     return [
-        *(f"column {name} shows per cents or nothing" for name in sorted(disguised)),
+        *(f"column {name} does not show what it holds" for name in sorted(disguised)),
         *["the sheet is hidden"] * (sheet.sheet_state != "visible"),
         *["the sheet is protected"] * bool(sheet.protection.sheet),
-        *(f"column {name} is hidden" for name, c in sheet.column_dimensions.items() if c.hidden),
+        *(f"column {name} is hidden" for name, c in columns if c.hidden or 0 < c.width < 1),
         *(f"{cells} is merged" for cells in sheet.merged_cells.ranges),
         *(f"{cell.coordinate} has a comment" for cell in sheet._cells.values() if cell.comment),
+        *(f"{cell.coordinate} has a link" for cell in sheet._cells.values() if cell.hyperlink),
     ]
+
+
+def is_disguised(cell):
+    """Whether its format shows another value than it holds, or none."""
+    if cell.value is None or isinstance(cell.value, bool):
+        return False
+    if ink(cell) == "FFFFFF" and not getattr(cell.fill, "patternType", None):
+        return True
+    # For positive numbers, negative ones, zero and text.
+    sections = cell.number_format.split(";")
+    if cell.data_type == "s":
+        return len(sections) > 3 and "@" not in sections[3]
+    if cell.is_date:
+        return False
+    is_negative = cell.data_type == "n" and cell.value < 0 and len(sections) > 1
+    if is_negative and not re.search(r"(?i)[-(]|\[red]", re.sub(r"\[\$.*?]", "", sections[1])):
+        return True
+    digits = DECORATION.sub("", sections[is_negative])
+    is_scaled = re.search("%|[0#],(?![0#])", digits)
+    return bool(is_scaled or not re.search("(?i)[0#?@]|general", digits))
+
+
+def formats(cell):
+    """How it differs from a cell as `write.py` leaves it. A header need not be bold."""
+    sides = cell.border.left, cell.border.right, cell.border.top, cell.border.bottom
+    found = {
+        "a background": getattr(cell.fill, "patternType", "gradient"),
+        "a border": any(side and side.style for side in sides),
+    }
+    if cell.value is not None:
+        font, shown = cell.font, cell.number_format.replace("\\", "").lower()
+        found |= {
+            "emphasis": (font.b and cell.row > 1) or font.i or font.u or font.strike,
+            "coloured text": ink(cell) != "000000",
+            "another typeface": font.name not in PLAIN_TYPEFACES,
+            "an alignment": cell.alignment.horizontal not in (None, "general"),
+            "turned text": cell.alignment.textRotation,
+            "another size": not 10 <= (font.sz or 11) <= 11,
+            "a number format": cell.data_type in "nd" and shown not in ("general", "yyyy-mm-dd"),
+        }
+    return ", ".join(name for name, is_so in found.items() if is_so)
+
+
+def ink(cell):
+    colour = cell.font.color
+    if colour is None or colour.type == "auto":
+        return "000000"
+    black = [("theme", 1), ("indexed", 0), ("indexed", 8), ("indexed", 64)]
+    white = [("theme", 0), ("indexed", 1), ("indexed", 9)]
+    known = dict.fromkeys(black, "000000") | dict.fromkeys(white, "FFFFFF")
+    return known.get((colour.type, colour.value), str(colour.value)[-6:].upper())
 
 
 def plain(value):
@@ -136,12 +223,13 @@ def kind_of(chart):
 
 
 def describe_chart(chart):
+    trends = ["trend line" for part in chart._charts for each in part.series if each.trendline]
     return {
-        "kind": " and ".join(dict.fromkeys(map(kind_of, chart._charts))),
+        "kind": " and ".join(dict.fromkeys([*map(kind_of, chart._charts), *trends])),
         "title": words(chart.title),
         "y_title": words(chart.y_axis.title) if hasattr(chart, "y_axis") else "",
         "has_x_axis": hasattr(chart, "x_axis") and not chart.x_axis.delete,
-        "has_legend": bool(chart.legend),
+        "has_legend": bool(chart.legend) and not any(e.delete for e in chart.legend.legendEntry),
         "stacked": getattr(chart, "grouping", None) in ("stacked", "percentStacked"),
         "series": [
             {
@@ -264,7 +352,11 @@ def main(job, path):
         try:
             report = inspect(job, path, Path(scratch))
         except subprocess.CalledProcessError:
-            raise  # Calc did not start, which says nothing about the workbook.
+            # The workbook is to blame only if Calc can open an empty one.
+            spare = Path(tempfile.mkdtemp(dir=scratch))
+            Workbook().save(spare / "empty.xlsx")
+            convert(spare / "empty.xlsx", "xlsx", spare)
+            report = {"unreadable": "it makes Calc crash"}
         except Exception as error:  # A damaged file makes openpyxl raise nearly anything.
             report = {"unreadable": f"{type(error).__name__}: {error}"}
     json.dump(report, sys.stdout)

@@ -112,7 +112,8 @@ class ListOverdueInvoices(Task):
             sheet = saved.book.sheet(SHEET)
             rows = sorted(sheet.rows, key=lambda row: str(row.get("invoice")))
             header = [] if sheet.cells[:1] == [columns] else [f"the header is {sheet.cells[:1]}"]
-            return [*header, *sheet.formulas, *differences(self.invoices, rows, columns)]
+            edited = [*sheet.formulas, *(f"{at} has {it}" for at, it in sheet.formats.items())]
+            return [*header, *edited, *differences(self.invoices, rows, columns)]
 
         free = [ALL_CELLS, "hidden_rows", "filters"]
         return [

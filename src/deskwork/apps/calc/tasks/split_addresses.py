@@ -1,3 +1,4 @@
+import re
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,7 @@ MANAGERS = ("A. Okafor", "B. Lindqvist", "C. Moreau", "D. Tanaka", "E. Novak", "
 PARTS = ("city", "state", "zip")
 ZIPS, REST = "the ZIP codes are text with five digits", "the other columns keep their values"
 PLACES = "the cities and the states are right"
+LOOKS = "the other columns keep their formats"
 Rows = list[dict[str, Any]]
 
 
@@ -79,6 +81,11 @@ class SplitAddresses(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         saved = Saved(desk, BOOK)
+
+        def reformatted() -> list[str]:
+            formats = saved.book.sheet(SHEET).formats
+            return [f"{at} has {it}" for at, it in formats.items() if not re.match(r"[B-D]\d", at)]
+
         return [
             Check.equal(
                 "the columns are in order",
@@ -89,6 +96,7 @@ class SplitAddresses(Task):
             saved.holds(PLACES, SHEET, self.stores, ["city", "state"]),
             saved.holds(ZIPS, SHEET, self.stores, ["zip"]),
             saved.holds(REST, SHEET, self.stores, ["store", "manager", "staff"], kind="guard"),
+            Check.equal(LOOKS, expected=[], found=reformatted, kind="guard"),
             saved.keeps({SHEET: Sheet()}, {SHEET: [ALL_CELLS]}),
         ]
 
@@ -98,7 +106,17 @@ class SplitAddresses(Task):
     def mistakes(self) -> list[Mistake]:
         numbers = [store | {"zip": int(store["zip"])} for store in self.stores]
         overwritten = [{name: store[name] for name in ("store", *PARTS)} for store in self.stores]
+
+        def strike_a_manager_out(desk: Desk) -> None:
+            self.store(self.stores, desk)
+            striking = (
+                f"import openpyxl; book = openpyxl.load_workbook('{BOOK}'); "
+                f"book.active['E2'].font = openpyxl.styles.Font(strike=True); book.save('{BOOK}')"
+            )
+            desk.run(["/opt/openpyxl/bin/python", "-c", striking])
+
         return [
+            Mistake("strikes a manager out", apply=strike_a_manager_out, caught_by=LOOKS),
             Mistake(
                 "lets the codes become numbers", apply=partial(self.store, numbers), caught_by=ZIPS
             ),
