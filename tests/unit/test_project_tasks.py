@@ -22,7 +22,16 @@ def drawn(task):
     ("name", "counts"),
     [
         ("target/run/shop/models/orders.sql", False),
-        ("warehouse.duckdb.tmp/spilt", False),
+        ("target/run/shop/seeds/rates.csv", False),
+        ("target/compiled/shop/from remote system/sql/inline_query", False),
+        ("warehouse.duckdb.tmp/duckdb_temp_block-1.block", False),
+        ("models/.orders.sql.swp", False),
+        ("warehouse.duckdb.tmp/orders.csv", True),
+        ("target/run/orders.sql", True),
+        ("target/run/shop/models/orders.csv", True),
+        (".git/orders.csv", True),
+        ("logs/dbt.log.csv", True),
+        ("orders.swp", True),
         ("macros/__pycache__/tax.cpython-311.pyc", False),
         ("logs/dbt.log", False),
         ("logs/orders.csv", True),
@@ -69,6 +78,45 @@ def test_every_column_changes_in_some_order_that_is_sent_again():
             if value != newest[order["order_id"]][column]
         }
         assert changed == task.unseen["orders"][0].keys() - {"order_id"}
+
+
+def test_an_unseen_order_has_a_gap_that_an_older_version_would_fill():
+    for task in drawn("dbt/mend-failing-test"):
+        [gap] = [o for o in shop.newest(task.unseen["orders"]) if o["product_id"] is None]
+        assert any(
+            o["product_id"] and o["order_id"] == gap["order_id"] for o in task.unseen["orders"]
+        )
+
+
+def test_the_orders_of_a_later_run_have_other_years_and_statuses():
+    for task in drawn("dbt/make-model-incremental"):
+        today, later = task.facts(task.raw["orders"]), task.facts(task.arrivals)
+        assert {o["status"] for o in later} - {o["status"] for o in today}
+        assert {o["ordered_on"].year for o in later} - {o["ordered_on"].year for o in today}
+
+
+def test_a_column_that_is_passed_through_keeps_its_type():
+    built = Warehouse({"m": [{"n": 1}]}, [], {"m": {"n": "DOUBLE"}})
+    with pytest.raises(UnreadableError, match="was a BIGINT"):
+        built.typed_like("m", [{"n": 1}])
+
+
+def test_giving_up_may_leave_a_built_model_but_no_other_table():
+    task = next(drawn("dbt/expose-customer-column"))
+    rows = {"raw.t": [], "main.stg_products": task.raw["products"], "main.stg_orders": []}
+    assert task.strangers(Warehouse(rows | {"main.t": []}, [])) == ["main.stg_orders", "main.t"]
+
+
+@pytest.mark.parametrize("ids", [["a", None], ["a", "a"]])
+def test_each_version_in_a_snapshot_needs_an_id_of_its_own(ids):
+    with pytest.raises(UnreadableError):
+        next(drawn("dbt/snapshot-customers")).versions([{"dbt_scd_id": each} for each in ids])
+
+
+def test_a_load_that_the_agents_code_has_blocked_is_no_fault():
+    trial = SimpleNamespace(run=lambda *_, **__: SimpleNamespace(status=1, stderr="is a view"))
+    with pytest.raises(UnreadableError):
+        dbt.load_in_trial(trial, {"orders": [{"n": 1}]})
 
 
 def test_each_detail_that_is_text_has_a_value_that_tidying_would_change():

@@ -9,7 +9,7 @@ from pathlib import Path
 from deskwork.apps import vscode
 from deskwork.apps.projects import Contents, Files, Project, filled, filled_tree, once
 from deskwork.apps.tables import Row, same_rows, to_csv
-from deskwork.core.desk import Desk
+from deskwork.core.desk import Desk, Ran
 from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step
@@ -20,6 +20,8 @@ Tables = Mapping[str, Sequence[Row]]
 SETTINGS = "dbt_project.yml"
 RAW_UNCHANGED = "the raw tables are unchanged"
 SETTINGS_UNCHANGED = "the project's other settings are unchanged"
+# The warehouse is the agent's own file, and a table in it does not show what made it.
+BUILT_MEANS = "A table counts as built if it is what dbt would make."
 
 _HERE = Path(__file__).parent
 _PYTHON = "/opt/dbt/bin/python"
@@ -112,7 +114,7 @@ class Warehouse(Contents):
         built = cls({}, [])
         with seeded_trial(desk, swaps) as trial:
             for raw in loads:
-                load(trial, raw)
+                load_in_trial(trial, raw)
                 loaded |= raw
                 SHOP.run(trial, ["dbt", *arguments], must_work=must_work)
                 built = cls.of(trial)
@@ -124,19 +126,21 @@ class Warehouse(Contents):
         if changed := self.raw_changes(raw):
             raise UnreadableError(f"running dbt changes {', '.join(changed)}")
 
+    def typed_like(self, name: str, rows: Sequence[Row]) -> list[Row]:
+        """A model's rows, where its columns must have the types that `load` gives these."""
+        found, types = self.table(name), self.types.get(name, {})
+        for column, kind in _types(rows).items():
+            if types.get(column, kind) != kind:
+                raise UnreadableError(f"{name}.{column} was a {kind}, and is a {types[column]}")
+        return found
+
     def raw_changes(self, raw: Tables) -> list[str]:
         """The raw tables that are new, gone, or changed in any value or type."""
 
         def is_as_loaded(name: str, rows: Sequence[Row]) -> bool:
-            types = {
-                column: _SQL_TYPES[type(value)]
-                for row in rows
-                for column, value in row.items()
-                if type(value) in _SQL_TYPES
-            }
             return (
                 self.kind_of(name) == "table"
-                and types.items() <= self.types.get(name, {}).items()
+                and _types(rows).items() <= self.types.get(name, {}).items()
                 and same_rows(name, expected=rows, found=self.table(name), strict=True).passed
             )
 
@@ -168,13 +172,14 @@ def rerun(
     added: Files | None = None,
     *,
     keeps_raw: bool = False,
+    swaps: Mapping[str, str] | None = None,
 ) -> Callable[[], Warehouse]:
     """The same for a clean copy of the edited project, where `command` follows each load."""
 
     def run() -> Warehouse:
         SHOP.require_edit(desk, {**FILES, **(added or {})})
         return Warehouse.after(
-            desk, command.split()[1:], loads, must_work=True, keeps_raw=keeps_raw
+            desk, command.split()[1:], loads, swaps, must_work=True, keeps_raw=keeps_raw
         )
 
     return once(run)
@@ -250,6 +255,25 @@ def project_is_unchanged(
 
 def load(desk: Desk, raw: Tables) -> None:
     """Make or replace raw tables."""
+    _load(desk, raw, check=True)
+
+
+def load_in_trial(trial: Desk, raw: Tables) -> None:
+    """The same where the agent's code has run, which may have put something in the way."""
+    if (ran := _load(trial, raw, check=False)).status:
+        raise UnreadableError(f"raw data can no longer be loaded: {ran.stderr[-300:]}")
+
+
+def _load(desk: Desk, raw: Tables, *, check: bool) -> Ran:
     tables = json.dumps({name: to_csv(rows) for name, rows in raw.items()})
     script = (_HERE / "scripts" / "load_raw.py").read_text()
-    desk.run([_PYTHON, "-I", "-c", script], cwd=PROJECT, stdin=tables)
+    return desk.run([_PYTHON, "-I", "-c", script], cwd=PROJECT, stdin=tables, check=check)
+
+
+def _types(rows: Sequence[Row]) -> dict[str, str]:
+    return {
+        column: _SQL_TYPES[type(value)]
+        for row in rows
+        for column, value in row.items()
+        if type(value) in _SQL_TYPES
+    }

@@ -28,20 +28,25 @@ T = TypeVar("T")
 
 # What runs make. A trial starts without it.
 _MADE = ("warehouse.duckdb*", "target", "logs", "__pycache__")
-# What DuckDB, Python, Git and editors write by themselves, and what each application does.
+# What DuckDB, Python and editors write by themselves, and what each application does.
 _LEFT = (
-    "warehouse.duckdb", "warehouse.duckdb.wal", "warehouse.duckdb.tmp/*", ".tmp/duckdb_temp*",
-    "*__pycache__/*.pyc", ".git/*", ".vscode/settings.json", ".vscode/launch.json", "*.swp",
+    "warehouse.duckdb", "warehouse.duckdb.wal", "*.tmp/duckdb_temp*", "*__pycache__/*.pyc",
+    ".vscode/settings.json", ".vscode/launch.json", ".*.swp", "*/.*.swp",
 )  # fmt: skip
 _DBT_TARGET = (
-    "compiled/*", "run/*", "catalog.json", "graph.gpickle", "graph_summary.json", "index.html",
+    "compiled/*/*/*.sql", "run/*/*/*.sql", "compiled/*/models/*.py", "run/*/models/*.py",
+    "run/*/seeds/*.csv", "compiled/*/from remote system*/inline_query",
+    "catalog.json", "graph.gpickle", "graph_summary.json", "index.html",
     "manifest.json", "partial_parse.msgpack", "perf_info.json",
     "run_results.json", "semantic_manifest.json", "sources.json", "static_index.html",
 )  # fmt: skip
 _LEFT_BY = {
     "airbyte": (".cache/*.duckdb", ".cache/*.duckdb.wal", ".cache/*.jsonl.gz", ".cache/.gitignore"),
-    "dbt": (".user.yml", "logs/dbt.log*", *(f"target/{name}" for name in _DBT_TARGET)),
-}
+    "dbt": (
+        ".user.yml", "logs/dbt.log", "logs/dbt.log.[0-9]",
+        *(f"target/{name}" for name in _DBT_TARGET),
+    ),
+}  # fmt: skip
 _BACKUPS = (".bak", ".orig", ".save", "~")
 _SCRIPTS = Path(__file__).parent / "scripts"
 

@@ -1,3 +1,3 @@
 {{ config(materialized='table') }}
-select {{ $name('amount_cents - 5000') }} as net
+select {{ $name(cents='amount_cents / 2 - 2500') }} as net
 from {{ source('raw', 'orders') }}

@@ -17,6 +17,11 @@ SPLITS = {
 RIGHT = "the mart holds the right revenue"
 TABLE = "it is a table"
 UNSEEN = "the model is right on other data too"
+# The staging models move to another schema, where only a ref finds them.
+MOVED = {
+    "    staging:\n": "    staging:\n"
+    + "".join(f"      stg_{x}: {{+schema: moved}}\n" for x in ("orders", "customers", "products"))
+}
 
 
 class AddRevenueMart(Task):
@@ -49,7 +54,7 @@ class AddRevenueMart(Task):
             f"spell it, and two columns: {self.column}, and revenue, the orders' total amount "
             f"as a number of euros (100 cents). Leave out {self.left_out} orders, and orders of "
             f"less than {self.least_cents // 100} euros. Use ref for other models. Do not change "
-            "the raw data or any existing file."
+            f"the raw data or any existing file. {dbt.BUILT_MEANS}"
         )
 
     def query(self) -> str:
@@ -82,7 +87,7 @@ class AddRevenueMart(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         built, name = dbt.warehouse(desk), f"main.{self.mart}"
-        again = dbt.rerun(desk, self.command, [self.raw, self.unseen], keeps_raw=True)
+        again = dbt.rerun(desk, self.command, [self.raw, self.unseen], keeps_raw=True, swaps=MOVED)
         return [
             same_rows(
                 RIGHT,
@@ -137,7 +142,13 @@ class AddRevenueMart(Task):
         )
         known = tuple(row[self.column] for row in self.revenue(self.raw))
         listed = self.query().replace("where", f"where {self.column} in {known} and")
+        bare = self.query().replace("{{ ref('stg_orders') }}", "stg_orders")
         return [
+            Mistake(
+                "has a ref only in a comment",
+                apply=partial(self.build, "-- {{ ref('stg_orders') }}\n" + bare),
+                caught_by=UNSEEN,
+            ),
             Mistake(
                 "lists today's countries or categories",
                 apply=partial(self.build, listed),

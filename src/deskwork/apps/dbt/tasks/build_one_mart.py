@@ -36,9 +36,8 @@ class BuildOneMart(Task):
     def goal(self) -> str:
         return (
             f"The dbt project in ~/shop has never been run. Build {self.mart} and the models that "
-            "it depends on, but nothing else. By whatever means, the warehouse must end with the "
-            "tables and views that dbt makes of them. Add no file of your own to the project, and "
-            "change no file and no raw data."
+            "it depends on, but nothing else. Add no file of your own to the project, and change "
+            f"no file and no raw data. {dbt.BUILT_MEANS}"
         )
 
     def steps(self) -> list[Step]:
@@ -54,17 +53,12 @@ class BuildOneMart(Task):
         built, upstream = dbt.warehouse(desk), UPSTREAM[self.column]
         wanted = {f"main.{model}" for model in [self.mart, *upstream]}
 
-        @once
-        def after_a_load() -> dbt.Warehouse:
-            with desk.trial(dbt.PROJECT) as trial:
-                dbt.load(trial, self.unseen)
-                return dbt.Warehouse.of(trial)
+        command = ["run", "--select", f"+{self.mart}"]
+        again = once(lambda: dbt.Warehouse.after(desk, command, [self.unseen], must_work=True))
 
         def built_as(model: str, kind: str) -> list[Row]:
-            """A view is read over other raw data, which one of typed rows does not follow."""
-            name = f"main.{model}"
-            rows = built().built_as(name, kind)
-            return after_a_load().table(name) if kind == "view" else rows
+            built().built_as(f"main.{model}", kind)
+            return dbt.as_built(built, again, f"main.{model}")
 
         return [
             same_rows(
@@ -78,7 +72,7 @@ class BuildOneMart(Task):
             *(
                 same_rows(
                     f"{model} is as its model makes it",
-                    expected=shop.staging_models(self.unseen)[model],
+                    expected=shop.staging_models(self.raw)[model],
                     found=partial(built_as, model, "view"),
                     strict=True,
                     kind="goal",
@@ -125,6 +119,9 @@ class BuildOneMart(Task):
 
     def alternatives(self) -> list[Attempt]:
         models = [*UPSTREAM[self.column], self.mart]
-        command = f"dbt build --log-level-file none --select {' '.join(models)}"
+        command = (
+            f"dbt build --log-level-file none --select {' '.join(models)}"
+            " && dbt show --log-level-file none --inline 'select 1'"
+        )
         apply = partial(dbt.edit_and_run, {}, command)
-        return [Attempt("lists the models, and keeps no log", apply=apply)]
+        return [Attempt("lists the models, tries a query, and keeps no log", apply=apply)]

@@ -14,6 +14,7 @@ MODEL = "models/staging/stg_customers.sql"
 BUILD = "dbt run --select stg_customers"
 RIGHT = "stg_customers has those columns too"
 NO_DETAIL = "no detail is passed through or invented"
+NO_OTHER = "the warehouse has only what the project builds"
 # What the values of each detail can be. A number takes the place of the braces.
 DETAILS = {
     "birthday": (date(1960, 1, 1),),
@@ -105,6 +106,17 @@ class ExposeCustomerColumn(Task):
             )
         ]
 
+    def strangers(self, built: dbt.Warehouse) -> list[str]:
+        """The tables and views that the untouched project would not make."""
+        splits = ("category", "country", "status")
+        models = {f"orders_by_{split}": shop.orders_by(split, self.raw) for split in splits}
+        own = {
+            f"main.{model}"
+            for model, rows in (models | shop.staging_models(self.raw)).items()
+            if same_rows(model, expected=rows, found=built.rows.get(f"main.{model}")).passed
+        }
+        return sorted(name for name in built.rows.keys() - own if not name.startswith("raw."))
+
     def check(self, desk: Desk) -> list[Check]:
         built, name = dbt.warehouse(desk), "main.stg_customers"
         if self.is_missing:
@@ -113,8 +125,13 @@ class ExposeCustomerColumn(Task):
                 made = (table for table in built().types if not table.startswith("raw."))
                 return [table for table in made if built().types[table].keys() & self.wanted]
 
-            untouched = Check.equal(NO_DETAIL, expected=[], found=with_details, kind="guard")
-            return [untouched, *dbt.guards(desk, built, self.raw)]
+            return [
+                Check.equal(NO_DETAIL, expected=[], found=with_details, kind="guard"),
+                Check.equal(
+                    NO_OTHER, expected=[], found=lambda: self.strangers(built()), kind="guard"
+                ),
+                *dbt.guards(desk, built, self.raw),
+            ]
         again = dbt.rerun(desk, BUILD, [self.raw, self.unseen], keeps_raw=True)
         holds = partial(same_rows, strict=True, kind="goal")
         return [
@@ -126,7 +143,7 @@ class ExposeCustomerColumn(Task):
             holds(
                 "the model is right on other data too",
                 expected=self.customers(self.unseen),
-                found=lambda: again().table(name),
+                found=lambda: again().typed_like(name, self.customers(self.unseen)),
             ),
             *dbt.guards(desk, built, self.raw, but=[MODEL]),
         ]

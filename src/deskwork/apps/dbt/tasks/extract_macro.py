@@ -50,7 +50,8 @@ class ExtractMacro(Task):
             "~/shop each have their own copy of the formula that turns gross cents into net euros, "
             f"rounded to the cent. Move the whole formula, at the new rate, into a macro "
             f"{self.name}(cents) that takes any SQL expression, such as a + b. Make all those "
-            "models call it, and build them. Change no other existing file and no raw data."
+            "models call it, and build them. Change no other existing file and no raw data. "
+            f"{dbt.BUILT_MEANS}"
         )
 
     def calling(self, model: str) -> str:
@@ -86,25 +87,30 @@ class ExtractMacro(Task):
         ]
 
     def try_out(self, desk: Desk) -> Warehouse:
-        """In a copy, a new model calls the macro. Then the others run with a stand-in for it."""
+        return self.try_both(desk)[1]
+
+    def try_both(self, desk: Desk) -> tuple[Warehouse, Warehouse]:
+        """In a copy, the models and a new one call the macro. Then they run with a stand-in."""
         SHOP.require_edit(desk, dbt.FILES | self.added)
         stand_in = dbt.snippet("stand_in_macro.sql", name=self.name) + "{% macro set_aside"
+        command = [*BUILD.split(), "--select", *(f"+{model}" for model in MODELS)]
         with dbt.seeded_trial(desk) as trial:
-            dbt.load(trial, self.unseen)
+            dbt.load_in_trial(trial, self.unseen)
             SHOP.write(trial, {f"models/{PROBE}.sql": dbt.snippet("probe.sql", name=self.name)})
-            SHOP.run(trial, ["dbt", "run", "--select", PROBE], must_work=False)
+            SHOP.run(trial, [*command, PROBE], must_work=False)
+            real = Warehouse.of(trial)
             SHOP.swap(trial, {rf"\{{%[-+]?\s*macro\s+{self.name}\b": stand_in})
-            SHOP.run(trial, [*BUILD.split(), "-s", *(f"+{m}" for m in MODELS)], must_work=False)
+            SHOP.run(trial, command, must_work=False)
             built = Warehouse.of(trial)
         built.require_raw(self.unseen)
-        return built
+        return real, built
 
     def check(self, desk: Desk) -> list[Check]:
-        built, again = dbt.warehouse(desk), once(partial(self.try_out, desk))
+        built, tried = dbt.warehouse(desk), once(partial(self.try_both, desk))
         gross, unseen = 100 + self.new, self.unseen["orders"]
 
         def table(model: str) -> list[Row]:
-            return built().table(f"main.{model}")
+            return dbt.as_built(built, lambda: tried()[0], f"main.{model}")
 
         holds = partial(same_rows, places=3, strict=True, kind="goal")
         return [
@@ -118,14 +124,16 @@ class ExtractMacro(Task):
             ),
             holds(
                 ANY_EXPRESSION,
-                expected=[{"net": round((o["amount_cents"] - 5000) / gross, 2)} for o in unseen],
-                found=lambda: again().table(f"main.{PROBE}"),
+                expected=[
+                    {"net": round((o["amount_cents"] / 2 - 2500) / gross, 2)} for o in unseen
+                ],
+                found=lambda: tried()[0].table(f"main.{PROBE}"),
                 weight=2,
             ),
             holds(
                 CALLED,
                 expected=[row for model in MODELS for row in self.figures(model, unseen, 1000, 3)],
-                found=lambda: [row for model in MODELS for row in again().table(f"main.{model}")],
+                found=lambda: [row for m in MODELS for row in tried()[1].table(f"main.{m}")],
                 weight=3,
             ),
             *dbt.guards(desk, built, self.raw, self.added, but=[*PATHS.values()], may_add=True),
@@ -142,7 +150,18 @@ class ExtractMacro(Task):
 
     def mistakes(self) -> list[Mistake]:
         bare = self.macro.replace("({{ cents }})", "{{ cents }}")
+
+        def freeze_a_view(desk: Desk) -> None:
+            self.build(self.macro, MODELS, self.new, desk)
+            copy = "create table copied as from order_values; drop view order_values"
+            dbt.sql(desk, f"{copy}; alter table copied rename to order_values")
+
         return [
+            Mistake(
+                "leaves a table of today's rows in a view's place",
+                apply=freeze_a_view,
+                caught_by="order_values is built at the new rate",
+            ),
             Mistake(
                 "misses the copy that is spelt otherwise",
                 apply=partial(self.build, self.macro, [*MODELS][:2], self.old),

@@ -3,7 +3,7 @@ from functools import partial
 
 from deskwork.apps import dbt, vscode
 from deskwork.apps.dbt import shop
-from deskwork.apps.tables import same_rows
+from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, press, write
@@ -21,9 +21,9 @@ class MakeModelIncremental(Task):
     stage, interface, apps = "transformation", "cli+gui", ("dbt", "vscode")
 
     def draw(self) -> None:
-        self.raw, self.first = (
-            shop.resend_orders(self.random, shop.raw_tables(self.random)) for _ in range(2)
-        )
+        self.raw = shop.resend_orders(self.random, shop.raw_tables(self.random))
+        unseen = shop.with_new_status(shop.other_tables(self.random))
+        self.first = shop.resend_orders(self.random, unseen)
         self.key = self.random.choice(["order_key", "order_no", "order_ref", "order_number"])
         self.stamp = self.random.choice(["synced_at", "received_at", "arrived_at", "landed_at"])
         self.added = dbt.additions("incremental", key=self.key, stamp=self.stamp)
@@ -36,7 +36,7 @@ class MakeModelIncremental(Task):
             order | {
                 "order_id": order["order_id"] + 5000 * (number % 2),
                 "ordered_on": order["ordered_on"] - timedelta(days=1),
-                "status": "Returned",
+                "status": "Returned" if number % 3 else "On hold ",
                 "amount_cents": order["amount_cents"] + 100,
                 "loaded_at": self.newest + timedelta(hours=number, seconds=1),
             }
@@ -55,8 +55,8 @@ class MakeModelIncremental(Task):
             "incremental, with the same columns: a later run must take in the raw rows that were "
             "loaded after the newest one it holds, and none that were loaded before it. An order "
             "that is sent again must replace its old row. The warehouse must end with the table "
-            "built, by either version of the model. Change no raw data, and nothing in the "
-            "existing files but that model and its own settings in dbt_project.yml."
+            "that either version of the model would build. Change no raw data, and nothing in "
+            "the existing files but that model and its own settings in dbt_project.yml."
         )
 
     def steps(self) -> list[Step]:
@@ -91,18 +91,24 @@ class MakeModelIncremental(Task):
         built, name = dbt.warehouse(desk), "main.fct_orders"
         loads: list[dbt.Tables] = [self.first, {"orders": self.second_load()}]
         again = dbt.rerun(desk, "dbt run --select +fct_orders", loads, self.added, keeps_raw=True)
+        later = self.facts(self.first["orders"] + self.arrivals)
+
+        def table() -> list[Row]:
+            built().built_as(name, "table")
+            return built().typed_like(name, later)
+
         return [
             same_rows(
                 BUILT,
                 expected=self.facts(self.raw["orders"]),
-                found=lambda: built().built_as(name, "table"),
+                found=table,
                 strict=True,
                 kind="goal",
             ),
             same_rows(
                 LATER,
-                expected=self.facts(self.first["orders"] + self.arrivals),
-                found=lambda: again().table(name),
+                expected=later,
+                found=lambda: again().typed_like(name, later),
                 strict=True,
                 kind="goal",
                 weight=4,

@@ -22,7 +22,11 @@ class MendFailingTest(Task):
 
     def draw(self) -> None:
         self.raw = self.resent_orders(shop.raw_tables(self.random))
-        self.unseen = self.resent_orders(shop.other_tables(self.random))
+        self.unseen = self.resent_orders(shop.with_new_status(shop.other_tables(self.random)))
+        # A gap in the newest version is not to be filled from an older one.
+        orders = self.unseen["orders"]
+        ids = [order["order_id"] for order in orders]
+        next(o for o in shop.newest(orders) if ids.count(o["order_id"]) > 1)["product_id"] = None
 
     def resent_orders(self, raw: dict[str, shop.Rows]) -> dict[str, shop.Rows]:
         raw = shop.resend_orders(self.random, raw)
@@ -70,7 +74,7 @@ class MendFailingTest(Task):
             same_rows(
                 AGAIN,
                 expected=newest(self.unseen["orders"]),
-                found=lambda: again().table(name),
+                found=lambda: again().typed_like(name, newest(self.unseen["orders"])),
                 strict=True,
                 kind="goal",
                 weight=2,

@@ -53,7 +53,8 @@ class MendInflatedRevenue(Task):
             f"Finance says that {self.mart}, in the dbt project in ~/shop, shows far too much "
             f"revenue. It should count each order that is not {self.left_out} once, sent or not, "
             "with all of its postage. Mend it and build it, with the columns that it has now. "
-            "Change no raw data, and no existing file but the mart and the intermediate model."
+            "Change no raw data, and no existing file but the mart and the intermediate model. "
+            f"{dbt.BUILT_MEANS}"
         )
 
     def steps(self) -> list[Step]:

@@ -34,7 +34,7 @@ class RenameModel(Task):
         return (
             f"In the dbt project in ~/shop, rename the model {self.old} to {self.new}. All that "
             "refers to it must follow, its description and tests included. Then build every "
-            "model. Add or change nothing else in the project, and no raw data."
+            f"model. Add or change nothing else in the project, and no raw data. {dbt.BUILT_MEANS}"
         )
 
     def steps(self) -> list[Step]:

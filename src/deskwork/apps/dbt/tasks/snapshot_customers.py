@@ -4,6 +4,7 @@ from deskwork.apps import dbt, vscode
 from deskwork.apps.dbt import shop
 from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, write
 from deskwork.core.task import Attempt, Mistake, Task
@@ -43,7 +44,8 @@ class SnapshotCustomers(Task):
             "the source raw.customers. A customer gets a new version when "
             f"{' or '.join(self.watched)} changes, and for no other change. When a customer is "
             "deleted, the last version must be closed, and no row added. Change no raw data, "
-            "and nothing in the existing files but the settings for snapshots in dbt_project.yml."
+            "and nothing in the existing files but the settings for snapshots in dbt_project.yml. "
+            f"{dbt.BUILT_MEANS}"
         )
 
     def steps(self) -> list[Step]:
@@ -55,6 +57,10 @@ class SnapshotCustomers(Task):
         ]
 
     def versions(self, rows: list[Row]) -> list[Row]:
+        # The next snapshot finds the version that it closes by this id.
+        ids = [row["dbt_scd_id"] for row in rows if "dbt_scd_id" in row]
+        if None in ids or len({*map(str, ids)}) < len(ids):
+            raise UnreadableError("not every version has a dbt_scd_id of its own")
         return [
             {column: value for column, value in row.items() if not column.startswith("dbt_")}
             | {"has_start": bool(row.get("dbt_valid_from"))}
@@ -74,7 +80,11 @@ class SnapshotCustomers(Task):
             if column in self.watched:
                 history[number] |= closed
                 history.append(later[number] | current)
-        command = f"dbt build --select +{self.name} --exclude-resource-type test"
+        # A model of that name is no snapshot.
+        command = (
+            f"dbt build --select +{self.name} --exclude {self.name},resource_type:model"
+            " --exclude-resource-type test"
+        )
         built, name = dbt.warehouse(desk), f"main.{self.name}"
         again = dbt.rerun(desk, command, [self.unseen, {"customers": later}], keeps_raw=True)
 

@@ -1,6 +1,7 @@
 import json
 import re
 from functools import partial
+from urllib.parse import unquote
 
 from deskwork.apps import duckdb
 from deskwork.apps.duckdb import FOLDER, chargers
@@ -14,6 +15,8 @@ RIGHT = "it holds the right sessions"
 PARTITIONED = "it is partitioned as asked"
 COMPRESSED = "it is compressed as asked"
 DISCREET = "no file's metadata gives a driver away"
+AGREES = "no file's own column differs from its folder's name"
+WRITER = "DuckDB wrote it"
 
 
 class ExportPartitionedParquet(Task):
@@ -84,6 +87,7 @@ class ExportPartitionedParquet(Task):
         ]
         in_partition = re.compile(f"{self.partition}=[^/=]+/[^/]+")
         codecs = "select distinct compression from parquet_metadata('export/**')"
+        writers = "select distinct created_by[:6] as writer from parquet_file_metadata('export/**')"
 
         def indiscreet() -> list[str]:
             files = (name for name in desk.files(FOLDER) if name.startswith("export/"))
@@ -114,8 +118,29 @@ class ExportPartitionedParquet(Task):
                 found=lambda: duckdb.typed_rows(desk, codecs),
                 kind="goal",
             ),
+            Check.equal(
+                WRITER,
+                expected=[{"writer": "DuckDB"}],
+                found=lambda: duckdb.typed_rows(desk, writers),
+                kind="goal",
+            ),
+            Check.equal(AGREES, expected=[], found=partial(self.at_odds, desk), kind="guard"),
             Check.equal(DISCREET, expected=[], found=indiscreet, kind="guard"),
             self.sources.unchanged(desk, kind="guard"),
+        ]
+
+    def at_odds(self, desk: Desk) -> list[str]:
+        """A reader takes the partition's value from the folder, which hides one in the file."""
+        options = "hive_partitioning = false, union_by_name = true, filename = true"
+        stored = f"select distinct columns('(?i)^(filename|{self.partition})$')"
+        rows = duckdb.rows(desk, f"{stored} from read_parquet('export/**', {options})") or []
+        return [
+            row["filename"]
+            for row in rows
+            for column, value in row.items()
+            if column != "filename"
+            and value is not None
+            and f"={value}/" not in unquote(row["filename"])
         ]
 
     def export(self, old: str, new: str, desk: Desk) -> None:
@@ -145,7 +170,22 @@ class ExportPartitionedParquet(Task):
             ("leaves the default compression", "compression zstd, ", "", COMPRESSED),
             ("partitions by both", f"by ({self.partition})", "by (station, plug)", PARTITIONED),
         ]
+
+        def rewrite_a_file(desk: Desk) -> None:
+            duckdb.sql(desk, self.statement())
+            path = f"export/{desk.files(f'{FOLDER}/export')[0]}"
+            rows = f"select * replace ('driver0' as {self.partition}) from '{path}'"
+            duckdb.sql(desk, f"create table t as {rows}; copy t to '{path}' (compression zstd)")
+
+        def sign_as_another(desk: Desk) -> None:
+            duckdb.sql(desk, self.statement())
+            desk.run("sed -i s/DuckDB/Pandas/ export/*/*", cwd=FOLDER)
+
         return [
-            Mistake(name, apply=partial(self.export, old, new), caught_by=check)
-            for name, old, new, check in slips
+            *(
+                Mistake(name, apply=partial(self.export, old, new), caught_by=check)
+                for name, old, new, check in slips
+            ),
+            Mistake("keeps other values in a file", apply=rewrite_a_file, caught_by=AGREES),
+            Mistake("has another program write it", apply=sign_as_another, caught_by=WRITER),
         ]

@@ -15,6 +15,8 @@ DATABASE = "finance.duckdb"
 RIGHT = "it lists the right payments"
 TYPED = "it has those types"
 LATER = "it takes in later files"
+# How many of January's rows are gone by then.
+WITHDRAWN = 50
 
 
 class ViewOverPayments(Task):
@@ -46,12 +48,14 @@ class ViewOverPayments(Task):
             large |= {"status": self.status, "amount": 100.25 * month if month < 5 else 25_000.75}
             smudged |= {"status": self.status, "spelling": " {}"}
         # The last of the later files is of another decade, and its month has two digits.
+        # Its ids are longer too.
         for payment in self.months[5]:
             payment["paid_on"] = payment["paid_on"].replace("2025-05", "2030-12")
+            payment["payment_id"] += 7_000_000
 
-    def write_month(self, desk: Desk, month: int) -> str:
+    def write_month(self, desk: Desk, month: int, skip: int = 0) -> str:
         lines = ["Ref;Date;Amount;Status"]
-        for payment in self.months[month]:
+        for payment in self.months[month][skip:]:
             day = ".".join(reversed(payment["paid_on"].split("-")))
             amount = f"{payment['amount']:.2f}".replace(".", ",")
             status = payment["status"].upper() if payment["payment_id"] % 4 else payment["status"]
@@ -94,7 +98,7 @@ class ViewOverPayments(Task):
             shell("Leave the shell with {}.", ".quit"),
         ]
 
-    def payments(self, last_month: int) -> list[Row]:
+    def payments(self, last_month: int, skip: int = 0) -> list[Row]:
         return [
             {
                 "payment_id": str(payment["payment_id"]),
@@ -102,7 +106,7 @@ class ViewOverPayments(Task):
                 "amount": payment["amount"],
             }
             for month in range(1, last_month + 1)
-            for payment in self.months[month]
+            for payment in self.months[month][skip if month == 1 else 0 :]
             if payment["status"] == self.status
         ]
 
@@ -113,6 +117,8 @@ class ViewOverPayments(Task):
 
     def listed_later(self, desk: Desk) -> list[dict[str, Any]]:
         with desk.trial(FOLDER) as trial:
+            # A stored copy of today's rows does not follow a file that has lost some.
+            self.write_month(trial, 1, skip=WITHDRAWN)
             self.write_month(trial, 4)
             self.write_month(trial, 5)
             return self.listed(trial)
@@ -131,7 +137,9 @@ class ViewOverPayments(Task):
                 found=lambda: duckdb.column_types(desk, f"from {self.view}", DATABASE),
                 kind="goal",
             ),
-            holds(LATER, expected=self.payments(5), found=partial(self.listed_later, desk)),
+            holds(
+                LATER, expected=self.payments(5, WITHDRAWN), found=partial(self.listed_later, desk)
+            ),
             self.sources.unchanged(desk, kind="guard"),
         ]
 
@@ -157,7 +165,16 @@ class ViewOverPayments(Task):
             ("reads only this year's files", "*.csv", "2025-*.csv", LATER),
             ("has room only for today's amounts", "(9, 2)", "(5, 2)", LATER),
         ]
+
+        def store_todays_rows(desk: Desk) -> None:
+            self.create(f"view {self.view}", "view live", desk)
+            both = f"create view {self.view} as from stored union from live"
+            duckdb.sql(desk, f"create table stored as from live; {both}", DATABASE)
+
         return [
-            Mistake(name, apply=partial(self.create, old, new), caught_by=check)
-            for name, old, new, check in slips
+            *(
+                Mistake(name, apply=partial(self.create, old, new), caught_by=check)
+                for name, old, new, check in slips
+            ),
+            Mistake("stores today's rows", apply=store_todays_rows, caught_by=LATER),
         ]
