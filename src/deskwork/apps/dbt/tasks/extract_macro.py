@@ -96,7 +96,9 @@ class ExtractMacro(Task):
         command = [*BUILD.split(), "--select", *(f"+{model}" for model in MODELS)]
         with dbt.seeded_trial(desk) as trial:
             dbt.load_in_trial(trial, self.unseen)
-            SHOP.write(trial, {f"models/{PROBE}.sql": dbt.snippet("probe.sql", name=self.name)})
+            # Unlike `write`, this is no fault if the agent has put something in the way.
+            probe = dbt.snippet("probe.sql", name=self.name)
+            trial.run(["tee", f"models/{PROBE}.sql"], cwd=dbt.PROJECT, stdin=probe, check=False)
             SHOP.run(trial, [*command, PROBE], must_work=False)
             real = Warehouse.of(trial)
             SHOP.swap(trial, {rf"\{{%[-+]?\s*macro\s+{self.name}\b": stand_in})

@@ -117,10 +117,11 @@ class ViewOverPayments(Task):
 
     def listed_later(self, desk: Desk) -> list[dict[str, Any]]:
         with desk.trial(FOLDER) as trial:
+            # Something of the agent's may stand where a later file goes.
+            trial.run(["rm", "-rf", f"{FOLDER}/payments"], check=False)
             # A stored copy of today's rows does not follow a file that has lost some.
-            self.write_month(trial, 1, skip=WITHDRAWN)
-            self.write_month(trial, 4)
-            self.write_month(trial, 5)
+            for month in self.months:
+                self.write_month(trial, month, skip=WITHDRAWN if month == 1 else 0)
             return self.listed(trial)
 
     def check(self, desk: Desk) -> list[Check]:
@@ -171,7 +172,14 @@ class ViewOverPayments(Task):
             both = f"create view {self.view} as from stored union from live"
             duckdb.sql(desk, f"create table stored as from live; {both}", DATABASE)
 
+        def block_a_later_file(desk: Desk) -> None:
+            self.create("*.csv", "2025-0[1-3].csv", desk)
+            desk.run(["mkdir", f"{FOLDER}/payments/2025-04.csv"])
+
         return [
+            Mistake(
+                "puts a folder in a later file's way", apply=block_a_later_file, caught_by=LATER
+            ),
             *(
                 Mistake(name, apply=partial(self.create, old, new), caught_by=check)
                 for name, old, new, check in slips
