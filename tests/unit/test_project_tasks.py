@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from deskwork.apps import airbyte, dbt, dlt
+from deskwork.apps import airbyte, dbt, dlt, duckdb
 from deskwork.apps.dbt import Warehouse, shop
 from deskwork.apps.projects import Contents
 from deskwork.core.errors import UnreadableError
@@ -21,8 +21,8 @@ def drawn(task):
 @pytest.mark.parametrize(
     ("name", "counts"),
     [
-        ("target/run/shop/models/orders.sql", False),
-        ("target/run/shop/seeds/rates.csv", False),
+        ("target/run/shop/models/orders.sql", True),
+        ("target/run/shop/seeds/rates.csv", True),
         ("target/compiled/shop/from remote system/sql/inline_query", False),
         ("warehouse.duckdb.tmp/duckdb_temp_block-1.block", False),
         ("models/.orders.sql.swp", False),
@@ -41,8 +41,42 @@ def drawn(task):
     ],
 )
 def test_a_model_is_a_new_file_whatever_its_folder_is_called(name, counts):
-    desk = SimpleNamespace(files=lambda _: [name])
+    desk = holding({name: ""})
     assert dbt.SHOP.changes(desk, {}) == [name] * counts
+
+
+def holding(files):
+    return SimpleNamespace(
+        files=lambda _: [*files], read=lambda path: files[path.partition("/")[2]].encode()
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("target/run/shop/models/staging/stg_orders.sql", False),
+        ("target/compiled/shop/models/staging/staging.yml/unique_stg_orders_order_id.sql", False),
+        ("target/compiled/shop/analyses/scratch.sql", False),
+        ("target/compiled/shop/models/staging/staging.yml/dump.csv", True),
+        ("target/run/shop/models/staging/dump.sql", True),
+        ("models/staging/stg_orders.sql.bak", True),
+    ],
+)
+def test_a_by_product_or_backup_needs_a_file_that_it_comes_from(name, counts):
+    log = {"logs/dbt.log": 'Writing injected SQL for node "analysis.shop.scratch"'}
+    desk = holding(dbt.FILES | log | {name: "1001,7,shipped"})
+    assert dbt.SHOP.changes(desk, dbt.FILES) == [name] * counts
+
+
+@pytest.mark.parametrize("status", [124, 139, -11])
+def test_a_warehouse_that_stalls_or_crashes_its_reader_is_no_fault(status):
+    with pytest.raises(UnreadableError):
+        Warehouse.of(SimpleNamespace(run=lambda *_, **__: SimpleNamespace(status=status)))
+
+
+def test_a_value_that_json_lacks_is_no_fault():
+    ran = SimpleNamespace(status=0, stdout='[{"station":nan}]')
+    assert duckdb.rows(SimpleNamespace(run=lambda *_, **__: ran), "from t") is None
 
 
 @pytest.mark.parametrize("project", [airbyte.CONNECTORS, dlt.LOADER])
@@ -80,12 +114,11 @@ def test_every_column_changes_in_some_order_that_is_sent_again():
         assert changed == task.unseen["orders"][0].keys() - {"order_id"}
 
 
-def test_an_unseen_order_has_a_gap_that_an_older_version_would_fill():
+def test_an_order_has_a_gap_that_an_older_version_would_fill():
     for task in drawn("dbt/mend-failing-test"):
-        [gap] = [o for o in shop.newest(task.unseen["orders"]) if o["product_id"] is None]
-        assert any(
-            o["product_id"] and o["order_id"] == gap["order_id"] for o in task.unseen["orders"]
-        )
+        for orders in (task.raw["orders"], task.unseen["orders"]):
+            [gap] = [o for o in shop.newest(orders) if o["product_id"] is None]
+            assert any(o["product_id"] and o["order_id"] == gap["order_id"] for o in orders)
 
 
 def test_the_orders_of_a_later_run_have_other_years_and_statuses():
@@ -107,7 +140,7 @@ def test_giving_up_may_leave_a_built_model_but_no_other_table():
     assert task.strangers(Warehouse(rows | {"main.t": []}, [])) == ["main.stg_orders", "main.t"]
 
 
-@pytest.mark.parametrize("ids", [["a", None], ["a", "a"]])
+@pytest.mark.parametrize("ids", [["a" * 32, None], ["a" * 32] * 2, ["1", "2"]])
 def test_each_version_in_a_snapshot_needs_an_id_of_its_own(ids):
     with pytest.raises(UnreadableError):
         next(drawn("dbt/snapshot-customers")).versions([{"dbt_scd_id": each} for each in ids])
@@ -141,13 +174,13 @@ def test_the_spoilt_stock_ends_a_second_short_of_the_day_that_may_be_read_again(
     ],
 )
 def test_a_stand_in_with_the_right_rows_is_not_the_built_model(model, stand_in):
-    def holding(kind, statement):
+    def made(kind, statement):
         views = {"m": statement} if statement else {}
         return lambda: Warehouse({"m": [{"n": 1}]}, [*views], {"m": {"n": kind}}, views)
 
-    assert dbt.as_built(holding(*model), holding(*model), "m") == [{"n": 1}]
+    assert dbt.as_built(made(*model), made(*model), "m") == [{"n": 1}]
     with pytest.raises(UnreadableError, match="not as its model builds it"):
-        dbt.as_built(holding(*stand_in), holding(*model), "m")
+        dbt.as_built(made(*stand_in), made(*model), "m")
 
 
 def test_dlt_may_load_into_another_schema_on_the_way():
@@ -185,5 +218,5 @@ def test_a_table_that_is_not_as_pyairbyte_keeps_it_is_refused(row, other):
 
 
 def test_the_backup_of_a_renamed_model_is_no_new_file():
-    desk = SimpleNamespace(files=lambda _: ["models/old.sql.bak"])
-    assert dbt.SHOP.changes(desk, {"models/old.sql": ""}) == ["models/old.sql"]
+    desk = holding({"models/old.sql.bak": "select 1"})
+    assert dbt.SHOP.changes(desk, {"models/old.sql": "select 1"}) == ["models/old.sql"]

@@ -32,8 +32,10 @@ def write_parquet(desk: Desk, path: str, new: Sequence[Row]) -> None:
 
 def rows(desk: Desk, query: str, database: str = "") -> list[dict[str, Any]] | None:
     """A query's rows as JSON values, or None if it fails."""
-    ran = _query(desk, query, database)
-    return None if ran.status else list(json.loads(ran.stdout.strip() or "[]"))
+    try:
+        return _read(desk, query, database)
+    except UnreadableError:
+        return None
 
 
 def column_types(desk: Desk, query: str, database: str = "") -> dict[str, str]:
@@ -52,7 +54,7 @@ def _read(desk: Desk, query: str, database: str) -> list[dict[str, Any]]:
         raise UnreadableError(f"`{query}` failed: {ran.stderr.strip()[:300] or 'it took too long'}")
     try:
         return list(json.loads(ran.stdout.strip() or "[]"))
-    except ValueError:
+    except (ValueError, RecursionError):
         raise UnreadableError(f"`{query}` gave values that JSON does not have") from None
 
 
@@ -61,10 +63,11 @@ def _query(desk: Desk, query: str, database: str) -> Ran:
     run = shlex.join(["timeout", str(QUERY_SECONDS), *_SHELL, "-json", "-c", limited])
     if database:
         # From a copy, because a shell that is left open on the database holds its lock.
+        # With -r, neither the folder that it spills to nor a named pipe stops the copying.
         name = shlex.quote(database)
         run = (
             "copy=$(mktemp -d); trap 'rm -r $copy' EXIT; "
-            f"cp {name}* $copy && {run} -readonly $copy/{name}"
+            f"timeout {QUERY_SECONDS} cp -rL {name}* $copy && {run} -readonly $copy/{name}"
         )
     return desk.run(f"cd {FOLDER} || exit; {run}", check=False)
 

@@ -8,9 +8,10 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from fnmatch import fnmatchcase
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from string import Template
 from typing import Any, TypeVar
 
@@ -23,6 +24,8 @@ from deskwork.provision.catalog import read_tree
 Files = Mapping[str, str]
 # The agent's code can be made to run for ever.
 TRIAL_SECONDS = 150
+_SCRIPT_SECONDS = 100
+_TIMED_OUT = 124
 UNCHANGED = "the rest of the project is unchanged"
 T = TypeVar("T")
 
@@ -34,8 +37,7 @@ _LEFT = (
     ".vscode/settings.json", ".vscode/launch.json", ".*.swp", "*/.*.swp",
 )  # fmt: skip
 _DBT_TARGET = (
-    "compiled/*/*/*.sql", "run/*/*/*.sql", "compiled/*/models/*.py", "run/*/models/*.py",
-    "run/*/seeds/*.csv", "compiled/*/from remote system*/inline_query",
+    "compiled/*/from remote system*/inline_query", "compiled/*/from remote*/inline_query.sql",
     "catalog.json", "graph.gpickle", "graph_summary.json", "index.html",
     "manifest.json", "partial_parse.msgpack", "perf_info.json",
     "run_results.json", "semantic_manifest.json", "sources.json", "static_index.html",
@@ -47,7 +49,8 @@ _LEFT_BY = {
         *(f"target/{name}" for name in _DBT_TARGET),
     ),
 }  # fmt: skip
-_BACKUPS = (".bak", ".orig", ".save", "~")
+_BACKUP = re.compile(r"(.+)(?:\.bak|\.orig|\.save|~)")
+_COMPILED = re.compile(r"target/(?:compiled|run)/\w+/(.+)")
 _SCRIPTS = Path(__file__).parent / "scripts"
 
 
@@ -99,15 +102,36 @@ class Project:
     def changes(self, desk: Desk, files: Files) -> list[str]:
         """The files that are changed, gone or new. Blank lines and by-products do not count."""
         present = set(desk.files(self.folder))
-        changed = [
+
+        @cache
+        def text(name: str) -> str:
+            found = desk.read(f"{self.folder}/{name}") if name in present else b""
+            return found.decode(errors="replace")
+
+        def is_backup(name: str) -> bool:
+            if not (match := _BACKUP.fullmatch(name)) or match[1] not in sources:
+                return False
+            return any(_alike(text(name), of) for of in (files.get(match[1], ""), text(match[1])))
+
+        def is_compiled(name: str) -> bool:
+            if self.app != "dbt" or not (match := _COMPILED.fullmatch(name)):
+                return False
+            source = PurePosixPath(match[1])
+            # The tests of a YAML file go into a folder of its name.
+            declared = any(str(folder) in sources for folder in source.parents)
+            if match[1] in sources or (declared and source.suffix == ".sql"):
+                return True
+            # Only the log knows of a model that was tried and taken away again.
+            node = rf'SQL for node "\w+\.\w+\.(\w+\.)?{re.escape(source.stem)}"'
+            return bool(re.search(node, text("logs/dbt.log")))
+
+        sources, left = {*present, *files}, (*_LEFT, *_LEFT_BY.get(self.app, ()))
+        changed = [n for n in files if n not in present or _lines(text(n)) != _lines(files[n])]
+        new = [
             name
-            for name, text in files.items()
-            if name not in present
-            or _lines(desk.read(f"{self.folder}/{name}").decode(errors="replace")) != _lines(text)
+            for name in present - files.keys()
+            if not (_matches(name, left) or is_backup(name) or is_compiled(name))
         ]
-        backups = {name + ending for name in (*present, *files) for ending in _BACKUPS}
-        left = (*_LEFT, *_LEFT_BY.get(self.app, ()))
-        new = [name for name in present - files.keys() - backups if not _matches(name, left)]
         return sorted([*changed, *new])
 
     def guard(
@@ -193,8 +217,11 @@ class Project:
 
     def _script(self, desk: Desk, name: str, *arguments: str) -> Any:
         source = (_SCRIPTS / f"{name}.py").read_text()
-        python = f"/opt/{self.app}/bin/python"
-        ran = desk.run([python, "-I", "-c", source, self.folder, *arguments], check=False)
+        python = ["timeout", str(_SCRIPT_SECONDS), f"/opt/{self.app}/bin/python"]
+        ran = desk.run([*python, "-I", "-c", source, self.folder, *arguments], check=False)
+        # The agent's file can hold any number of slow views, or make DuckDB crash.
+        if ran.status == _TIMED_OUT or not 0 <= ran.status < 128:
+            raise UnreadableError(f"reading {self.folder} took too long, or crashed")
         if ran.status:
             raise Fault("application", f"{name} failed on {self.folder}", ran.stderr)
         report = json.loads(ran.stdout)
@@ -205,6 +232,11 @@ class Project:
 
 def _matches(name: str, patterns: Collection[str]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def _alike(one: str, other: str) -> bool:
+    """Whether two texts have enough words in common to be versions of one file."""
+    return SequenceMatcher(None, _tokens(one), _tokens(other)).quick_ratio() >= 0.5
 
 
 def _lines(text: str) -> list[str]:

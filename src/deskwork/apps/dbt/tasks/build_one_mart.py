@@ -36,8 +36,9 @@ class BuildOneMart(Task):
     def goal(self) -> str:
         return (
             f"The dbt project in ~/shop has never been run. Build {self.mart} and the models that "
-            "it depends on, but nothing else. Add no file of your own to the project, and change "
-            f"no file and no raw data. {dbt.BUILT_MEANS}"
+            "it depends on. The warehouse must end with no other new table or view. Leave no file "
+            "of your own in the project, and change no file and no raw data. "
+            f"{dbt.BUILT_MEANS}"
         )
 
     def steps(self) -> list[Step]:
@@ -124,4 +125,12 @@ class BuildOneMart(Task):
             " && dbt show --log-level-file none --inline 'select 1'"
         )
         apply = partial(dbt.edit_and_run, {}, command)
-        return [Attempt("lists the models, tries a query, and keeps no log", apply=apply)]
+        scratch = {"analyses/scratch.sql": "select 1 as one"}
+        documented = f"dbt docs generate && rm -r analyses && dbt run --select +{self.mart}"
+        return [
+            Attempt("lists the models, tries a query, and keeps no log", apply=apply),
+            Attempt(
+                "compiles the docs and a query, which it takes away again",
+                apply=partial(dbt.edit_and_run, scratch, documented),
+            ),
+        ]

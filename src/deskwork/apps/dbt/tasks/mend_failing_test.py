@@ -23,10 +23,6 @@ class MendFailingTest(Task):
     def draw(self) -> None:
         self.raw = self.resent_orders(shop.raw_tables(self.random))
         self.unseen = self.resent_orders(shop.with_new_status(shop.other_tables(self.random)))
-        # A gap in the newest version is not to be filled from an older one.
-        orders = self.unseen["orders"]
-        ids = [order["order_id"] for order in orders]
-        next(o for o in shop.newest(orders) if ids.count(o["order_id"]) > 1)["product_id"] = None
 
     def resent_orders(self, raw: dict[str, shop.Rows]) -> dict[str, shop.Rows]:
         raw = shop.resend_orders(self.random, raw)
@@ -34,6 +30,8 @@ class MendFailingTest(Task):
         current = shop.newest(raw["orders"])
         old = next(order for order in raw["orders"] if order not in current)
         raw["orders"].append(old | {"order_id": 1000})
+        # A gap in the newest version is not to be filled from an older one.
+        next(o for o in current if o["order_id"] == old["order_id"])["product_id"] = None
         return raw
 
     def prepare(self, desk: Desk) -> None:

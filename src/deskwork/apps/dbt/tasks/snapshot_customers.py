@@ -1,3 +1,4 @@
+import re
 from functools import partial
 
 from deskwork.apps import dbt, vscode
@@ -40,7 +41,7 @@ class SnapshotCustomers(Task):
     def goal(self) -> str:
         return (
             f"Add a snapshot named {self.name} to the dbt project in ~/shop, in the default schema "
-            "and with dbt's usual validity columns, and take it once. It keeps all the columns of "
+            "and with dbt's usual validity columns, and take it. It keeps all the columns of "
             "the source raw.customers. A customer gets a new version when "
             f"{' or '.join(self.watched)} changes, and for no other change. When a customer is "
             "deleted, the last version must be closed, and no row added. Change no raw data, "
@@ -58,9 +59,12 @@ class SnapshotCustomers(Task):
 
     def versions(self, rows: list[Row]) -> list[Row]:
         # The next snapshot finds the version that it closes by this id.
-        ids = [row["dbt_scd_id"] for row in rows if "dbt_scd_id" in row]
-        if None in ids or len({*map(str, ids)}) < len(ids):
-            raise UnreadableError("not every version has a dbt_scd_id of its own")
+        ids = [str(row["dbt_scd_id"]) for row in rows if "dbt_scd_id" in row]
+        if len({*ids}) < len(ids) or not all(re.fullmatch("[0-9a-f]{32}", each) for each in ids):
+            raise UnreadableError("not every version has a hash of its own as its dbt_scd_id")
+        stamped = (row for row in rows if "dbt_updated_at" in row)
+        if any(row["dbt_updated_at"] != row.get("dbt_valid_from") for row in stamped):
+            raise UnreadableError("a version's dbt_updated_at is not its dbt_valid_from")
         return [
             {column: value for column, value in row.items() if not column.startswith("dbt_")}
             | {"has_start": bool(row.get("dbt_valid_from"))}

@@ -155,7 +155,11 @@ class ViewOverPayments(Task):
             "paid_on: 'date', amount: 'decimal(18, 2)', status: 'text'})\n"
             f"where trim(status) ilike '{self.status}'"
         )
-        apply = partial(duckdb.sql, statements=statement, database=DATABASE)
+
+        def apply(desk: Desk) -> None:
+            duckdb.sql(desk, statement, DATABASE)
+            desk.run(["mkdir", f"{FOLDER}/{DATABASE}.tmp"])  # As a shell that has spilt leaves.
+
         return [Attempt("has the reader parse the values, from a full path", apply=apply)]
 
     def mistakes(self) -> list[Mistake]:

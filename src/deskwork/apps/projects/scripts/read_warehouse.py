@@ -56,6 +56,6 @@ def read_copy(project: Path) -> dict[str, object]:
 
 try:
     report = read_copy(Path(sys.argv[1]))
-except (OSError, duckdb.Error) as error:
+except (OSError, ValueError, MemoryError, duckdb.Error) as error:
     report = {"unreadable": str(error)}
 json.dump(report, sys.stdout, default=str, skipkeys=True)
