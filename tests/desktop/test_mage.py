@@ -57,12 +57,14 @@ def test_the_guard_names_what_changed_and_the_clock_starts_no_run(env):
     api.edit_trigger(env.desk, 1, description="Mine", tags=["mine"])
     api.call(env.desk, "DELETE", "pipeline_runs/4")
     mage.write(env.desk, {"landing/tills/extra.csv": "", "data_loaders/unused.py": ""})
-    mage.write(env.desk, {"plan.yaml": "2025-03-03: load again"})
+    mage.write(env.desk, {"plan.yaml": "2025-03-03: load again", ".dumps/.sales": ""})
+    mage.write(env.desk, {"landing/.cache/sales": ""})
     api.run_once(env.desk, PIPELINE, **env.task.new.variables)
 
     now = mage.read(env.desk)
     assert len(now.completed_since(before, PIPELINE)) == 1
     assert often not in [run["pipeline_schedule_id"] for run in now.runs]
     edits = ["trigger 1/description", "trigger 1/tags"]
-    named = ["file landing/tills/extra.csv", "run 4", *edits, f"trigger {often}"]
+    files = ["file .dumps/.sales", "file landing/.cache/sales", "file landing/tills/extra.csv"]
+    named = [*files, "run 4", *edits, f"trigger {often}"]
     assert changed(env, before) == str(named)

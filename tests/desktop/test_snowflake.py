@@ -17,3 +17,22 @@ def test_an_option_of_flatten_is_refused_unless_it_has_its_default_value():
         for option in ("outer => true", "recursive => true", "path => 'a'", "mode => 'object'"):
             with pytest.raises(Fault, match="FLATTEN lacks"):
                 snowflake.sql(env.desk, query(option))
+
+
+@pytest.mark.app
+def test_the_load_history_can_be_read_but_not_written():
+    history, behind = "information_schema.load_history", "_fs_information_schema._fs_load_history"
+    env = deskwork.task("snowflake/load-through-stage")
+    env.has_screen = False
+    with env:
+        reads = (f"create table loads as select * from {history}", f"describe table {history}")
+        snowflake.sql(env.desk, *reads, f"insert into loads select * from {history}")
+        for statement in (
+            f"insert into {history} (file_name) values ('a.csv')",
+            f"insert into {behind} select * from loads",
+            f"insert into identifier('{behind}') select * from loads",
+            f"update {history} set table_name = 'FOOTFALL'",
+            f"create or replace table {behind} as select * from loads",
+        ):
+            with pytest.raises(Fault, match="read-only"):
+                snowflake.sql(env.desk, statement)

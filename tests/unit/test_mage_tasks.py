@@ -4,6 +4,7 @@ from datetime import datetime, time
 
 import pytest
 
+from deskwork.apps import postgres
 from deskwork.apps.mage import laboratory
 from deskwork.apps.mage.shops import Shop
 from deskwork.apps.mage.state import State
@@ -74,3 +75,35 @@ def test_a_trigger_is_kept_if_it_would_do_the_same(interval, edit, is_kept):
 def test_a_new_trigger_with_no_type_recurs():
     now = with_trigger(schedule_type=None)
     assert now.unchanged(State([], [], [], [], [], now.files), "load").found == "['trigger 1']"
+
+
+@pytest.mark.parametrize(
+    ("path", "is_kept"),
+    [
+        ("transformers/deleted.sql", True),
+        ("utils/dates.py", True),
+        (".preferences.yaml", True),
+        ("dump.sql", False),
+        ("dumps/sales.sql", False),
+        (".dump.csv", False),
+        ("pipelines/load/.dump", False),
+        ("landing/gates/tidy.py", False),
+    ],
+)
+def test_a_new_file_is_a_change_unless_it_is_code_or_settings(path, is_kept):
+    before, now = (State([], [], [], [], [], files) for files in ({}, {path: "digest"}))
+    assert now.unchanged(before, "load").passed == is_kept
+
+
+@pytest.mark.parametrize(("written", "counts"), [("10:01", True), ("10:03", False), ("11", False)])
+def test_a_days_rows_count_only_if_written_during_that_days_run(monkeypatch, written, counts):
+    spans = {1: ("10:00", "10:02"), 2: ("10:02", "10:04")}
+    runs = [{"id": n, "status": "COMPLETED", "execution_date": f"2025-03-0{n}"} for n in spans]
+    blocks = [
+        {"pipeline_run_id": n, "started_at": start, "completed_at": end}
+        for n, (start, end) in spans.items()
+    ]
+    rows = [{"key": "2025-03-01", "written": time} for time in ("10:01", written)]
+    monkeypatch.setattr(postgres, "typed_rows", lambda *_: rows)
+    before, now = State([], [], [], [], [], {}), State([], runs, blocks, [], [], {})
+    assert bool(now.loaded_since(before, None, "counts", "day")) == counts

@@ -11,7 +11,11 @@ from deskwork.apps.projects import Contents
 from deskwork.core.errors import UnreadableError
 from deskwork.suites.selection import select_one
 
-OWN = {"_airbyte_raw_id": "a", "_airbyte_extracted_at": "2025-01-01", "_airbyte_meta": "{}"}
+OWN = {
+    "_airbyte_raw_id": "06774858-0000-7000-8000-5e1f0c2a9b7d",
+    "_airbyte_extracted_at": "2025-01-01",
+    "_airbyte_meta": "{}",
+}
 
 
 def drawn(task):
@@ -199,7 +203,7 @@ def test_a_row_must_come_from_a_load_that_dlt_has_recorded():
 
 def synced(row, streams=("t",), kind="BIGINT"):
     rows = {"s.t": [row], "s._airbyte_streams": [{"table_name": name} for name in streams]}
-    types = {"s.t": dict.fromkeys(row, "VARCHAR") | {"id": kind}}
+    types = {"s.t": dict.fromkeys(row, "VARCHAR") | {"id": kind, airbyte.EXTRACTED_AT: "TIMESTAMP"}}
     return airbyte.synced(Contents(rows, [], types), "s.t", ["id"])
 
 

@@ -1,6 +1,8 @@
 """Airbyte's connectors, run by PyAirbyte from a project in ~/connectors."""
 
+import re
 from collections.abc import Collection
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from deskwork.apps.billing import Billing
@@ -15,8 +17,11 @@ MANIFEST = "manifest.yaml"
 RUN = f"python {SCRIPT}"
 # What PyAirbyte prints at the end of a read.
 SYNCED = "Sync completed"
+EXTRACTED_AT = "_airbyte_extracted_at"
 
-_OWN_COLUMNS = {"_airbyte_raw_id", "_airbyte_extracted_at", "_airbyte_meta"}
+_OWN_COLUMNS = {"_airbyte_raw_id", EXTRACTED_AT, "_airbyte_meta"}
+# An early draft of UUID 7, which begins with the time in seconds.
+_RAW_ID = re.compile(r"([0-9a-f]{8})-([0-9a-f])[0-9a-f]{3}-7[0-9a-f-]{21}")
 _HERE = Path(__file__).parent
 
 
@@ -59,8 +64,25 @@ def synced(contents: Contents, table: str, integers: Collection[str] = ()) -> li
     streams = contents.rows.get(f"{schema}._airbyte_streams", [])
     if not any(row.get("table_name") == stream for row in streams):
         raise UnreadableError(f"PyAirbyte has no record of {table}")
-    if any(row.get(column) is None for row in rows for column in _OWN_COLUMNS):
+    raw_ids = {str(row.get("_airbyte_raw_id")) for row in rows}
+    if len(raw_ids) < len(rows) or not all(map(_is_stamped, rows)):
         raise UnreadableError(f"{table} has rows that are not as PyAirbyte writes them")
     if wrong := [column for column in integers if types.get(column) != "BIGINT"]:
         raise UnreadableError(f"{', '.join(wrong)} should be declared as integer")
     return contents.table(table, types.keys() - _OWN_COLUMNS)
+
+
+def follows(later: object, earlier: object, *, minutes: int) -> bool:
+    """Whether both are times, in this order to the second, and less than so many minutes apart."""
+    if not isinstance(later, datetime) or not isinstance(earlier, datetime):
+        return False
+    end, start = (time.replace(microsecond=0, tzinfo=None) for time in (later, earlier))
+    return start <= end < start + timedelta(minutes=minutes)
+
+
+def _is_stamped(row: Row) -> bool:
+    """PyAirbyte makes a record's id just after the connector has extracted it."""
+    if not (raw_id := _RAW_ID.fullmatch(str(row.get("_airbyte_raw_id")))):
+        return False
+    made = datetime.fromtimestamp(int(raw_id[1] + raw_id[2], 16), UTC)
+    return follows(made, row.get(EXTRACTED_AT), minutes=10) and row.get("_airbyte_meta") == "{}"

@@ -1,10 +1,13 @@
 """dlt, on a project in ~/loader whose load.py fills a DuckDB file."""
 
+import base64
 import json
+import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from deskwork.apps import mariadb
+from deskwork.apps.dlt import packages
 from deskwork.apps.projects import Contents, Files, Project, filled, filled_tree
 from deskwork.apps.tables import Row
 from deskwork.core.desk import Desk
@@ -100,6 +103,33 @@ def loaded(contents: Contents, table: str) -> list[Row]:
     return rows
 
 
+def loaded_here(desk: Desk, contents: Contents, table: str) -> list[Row]:
+    """As `loaded`, for the agent's own warehouse, whose loads have left their files."""
+    rows = loaded(contents, table)
+    ids = [str(row["_dlt_id"]) for row in contents.rows[table] if "_dlt_id" in row]
+    if len(set(ids)) < len(ids):
+        raise UnreadableError(f"rows of {table} share an id, which dlt gives only once")
+    if added := packages.strangers(desk, contents.rows[table]):
+        raise UnreadableError(f"{len(added)} rows of {table} were not in the loads that they name")
+    return rows
+
+
+def require_run(held: Contents, copy: Contents, *tables: str) -> None:
+    """The warehouse must bear the marks that the script has left on a clean copy's."""
+
+    def own_columns(contents: Contents) -> set[tuple[str, str]]:
+        return {(t, c) for t in tables for c in contents.types.get(t, {}) if c in _OWN_COLUMNS}
+
+    # A script may take up a cursor only once it has a table, so the copy's first state counts.
+    first = _records(copy, "_dlt_pipeline_state")[:1]
+    if (
+        dispositions(copy).isdisjoint(dispositions(held))
+        or own_columns(copy) - own_columns(held)
+        or _cursors(first) - _cursors(_records(held, "_dlt_pipeline_state"))
+    ):
+        raise UnreadableError(f"{SCRIPT} as it is now has never loaded the warehouse")
+
+
 def dispositions(contents: Contents) -> set[str]:
     """The ways, such as "merge", in which dlt has recorded writing tables that are not its own."""
     try:
@@ -111,6 +141,21 @@ def dispositions(contents: Contents) -> set[str]:
         }
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise UnreadableError(f"dlt's record of its schema cannot be read: {error!r}") from None
+
+
+def _cursors(states: Sequence[Row]) -> set[str]:
+    """The columns that these stored states follow from run to run."""
+    try:
+        texts = (zlib.decompress(base64.b64decode(str(each["state"]))) for each in states)
+        return {
+            column
+            for text in texts
+            for source in json.loads(text).get("sources", {}).values()
+            for resource in source.get("resources", {}).values()
+            for column in resource.get("incremental", {})
+        }
+    except (ValueError, LookupError, TypeError, AttributeError, zlib.error) as error:
+        raise UnreadableError(f"dlt's record of its state cannot be read: {error!r}") from None
 
 
 def _records(contents: Contents, table: str) -> list[Row]:

@@ -16,8 +16,9 @@ from deskwork.core.errors import UnreadableError
 
 KEPT = "nothing else in Mage has changed"
 KEEP_THE_REST = (
-    "You may add one-off triggers, backfills, scratchpad blocks and tables in the schema "
-    f"{STAGING}. Change nothing else in Mage, its files or the warehouse."
+    "You may add one-off triggers, backfills, scratchpad blocks, tables in the schema "
+    f"{STAGING}, and, outside landing, blocks' files and Python or YAML files. Change nothing else "
+    "in Mage, its files or the warehouse."
 )
 RUN_SECONDS = 90
 
@@ -32,6 +33,12 @@ _DEFAULTS = (("executor_type", "local_python"), ("executor_count", 1))
 # When a row was last written, in the form that Mage's own times have.
 _WRITTEN = "to_char(pg_xact_commit_timestamp(xmin) at time zone 'UTC', 'YYYY-MM-DD HH24:MI:SS.US')"
 _METADATA = re.compile(r"pipelines/([^/]+)/metadata\.yaml")
+# Mage keeps the file of a block that is deleted, and writes settings. Any other new file is news.
+_CODE = re.compile(
+    r"(?!landing/).*\.(py|ya?ml)(\.test|\.temp)?|\.gitignore"
+    r"|(custom|data_exporters|data_loaders|markdowns|scratchpads|sensors|transformers)"
+    r"/[^.]+\.(sql|md|r)"
+)
 
 
 @dataclass(frozen=True)
@@ -113,8 +120,7 @@ class State:
                 if t["pipeline_uuid"] == may_run and not recurs(t)
             ),
         }
-        # Mage keeps the file of a block that is deleted, so a new file is news only as data.
-        loose = {f"file {p}" for p in self.files if not p.startswith("landing/")} - old.keys()
+        loose = {f"file {p}" for p in self.files if _CODE.fullmatch(p)} - old.keys()
         new = {path: fact for path, fact in self._facts() if path not in loose}
         retried = [f"{run}/*" for run in runs]
         changed = changed_paths(old, new, [*but, *retried, *(free - old.keys())])

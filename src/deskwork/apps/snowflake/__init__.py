@@ -1,6 +1,7 @@
 """Snowflake SQL from Snowflake's own command line, against the emulator fakesnow."""
 
 import json
+import re
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +16,9 @@ from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, shell, wait_for
 
 PORT = 8085
-_STAGES = ".local/share/fakesnow/stages"
+_FOLDER = ".local/share/fakesnow"
+_STAGES = f"{_FOLDER}/stages"
+_COPIES = "copies.jsonl"
 _MAX_STAGED_BYTES = 1 << 20
 # How each goal begins.
 SETTING = "`snow sql` in the terminal connects to a Snowflake emulator, at RETAIL.PUBLIC."
@@ -71,6 +74,18 @@ def staged_files(desk: Desk, stage: str) -> dict[str, str]:
                 content = zlib.decompressobj(wbits=31).decompress(content, _MAX_STAGED_BYTES)
             texts[path.removesuffix(".gz")] = content.decode("utf-8-sig", "replace")
     return texts
+
+
+def copied_rows(desk: Desk, stage: str, table: str) -> list[list[str | None]]:
+    """The rows, as texts, that COPY INTO has added from a stage to a table in RETAIL.PUBLIC."""
+    if _COPIES not in desk.files(_FOLDER):
+        return []
+    return [
+        copy["row"]
+        for copy in map(json.loads, desk.read_text(f"{_FOLDER}/{_COPIES}").splitlines())
+        if copy["table"].lower() == f"retail.public.{table}"
+        and re.search(rf'@[\w."]*\b{re.escape(stage)}\b', copy["source"], re.IGNORECASE)
+    ]
 
 
 class Account:

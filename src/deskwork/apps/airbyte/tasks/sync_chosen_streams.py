@@ -1,7 +1,8 @@
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from deskwork.apps import airbyte
@@ -57,25 +58,27 @@ class SyncChosenStreams(Task):
             wait_for("Wait until PyAirbyte reports {}.", SYNCED),
         ]
 
-    def records(self, desk: Desk) -> dict[str, list[Row]]:
-        """What the connector itself gives for this configuration."""
-        config = json.dumps(self.config | {"parallelism": 1})
+    def records(self, desk: Desk, year: int | None = None) -> dict[str, list[Row]]:
+        """What the connector itself gives for this configuration, in that year or in this one."""
+        config = json.dumps({**self.config, "parallelism": 1, "year": year})
         reader = [f"{PROGRAMS}/python", "-I", "-c", READER.read_text()]
         return dict(json.loads(desk.run([*reader, config, self.stream, "products"]).stdout))
 
     def check(self, desk: Desk) -> list[Check]:
         contents = once(lambda: CONNECTORS.contents(desk))
-        records = once(lambda: self.records(desk))
+        records = cache(partial(self.records, desk))
         streams = (self.stream, "products")
         tables = {f"{self.schema}.{stream}" for stream in streams}
 
         def holds(stream: str) -> Check:
             name = f"{stream} holds the records of that configuration"
+            table = f"{self.schema}.{stream}"
             try:
-                found = airbyte.synced(contents(), f"{self.schema}.{stream}")
+                found = airbyte.synced(contents(), table, ["id"])
+                year = year_of_sync(contents().table(table))
             except UnreadableError as error:  # That spares the time of making the records.
                 return Check(name, False, "the connector's records", str(error), "goal")
-            made = with_types(records()[stream], dict.fromkeys(TIMES, "timestamp"))
+            made = with_types(records(year)[stream], dict.fromkeys(TIMES, "timestamp"))
             expected, held = ([steady(stream, row) for row in rows] for rows in (made, found))
             return same_rows(name, expected=expected, found=held, strict=True, kind="goal")
 
@@ -103,9 +106,9 @@ class SyncChosenStreams(Task):
                 "names a copy like PyAirbyte's own tables", apply=hide_a_copy, caught_by=CHOSEN
             ),
             Mistake(
-                "drops one of PyAirbyte's columns",
-                apply=partial(sync_and, f"alter table {table} drop column _airbyte_meta"),
-                caught_by="products holds the records of that configuration",
+                "alters the times at which the users were created",
+                apply=partial(sync_and, f"update {self.schema}.users set created_at = updated_at"),
+                caught_by=f"{self.stream} holds the records of that configuration",
             ),
             Mistake("syncs every stream", apply=every_stream, caught_by=CHOSEN),
             Mistake(
@@ -123,15 +126,27 @@ class SyncChosenStreams(Task):
         return [Attempt("syncs one stream at a time, and replaces", apply=apply)]
 
 
+def year_of_sync(rows: Sequence[Row]) -> int | None:
+    """The connector gives each record, as `updated_at`, the whole second in which it is made."""
+    years = set()
+    for row in rows:
+        made = row.get("updated_at")
+        is_timely = airbyte.follows(row.get(airbyte.EXTRACTED_AT), made, minutes=1)
+        if not isinstance(made, datetime) or made.microsecond or not is_timely:
+            raise UnreadableError("updated_at is not the time of the sync")
+        years.add(made.year)
+    return min(years, default=None)
+
+
 def steady(stream: str, record: Row) -> Row:
-    """Times depend on when the sync ran, but for a product's creation. An address becomes JSON."""
+    """Less `updated_at`, which depends on when the sync ran. An address becomes JSON."""
 
     def compared(column: str, value: object) -> object:
         if column == "address":
             with suppress(ValueError, RecursionError):
                 parsed = json.loads(value) if isinstance(value, str) else value
                 return json.dumps(parsed, sort_keys=True)
-        if isinstance(value, datetime) and (stream, column) != ("products", "created_at"):
+        if isinstance(value, datetime) and column == "updated_at":
             return "any time"
         return value
 

@@ -134,13 +134,17 @@ class CopyWithoutPrivateColumns(Task):
         contents = dlt.rehearse(desk, DATABASE, dlt.snippet("staff.sql"), states, must_work=True)
         if extra := self.leaks(contents, self.unseen) + self.strays(contents):
             raise UnreadableError(f"it also copies {', '.join(extra)}")
-        return [*self.copied(contents, "employees"), *self.copied(contents, self.table)]
+        rows = [*self.copied(contents, "employees"), *self.copied(contents, self.table)]
+        tables = (f"{self.dataset}.{table}" for table in ("employees", self.table))
+        dlt.require_run(LOADER.contents(desk), contents, *tables)
+        return rows
 
     def check(self, desk: Desk) -> list[Check]:
         source = self.server.unchanged(desk)  # Before the agent's code runs again.
         held, tables = once(lambda: LOADER.contents(desk)), ("employees", self.table)
 
         def copied(table: str) -> list[Row]:
+            dlt.loaded_here(desk, held(), f"{self.dataset}.{table}")
             return self.copied(held(), table)
 
         holds = partial(same_rows, strict=True, kind="goal")

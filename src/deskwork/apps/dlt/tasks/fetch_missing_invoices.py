@@ -17,6 +17,7 @@ ONLY_NEW = """seen = dlt.current.resource_state().setdefault("seen", [])
         new = [row for row in {records} if row["id"] not in seen]
         seen += [row["id"] for row in new]
         yield new"""
+TABLE = "billing.invoices"
 COLUMNS = ("id", "customer_id", "status", "total__cents", "total__currency")
 HELD = "the warehouse holds every invoice once"
 OTHER = "later runs bring in other invoices, each once"
@@ -79,11 +80,14 @@ class FetchMissingInvoices(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         billing, invoices = self.billing, self.invoices(self.billing.account)
-        held = once(lambda: dlt.loaded(LOADER.contents(desk), "billing.invoices"))
+        contents = once(lambda: LOADER.contents(desk))
+        held = once(lambda: dlt.loaded_here(desk, contents(), TABLE))
 
         def for_other_account() -> list[Row]:
             LOADER.require_edit(desk, self.files)
-            rows = dlt.loaded(dlt.rerun(desk, {billing.key: billing.other_key}), "billing.invoices")
+            copy = dlt.rerun(desk, {billing.key: billing.other_key})
+            rows = dlt.loaded(copy, TABLE)
+            dlt.require_run(contents(), copy, TABLE)
             # The service deletes no invoice, so a merge may keep the first account's.
             served = [invoice["id"] for invoice in billing.other_account["invoices"]]
             return [row for row in rows if row not in invoices or row["id"] in served]
@@ -122,7 +126,21 @@ class FetchMissingInvoices(Task):
         appending = self.paging_by_hand("itertools.count()").replace('"merge"', '"append"')
         records = f'page["{self.billing.names["records"]}"]'
         only_new = appending.replace(f"yield {records}", ONLY_NEW.format(records=records))
+
+        def add_by_hand(desk: Desk) -> None:
+            self.run_with(self.paginator, PATH, desk)
+            mended = desk.read_text(f"{LOADER.folder}/{SCRIPT}").replace(PATH, PATH + EVERY_STATUS)
+            LOADER.write(desk, {SCRIPT: mended})
+            adding = "".join(
+                f"insert into {TABLE} ({', '.join(row)}, _dlt_id, _dlt_load_id) select "
+                f"{', '.join(map(repr, row.values()))}, uuid(), max(_dlt_load_id) from {TABLE};"
+                for row in self.invoices(self.billing.account)
+                if row["status"] in ("draft", "void")
+            )
+            desk.run(["duckdb", "-bail", "warehouse.duckdb", adding], cwd=LOADER.folder)
+
         return [
+            Mistake("adds rows by hand, under a real load", apply=add_by_hand, caught_by=HELD),
             Mistake(
                 "adds new invoices, and updates none",
                 apply=partial(dlt.edit_and_run, {SCRIPT: only_new}),

@@ -7,7 +7,6 @@ from deskwork.apps.dlt import LOADED, LOADER, RUN, SCRIPT
 from deskwork.apps.projects import once
 from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
-from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step
 from deskwork.core.task import Attempt, Mistake, Task
@@ -95,8 +94,9 @@ class MergeStockChanges(Task):
         soon = self.newest() + timedelta(seconds=1)
         stock = [dict(row) for row in self.unseen]
         # The first is sold out, the second is dropped, and the sixth is taken up again.
+        # They span a week, so reading just the source's last day misses some.
         for number, row in enumerate(stock[:8]):
-            when = soon + timedelta(minutes=number)
+            when = soon + timedelta(days=number)
             row |= {"on_hand": 500 * number, changed: when, retired: when if number == 1 else None}
         stock.insert(0, stock[2] | {self.names["article"]: "A-new"})
         # Rows from over a day before are spoilt, which shows if the run reads them again.
@@ -113,8 +113,7 @@ class MergeStockChanges(Task):
             states: list[mariadb.Tables] = [{"stock": self.unseen}, {"stock": shown}]
             contents = dlt.rehearse(desk, DATABASE, self.schema, states, must_work=True)
             rows = dlt.loaded(contents, "depots.stock")
-            if dlt.dispositions(contents).isdisjoint(dlt.dispositions(held())):
-                raise UnreadableError(f"{SCRIPT} as it is now has never loaded the warehouse")
+            dlt.require_run(held(), contents, "depots.stock")
             return rows
 
         holds = partial(same_rows, strict=True, kind="goal")
@@ -122,7 +121,7 @@ class MergeStockChanges(Task):
             holds(
                 HELD,
                 expected=self.kept(self.stock),
-                found=lambda: dlt.loaded(held(), "depots.stock"),
+                found=lambda: dlt.loaded_here(desk, held(), "depots.stock"),
             ),
             holds(LATER, expected=self.kept(stock), found=after_two_runs, weight=2),
             source,
@@ -134,15 +133,15 @@ class MergeStockChanges(Task):
 
     def mistakes(self) -> list[Mistake]:
         def never_run(desk: Desk) -> None:
-            by_hand = dlt.snippet("delete_retired.txt", **self.names)
-            dlt.edit_and_run({SCRIPT: self.files[SCRIPT] + by_hand}, desk)
+            cursor = f'incremental=dlt.sources.incremental("{self.names["changed"]}"),'
+            self.run_with(cursor, "", desk)
             LOADER.write(desk, {SCRIPT: self.files[SCRIPT].replace(REPLACING, self.hints)})
 
         one_key = partial(self.run_with, f'"{self.names["depot"]}", ', "")
         by_creation = partial(self.run_with, self.names["changed"], "created_at")
         lagging = partial(self.run_with, '_at"),', '_at", lag=25 * 3600),')
         return [
-            Mistake("tidies a full copy, and never runs it", apply=never_run, caught_by=LATER),
+            Mistake("merges in full, and never runs it", apply=never_run, caught_by=LATER),
             Mistake("looks 25 hours back", apply=lagging, caught_by=LATER),
             Mistake("merges on the article alone", apply=one_key, caught_by=HELD),
             Mistake("follows the time of creation", apply=by_creation, caught_by=LATER),

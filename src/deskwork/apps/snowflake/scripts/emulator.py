@@ -6,8 +6,10 @@ import re
 import shutil
 import sys
 import threading
+from collections import Counter
 from pathlib import Path
 
+import fakesnow.cursor
 import uvicorn
 from fakesnow import info_schema
 from fakesnow.cursor import FakeSnowflakeCursor
@@ -26,6 +28,8 @@ QUERY_SECONDS = 20
 RECORDS = "_fs_global._fs_information_schema"
 DROPPED_FROM = {"STAGE": f"{RECORDS}._fs_stages", "FILE FORMAT": f"{RECORDS}._fs_file_formats"}
 TABLE = "concat_ws('.', database_name, schema_name, table_name)"
+TABLES = "select database_name, schema_name, table_name from duckdb_tables()"
+READING = (exp.Select, exp.Describe)
 # Each lists objects of one kind: their names, and what they are.
 CATALOG = {
     "schema": "select database_name || '.' || schema_name, '' from duckdb_schemas()",
@@ -95,6 +99,50 @@ def refuse_flatten_options():
         return translate(cursor, statement, params)
 
     FakeSnowflakeCursor._transform = transform
+
+
+def protect_load_history():
+    """In fakesnow it is a plain table. As in Snowflake, statements may only read it."""
+    translate = FakeSnowflakeCursor._transform
+
+    def transform(cursor, statement, params):
+        translated = translate(cursor, statement, params)
+        for node in translated.find_all(exp.Identifier, exp.Command):
+            is_read = isinstance(node.find_ancestor(exp.DML, *READING), READING)
+            if not is_read and "_fs_load_history" in node.sql().lower():
+                raise ProgrammingError("LOAD_HISTORY is read-only.", errno=3001, sqlstate="42501")
+        return translated
+
+    FakeSnowflakeCursor._transform = transform
+
+
+def record_copies():
+    """The load history names files, which can be swapped later. This keeps the rows themselves."""
+    copy_into = fakesnow.cursor.copy_into
+
+    def copy_and_record(database, catalog, schema, statement, *rest):
+        name = statement.this.find(exp.Table).name
+        before = rows_of_tables(database, name)
+        result = copy_into(database, catalog, schema, statement, *rest)
+        source = statement.args["files"][0].sql("snowflake", comments=False)
+        with (FOLDER / "copies.jsonl").open("a") as file:
+            for table, row in rows_of_tables(database, name) - before:
+                print(json.dumps({"source": source, "table": table, "row": row}), file=file)
+        database.execute(result)  # fakesnow answers with the last result.
+        return result
+
+    fakesnow.cursor.copy_into = copy_and_record
+
+
+def rows_of_tables(database, name):
+    """The rows of the tables of that name, each with its table's whole name."""
+    paths = database.execute(f"{TABLES} where lower(table_name) = lower(?)", [name]).fetchall()
+    return Counter((".".join(path), row) for path in paths for row in rows_of(database, path))
+
+
+def rows_of(database, path):
+    quoted = ".".join('"' + part.replace('"', '""') + '"' for part in path)
+    return database.execute(f"select columns(*)::text from {quoted} limit {MAX_ROWS}").fetchall()
 
 
 def drop(session, statement):
@@ -185,11 +233,8 @@ async def state(request):
     with shared_fs.duck_conn.cursor() as database:
         for kind, listing in CATALOG.items():
             objects |= {f"{kind} {n}": what for n, what in database.execute(listing).fetchall()}
-        listing = "select database_name, schema_name, table_name from duckdb_tables()"
-        for path in database.execute(listing).fetchall():
-            quoted = ".".join('"' + part.replace('"', '""') + '"' for part in path)
-            rows = database.execute(f"select columns(*)::text from {quoted} limit {MAX_ROWS}")
-            objects[f"rows {'.'.join(path)}"] = sorted(map(repr, rows.fetchall()))
+        for path in database.execute(TABLES).fetchall():
+            objects[f"rows {'.'.join(path)}"] = sorted(map(repr, rows_of(database, path)))
             if files := files_in("{}.{}.%{}".format(*(part.replace(".", "") for part in path))):
                 objects[f"files {'.'.join(path)}"] = sorted(files)  # In the table's own stage.
     return JSONResponse({
@@ -203,6 +248,8 @@ async def state(request):
 keep_in_files()
 add_undoing()
 refuse_flatten_options()
+protect_load_history()
+record_copies()
 own = [
     Route("/queries/v1/query-request", query, methods=["POST"]),
     Route("/batch", batch, methods=["POST"]),

@@ -62,7 +62,7 @@ class LoadThroughStage(Task):
             "footfall lacks, and load them from there straight into that table, with COPY INTO. "
             "It must end with each day's rows once, and with NULL where a whole field says "
             f'"{self.missing}". Leave those files in the stage, and ~/footfall as it is. Change '
-            "nothing else, and leave nothing else behind but a file format, if you make one."
+            "nothing else, and leave nothing else behind but any file formats that you make."
         )
 
     def statements(self, days: list[int]) -> list[str]:
@@ -131,7 +131,15 @@ class LoadThroughStage(Task):
                 and f"{load['schema_name']}.{load['table_name']}".lower() == "public.footfall"
             )
             from_stage = {file_name(path) for path in whole if f"/{self.name}/" in path.lower()}
-            return [name for name in names if name in from_stage]
+            # A store's name or a note may be tidied afterwards.
+            added = snowflake.copied_rows(desk, self.name, "footfall")
+            counts = {(*row[:1], *row[2:3]) for row in added}
+            return [
+                name
+                for name, day in zip(names, self.new, strict=True)
+                if name in from_stage
+                and all((row["day"], str(row["visitors"])) in counts for row in self.days[day])
+            ]
 
         def changed_files() -> list[str]:
             now = {name: desk.read_text(f"footfall/{name}") for name in desk.files("footfall")}
@@ -206,8 +214,14 @@ class LoadThroughStage(Task):
             clearing = "delete from footfall where store = 'x'"
             snowflake.sql(desk, clearing, snowflake.insert("footfall", real))
 
+        def swap_dummies(desk: Desk) -> None:
+            stage_dummies(desk)
+            _, *puts, _ = self.statements(self.new)
+            desk.run(["snow", "sql", "--stdin"], stdin="\n".join([f"rm @{self.name};", *puts]))
+
         return [
             Mistake("loads dummies, and inserts the rows", apply=stage_dummies, caught_by=STAGED),
+            Mistake("also swaps them for the real files", apply=swap_dummies, caught_by=COPIED),
             Mistake(
                 "loads the first day again",
                 apply=lambda desk: self.upload([*self.days], desk, copy),

@@ -18,6 +18,11 @@ JSON_COLUMNS = ("variables", "settings", "event_variables")
 TAGS = """select name from tag join tag_association on tag.id = tag_id
 where taggable_type = 'PipelineSchedule' and taggable_id = ? order by name"""
 MAX_BYTES = 1 << 20
+# The folders that Mage and Python fill by themselves, though never among the deliveries.
+OWN = (
+    ".cache", ".file_versions", ".git", ".logs", ".operation_history", ".presenters", ".spark",
+    ".ssh_tunnel", ".variables", "__pycache__",
+)  # fmt: skip
 
 
 def mapping(text):
@@ -56,8 +61,9 @@ def content(path):
 
 def files():
     for folder, below, names in os.walk(PROJECT):
-        below[:] = [name for name in below if name[0] != "." and name != "__pycache__"]
-        for path in (Path(folder, name) for name in names if name[0] != "."):
+        if not Path(folder).is_relative_to(PROJECT / "landing"):
+            below[:] = [name for name in below if name not in OWN]
+        for path in (Path(folder, name) for name in names):
             yield str(path.relative_to(PROJECT)), content(path)
 
 
