@@ -44,3 +44,9 @@ def test_a_damaged_message_is_still_read():
 
 def test_a_message_in_html_alone_has_its_words():
     assert decode(b"Content-Type: text/html\n\n<p>R&amp;D</p>").text.split() == ["R&D"]
+
+
+def test_a_message_that_cannot_be_parsed_is_one_file():
+    nested = b"Content-Type: message/rfc822\n\n" * 2000
+    for data in (nested, b"Content-Disposition: attachment; filename*=idna''%ff\n\nx"):
+        assert [*decode(data).attachments.values()] == [data]

@@ -14,7 +14,9 @@ from email.header import decode_header, make_header
 from email.message import EmailMessage
 from email.message import Message as Parsed
 from email.utils import getaddresses, parseaddr, parsedate_to_datetime
+from itertools import islice
 
+NAMELESS = "(no name)"
 _QUOTED = re.compile(r"^(>.*|On .* wrote:\s*)$", re.MULTILINE)
 # Tags, and the parts of a page that are never shown.
 _MARKUP = re.compile(
@@ -49,6 +51,8 @@ class Message:
     id: str = ""
     # Only in what is read back: the content of every part, with a file name or without.
     parts: Sequence[bytes] = field(default=(), compare=False, repr=False)
+    # And the ids of the whole messages that are attached to it.
+    enclosed: Sequence[str] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not self.id:
@@ -100,16 +104,27 @@ def encode(message: Message) -> bytes:
 
 def decode(data: bytes) -> Message:
     """Whatever a program has sent is read as well as it can be, and raises nothing."""
+    try:
+        return _decode(data)
+    except (RecursionError, ValueError, TypeError):  # Endless nesting, or an absurd character set.
+        return Message("", (), "", "", _date(""), attachments={NAMELESS: data}, parts=(data,))
+
+
+def _decode(data: bytes) -> Message:
     parsed = email.message_from_bytes(data)
     texts: dict[str, str] = {}
     attachments: dict[str, bytes] = {}
     parts: list[bytes] = []
+    enclosed: list[str] = []
     for part in parsed.walk():
+        if part.get_content_maintype() == "message":
+            enclosed += [_plain(each["Message-ID"]) for each in islice(part.walk(), 1, 2)]
         content = part.get_payload(decode=True)
         if not isinstance(content, bytes):
             continue
         parts.append(content)
-        if name := _plain(part.get_filename()):
+        is_attached = part.get_content_disposition() == "attachment"
+        if name := _plain(part.get_filename()) or NAMELESS * is_attached:
             while name in attachments:
                 name += " (again)"
             attachments[name] = content
@@ -127,6 +142,7 @@ def decode(data: bytes) -> Message:
         in_reply_to=_plain(parsed["In-Reply-To"]) or None,
         id=_plain(parsed["Message-ID"]),
         parts=(*parts,),
+        enclosed=(*enclosed,),
     )
 
 

@@ -10,7 +10,9 @@ from deskwork.apps.answers import says_number
 from deskwork.apps.mail import office
 from deskwork.apps.mail.messages import Message, address_of
 from deskwork.apps.mail.office import COLLEAGUES, ME, compose, name_of, open_folder, read
+from deskwork.apps.numerals import numerals_in
 from deskwork.apps.rt.replies import last_with_number
+from deskwork.apps.wording import plain
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.steps import Step, wait_for
@@ -19,7 +21,7 @@ from deskwork.core.task import Attempt, Mistake, Task
 TOTAL, REMINDED = "the total is right", "the missing depots are reminded"
 REMINDER = "Stock count missing"
 DEPOTS = ("Bergen", "Cork", "Gdansk", "Ghent", "Leeds", "Lyon", "Malmo", "Porto", "Turin", "Graz")
-_AS_REMINDER = re.compile(rf"(?:(?:re|fwd?): *)*\W*{REMINDER}\W*", re.IGNORECASE)
+_AS_REMINDER = re.compile(rf"\W*{REMINDER}\W*", re.IGNORECASE)
 # A number of depots, which a subject may give.
 _FEW = re.compile(r"(?<![\d.,])\b[1-8]\b(?![.,' ]?\d)")
 
@@ -35,7 +37,7 @@ class CollectStockCounts(Task):
         self.asked = datetime(2025, month + 1, 1, 8)
         self.boss, deputy, *people = self.random.sample(COLLEAGUES, 10)
         self.managers = dict(zip(self.random.sample(DEPOTS, 8), people, strict=True))
-        plain, parted, corrected, junked, covered, empty, away, stale = self.managers
+        simple, parted, corrected, junked, covered, empty, away, stale = self.managers
         a, b, c, self.withdrawn, d, self.junked, e, old = self.random.sample(range(120, 900), 8)
         self.total = a + b + c + d + self.junked + e
         self.correction = d - self.withdrawn
@@ -52,7 +54,7 @@ class CollectStockCounts(Task):
         second = f"One aisle was miscounted. Please use {d} pallets in place of my earlier figure."
         for_another = f"{name_of(self.covered)} is ill, so I counted: {e} pallets {ended}."
         self.replies = [
-            reply(plain, f"We had {a} pallets {ended}."),
+            reply(simple, f"We had {a} pallets {ended}."),
             reply(parted, f"There were {b} pallets in the hall {ended}, and {c} in the yard."),
             first,
             replace(
@@ -83,9 +85,9 @@ class CollectStockCounts(Task):
             f'In the mail that you sent as "{self.request.subject}", you asked the depots for a '
             "figure. Find their answers, in whichever folder they are. A depot's latest figure "
             f"for {self.month} counts. Mail {self.boss} the total of those that have come, in "
-            "digits and with no other number in the text. Then send a reminder with the subject "
-            f'"{REMINDER}" to the manager of each depot that has not given that figure. Mail '
-            "nobody else, and change nothing else."
+            "digits. Apart from dates, put no other digits in that text. Also send a reminder with "
+            f'the subject "{REMINDER}" to the manager of each depot that has not given that '
+            "figure. Mail nobody else, and change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -101,10 +103,19 @@ class CollectStockCounts(Task):
 
     def words(self, message: Message) -> str:
         """The total may stand in the subject alone, and one there must agree with the text."""
+        # Dates such as 31/03 and 03/2025 are no figures, and a total after a date is no year.
+        month = f"0?{self.asked.month - 1}"
+        date = rf"(?<![\d/])(?:[23]\d/{month}|{month}/(?:[23]\d|{self.asked.year}))(?![\d/])"
+        text = re.sub(date, "", message.own_text).replace(f", {self.total}", f"; {self.total}")
         has_figure = re.search(r"\d{3}", message.subject.replace(str(self.asked.year), ""))
-        if has_figure or not re.search(r"\d", message.own_text):
-            return f"{_FEW.sub('', message.subject)}\n{message.own_text}"
-        return message.own_text
+        if has_figure or not re.search(r"\d", text):
+            return f"{_FEW.sub('', message.subject)}\n{text}"
+        return text
+
+    def is_alone(self, answer: str) -> bool:
+        """Whether the total is in digits, and no other number is, even to be ruled out."""
+        figures = {each.value for each in numerals_in(plain(answer)) if not each.is_word}
+        return self.total in figures and figures <= {self.total, self.asked.year}
 
     def check(self, desk: Desk) -> list[Check]:
         sent, boss = mail.sent(desk), address_of(self.boss)
@@ -116,8 +127,10 @@ class CollectStockCounts(Task):
         answer = last_with_number(told, self.total, given=self.asked.year)
         reminded = {to for each in reminders for to in each.recipients} - {boss, address_of(ME)}
         spared = [office.TO_MYSELF, *(f"sent/{address}" for address in (boss, *missing))]
+        year = str(self.asked.year)
+        total = says_number(TOTAL, answer, self.total, given=year, kind="goal")
         return [
-            says_number(TOTAL, answer, self.total, kind="goal"),
+            replace(total, passed=total.passed and self.is_alone(answer or "")),
             Check.equal(REMINDED, expected=missing, found=reminded, kind="goal"),
             self.before.unchanged(desk, but=spared),
         ]

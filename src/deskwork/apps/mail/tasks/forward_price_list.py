@@ -123,6 +123,11 @@ class ForwardPriceList(Task):
             files = [file for each in sent for file in each.attachments.values()]
             files += filter(BINARY.search, parts)
             found = {names.get(_lines(file), "another file") for file in files}
+            if any(len(each.attachments) > 1 for each in sent):
+                found.add("a second attachment")
+            # The file may come inside the message that brought it.
+            if any({*each.enclosed} - {self.right.id} for each in sent):
+                found.add("another message")
             for content in (*parts, *(each.text.encode(errors="replace") for each in sent)):
                 prices = _cents(content)
                 within = {name for rows, name in names.items() if _prices(rows) <= prices}
@@ -132,12 +137,15 @@ class ForwardPriceList(Task):
         def filed() -> list[str]:
             """Where its message is, and what else lies in that folder or passes for it."""
             intact = decode(encode(self.right))
+            # "Resend" keeps the message's id, and leaves a copy as all sending does.
+            is_resent = any(each.id == intact.id for each in mail.sent(desk))
             return [
                 each.folder
                 if replace(each, folder=intact.folder, seen=intact.seen) == intact
                 else f"another or a changed message: {each.subject}"
                 for each in mail.mailbox(desk)
                 if each.id == intact.id or each.folder == FOLDER
+                if not (is_resent and each.folder == "Sent")
             ]
 
         return [
@@ -181,7 +189,17 @@ class ForwardPriceList(Task):
     def alternatives(self) -> list[Attempt]:
         [content] = self.right.attachments.values()
         renaming = partial(self.answer, {"for the auditors.csv": content}, cc=(ME,))
-        return [Attempt("attaches it under another name", apply=renaming)]
+
+        def resending(desk: Desk) -> None:
+            again = replace(self.right, to=self.asker, folder="Sent")
+            mail.send(desk, again)
+            mail.deliver(desk, again)
+            mail.move(desk, self.right, FOLDER)
+
+        return [
+            Attempt("attaches it under another name", apply=renaming),
+            Attempt("resends the supplier's message", apply=resending),
+        ]
 
 
 def _prices(rows: tuple[bytes, ...]) -> set[int]:
