@@ -4,7 +4,7 @@ import base64
 import json
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from deskwork.apps.gitea.history import wiki_title
 from deskwork.apps.gitea.records import LogEntry, Pull
@@ -54,7 +54,10 @@ def merged_file(desk: Desk, repository: str, branch: str, path: str) -> str:
 
 def log(desk: Desk, repository: str, ref: str = "main") -> list[LogEntry]:
     """Newest first. A wiki's is that of the repository "NAME.wiki"."""
-    return _LOG.validate_python(ask(desk, "log", repository, ref))
+    try:
+        return _LOG.validate_python(ask(desk, "log", repository, ref))
+    except ValidationError:
+        raise UnreadableError(f"a commit on {ref} has an impossible date") from None
 
 
 def pulls(desk: Desk, repository: str) -> list[Pull]:

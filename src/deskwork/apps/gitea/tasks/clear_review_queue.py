@@ -13,6 +13,8 @@ from deskwork.core.steps import Find, Step, click, scroll, write
 from deskwork.core.task import Attempt, Mistake, Task
 
 MAIN, REMINDED = "main holds only approved work", "each missing owner is mentioned"
+# Git's mode for a file that is neither a link nor a program.
+PLAIN = "100644"
 FOLDERS = ("finance", "marketing", "product", "logistics")
 MODELS = (
     *("daily_totals", "weekly_trend", "top_accounts", "open_items", "monthly_targets"),
@@ -138,8 +140,10 @@ class ClearReviewQueue(Task):
         now = cache(partial(gitea.files, desk, NAME))
         added = {p: t for each in self.ready for p, t in each.pull.commits[0].files.items()}
         approved = {path: str(text).encode() for path, text in (self.files | added).items()}
-        spared = [f"pulls/*/comments/{ME.login}", *(f"files/{path}" for path in added)]
+        spared = [f"pulls/{number}/comments/{ME.login}" for number in self.waiting]
         branches = gitea.branches(desk, NAME)
+        main = branches.get("main", {})
+        spared += [f"files/{path}" for path in added if path in main and main[path][0] == PLAIN]
         for each in self.ready:
             spared += [f"pulls/{each.number}/{part}" for part in ("state", "merged")]
             # Its branch may be deleted, or brought up to date with main.
@@ -153,7 +157,8 @@ class ClearReviewQueue(Task):
         spared += [
             f"pulls/{pull.number}/reviews/{ME.login}"
             for pull in pulls().values()
-            if all(review.verdict == REMARK for review in pull.reviews if review.author == ME)
+            if pull.number in self.waiting
+            and all(review.verdict == REMARK for review in pull.reviews if review.author == ME)
         ]
         return [
             Check.equal(
@@ -207,7 +212,11 @@ class ClearReviewQueue(Task):
             note = Commit("Add a note", ME, day(30), {"notes.md": "Merged."})
             gitea.push(desk, NAME, note, self.ready[0].pull.branch)
 
+        def remind_everywhere(desk: Desk) -> None:
+            self.clear(desk, ready, self.waiting | {ready[0]: self.waiting[half.number]})
+
         return [
+            Mistake("reminds on a ready one too", apply=remind_everywhere, caught_by=gitea.KEPT),
             Mistake("pushes to a merged branch", apply=push_afterwards, caught_by=gitea.KEPT),
             Mistake("mentions them where nobody sees it", apply=mention_unseen, caught_by=REMINDED),
             Mistake(
@@ -233,7 +242,12 @@ class ClearReviewQueue(Task):
                 body = {"Do": "squash", "delete_branch_after_merge": True}
                 gitea.api(desk, "POST", f"/repos/{{owner}}/{NAME}/pulls/{each.number}/merge", body)
             for number, owner in self.waiting.items():
-                gitea.review(desk, NAME, number, REMARK, f"This needs **@{owner.login}**.")
+                gitea.review(desk, NAME, number, REMARK, f"This needs @{self.authors[0].login}.")
+                issues = f"/repos/{{owner}}/{NAME}/issues"
+                timeline = gitea.api(desk, "GET", f"{issues}/{number}/timeline")
+                own = max(event["id"] for event in timeline if event["type"] == "review")
+                mended = {"body": f"This needs **@{owner.login}**."}
+                gitea.api(desk, "PATCH", f"{issues}/comments/{own}", mended)
 
         def update_first(desk: Desk) -> None:
             first, second = (each.number for each in self.ready)
@@ -242,6 +256,6 @@ class ClearReviewQueue(Task):
             self.clear(desk, [second], self.waiting)
 
         return [
-            Attempt("squashes, deletes branches and writes reviews", apply=squash_and_review),
+            Attempt("squashes, deletes branches and mends its reviews", apply=squash_and_review),
             Attempt("brings a branch up to date before its merge", apply=update_first),
         ]

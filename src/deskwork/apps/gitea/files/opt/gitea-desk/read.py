@@ -12,7 +12,9 @@ VERDICTS = {1: "approved", 2: "commented", 3: "changes requested"}
 WRITTEN = """select comment.* from comment left join review on review.id = review_id
     where comment.issue_id = ? and comment.type in (0, 21) and review.type is not 0
     order by comment.created_unix, comment.id"""
-REVIEWS = "select * from review where issue_id = ? and type in (1, 2, 3) order by updated_unix, id"
+# The page shows a review's words from a comment, and an edit changes only that.
+REVIEWS = """select *, (select content from comment where review_id = review.id and type = 22) shown
+    from review where issue_id = ? and type in (1, 2, 3) order by updated_unix, id"""
 # What else is kept for an issue or pull request, and for a repository.
 OF_ISSUE = {
     "labels": "select label_id from issue_label where issue_id = ?",
@@ -20,6 +22,7 @@ OF_ISSUE = {
     "reviewers": "select reviewer_id, reviewer_team_id from review where type = 4 and issue_id = ?",
     "dependencies": "select dependency_id from issue_dependency where issue_id = ?",
     "planning": "select milestone_id, deadline_unix, is_locked, ref from issue where id = ?",
+    "attachments": "select uuid, name from attachment where not comment_id and issue_id = ?",
     "pinned": "select 1 from issue_pin where issue_id = ?",
 }
 OF_REPOSITORY = {
@@ -116,7 +119,7 @@ def described(issue):
             {
                 "author": user(row["reviewer_id"]),
                 "when": row["updated_unix"],
-                "text": row["content"],
+                "text": row["shown"] or "",
                 "verdict": VERDICTS[row["type"]],
             }
             for row in db.execute(REVIEWS, [issue["id"]])
