@@ -73,4 +73,4 @@ class Workspace:
 
 def _part(name: str) -> str:
     """With a slash in it, a name could pass for something below a path that is spared."""
-    return quote(name, safe=" ")
+    return quote(name, safe=" ", errors="backslashreplace")

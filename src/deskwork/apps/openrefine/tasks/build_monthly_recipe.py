@@ -109,6 +109,10 @@ class BuildMonthlyRecipe(Task):
         for _ in self.products:
             plain = [0, draw.randrange(1000, 9999), *draw.sample(range(1, 999), stores - 6)]
             packs = [(draw.randrange(2, 30), draw.choice(sizes)) for _ in range(2)]
+            if sizes == UNSEEN_PACKS:
+                # Longer figures than this month's, for a rule that counts their digits.
+                plain[2] += 24_000
+                packs[0] = (packs[0][0] + 100, packs[0][1])
             cells: Order = [(None, None), (self.no_order, None)]
             cells += [(self.printed(units), units) for units in plain]
             cells += [(f"{cases}{self.times}{each}", cases * each) for cases, each in packs]
