@@ -33,6 +33,8 @@ def test_a_mention_in_prose_counts(text):
         '[note]: http://example.com "@dnovak"',
         "![@dnovak](picture.png)",
         "<script>@dnovak</script>",
+        "Not ready. <noscript>@dnovak</noscript>",
+        "Not ready. <object>@dnovak</object>",
         "See https://example.com/@dnovak",
     ],
 )

@@ -26,8 +26,9 @@ ME, *COLLEAGUES = (
         "rmenon": "Ravi Menon",
     }.items()
 )
-# Gitea makes no mention in code, and drops scripts and styles.
-_PROSE = "//text()[not(ancestor::code | ancestor::pre | ancestor::script | ancestor::style)]"
+# Gitea makes no mention in code, and drops the other elements with all that they hold.
+_SILENT = ("code", "pre", "script", "style", "title", "iframe", "object", "noscript")
+_PROSE = f"//text()[not({' | '.join(f'ancestor::{tag}' for tag in _SILENT)})]"
 _URL = re.compile(r"https?://\S+")
 
 

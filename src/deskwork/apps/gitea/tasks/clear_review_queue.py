@@ -106,7 +106,7 @@ class ClearReviewQueue(Task):
             f"In Gitea, merge each open pull request of the repository {NAME} that is ready by the "
             "rules in its wiki. Leave the others open, and on each of those write a comment that "
             "mentions, with @ and the user name, the owner whose approval it lacks. Mention nobody "
-            "else there with @. Change nothing else."
+            "else there with @, comment nowhere else, and change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -147,11 +147,9 @@ class ClearReviewQueue(Task):
         for each in self.ready:
             spared += [f"pulls/{each.number}/{part}" for part in ("state", "merged")]
             # Its branch may be deleted, or brought up to date with main.
-            branch = each.pull.branch
-            if (
-                branch not in branches
-                or gitea.files(desk, NAME, branch).items() <= approved.items()
-            ):
+            branch, own = each.pull.branch, {*self.files, *each.pull.commits[0].files}
+            tree = branches.get(branch)
+            if tree is None or (own <= {*tree} and all(main.get(p) == tree[p] for p in tree)):
                 spared.append(f"branches/{branch}")
         # A review that gives no verdict is another way to comment.
         spared += [
@@ -212,12 +210,18 @@ class ClearReviewQueue(Task):
             note = Commit("Add a note", ME, day(30), {"notes.md": "Merged."})
             gitea.push(desk, NAME, note, self.ready[0].pull.branch)
 
+        def delete_afterwards(desk: Desk) -> None:
+            self.clear(desk, ready, self.waiting)
+            gone = Commit("Tidy up", ME, day(30), dict.fromkeys(self.files))
+            gitea.push(desk, NAME, gone, self.ready[0].pull.branch)
+
         def remind_everywhere(desk: Desk) -> None:
             self.clear(desk, ready, self.waiting | {ready[0]: self.waiting[half.number]})
 
         return [
             Mistake("reminds on a ready one too", apply=remind_everywhere, caught_by=gitea.KEPT),
             Mistake("pushes to a merged branch", apply=push_afterwards, caught_by=gitea.KEPT),
+            Mistake("empties a merged branch", apply=delete_afterwards, caught_by=gitea.KEPT),
             Mistake("mentions them where nobody sees it", apply=mention_unseen, caught_by=REMINDED),
             Mistake(
                 "overlooks a second folder",

@@ -85,9 +85,9 @@ class CollectStockCounts(Task):
             f'In the mail that you sent as "{self.request.subject}", you asked the depots for a '
             "figure. Find their answers, in whichever folder they are. A depot's latest figure "
             f"for {self.month} counts. Mail {self.boss} the total of those that have come, in "
-            "digits. Apart from dates, put no other digits in that text. Also send a reminder with "
-            f'the subject "{REMINDER}" to the manager of each depot that has not given that '
-            "figure. Mail nobody else, and change nothing else."
+            "digits. Apart from dates and quoted lines, put no other digits in that text. Also "
+            f'send a reminder with the subject "{REMINDER}" to the manager of each depot that has '
+            "not given that figure. Mail nobody else, and change nothing else."
         )
 
     def steps(self) -> list[Step]:

@@ -113,7 +113,7 @@ class ImportGoodsReceipts(Task):
             "character lost or garbled. `received` must be a date, and `quantity` and "
             "`amount` numbers, which are negative for returns. An amount that the report does not "
             "give must be null. Keep the file as it is, leave no other new project, and change "
-            "nothing else."
+            "nothing else in OpenRefine."
         )
 
     def to_date(self) -> str:

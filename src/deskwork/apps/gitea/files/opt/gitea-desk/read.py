@@ -23,6 +23,7 @@ OF_ISSUE = {
     "dependencies": "select dependency_id from issue_dependency where issue_id = ?",
     "planning": "select milestone_id, deadline_unix, is_locked, ref from issue where id = ?",
     "attachments": "select uuid, name from attachment where not comment_id and issue_id = ?",
+    "time": "select user_id, time from tracked_time where not deleted and issue_id = ?",
     "pinned": "select 1 from issue_pin where issue_id = ?",
 }
 OF_REPOSITORY = {
