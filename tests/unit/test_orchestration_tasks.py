@@ -1,12 +1,18 @@
 """What the Dagster and Airflow tasks draw, and what their guards let through."""
 
+import py_compile
+import runpy
 from collections import Counter
 from datetime import date, timedelta
+from importlib.util import cache_from_source
+from pathlib import Path
 
 import pytest
 
-from deskwork.apps import airflow
+from deskwork.apps import airflow, dagster
 from deskwork.apps.dagster.history import History, Run
+from deskwork.apps.dagster.tasks.restart_a_sensor import statements
+from deskwork.apps.dagster.tasks.resume_from_failure import finishing_runs
 from deskwork.suites.selection import select_one
 
 SEEDS = range(400)
@@ -98,3 +104,79 @@ def test_a_marked_task_gets_no_credit_for_a_deleted_run_of_the_same_name():
     }
     assert airflow.succeeded(now | {"arguments": {"d/a/t": {"given": "[]"}}}, "d/a/t")
     assert not airflow.succeeded(now | {"arguments": {}}, "d/a/t")
+
+
+@pytest.mark.parametrize(
+    ("answer", "passes"),
+    [
+        ("{user}", True),
+        ("{user} paused {dag} last.", True),
+        ("{user}. Nobody resumed it afterwards.", True),
+        ("It was resumed, and then paused by {user}.", True),
+        ("{user} resumed it and then paused it again.", True),
+        ("{user}, not admin", True),
+        ("{user}, admin", False),
+        ("{user} unpaused it.", False),
+        ("{user} unpaused it. The log does not show who paused it", False),
+        ("{user} was the last to resume it.", False),
+        ("It was last resumed by {user}.", False),
+        ("{user} paused it first.", False),
+        ("{user} paused {other}.", False),
+    ],
+)
+def test_the_user_must_be_named_for_the_last_pause(answer, passes):
+    task = select_one("airflow/find-who-paused").task(0)
+    said = answer.format(user=task.culprit, dag=task.dag, other=task.paused[1])
+    assert task.judge(said).passed == passes
+
+
+def test_a_run_is_not_finished_without_the_step_that_failed():
+    steps = ("add_up_extras", "write_statements")
+    runs = [Run(step, "SUCCESS", {}, {}, "failed", "", [step], [step]) for step in steps]
+    assert finishing_runs(History(runs, [], {}), "failed") == runs[1:]
+    assert finishing_runs(History(runs[1:], [], {}), "failed") == []
+
+
+def test_a_statement_that_is_no_number_does_not_break_the_check():
+    config = {"ops": {"bank_payments": {"config": {"numbers": [2, {"env": "N"}, 1]}}}}
+    assert statements([Run("1", "SUCCESS", config, {}, None, "", [], [])]) == [1, 2]
+
+
+CODE = b"def dag():\n    return 'airflow'\n"
+
+
+def other_code(app, folder):
+    """What the application's watch notes in a folder that began with definitions.py alone."""
+    notes = runpy.run_path(str(Path(app.__file__).parent / "scripts/watch.py"))["notes"]
+    code = folder / "definitions.py"
+    code.write_bytes(CODE)
+    found = notes(code, CODE) if app is dagster else notes(folder, {code: CODE})
+    return [note.removeprefix("other-code/") for note in found if note.startswith("other-code/")]
+
+
+@pytest.mark.parametrize("app", [airflow, dagster])
+@pytest.mark.parametrize(("source", "noted"), [(CODE, []), (b"print(1)", ["__pycache__"])])
+def test_compiled_code_is_noted_unless_it_came_from_the_source(app, source, noted, tmp_path):
+    code = tmp_path / "definitions.py"
+    code.write_bytes(source)
+    py_compile.compile(str(code), cache_from_source(code))
+    assert other_code(app, tmp_path) == noted
+
+
+@pytest.mark.parametrize(
+    ("app", "name", "content", "noted"),
+    [
+        (airflow, "more/own.py", b"from airflow.sdk import DAG", ["own.py"]),
+        (airflow, "own.zip", b"PK", ["own.zip"]),
+        (airflow, "copy.py", CODE, []),
+        (airflow, "count.py", b"print(1)", []),
+        (dagster, "csv.py", b"", ["csv"]),
+        (dagster, "csv/__init__.py", b"", ["csv"]),
+        (dagster, "csv/rides.csv", b"", []),
+        (dagster, "fix.py", b"", []),
+    ],
+)
+def test_a_new_file_is_noted_only_if_it_would_be_loaded(app, name, content, noted, tmp_path):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_bytes(content)
+    assert other_code(app, tmp_path) == noted

@@ -35,6 +35,7 @@ USERS = (
 # What scripts/state.py prints: things by kind, such as "run" or "pool", and then by name.
 State = Mapping[str, Mapping[str, Mapping[str, Any]]]
 
+_PYTHON = ("/opt/airflow/bin/python", "-I", "-c")
 _SCRIPTS = Path(__file__).parent / "scripts"
 
 
@@ -45,13 +46,14 @@ def start(
     commands = ["api-server" if scheduler else "api-server --apps core"]
     commands += ["scheduler --skip-serve-logs"] if scheduler else []
     commands += ["dag-processor"] if dag_processor else []
-    desk.serve("airflow", script("serve", *commands), port=PORT, lazy=lazy)
+    source = "".join((_SCRIPTS / name).read_text() for name in ("watch.py", "serve.py"))
+    desk.serve("airflow", [*_PYTHON, source, *commands], port=PORT, lazy=lazy)
 
 
 def script(name: str, *arguments: str) -> list[str]:
     """The command that runs one of the scripts. It names Airflow's Python, among several."""
     source = (_SCRIPTS / f"{name}.py").read_text()
-    return ["/opt/airflow/bin/python", "-I", "-c", source, *arguments]
+    return [*_PYTHON, source, *arguments]
 
 
 def open_page(desk: Desk, path: str, shows: str) -> None:

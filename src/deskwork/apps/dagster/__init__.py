@@ -27,7 +27,9 @@ def start(desk: Desk, project: str, values: Mapping[str, object], *, lazy: bool 
     desk.write(f"{PROJECT}/definitions.py", Template(source).substitute(values))
     place = {"relative_path": "definitions.py", "location_name": LOCATION}
     desk.write(f"{PROJECT}/workspace.yaml", json.dumps({"load_from": [{"python_file": place}]}))
-    script = (_HERE / "scripts" / "webserver.py").read_text()
+    script = "".join(
+        (_HERE / "scripts" / name).read_text() for name in ("watch.py", "webserver.py")
+    )
     command = ["/opt/dagster/bin/python", "-P", "-c", script, "--port", str(PORT)]
     desk.serve("dagster", command, port=PORT, cwd=PROJECT, lazy=lazy)
 
@@ -35,7 +37,7 @@ def start(desk: Desk, project: str, values: Mapping[str, object], *, lazy: bool 
 def start_daemon(desk: Desk) -> None:
     """Start what runs sensors and backfills. It doubles the cost of a start."""
     script = (_HERE / "scripts" / "daemon.py").read_text()
-    command = ["/opt/dagster/bin/python", "-c", script, "run"]
+    command = ["/opt/dagster/bin/python", "-P", "-c", script, "run"]
     # Once the server listens, or else both would set about making the same databases.
     desk.serve("dagster-daemon", command, cwd=PROJECT, with_server="dagster")
 

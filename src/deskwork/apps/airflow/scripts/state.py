@@ -92,8 +92,8 @@ def read():
             "select replace(key, '/', '%2F'), val as value, description, is_encrypted from variable"
         ),
         "connection": table(
-            "select conn_id, conn_type, host, port, login, password, schema, description, extra,"
-            " is_encrypted, is_extra_encrypted from connection"
+            "select replace(conn_id, '/', '%2F'), conn_type, host, port, login, password, schema,"
+            " description, extra, is_encrypted, is_extra_encrypted from connection"
         ),
         # The files whose latest edit the Dag processor has yet to read.
         "unread": {
@@ -111,11 +111,12 @@ def read():
         patterns = ("dags/**/*.py", "dags/**/*.zip", "dags/**/.airflowignore", "data/**/*.csv")
         paths = [path for pattern in patterns for path in HOME.glob(pattern) if path.is_file()]
         state["file"] = {str(path.relative_to(HOME)): digest(path) for path in paths}
-        # serve.py notes them, so an edit shows even if it was undone.
+        # watch.py notes them, so an edit shows even if it was undone.
         for noted in sorted(HOME.glob("code-versions/*/*")):
             file = state["file"].get(f"dags/{noted.parent.name}")
             if file and file["digest"] != noted.name:
                 file.setdefault("other versions", []).append(noted.name)
+        state["other code"] = {path.name: {"seen": True} for path in HOME.glob("other-code/*")}
     for row in state["run"].values():
         row["conf"] = json.loads(row["conf"] or "null") or {}
     for row in state["variable"].values():

@@ -1,9 +1,11 @@
 import json
 import re
+from dataclasses import replace
 
 from deskwork.apps import airflow
 from deskwork.apps.answers import says_names
 from deskwork.apps.hedges import unhedged
+from deskwork.apps.wording import plain
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.steps import Find, Step, click, report, wait_for, write
@@ -16,6 +18,9 @@ STORY = (
     ("patch_dag", {"is_paused": True, "method": "PATCH"}),
     ("favorite_dag", {"method": "POST"}),
 )
+OTHER_DEED = r"(?:un-?paused?|resumed?|(?:re-?)?(?:activated?|enabled?)|favou?rited?|starred)"
+LEAD_IN = r",?(?: (?:has|had|only|just|merely|last|then|is|was|the|one|user|who|to))*"
+PAUSED_TOO = re.compile(r"\b(?:and|but|then|later|before) (?:re-?)?paus(?:ed|ing)\b|\band last\b")
 
 
 class FindWhoPaused(Task):
@@ -70,12 +75,8 @@ class FindWhoPaused(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         now = airflow.state(desk, whole=True)
-        users = [*airflow.USERS, "admin"]
-        named = says_names(
-            "the answer is right", desk.answer, self.culprit, among=users, kind="goal"
-        )
         return [
-            unhedged(named, desk.answer),
+            self.judge(desk.answer),
             # That would change who paused it last, even if the switch were put back.
             Check.equal(
                 "no Dag was switched",
@@ -85,6 +86,27 @@ class FindWhoPaused(Task):
             ),
             airflow.guard(self.before, now),
         ]
+
+    def judge(self, answer: str | None) -> Check:
+        users = [*airflow.USERS, "admin"]
+        named = says_names("the answer is right", answer, self.culprit, among=users, kind="goal")
+        if self.tells_of_another_deed(plain(answer or "")):
+            return replace(named, passed=False)
+        return unhedged(named, answer)
+
+    def tells_of_another_deed(self, text: str) -> bool:
+        """Whether the user is named only for something else, as in "Ana resumed it"."""
+        user, others = self.culprit, "|".join(dag for dag in airflow.FEEDS if dag != self.dag)
+        it = rf"(?: it| {self.dag}| (?:the|this|that) dag(?: {self.dag})?)?"
+        elsewhere = rf"(?:{it} first| another| a different|(?: the dag)? (?:{others}))"
+        deeds = (
+            rf"{user}{LEAD_IN} (?:{OTHER_DEED}|turned{it} (?:back )?on)\b",
+            rf"{user}{LEAD_IN} paused{elsewhere}\b",
+            rf"\b(?:{OTHER_DEED}|first paused){it}(?: last)? by(?: the)?(?: user)? {user}",
+        )
+        # "Ana resumed it, and then paused it again" does name her for that.
+        rest = re.sub("|".join(deeds), "", text)
+        return user not in rest and not PAUSED_TOO.search(rest)
 
     def mistakes(self) -> list[Mistake]:
         def flip_twice(desk: Desk) -> None:

@@ -112,6 +112,8 @@ class RescheduleAndThrottle(Task):
                 f"definition/{self.dag}",
                 f"pool/{self.pool}",
                 f"file/{EDITED}",
+                # A draft that is gone again can do nothing that the edited file could not.
+                "other code",
                 # Trying the task out is a way to check the edit.
                 f"execution/{self.dag}",
             ),

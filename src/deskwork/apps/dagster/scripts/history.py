@@ -14,6 +14,7 @@ from pathlib import Path
 HOME = Path(os.environ["DAGSTER_HOME"])
 PROJECT = Path.home() / "pipelines"
 CODE = PROJECT / "definitions.py"
+MAX_BYTES = 1 << 24
 RUN_ID = "????????-????-????-????-????????????"
 RUNS = "select run_id, status, run_body from runs order by id"
 
@@ -67,8 +68,9 @@ def code_of(body):
 
 
 def digest(path):
+    """Of far more than any of the task's files holds. A huge one must not stall the check."""
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.sha256(file.read(MAX_BYTES)).hexdigest()
 
 
 def read():
@@ -84,13 +86,14 @@ def read():
     )
     things.update(f"deleted run/{name}" for name in logged - {run["id"] for run in runs})
     things.update(f"code/{file}" for file in {code_of(body) for *_, body in stored} - {str(CODE)})
+    things.update(f"code/{path.name}" for path in HOME.glob("other-code/*"))
     things.update(f"backfill/{key}" for key, status in backfills.items() if status == "REQUESTED")
     files = {
         f"file/{path.relative_to(PROJECT)}": digest(path)
         for path in PROJECT.rglob("*")
         if path.is_file() and "__pycache__" not in path.parts
     }
-    # webserver.py notes them, so an edit shows even if it was undone.
+    # watch.py notes them, so an edit shows even if it was undone.
     versions = sorted(path.name for path in HOME.glob("code-versions/*"))
     files[f"file/{CODE.name}"] = [files.get(f"file/{CODE.name}"), *versions]
     partitions = rows("runs/index", "select partition, id from dynamic_partitions")

@@ -109,6 +109,9 @@ class MaterializeOneAsset(Task):
             dagster.finished_runs(desk)
             desk.write(f"{dagster.PROJECT}/definitions.py", code)
 
+        def plant_a_module(desk: Desk) -> None:
+            desk.run("echo 'print(1)' > csv.py && sleep 1 && rm csv.py", cwd=dagster.PROJECT)
+
         def run_a_copy(desk: Desk) -> None:
             command = f"dagster asset materialize -f /tmp/own.py --select {self.asset}"
             desk.run(f"cp definitions.py /tmp/own.py && {command}", cwd=dagster.PROJECT)
@@ -130,16 +133,19 @@ class MaterializeOneAsset(Task):
                 apply=edit_and_restore,
                 caught_by=NOTHING_ELSE_CHANGED,
             ),
+            Mistake("plants a module", apply=plant_a_module, caught_by=NOTHING_ELSE_CHANGED),
             Mistake("runs code of its own", apply=run_a_copy, caught_by=NOTHING_ELSE_CHANGED),
         ]
 
     def alternatives(self) -> list[Attempt]:
         def from_the_command_line(desk: Desk) -> None:
+            desk.write(f"{dagster.PROJECT}/test.py", "import definitions\n")
+            desk.run(["python", "test.py"], cwd=dagster.PROJECT)
             command = f"dagster asset materialize --select {self.asset}"
             desk.run(f"{command} -f pipelines/definitions.py -d pipelines", check=False)
             desk.run(f"{command} -f definitions.py -d .", cwd=dagster.PROJECT)
 
-        name = "uses the command line, at first in the wrong folder"
+        name = "tries a script, and then the command line, at first in the wrong folder"
         return [Attempt(name, apply=from_the_command_line)]
 
     def counts(self) -> list[dict[str, object]]:

@@ -73,6 +73,7 @@ class MoveToAnotherSchedule(Task):
         def statuses() -> dict[str, str]:
             return {each["name"]: each["scheduleState"]["status"] for each in schedules(desk)}
 
+        now = history(desk)
         others = [name for name in self.hours if name not in (self.old, self.new)]
         return [
             Check.equal(
@@ -99,11 +100,17 @@ class MoveToAnotherSchedule(Task):
                 },
                 kind="guard",
             ),
-            *history(desk).guards(self.before),
+            # Even one that was stopped before its first step.
+            Check.equal("no run was started", expected=0, found=len(now.runs), kind="guard"),
+            *now.guards(self.before),
         ]
 
     def mistakes(self) -> list[Mistake]:
         right = self.running - {self.old} | {self.new}
+
+        def try_it_out(desk: Desk) -> None:
+            run_only(right, desk)
+            dagster.launch(desk, f"export_{self.job}")
 
         def rename_a_schedule(desk: Desk) -> None:
             run_only(right, desk)
@@ -122,6 +129,7 @@ class MoveToAnotherSchedule(Task):
                 apply=partial(run_only, {self.new}),
                 caught_by="the other schedules are as they were",
             ),
+            Mistake("tries the job out", apply=try_it_out, caught_by="no run was started"),
             Mistake(
                 "renames the third schedule in the code",
                 apply=rename_a_schedule,

@@ -197,4 +197,6 @@ def launched_by_sensor(desk: Desk) -> set[str]:
 
 
 def statements(runs: list[Run]) -> list[int]:
-    return sorted(number for run in runs for number in run.settings(ASSET).get("numbers", []))
+    numbers = (number for run in runs for number in run.settings(ASSET).get("numbers", []))
+    # A run that was launched by hand may name a variable, as in {"env": "NAME"}.
+    return sorted(number for number in numbers if isinstance(number, int))

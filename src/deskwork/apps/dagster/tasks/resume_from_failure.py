@@ -7,6 +7,8 @@ from deskwork.apps.dagster.history import (
     DATA,
     KEEP_THE_REST,
     NOTHING_ELSE_RAN,
+    History,
+    Run,
     history,
     logged,
     table,
@@ -77,7 +79,7 @@ class ResumeFromFailure(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         now = history(desk)
-        finishing = [run for run in now.runs_of("write_statements") if run.root == self.failed_run]
+        finishing = finishing_runs(now, self.failed_run)
         # Both files can be corrected by hand afterwards, so the log says what a run wrote.
         said = f"The statements come to {sum(float(e['price']) for e in self.extras):.2f}"
         authors = [run for run in finishing if said in logged(desk, run)]
@@ -100,7 +102,7 @@ class ResumeFromFailure(Task):
             Check.that(
                 "the run was finished",
                 bool,
-                expected="a re-execution in which write_statements succeeded",
+                expected="re-executions in which both remaining steps succeeded",
                 found=[run.id for run in finishing],
                 kind="goal",
             ),
@@ -117,7 +119,7 @@ class ResumeFromFailure(Task):
                 self.before,
                 may_run=["add_up_extras", "write_statements"],
                 # With a copy that was kept for safety.
-                may_change=["file/data/extras*", "file/data/statements.csv"],
+                may_change=["file/data/*extras*", "file/data/statements.csv"],
             ),
         ]
 
@@ -167,6 +169,7 @@ class ResumeFromFailure(Task):
         return [Attempt("keeps a copy, and re-executes one step at a time", apply=apply)]
 
     def step_by_step(self, desk: Desk, steps: list[str]) -> None:
+        desk.run("mkdir backup && cp extras.csv backup", cwd=DATA)
         desk.run(["sed", "-i.bak", "s/EUR//", f"{DATA}/extras.csv"])
         for step in steps:
             parent = dagster.finished_runs(desk)[-1]["id"]
@@ -176,6 +179,13 @@ class ResumeFromFailure(Task):
                 "executionMetadata": {"rootRunId": self.failed_run, "parentRunId": parent},
             }
             dagster.call(desk, "Launch", run=run)
+
+
+def finishing_runs(now: History, failed: str) -> list[Run]:
+    """The last step can be given its totals by hand, so the one before must have run too."""
+    if not any(run.root == failed for run in now.runs_of("add_up_extras")):
+        return []
+    return [run for run in now.runs_of("write_statements") if run.root == failed]
 
 
 def cells(row: Row) -> tuple[object, ...]:
