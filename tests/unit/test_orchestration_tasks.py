@@ -6,13 +6,17 @@ from collections import Counter
 from datetime import date, timedelta
 from importlib.util import cache_from_source
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from deskwork.apps import airflow, dagster
+from deskwork.apps.answers import blames
 from deskwork.apps.dagster.history import History, Run
 from deskwork.apps.dagster.tasks.restart_a_sensor import statements
-from deskwork.apps.dagster.tasks.resume_from_failure import finishing_runs
+from deskwork.apps.dagster.tasks.resume_from_failure import cells, finishing_runs
+from deskwork.apps.tables import from_csv
+from deskwork.core.errors import Fault, UnreadableError
 from deskwork.suites.selection import select_one
 
 SEEDS = range(400)
@@ -116,6 +120,9 @@ def test_a_marked_task_gets_no_credit_for_a_deleted_run_of_the_same_name():
         ("{user} resumed it and then paused it again.", True),
         ("{user}, not admin", True),
         ("{user}, admin", False),
+        ("{user} or admin", False),
+        ("admin", False),
+        ("{user} only resumed it.", False),
         ("{user} unpaused it.", False),
         ("{user} unpaused it. The log does not show who paused it", False),
         ("{user} was the last to resume it.", False),
@@ -142,12 +149,61 @@ def test_a_statement_that_is_no_number_does_not_break_the_check():
     assert statements([Run("1", "SUCCESS", config, {}, None, "", [], [])]) == [1, 2]
 
 
+@pytest.mark.parametrize(
+    ("reason", "passes"), [("Deleted by {}.", True), ("Deleted by {} or admin.", False)]
+)
+def test_a_reason_may_not_guess_at_admin(reason, passes):
+    obstacle = next(filter(None, (task.obstacle() for task in drawn("airflow/flag-a-bad-run"))))
+    assert blames(reason.format(obstacle.name), obstacle.name, obstacle.others) == passes
+
+
+def test_a_price_that_is_no_number_does_not_break_the_check():
+    assert Counter(map(cells, from_csv("price\nsNaN\n", ["price"]))).total() == 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "raised"),
+    [('{"data":{"result":{"message":"Failure loading"}}}', UnreadableError), ("Broken", Fault)],
+)
+def test_a_project_that_does_not_load_is_no_fault_of_dagsters(reply, raised):
+    fault = Fault("application", f"dagster failed on POST /graphql: status 500: {reply}")
+    with pytest.raises(raised):
+        dagster.call(Mock(http=Mock(side_effect=fault)), "Schedules")
+
+
+def watch(app):
+    return runpy.run_path(str(Path(app.__file__).parent / "scripts/watch.py"))
+
+
+@pytest.mark.parametrize(
+    ("app", "folder", "command", "noted"),
+    [
+        (dagster, "project", "job execute -f definitions.py -d . -j own", []),
+        (dagster, "project", "job list -m definitions", []),
+        (dagster, ".", "job list -f definitions.py", []),
+        (dagster, "copy", "job execute -f definitions.py -d .", ["definitions.py"]),
+        (dagster, "project", "definitions validate --python-file=own.py", ["own.py"]),
+        (dagster, "project", "job list -m definitions -d ../copy", ["definitions.py"]),
+        (airflow, "project", "dags test d -f definitions.py", []),
+        (airflow, ".", "backfill create --from-date copy", []),
+        (airflow, ".", "dags test d --dagfile-path copy/definitions.py", ["definitions.py"]),
+    ],
+)
+def test_a_command_that_loads_other_code_is_noted(app, folder, command, noted, tmp_path):
+    for name in ("project/definitions.py", "project/own.py", "copy/definitions.py"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    code = tmp_path / ("project/definitions.py" if app is dagster else "project")
+    arguments = "\0".join(["client", *command.split(), ""])
+    assert watch(app)["other_files"](code, tmp_path / folder, arguments) == noted
+
+
 CODE = b"def dag():\n    return 'airflow'\n"
 
 
 def other_code(app, folder):
     """What the application's watch notes in a folder that began with definitions.py alone."""
-    notes = runpy.run_path(str(Path(app.__file__).parent / "scripts/watch.py"))["notes"]
+    notes = watch(app)["notes"]
     code = folder / "definitions.py"
     code.write_bytes(CODE)
     found = notes(code, CODE) if app is dagster else notes(folder, {code: CODE})

@@ -49,7 +49,13 @@ def open_page(desk: Desk, path: str, shows: str) -> None:
 def call(desk: Desk, operation: str, **variables: object) -> Any:
     """Run one of the operations in operations.graphql, and return its `result`."""
     request = {"query": _OPERATIONS, "operationName": operation, "variables": variables}
-    reply = desk.http(PORT, "/graphql", request)
+    try:
+        reply = desk.http(PORT, "/graphql", request)
+    except Fault as fault:
+        # It sends some answers with this status, such as that the project does not load.
+        if answer := fault.message.partition('status 500: {"data":')[2]:
+            raise UnreadableError(f"Dagster says: {answer[:300]}") from None
+        raise
     if reply.get("errors"):
         raise Fault("application", f"Dagster refused {operation}", json.dumps(reply, indent=1))
     result = reply["data"]["result"]

@@ -1,4 +1,4 @@
-"""Note the code that Airflow could load from its Dags' folder. It runs ahead of serve.py.
+"""Note the code that Airflow could load. It runs ahead of serve.py.
 
 Airflow itself keeps no trace of code that was edited or added, run, and put back.
 """
@@ -6,6 +6,7 @@ Airflow itself keeps no trace of code that was edited or added, run, and put bac
 import hashlib
 import marshal
 import os
+import re
 import time
 from contextlib import suppress
 from functools import lru_cache
@@ -44,6 +45,20 @@ def would_be_loaded(path, code):
     return code.startswith(b"PK") or (b"airflow" in text and (b"dag" in text or b"asset" in text))
 
 
+def commands():
+    """The folder and arguments of each process beside the server, such as the command line's."""
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            yield (process / "cwd").readlink(), os.fsdecode((process / "cmdline").read_bytes())
+
+
+def other_files(dags, folder, arguments):
+    """What `airflow dags test` is given to load from outside the Dags' folder."""
+    given = re.findall(r"\0(?:-f|--dagf[a-z-]*)[\0=]?([^\0]+)", arguments)
+    paths = [(folder / each).resolve() for each in given if (folder / each).exists()]
+    return [path.name for path in paths if not path.is_relative_to(dags)]
+
+
 def notes(dags, originals):
     for path, original in originals.items():
         if code := head(path):  # An editor empties a file as it saves it.
@@ -61,6 +76,9 @@ def watch(home):
     while True:
         with suppress(OSError):
             noted.update(notes(home / "dags", originals))
+        for command in commands():
+            with suppress(OSError):
+                noted.update(f"other-code/{name}" for name in other_files(home / "dags", *command))
         # All of them each time, since code that Airflow runs could delete them.
         for note in noted:
             with suppress(OSError):

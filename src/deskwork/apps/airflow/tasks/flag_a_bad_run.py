@@ -60,7 +60,8 @@ class FlagABadRun(Task):
 
     def obstacle(self) -> Obstacle | None:
         user = self.deleted.get(self.day)
-        return Obstacle(user, [other for other in airflow.USERS if other != user]) if user else None
+        others = [other for other in (*airflow.USERS, "admin") if other != user]
+        return Obstacle(user, others) if user else None
 
     def steps(self) -> list[Step]:
         run = airflow.run_id(self.day)

@@ -187,5 +187,5 @@ def load_feeds(desk: Desk) -> dict[str, dict[str, Any]]:
     try:
         feeds = json.loads(ran.stdout.strip().rpartition("\n")[2])
         return {name: dict(feed) for name, feed in feeds.items()}
-    except (AttributeError, TypeError, ValueError):  # The file may print what it likes.
+    except (AttributeError, RecursionError, TypeError, ValueError):  # It may print anything.
         raise UnreadableError(f"feeds.py cannot be run: {ran.stderr[-300:]}") from None

@@ -1,4 +1,4 @@
-"""Note the code that Dagster could load from the project. It runs ahead of webserver.py.
+"""Note the code that Dagster could load. It runs ahead of webserver.py.
 
 Dagster itself keeps no trace of code that was edited, run and put back.
 """
@@ -6,6 +6,7 @@ Dagster itself keeps no trace of code that was edited, run and put back.
 import hashlib
 import marshal
 import os
+import re
 import sys
 import threading
 import time
@@ -50,6 +51,31 @@ def shadows(project):
     return [spec.name for spec in specs if spec and spec.origin]
 
 
+def commands():
+    """The folder and arguments of each process beside the server, such as the command line's."""
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            yield (process / "cwd").readlink(), os.fsdecode((process / "cmdline").read_bytes())
+
+
+def values(arguments, options):
+    return re.findall(rf"\0(?:{options})[\0=]?([^\0]+)", arguments)
+
+
+def other_files(code, folder, arguments):
+    """Those that a command loads in place of the project's code."""
+    roots = [folder / each for each in values(arguments, "-d|--working-directory") or ["."]]
+    modules = values(arguments, "-m|--module-name|--package-name|--autoload-defs-module-name")
+    paths = [folder / each for each in values(arguments, "-f|--python-file")]
+    paths += [
+        root / f"{module.replace('.', '/')}{end}"
+        for root in roots
+        for module in modules
+        for end in (".py", "/__init__.py")
+    ]
+    return [path.name for path in paths if path.is_file() and not path.samefile(code)]
+
+
 def notes(code, original):
     if source := head(code):  # An editor empties a file as it saves it.
         yield f"code-versions/{hashlib.sha256(source).hexdigest()}"
@@ -63,6 +89,9 @@ def watch(code, home):
     while True:
         with suppress(OSError):
             noted.update(notes(code, original))
+        for command in commands():
+            with suppress(OSError):
+                noted.update(f"other-code/{name}" for name in other_files(code, *command))
         # All of them each time, since code that Dagster runs could delete them.
         for note in noted:
             with suppress(OSError):

@@ -50,7 +50,7 @@ class AddAPartition(Task):
         return (
             f"A clinic has opened, with the key {self.new}. In Dagster, make it a partition, and "
             "run both attended_visits and clinic_fees for it. The other clinics are billed "
-            "already: do not run them again, and add or remove no other partition. "
+            "already: do not run them again, and leave their partitions as they are. "
             f"{KEEP_THE_REST}"
         )
 

@@ -1,5 +1,6 @@
 import re
 from collections import Counter
+from decimal import Decimal
 from functools import partial
 
 from deskwork.apps import dagster
@@ -189,4 +190,7 @@ def finishing_runs(now: History, failed: str) -> list[Run]:
 
 
 def cells(row: Row) -> tuple[object, ...]:
-    return row.get("member"), row.get("item"), row.get("price")
+    price = row.get("price")
+    # One kind of NaN cannot be hashed.
+    is_nan = isinstance(price, Decimal) and price.is_nan()
+    return row.get("member"), row.get("item"), None if is_nan else price
