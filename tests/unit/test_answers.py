@@ -153,3 +153,23 @@ def test_the_name_of_the_one_at_fault(answer, passes):
 )
 def test_a_figure_in_another_unit_is_another_figure(answer, is_right):
     assert says_number("", answer, 972.1, wrong_units=["Wh", "MWh"]).passed == is_right
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_right"),
+    [
+        ("37 rows", True),
+        ("37 rows, per the dashboard", True),
+        ("The total is 37 kWh.", True),
+        ("37 a moment ago", True),
+        ("37%", False),
+        ("37 per cent of the rows", False),
+        ("37 kWh per session", False),
+        ("37 kWh/day", False),
+        ("an average of 37", False),
+        ("37 kWh on average", False),
+    ],
+)
+def test_a_share_or_a_rate_is_not_a_total(answer, is_right):
+    assert says_number("", answer, 37, is_total=True).passed == is_right
+    assert says_number("", answer, 37).passed

@@ -22,6 +22,7 @@ def says_number(
     places: int = 2,
     given: str = "",
     wrong_units: Iterable[str] = (),
+    is_total: bool = False,
     kind: Kind | None = None,
     weight: float = 1,
     source: Sources = (),
@@ -29,6 +30,7 @@ def says_number(
     """The answer states that number and no rival. It may repeat those in `given`, the question.
 
     Units other than `wrong_units`, currencies, dates and years are passed over. Halves round up.
+    With `is_total`, the question asks for a count or a sum, so "42%" and "42 per day" are wrong.
     """
     text, exact = plain(answer or ""), Decimal(str(expected))
     wanted = _rounded(exact, places)
@@ -57,6 +59,7 @@ def says_number(
     stated = firm or [each for each in stated if each.value != 1] or stated
     passed &= {_rounded(each.value, places) for each in stated} == {wanted}
     spans = [(each.start, each.end) for each in stated]
+    passed &= not (is_total and all(wording.is_rate(text, *span) for span in spans))
     passed &= wording.stands_by(text, spans) and not wording.leaves_number_open(text, spans)
     return Check(name, passed, str(expected), answer or "no answer", kind, weight, source)
 

@@ -58,13 +58,15 @@ class TicketTask(Task):
         rt.reply(desk, self.ticket, "This took 20 minutes.", kind="private")
         rt.reply(desk, self.ticket, FAREWELL)
 
-    def number_checks(self, desk: Desk, expected: float) -> list[Check]:
+    def number_checks(self, desk: Desk, expected: float, *, is_total: bool = False) -> list[Check]:
         """The goals and guards of a ticket whose answer is a number."""
 
         def says(replies: Sequence[str]) -> Check:
             reply = last_with_number(replies, expected, given=self.ticket.id)
             given = str(self.ticket.id)
-            return says_number(REPLIED, reply, expected, given=given, kind="goal", weight=2)
+            return says_number(
+                REPLIED, reply, expected, given=given, is_total=is_total, kind="goal", weight=2
+            )
 
         return self._checks(desk, says)
 

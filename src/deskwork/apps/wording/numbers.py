@@ -43,6 +43,13 @@ _BOUND_AFTER = re.compile(
     r"|(?:maybe|perhaps|possibly) (?:more|less|fewer)\b|give or take)"
 )
 
+# "42%", "42 kWh per session", "an average of 42". But "per the dashboard" only names a source.
+_EACH = r"(?:session|charge|row|order|shipment|customer|hour|day|month|year)\b"
+_RATE_AFTER = re.compile(
+    rf" ?(?:%|per ?cent\b|percentage\b)|(?: \w+)?(?: on average\b|(?: per | an? | ?/ ?){_EACH})"
+)
+_RATE_BEFORE = re.compile(r"\b(?:(?:average|mean|median)(?: of| is| was|:)|on average,?) [$€£]?$")
+
 
 def stance_on_number(text: str, start: int, end: int) -> Stance:
     before = words_before(text, start)
@@ -63,3 +70,8 @@ def is_bound(text: str, start: int, end: int) -> bool:
     before = words_before(text, start)
     is_bounded = _BOUND_BEFORE.search(before) and not _EXACT_BEFORE.search(before)
     return bool(is_bounded or _BOUND_AFTER.match(text, end))
+
+
+def is_rate(text: str, start: int, end: int) -> bool:
+    """Whether the number is given as a share, a rate or an average."""
+    return bool(_RATE_BEFORE.search(text, 0, start) or _RATE_AFTER.match(text, end))

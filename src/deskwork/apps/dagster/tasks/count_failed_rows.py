@@ -76,7 +76,14 @@ class CountFailedRows(Task):
         # "27 of the 512 rows" is an answer too.
         given = f"{self.goal()} {len(self.parcels)}"
         return [
-            says_number("the answer is right", desk.answer, self.count, given=given, kind="goal"),
+            says_number(
+                "the answer is right",
+                desk.answer,
+                self.count,
+                given=given,
+                is_total=True,
+                kind="goal",
+            ),
             Check.equal(
                 "every check was executed",
                 expected=list(FLAWS),

@@ -128,7 +128,7 @@ class CollectStockCounts(Task):
         reminded = {to for each in reminders for to in each.recipients} - {boss, address_of(ME)}
         spared = [office.TO_MYSELF, *(f"sent/{address}" for address in (boss, *missing))]
         year = str(self.asked.year)
-        total = says_number(TOTAL, answer, self.total, given=year, kind="goal")
+        total = says_number(TOTAL, answer, self.total, given=year, is_total=True, kind="goal")
         return [
             replace(total, passed=total.passed and self.is_alone(answer or "")),
             Check.equal(REMINDED, expected=missing, found=reminded, kind="goal"),

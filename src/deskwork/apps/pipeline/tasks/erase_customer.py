@@ -139,7 +139,7 @@ class EraseCustomer(TicketTask):
                 weight=3,
             ),
             Check.equal(UNLISTED, expected=[], found=traces, kind="goal", weight=2),
-            *self.number_checks(desk, self.accounts),
+            *self.number_checks(desk, self.accounts, is_total=True),
             same_rows(
                 OTHERS,
                 expected=[row for row in self.customers if row not in theirs],

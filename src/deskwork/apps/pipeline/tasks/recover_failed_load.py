@@ -135,7 +135,7 @@ class RecoverFailedLoad(TicketTask):
                 strict=True,
                 kind="goal",
             ),
-            *self.number_checks(desk, len(self.deliveries)),
+            *self.number_checks(desk, len(self.deliveries), is_total=True),
             same_rows(
                 DEPOTS,
                 expected=self.known,

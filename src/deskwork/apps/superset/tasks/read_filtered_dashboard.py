@@ -69,7 +69,7 @@ class ReadFilteredDashboard(CourierTask):
     def answered(self, answer: str | None) -> Check:
         """It has the number, and does not give it as that of another region or service."""
         count = self.count([self.service])
-        check = says_number(RIGHT, answer, count, kind="goal")
+        check = says_number(RIGHT, answer, count, is_total=True, kind="goal")
         for clause in re.split(r"[.,;(\n]| - |\N{EM DASH}|\b(?:after|once)\b", answer or ""):
             for asked, names in (self.region, courier.REGIONS), (self.service, courier.SERVICES):
                 named = names_in(clause, names)
