@@ -21,8 +21,8 @@ MAX_CELLS = 200_000
 MAX_UNPACKED_BYTES = 30 << 20
 MAX_MEMORY = 512 << 20
 CALC_SECONDS = 90
-# As `write.py` leaves a cell, and as openpyxl makes a new one.
-PLAIN_TYPEFACES = (None, "Liberation Sans", "Calibri")
+# As `write.py` leaves a cell, as Calc saves that typeface, and as openpyxl makes a new cell.
+PLAIN_TYPEFACES = (None, "Liberation Sans", "Arial", "Calibri")
 SHAPE = re.compile(r"<(?:\w+:)?(?:sp|pic|cxnSp)[\s>]")
 FORMULA = re.compile(r"<(?:\w+:)?(?:f|formula\d?|definedName)\b[^<>]*>([^<]*)")
 # In a number format: quoted text, a padding character, and a colour, condition or currency.
