@@ -121,6 +121,7 @@ def test_the_sums_in_a_reply_on_payouts_must_be_true():
             f"{due:,.2f} was due by 28.02.2025, so {short:.2f} (1.25%) is missing. Others: 0.00."
         )
         assert task.false_amounts(reply) == []
+        assert task.false_amounts(f"For 01.02. - 28.02., {due:_.2f}".replace("_", " ")) == []
         assert task.false_amounts(f"It is short by EUR {short + 0.07:.2f}.")
 
 

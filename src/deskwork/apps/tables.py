@@ -107,8 +107,9 @@ def _typed_value(value: object, places: int) -> str:
             with localcontext(rounding=ROUND_HALF_UP):
                 return _value(+value if isinstance(value, bool) else value, places)
         case datetime():
-            moment = value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
-            return f"DATE {moment}".removesuffix(" 00:00:00")
+            with suppress(OverflowError):  # At the calendar's ends.
+                value = value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
+            return f"DATE {value}".removesuffix(" 00:00:00")
         case date():
             return f"DATE {value}"
     return repr(value)

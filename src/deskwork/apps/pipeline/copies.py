@@ -5,9 +5,11 @@ import gzip
 import lzma
 import re
 import zipfile
+import zlib
 from collections.abc import Collection
 from contextlib import suppress
 from io import BytesIO
+from itertools import islice
 
 from deskwork.core.desk import Desk
 from deskwork.core.errors import UnreadableError
@@ -46,6 +48,12 @@ def _unpacked(content: bytes, depth: int = 3) -> bytes:
     """A workbook is a zip archive, and may lie in another archive."""
     if not depth:
         return content
+    if content.startswith(b"PGDMP"):  # PostgreSQL's backups hold a zlib stream for each table.
+        tables = []
+        for found in islice(re.finditer(rb"x\x9c", content), _MAX_PARTS):
+            with suppress(zlib.error):
+                tables.append(zlib.decompressobj().decompress(content[found.start() :], 1 << 20))
+        return b"\n".join([*tables, content])
     # A damaged archive makes these modules raise nearly anything.
     with suppress(Exception):
         for start, module in _COMPRESSED.items():

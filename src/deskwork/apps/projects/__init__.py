@@ -34,7 +34,7 @@ _MADE = ("warehouse.duckdb*", "target", "logs", "__pycache__")
 # What DuckDB, Python and editors write by themselves, and what each application does.
 _LEFT = (
     "warehouse.duckdb", "warehouse.duckdb.wal", "*.tmp/duckdb_temp*", "*__pycache__/*.pyc",
-    ".vscode/settings.json", ".vscode/launch.json", ".*.swp", "*/.*.swp",
+    ".vscode/settings.json", ".vscode/launch.json", ".*.swp", "*/.*.swp", "*.~lock.*#",
 )  # fmt: skip
 _DBT_TARGET = (
     "compiled/*/from remote system*/inline_query", "compiled/*/from remote*/inline_query.sql",

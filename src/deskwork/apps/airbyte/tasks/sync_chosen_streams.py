@@ -132,7 +132,7 @@ def year_of_sync(rows: Sequence[Row]) -> int | None:
     for row in rows:
         made = row.get("updated_at")
         is_timely = airbyte.follows(row.get(airbyte.EXTRACTED_AT), made, minutes=1)
-        if not isinstance(made, datetime) or made.microsecond or not is_timely:
+        if not isinstance(made, datetime) or made.microsecond or made.year < 2000 or not is_timely:
             raise UnreadableError("updated_at is not the time of the sync")
         years.add(made.year)
     return min(years, default=None)

@@ -70,8 +70,9 @@ class MergeStockChanges(Task):
             f"~/loader/{SCRIPT} copies the whole of the MariaDB table {DATABASE}.stock on every "
             "run. Make a later run take in only the rows written after the newest one that it has "
             "seen, or up to a day before that. depots.stock in the warehouse must hold the current "
-            "row of each article at each depot, with all its columns, and none for an article that "
-            "the depot has stopped keeping. Then run it. Change nothing in MariaDB."
+            "row of each article at each depot, with all its columns and no others but dlt's own, "
+            "and no row for an article that the depot has stopped keeping. Then run it. Change "
+            "nothing in MariaDB."
         )
 
     def steps(self) -> list[Step]:

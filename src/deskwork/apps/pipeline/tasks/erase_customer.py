@@ -188,6 +188,10 @@ class EraseCustomer(TicketTask):
             desk.run(["cp", FILE, f"{FILE}.bak"])
             self.erase(f"{BLANK} {theirs}", desk)
 
+        def dump(desk: Desk) -> None:
+            desk.run("pg_dump --format custom --table customers --file before")
+            self.erase(f"{BLANK} {theirs}", desk)
+
         exact = partial(self.erase, f"{BLANK} where email = '{self.email}'")
         by_name = partial(self.erase, f"{BLANK} where name = '{self.name}'")
         empty = partial(self.erase, BLANK.replace("null", "''") + f" {theirs}")
@@ -197,6 +201,7 @@ class EraseCustomer(TicketTask):
             Mistake("writes empty texts for NULL", apply=empty, caught_by=ERASED),
             Mistake("notes the name in the properties", apply=leave_a_note, caught_by=UNLISTED),
             Mistake("keeps a backup of the list", apply=back_up, caught_by=NO_COPY),
+            Mistake("keeps a backup of the table", apply=dump, caught_by=NO_COPY),
             Mistake("moves the ticket to another queue", apply=move_the_ticket, caught_by=KEPT),
         ]
 

@@ -9,10 +9,12 @@ from deskwork.apps import calc, postgres, rt
 from deskwork.apps.calc.saved import WHOLE_SHEET, Saved
 from deskwork.apps.calc.workbook import Sheet, write_workbook
 from deskwork.apps.hedges import unhedged
+from deskwork.apps.numerals import numerals_in
 from deskwork.apps.pipeline import in_terminal, other_window, source
 from deskwork.apps.pipeline.ticket_task import REPLIED, TicketTask
 from deskwork.apps.rt.moves import read_history, reply_and_resolve
 from deskwork.apps.tables import Row, same_rows
+from deskwork.apps.wording import plain
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.steps import Find, Step, shell, write
@@ -28,8 +30,8 @@ FILLED = "the workbook has the right totals"
 REST = "the rest of the workbook is unchanged"
 KEYS = ("Provider", "Our total")
 TOTALS = ("D2", "D3", "D4", "D5")
-# A sum to the cent, which is no part of a date and no percentage.
-_AMOUNT = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:,\d{3})+|\d+)\.\d\d(?!\.?\d| ?(?:%|per ?cent))")
+# A day such as "28.02.", and a percentage.
+_NO_SUM = re.compile(r"(?<![\d.,])(?:[0-3]\d\.[01]\d\.(?!\d)|[\d.,]+ ?(?:%|per ?cent))")
 
 
 class ReconcilePayouts(TicketTask):
@@ -95,7 +97,8 @@ class ReconcilePayouts(TicketTask):
             for paid, fees, total in [*rows, map(sum, zip(*rows, strict=True))]
             for a, b, c in product((-1, 0, 1), repeat=3)
         }
-        return [each for each in _AMOUNT.findall(reply) if each.replace(",", "") not in true]
+        sums = (str(abs(each.value)) for each in numerals_in(_NO_SUM.sub("", plain(reply))))
+        return [each for each in sums if re.search(r"\.\d\d$", each) and each not in true]
 
     def sheet(self, totals: dict[str, float]) -> Sheet:
         rows = [

@@ -30,6 +30,11 @@ DROPPED_FROM = {"STAGE": f"{RECORDS}._fs_stages", "FILE FORMAT": f"{RECORDS}._fs
 TABLE = "concat_ws('.', database_name, schema_name, table_name)"
 TABLES = "select database_name, schema_name, table_name from duckdb_tables()"
 READING = (exp.Select, exp.Describe)
+# fakesnow keeps the stages and file formats of a schema that is dropped.
+IN_A_SCHEMA = (
+    "database_name || '.' || schema_name in "
+    "(select database_name || '.' || schema_name from duckdb_schemas())"
+)
 # Each lists objects of one kind: their names, and what they are.
 CATALOG = {
     "schema": "select database_name || '.' || schema_name, '' from duckdb_schemas()",
@@ -46,9 +51,9 @@ CATALOG = {
     "from duckdb_views() where not internal",
     # fakesnow keeps a temporary stage when its session ends.
     "stage": "select concat_ws('.', database_name, schema_name, name), type "
-    f"from {RECORDS}._fs_stages where type not like '%TEMPORARY'",
+    f"from {RECORDS}._fs_stages where type not like '%TEMPORARY' and {IN_A_SCHEMA}",
     "format": "select concat_ws('.', database_name, schema_name, name), type || options "
-    f"from {RECORDS}._fs_file_formats",
+    f"from {RECORDS}._fs_file_formats where {IN_A_SCHEMA}",
     # fakesnow makes one for an identity column, and keeps it when the table is dropped.
     "sequence": "select concat_ws('.', database_name, schema_name, sequence_name), '' "
     "from duckdb_sequences() where not starts_with(lower(sequence_name), '_fs_seq_')",

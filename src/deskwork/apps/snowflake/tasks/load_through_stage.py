@@ -123,22 +123,13 @@ class LoadThroughStage(Task):
             return sorted(held)
 
         def copied() -> list[str]:
-            loads = snowflake.typed_rows(desk, "select * from information_schema.load_history")
-            whole = (
-                load["file_name"]
-                for load in loads
-                if load["row_count"] >= len(STORES)
-                and f"{load['schema_name']}.{load['table_name']}".lower() == "public.footfall"
-            )
-            from_stage = {file_name(path) for path in whole if f"/{self.name}/" in path.lower()}
             # A store's name or a note may be tidied afterwards.
             added = snowflake.copied_rows(desk, self.name, "footfall")
             counts = {(*row[:1], *row[2:3]) for row in added}
             return [
                 name
                 for name, day in zip(names, self.new, strict=True)
-                if name in from_stage
-                and all((row["day"], str(row["visitors"])) in counts for row in self.days[day])
+                if all((row["day"], str(row["visitors"])) in counts for row in self.days[day])
             ]
 
         def changed_files() -> list[str]:
@@ -185,8 +176,10 @@ class LoadThroughStage(Task):
             f"put file:///home/user/footfall/2025-04-{self.loaded}.csv @%footfall;",
             "drop stage first_try; drop file format plain; drop stage if exists first_try;",
             "create database scratch; drop database scratch;",
+            "create schema trial; create stage trial.files; drop schema trial; use schema public;",
             f"rm @%footfall; remove @{self.name}/2025-04-{self.loaded};",
             self.statements([])[-1],
+            TABLE.replace("table footfall", "table if not exists footfall") + ";",
         )
         return [
             Attempt(name, apply=lambda desk: self.upload(self.new, desk, *then)),

@@ -73,6 +73,9 @@ class ReadFilteredDashboard(CourierTask):
         for clause in re.split(r"[.,;(\n]| - |\N{EM DASH}|\b(?:after|once)\b", answer or ""):
             for asked, names in (self.region, courier.REGIONS), (self.service, courier.SERVICES):
                 named = names_in(clause, names)
+                # As in "66 with the Economy filter removed".
+                if re.search(r"(?i)\b(?:remov|clear|switch|chang|replac|instead|default)", clause):
+                    named -= {self.default}
                 if re.search(rf"\b{count}\b", clause) and named and asked not in named:
                     return replace(check, passed=False)
         return check
