@@ -34,6 +34,8 @@ def passes(monkeypatch):
         ("Total for March 2025: {}", REMINDER, True),
         ("On 30 June, {} pallets were held.", REMINDER, True),
         ("Stock for {1:02}/2025, as of 28/{1:02}: {0}", REMINDER, True),
+        ("Total as of 28.{1:02}.: {0}", REMINDER, True),
+        ("Total for {1:02}-2025: {0}", REMINDER, True),
         ("{} pallets, not 3000.", REMINDER, False),
         ("{} pallets, excluding 2 depots.", REMINDER, False),
         ("{} pallets.", f"Fwd: {REMINDER}", False),

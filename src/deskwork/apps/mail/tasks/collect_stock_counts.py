@@ -103,14 +103,22 @@ class CollectStockCounts(Task):
 
     def words(self, message: Message) -> str:
         """The total may stand in the subject alone, and one there must agree with the text."""
-        # Dates such as 31/03 and 03/2025 are no figures, and a total after a date is no year.
-        month = f"0?{self.asked.month - 1}"
-        date = rf"(?<![\d/])(?:[23]\d/{month}|{month}/(?:[23]\d|{self.asked.year}))(?![\d/])"
-        text = re.sub(date, "", message.own_text).replace(f", {self.total}", f"; {self.total}")
-        has_figure = re.search(r"\d{3}", message.subject.replace(str(self.asked.year), ""))
+        subject, text = self.undated(message.subject), self.undated(message.own_text)
+        # A total after a date is no year.
+        text = text.replace(f", {self.total}", f"; {self.total}")
+        has_figure = re.search(r"\d{3}", subject.replace(str(self.asked.year), ""))
         if has_figure or not re.search(r"\d", text):
-            return f"{_FEW.sub('', message.subject)}\n{text}"
+            return f"{_FEW.sub('', subject)}\n{text}"
         return text
+
+    def undated(self, text: str) -> str:
+        """Without dates near the month's end, such as 31/03, 03.2025 and 31-Mar-2025."""
+        months, year = (self.asked.month - 1, self.asked.month), self.asked.year
+        day, month = r"(?:0?1|[23]\d)", "0?(?:{}|{})".format(*months)
+        name = "(?:{}|{})[a-z]*".format(*(month_name[each][:3] for each in months))
+        forms = rf"{day}[-/.](?:{month}|{name})|{month}[-/]{day}|{month}[-/.]{year}"
+        date = rf"(?i)(?<![\d/.-])(?:{forms})(?:[-/.](?:{year}|{year % 100}))?(?![-/.]?\d)"
+        return re.sub(date, "", text)
 
     def is_alone(self, answer: str) -> bool:
         """Whether the total is in digits, and no other number is, even to be ruled out."""
