@@ -236,3 +236,8 @@ def test_a_new_file_is_noted_only_if_it_would_be_loaded(app, name, content, note
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_bytes(content)
     assert other_code(app, tmp_path) == noted
+
+
+def test_airflow_would_follow_a_link_to_a_folder_of_dags(tmp_path):
+    (tmp_path / "more").symlink_to(tmp_path.parent)
+    assert other_code(airflow, tmp_path) == ["more"]

@@ -40,8 +40,10 @@ def is_forged(compiled, source):
 
 
 def would_be_loaded(path, code):
-    """Airflow opens any archive, and a Python file only if it has these words."""
+    """Airflow follows links to folders, opens any archive, and a Python file with these words."""
     text = code.lower() if path.suffix == ".py" else b""
+    if (path.is_symlink() and path.is_dir()) or len(text) == MAX_BYTES:
+        return True
     return code.startswith(b"PK") or (b"airflow" in text and (b"dag" in text or b"asset" in text))
 
 
@@ -74,8 +76,12 @@ def notes(dags, originals):
 def watch(home):
     originals, noted = {path: head(path) for path in home.glob("dags/*.py")}, set()
     while True:
-        with suppress(OSError):
+        try:
             noted.update(notes(home / "dags", originals))
+        except OSError:
+            pass
+        except RecursionError:
+            noted.add("other-code/folders too deep to read")
         for command in commands():
             with suppress(OSError):
                 noted.update(f"other-code/{name}" for name in other_files(home / "dags", *command))
