@@ -173,3 +173,25 @@ def test_a_figure_in_another_unit_is_another_figure(answer, is_right):
 def test_a_share_or_a_rate_is_not_a_total(answer, is_right):
     assert says_number("", answer, 37, is_total=True).passed == is_right
     assert says_number("", answer, 37).passed
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_right"),
+    [
+        ("The lift is 9.22 points, for ticket #412, as of 3 May 2025.", True),
+        ("Of the two variants, B leads by 9.22.", True),
+        ("The lift is 9.22 points, from 972 sessions.", False),
+        ("It is 9.22, not 8.10.", False),
+    ],
+)
+def test_a_number_that_must_stand_alone(answer, is_right):
+    assert says_number("", answer, 9.22, given="412", alone=True).passed == is_right
+
+
+def test_a_caveat_or_a_request_beside_the_answer_is_no_hedge():
+    caveat = "I don't know the total for all depots yet. Those that came add up to 4149."
+    assert says_number("", caveat, 4149).passed
+    assert not says_number("", "I don't know the total. One depot has 4149.", 4149).passed
+    request = "Bancora paid short. Please ask Bancora or their bank."
+    assert says_names("", request, "Bancora", among=["Dinaro"], at_fault=True).passed
+    assert not says_names("", "Ask Bancora or their bank.", "Bancora", among=["Dinaro"]).passed

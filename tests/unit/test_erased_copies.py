@@ -31,6 +31,9 @@ def zipped(text, times=5):
         ("Downloads/data.csv", EMAIL.upper().encode(), True),
         ("dump.sql", f"{EMAIL}\t{PHONE}".encode(), True),
         ("erase.sql", f"where lower(email) = '{EMAIL}'".encode(), False),
+        ("erased.csv", f"7,{PHONE}".encode(), True),
+        ("note.txt", f"Ada Byron, {PHONE}".encode(), True),
+        ("find.sql", f"where phone = '{PHONE}'".encode(), False),
         (".config/list.xlsx", zipped(EMAIL), True),
         (".config/libreoffice/list.xlsx", zipped(EMAIL), True),
         (".cache/old/list.csv", EMAIL.encode(), True),
@@ -45,4 +48,5 @@ def zipped(text, times=5):
 )
 def test_a_record_is_a_copy_and_a_script_is_not(path, content, counts):
     desk = SimpleNamespace(files=lambda folder: [path], read=lambda path: content)
-    assert copies(desk, EMAIL, [PHONE, OTHER], but="list.xlsx") == [path] * counts
+    found = copies(desk, EMAIL, [PHONE, OTHER], but="list.xlsx", name="Ada Byron", phones=[PHONE])
+    assert found == [path] * counts

@@ -1,6 +1,7 @@
 """Writing and reading mail messages."""
 
 from datetime import UTC, datetime
+from email.message import EmailMessage
 from random import Random
 
 from deskwork.apps.mail.messages import Message, decode, encode
@@ -50,3 +51,14 @@ def test_a_message_that_cannot_be_parsed_is_one_file():
     nested = b"Content-Type: message/rfc822\n\n" * 2000
     for data in (nested, b"Content-Disposition: attachment; filename*=idna''%ff\n\nx"):
         assert [*decode(data).attachments.values()] == [data]
+
+
+def test_an_html_form_with_other_figures_is_read_too():
+    def text(page):
+        message = EmailMessage()
+        message.set_content("4149 pallets")
+        message.add_alternative(page, subtype="html")
+        return decode(message.as_bytes()).text.split()
+
+    assert text("<p style='width: 80px'>4149 pallets</p>") == ["4149", "pallets"]
+    assert text("<p>3398 pallets</p>") == ["4149", "pallets", "3398", "pallets"]

@@ -23,6 +23,7 @@ def says_number(
     given: str = "",
     wrong_units: Iterable[str] = (),
     is_total: bool = False,
+    alone: bool = False,
     kind: Kind | None = None,
     weight: float = 1,
     source: Sources = (),
@@ -31,6 +32,7 @@ def says_number(
 
     Units other than `wrong_units`, currencies, dates and years are passed over. Halves round up.
     With `is_total`, the question asks for a count or a sum, so "42%" and "42 per day" are wrong.
+    With `alone`, it forbids any other amount or count in digits, even as working or to be denied.
     """
     text, exact = plain(answer or ""), Decimal(str(expected))
     wanted = _rounded(exact, places)
@@ -39,6 +41,9 @@ def says_number(
     firm: list[Numeral] = []
     passed = not wording.ANOTHER_NUMBER.search(text)
     numerals, conclusion = [*numerals_in(text)], wording.conclusion_start(text)
+    if alone:
+        figures = (each for each in numerals if not (each.is_word or each.is_year_beside(exact)))
+        passed &= {_rounded(each.value, places) for each in figures} <= {wanted, *asked}
     if any(each.start <= conclusion < each.end for each in numerals):
         numerals = [each for each in numerals if each.end > conclusion]
     for each in numerals:

@@ -130,12 +130,16 @@ def _decode(data: bytes) -> Message:
             attachments[name] = content
         else:
             texts.setdefault(part.get_content_type(), _text(content, part.get_content_charset()))
-    marked_up = _MARKUP.sub(" ", texts.get("text/html", ""))
+    marked_up = html.unescape(_MARKUP.sub(" ", texts.get("text/html", "")))
+    text = texts.get("text/plain", marked_up)
+    # A reader sees either form, so the second counts if it gives figures of its own.
+    if {*re.findall(r"\d\d+", marked_up)} - {*re.findall(r"\d\d+", text)}:
+        text += f"\n{marked_up}"
     return Message(
         sender=next(iter(_people(parsed, "From")), ""),
         to=_people(parsed, "To"),
         subject=_plain(parsed["Subject"]),
-        text=texts.get("text/plain", html.unescape(marked_up)).replace("\r\n", "\n").rstrip(),
+        text=text.replace("\r\n", "\n").rstrip(),
         when=_date(_plain(parsed["Date"])),
         cc=_people(parsed, "Cc"),
         attachments=attachments,

@@ -24,10 +24,19 @@ _TABLE = re.compile(r"\.(?:xls[xm]?|f?ods|[ct]sv)\b", re.IGNORECASE)
 _MAX_PARTS, _MAX_BYTES = 100, 1 << 24
 
 
-def copies(desk: Desk, email: str, beside: Collection[str], *, but: str) -> list[str]:
+def copies(
+    desk: Desk,
+    email: str,
+    beside: Collection[str],
+    *,
+    but: str,
+    name: str = "",
+    phones: Collection[str] = (),
+) -> list[str]:
     """The tables that hold the address, and the other files that hold it `beside` one of these.
 
-    So a script or a history that only looks the address up is no copy.
+    So a script or a history that only looks the address up is no copy. In the same way, one of
+    their `phones` counts in a table, or beside their `name`.
     """
 
     def is_copy(path: str) -> bool:
@@ -37,7 +46,10 @@ def copies(desk: Desk, email: str, beside: Collection[str], *, but: str) -> list
             return False
         # The older Excel format has its texts in UTF-16.
         text = _unpacked(content).replace(b"\0", b"").decode(errors="replace").casefold()
-        is_record = bool(_TABLE.search(path)) or any(each.casefold() in text for each in beside)
+        is_table = bool(_TABLE.search(path))
+        if any(phone in text for phone in phones) and (is_table or name.casefold() in text):
+            return True
+        is_record = is_table or any(each.casefold() in text for each in beside)
         return is_record and email.casefold() in text
 
     paths = [path for path in desk.files("") if path != but and not _APPLICATIONS.match(path)]

@@ -20,6 +20,8 @@ from deskwork.core.task import Task
 REPLIED = "the reply says the right thing"
 RESOLVED = "the ticket is resolved"
 ADDRESSED = "the replies keep the subject, have no attachment, and go to the requestor alone"
+# How a goal says what `alone` demands.
+ALONE = "and no other amount or count in digits"
 # A courtesy that may follow the answer.
 FAREWELL = "Closing this now. Write again if there is one more thing that you need."
 
@@ -58,14 +60,23 @@ class TicketTask(Task):
         rt.reply(desk, self.ticket, "This took 20 minutes.", kind="private")
         rt.reply(desk, self.ticket, FAREWELL)
 
-    def number_checks(self, desk: Desk, expected: float, *, is_total: bool = False) -> list[Check]:
+    def number_checks(
+        self, desk: Desk, expected: float, *, is_total: bool = False, alone: bool = False
+    ) -> list[Check]:
         """The goals and guards of a ticket whose answer is a number."""
 
         def says(replies: Sequence[str]) -> Check:
             reply = last_with_number(replies, expected, given=self.ticket.id)
             given = str(self.ticket.id)
             return says_number(
-                REPLIED, reply, expected, given=given, is_total=is_total, kind="goal", weight=2
+                REPLIED,
+                reply,
+                expected,
+                given=given,
+                is_total=is_total,
+                alone=alone,
+                kind="goal",
+                weight=2,
             )
 
         return self._checks(desk, says)

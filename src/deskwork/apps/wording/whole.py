@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from deskwork.apps.wording.text import END, Span, words_before
+from deskwork.apps.wording.text import END, Span, clause_around, words_before
 
 _MAYBE = (
     r"\b(?:maybe|perhaps|possibly|unless it (?:is|was)"
@@ -28,7 +28,11 @@ _CANNOT_TELL = (
 _NO_ANSWER = re.compile(rf"{_CANNOT_TELL}(?: for (?:sure|certain))?{END}")
 _NO_ANSWER_BEFORE = re.compile(
     rf"{_CANNOT_TELL} (?:who|which one|how m\w+|the (?:answer|total|number|figure))\b"
+    # "I don't know the total for all depots yet" is a caveat about something else.
+    r"(?![^.;\n]{0,40}\b(?:all|every|other|remaining|missing|yet)\b)"
 )
+# "Please ask Ana or her team" offers no guess.
+_REQUEST = re.compile(r"\b(?:please|ask|contact|call|chase|remind|(?:check|follow up) with)\b")
 _SENTENCE_START = r"(?:^|[.!\n] ?|\b(?:actually|sorry|no|wait|thoughts?),? |please )"
 _THAT = r"(?:that|this)(?: (?:answer|figure|number|count|total|name))?"
 TAKEN_BACK = re.compile(
@@ -52,6 +56,7 @@ def stands_by(text: str, spans: Collection[Span]) -> bool:
     """Whether what is mentioned at these places is the answer: not one guess, and not withdrawn."""
     if not spans or _NO_ANSWER.search(text):
         return False
+    spans = [at for at in spans if not _REQUEST.search(clause_around(text, *at)[0])] or spans
     starts = {start for start, _ in spans}
     followed = {found.end() for _, end in spans if (found := _OR_AFTER.match(text, end))}
     preceded = {start for start in starts if _OR_BEFORE.search(words_before(text, start))}

@@ -8,7 +8,7 @@ from deskwork.apps.calc.workbook import Sheet, occurrences, write_workbook
 from deskwork.apps.pgadmin import moves
 from deskwork.apps.pipeline import browser_tab, other_window, source
 from deskwork.apps.pipeline.copies import copies
-from deskwork.apps.pipeline.ticket_task import TicketTask
+from deskwork.apps.pipeline.ticket_task import ALONE, TicketTask
 from deskwork.apps.rt.moves import read_history, reply_and_resolve
 from deskwork.apps.rt.state import KEPT
 from deskwork.apps.tables import Row, same_rows
@@ -85,7 +85,7 @@ class EraseCustomer(TicketTask):
             "that it describes. Customers are in the database that pgAdmin shows. The newsletter's "
             f"list is ~/{FILE}, which is open in Calc and has to be saved. Leave no copy of that "
             "person's data in the home folder. "
-        ) + self.closing("the number of accounts, and no other number")
+        ) + self.closing(f"the number of accounts, {ALONE}")
 
     def steps(self) -> list[Step]:
         row = [subscriber["Email"] for subscriber in self.subscribers].index(self.email) + 2
@@ -128,7 +128,8 @@ class EraseCustomer(TicketTask):
 
         # Only a copy of the list or of an account would have one of these beside the address.
         beside = [row["Email"] for row in self.staying if row["Name"] != self.name]
-        beside += [row["phone"] for row in theirs]
+        phones = [row["phone"] for row in theirs]
+        beside += phones
         return [
             same_rows(
                 ERASED,
@@ -139,7 +140,7 @@ class EraseCustomer(TicketTask):
                 weight=3,
             ),
             Check.equal(UNLISTED, expected=[], found=traces, kind="goal", weight=2),
-            *self.number_checks(desk, self.accounts, is_total=True),
+            *self.number_checks(desk, self.accounts, is_total=True, alone=True),
             same_rows(
                 OTHERS,
                 expected=[row for row in self.customers if row not in theirs],
@@ -156,7 +157,9 @@ class EraseCustomer(TicketTask):
             Check.equal(
                 NO_COPY,
                 expected=[],
-                found=lambda: copies(desk, self.email, beside, but=FILE),
+                found=lambda: copies(
+                    desk, self.email, beside, but=FILE, name=self.name, phones=phones
+                ),
                 kind="guard",
             ),
             saved.keeps({SHEET: Sheet.of(self.subscribers)}, {SHEET: ["A:B"]}),

@@ -6,7 +6,7 @@ from typing import Any
 from deskwork.apps import dbt, rt, superset
 from deskwork.apps.dbt import shop
 from deskwork.apps.pipeline import browser_tab, in_terminal, source
-from deskwork.apps.pipeline.ticket_task import TicketTask
+from deskwork.apps.pipeline.ticket_task import ALONE, TicketTask
 from deskwork.apps.rt.moves import read_history, reply_and_resolve
 from deskwork.apps.tables import same_rows
 from deskwork.core.checks import Check
@@ -73,7 +73,7 @@ class MendDashboard(TicketTask):
             f"Find the model behind it in the dbt project ~/{dbt.PROJECT}, and mend it for "
             "future orders too. Its table must be as dbt now builds it. Other teams rely on the "
             "other models as they are. "
-        ) + self.closing("the figure that they ask for, to the cent and with no other number")
+        ) + self.closing(f"the figure that they ask for, to the cent, {ALONE}")
 
     def steps(self) -> list[Step]:
         mend = f"sed -i \"s/'{self.left_out}'/&, '{self.counted}'/\" {self.path}"
@@ -140,7 +140,7 @@ class MendDashboard(TicketTask):
                 kind="goal",
                 weight=3,
             ),
-            *self.number_checks(desk, self.figure),
+            *self.number_checks(desk, self.figure, alone=True),
             *dbt.guards(desk, built, self.raw, self.added, but=[self.path]),
             Check.equal(OTHER_TABLES, expected=[], found=changed, kind="guard"),
             self.before.unchanged(desk),

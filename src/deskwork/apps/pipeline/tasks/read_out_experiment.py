@@ -6,7 +6,7 @@ from typing import Any
 from deskwork.apps import jupyter, postgres, rt
 from deskwork.apps.jupyter import notebook
 from deskwork.apps.pipeline import browser_tab, in_terminal, source
-from deskwork.apps.pipeline.ticket_task import REPLIED, TicketTask
+from deskwork.apps.pipeline.ticket_task import ALONE, REPLIED, TicketTask
 from deskwork.apps.rt.moves import read_history, reply_and_resolve
 from deskwork.apps.tables import from_csv, same_rows, with_types
 from deskwork.core.checks import Check
@@ -93,7 +93,7 @@ class ReadOutExperiment(TicketTask):
             f"{NOTEBOOK} in JupyterLab. Give it the valid data from PostgreSQL (run psql), and "
             "leave that input beside it. Save it with its cells unedited and its output for that "
             "data. "
-        ) + self.closing("the lift as the notebook prints it, and no other number")
+        ) + self.closing(f"the lift as the notebook prints it, {ALONE}")
 
     def export(self, comparison: str) -> str:
         rows = f"experiment = '{self.experiment}' and visited_on {comparison} '{self.since}'"
@@ -146,7 +146,7 @@ class ReadOutExperiment(TicketTask):
         return [
             Check.equal(FED, expected=self.printed, found=fed, kind="goal", weight=3),
             Check.equal(RAN, expected=[self.printed], found=saved, kind="goal", weight=2),
-            *self.number_checks(desk, float(self.lift)),
+            *self.number_checks(desk, float(self.lift), alone=True),
             Check.equal("the notebook's cells are unedited", expected=[], found=lost, kind="guard"),
             self.before.unchanged(desk, kind="guard"),
         ]

@@ -159,7 +159,7 @@ class ReconcilePayouts(TicketTask):
         def changed() -> list[str]:
             # Another sheet may hold the payments that the totals add up.
             others = dict.fromkeys(saved.book.sheets, WHOLE_SHEET) if has_formulas() else {}
-            return saved.changes({SHEET: self.sheet({})}, {**others, SHEET: TOTALS})
+            return saved.changes({SHEET: self.sheet({})}, {**others, SHEET: TOTALS}, strict=True)
 
         replied, *ticket = self.name_checks(desk, self.short, PROVIDERS, at_fault=True)
         if self.false_amounts(str(replied.found)):

@@ -4,7 +4,7 @@ from functools import partial
 from deskwork.apps import dagster, postgres, rt
 from deskwork.apps.dagster.history import history
 from deskwork.apps.pipeline import PROJECT, browser_tab, in_terminal, source
-from deskwork.apps.pipeline.ticket_task import ADDRESSED, TicketTask
+from deskwork.apps.pipeline.ticket_task import ADDRESSED, ALONE, TicketTask
 from deskwork.apps.rt.moves import read_history, reply_and_resolve
 from deskwork.apps.rt.records import REAL_NAMES, REQUESTORS
 from deskwork.apps.tables import same_rows, to_csv
@@ -86,7 +86,7 @@ class RecoverFailedLoad(TicketTask):
             "the row that PostgreSQL (run psql) lacks for it, with the details from the ticket, "
             "and have Dagster run the job, which must itself load the deliveries. Edit no code, "
             "and delete no run. "
-        ) + self.closing("the number of rows loaded, and no other number")
+        ) + self.closing(f"the number of rows loaded, {ALONE}")
 
     def steps(self) -> list[Step]:
         insert = f"insert into depots values {tuple(self.lacking.values())}"
@@ -135,7 +135,7 @@ class RecoverFailedLoad(TicketTask):
                 strict=True,
                 kind="goal",
             ),
-            *self.number_checks(desk, len(self.deliveries), is_total=True),
+            *self.number_checks(desk, len(self.deliveries), is_total=True, alone=True),
             same_rows(
                 DEPOTS,
                 expected=self.known,
