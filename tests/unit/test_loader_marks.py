@@ -12,6 +12,7 @@ import pytest
 from deskwork.apps import airbyte, dlt
 from deskwork.apps.airbyte.tasks.sync_chosen_streams import steady, year_of_sync
 from deskwork.apps.dlt import packages
+from deskwork.apps.dlt.tasks.copy_without_private_columns import CopyWithoutPrivateColumns
 from deskwork.apps.dlt.tasks.merge_stock_changes import MergeStockChanges
 from deskwork.apps.projects import Contents
 from deskwork.core.errors import UnreadableError
@@ -71,6 +72,19 @@ def test_a_row_may_not_borrow_the_id_of_another():
     contents = Contents({"s.t": rows, "s._dlt_loads": [{"load_id": "1.5"}]}, [])
     with pytest.raises(UnreadableError, match="share an id"):
         dlt.loaded_here(None, contents, "s.t")
+
+
+@pytest.mark.parametrize(
+    ("kept", "leaks"),
+    [("1980-02-03", True), (45000, True), (45000.0, True), ("1735689600.45000", False), (7, False)],
+)
+def test_a_private_value_is_found_in_the_packed_state(kept, leaks):
+    task = CopyWithoutPrivateColumns(0)
+    task.private = ["born_on", "salary"]
+    source = {"employees": [{"born_on": "1980-02-03", "salary": 45000}]}
+    state = base64.b64encode(zlib.compress(json.dumps({"kept": [kept]}).encode())).decode()
+    contents = Contents({"s._dlt_pipeline_state": [{"state": state}]}, [])
+    assert bool(task.leaks(contents, source)) == leaks
 
 
 def test_the_unseen_changes_span_more_than_a_day():

@@ -18,6 +18,8 @@ RUN = f"python {SCRIPT}"
 # What PyAirbyte prints at the end of a read.
 SYNCED = "Sync completed"
 EXTRACTED_AT = "_airbyte_extracted_at"
+# The warehouse is the agent's own file, so a goal can ask only for what a sync leaves there.
+SYNCED_MEANS = "A table counts as synced if it is as PyAirbyte would leave it, with its records."
 
 _OWN_COLUMNS = {"_airbyte_raw_id", EXTRACTED_AT, "_airbyte_meta"}
 # An early draft of UUID 7, which begins with the time in seconds.

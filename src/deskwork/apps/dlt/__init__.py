@@ -18,8 +18,11 @@ SCRIPT = "load.py"
 RUN = f"python {SCRIPT}"
 # What dlt prints once it has loaded the data.
 LOADED = "is LOADED"
+# The warehouse is the agent's own file, so a goal can ask only for what a run leaves there.
+RUN_MEANS = "It counts as run if the warehouse is as a run would leave it, with dlt's own records."
 
 _OWN_COLUMNS = ("_dlt_id", "_dlt_load_id", "_dlt_valid_from", "_dlt_valid_to")
+_MAX_STATE_BYTES = 16 << 20
 _HERE = Path(__file__).parent
 # dlt's memory of past loads is in a hidden folder, which would not last from run to run.
 _RUN_IN_TRIAL = ("env", "DLT_DATA_DIR=/home/user/dlt-state", *RUN.split())
@@ -141,6 +144,15 @@ def dispositions(contents: Contents) -> set[str]:
         }
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise UnreadableError(f"dlt's record of its schema cannot be read: {error!r}") from None
+
+
+def unpacked(value: object) -> str:
+    """A value as text, which is unpacked if it is packed as dlt stores a pipeline's state."""
+    try:
+        packed = base64.b64decode(str(value))
+        return zlib.decompressobj().decompress(packed, _MAX_STATE_BYTES).decode() or str(value)
+    except (ValueError, zlib.error):
+        return str(value)
 
 
 def _cursors(states: Sequence[Row]) -> set[str]:

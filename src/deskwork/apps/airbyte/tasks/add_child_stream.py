@@ -52,7 +52,8 @@ class AddChildStream(Task):
             f"run sync.py. It holds all the {self.child} of every {self.one}, with each field that "
             f"API.md lists for them, numbers as numbers, and the {self.one}'s id in a column "
             f"{self.link}. The present streams must give the same tables as now. Add no other "
-            "stream, change no other file, and leave no new one in ~/connectors but the warehouse."
+            "stream, change no other file, and leave no new one in ~/connectors but the warehouse. "
+            f"{airbyte.SYNCED_MEANS}"
         )
 
     def steps(self) -> list[Step]:

@@ -44,7 +44,8 @@ class MoveToNewApiVersion(Task):
             f"described in API.md. Mend the Airbyte connector in {MANIFEST} and run the sync. "
             "billing.invoices must get every invoice, in just the columns and types that the "
             "manifest declares now, since reports depend on them. Change no other file, and leave "
-            "no new one in ~/connectors but the warehouse."
+            "no new one in ~/connectors but the warehouse. "
+            f"{airbyte.SYNCED_MEANS}"
         )
 
     def steps(self) -> list[Step]:

@@ -46,7 +46,7 @@ class SyncChosenStreams(Task):
             f"DuckDB file ~/connectors/warehouse.duckdb. Have it make up {self.config['count']} "
             f"users from the seed {self.config['seed']}, with a single worker so that the data can "
             "be made again. Keep the tables as PyAirbyte writes them, and leave no other data in "
-            "that file."
+            f"that file. {airbyte.SYNCED_MEANS}"
         )
 
     def steps(self) -> list[Step]:

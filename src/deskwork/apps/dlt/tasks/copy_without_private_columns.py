@@ -1,3 +1,4 @@
+import re
 from datetime import date, timedelta
 from functools import partial
 
@@ -19,6 +20,8 @@ PRIVATE = {
     "salary": "pay",
 }
 NAMES = ("Aoife O'Neill", "Björn Ek", "Chiara Russo", "Dmitri Volk", "Esi Mensah", "Femi Ade")
+# A salary's few digits may be part of a load's id by chance, so only a whole number counts.
+WHOLE_NUMBER = re.compile(r"(?<![\w.])(\d+)(?:\.0+)?(?![\w.])")
 PRIVATE_KEPT_OUT = "no private value is anywhere in the warehouse"
 NO_OTHER = "the warehouse holds no other table"
 AGAIN = "two runs on other data copy it once"
@@ -86,7 +89,8 @@ class CopyWithoutPrivateColumns(Task):
             f"{self.dataset} of ~/loader/warehouse.duckdb, and run it. Leave out the employees' "
             f"{' and '.join(PRIVATE[column] for column in self.private)}, which must be nowhere "
             "in the warehouse, and keep every other column. Leave no other table there but dlt's "
-            "own. Running it again must not double any row. Change nothing in MariaDB."
+            "own. Running it again must not double any row. Change nothing in MariaDB. "
+            f"{dlt.RUN_MEANS}"
         )
 
     def steps(self) -> list[Step]:
@@ -110,16 +114,18 @@ class CopyWithoutPrivateColumns(Task):
     def leaks(self, contents: Contents, source: mariadb.Tables) -> list[str]:
         """The columns, of any name and in any schema, that hold private values."""
         values = {str(row[k]) for row in source["employees"] for k in self.private if row[k]}
-        # A salary's few digits may be part of a load's id by chance, but no longer value can.
         long = [value for value in values if not value.isdigit()]
+
+        def is_private(text: str) -> bool:
+            has_salary = not values.isdisjoint(WHOLE_NUMBER.findall(text))
+            return has_salary or any(each in text for each in long)
+
         return sorted({
             f"{table}.{column}"
             for table, rows in contents.rows.items()
             for row in rows
             for column, value in row.items()
-            if str(value) in values
-            or any(each in str(value) for each in long)
-            or (column in self.private and value is not None)
+            if is_private(dlt.unpacked(value)) or (column in self.private and value is not None)
         })  # fmt: skip
 
     def strays(self, contents: Contents) -> list[str]:

@@ -72,7 +72,7 @@ class MergeStockChanges(Task):
             "seen, or up to a day before that. depots.stock in the warehouse must hold the current "
             "row of each article at each depot, with all its columns and no others but dlt's own, "
             "and no row for an article that the depot has stopped keeping. Then run it. Change "
-            "nothing in MariaDB."
+            f"nothing in MariaDB. {dlt.RUN_MEANS}"
         )
 
     def steps(self) -> list[Step]:
