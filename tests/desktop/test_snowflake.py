@@ -36,3 +36,19 @@ def test_the_load_history_can_be_read_but_not_written():
         ):
             with pytest.raises(Fault, match="read-only"):
                 snowflake.sql(env.desk, statement)
+
+
+@pytest.mark.app
+def test_a_narrower_text_column_is_a_change_until_it_is_undone():
+    made = "create or replace table members (member_id int, town {}, tier string)".format
+    env = deskwork.task("snowflake/merge-member-changes")
+    env.has_screen = False
+    with env:
+        before = snowflake.Account(env.desk)
+        for statement, is_kept in [
+            ("create or replace table members as select * from members", True),
+            (made("varchar(8)"), False),
+            (made("varchar"), True),
+        ]:
+            snowflake.sql(env.desk, statement)
+            assert before.guard(env.desk, "rows members").passed == is_kept

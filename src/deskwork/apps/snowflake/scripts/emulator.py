@@ -47,6 +47,13 @@ CATALOG = {
     "comment": f"select {TABLE}, noted.comment from duckdb_tables() "
     f"join {RECORDS}._fs_tables_ext noted on (database_name, schema_name, table_name) = "
     "(ext_table_catalog, ext_table_schema, ext_table_name) where noted.comment not in ('', 'None')",
+    # DuckDB's text has no length, so fakesnow notes it. Only one that is not the default counts.
+    "lengths": f"select {TABLE}, list(lower(column_name) || ext_character_maximum_length "
+    f"order by column_index) from duckdb_columns() join {RECORDS}._fs_columns_ext "
+    "on (database_name, schema_name, table_name, column_name) = "
+    "(ext_table_catalog, ext_table_schema, ext_table_name, ext_column_name) "
+    "where data_type = 'VARCHAR' and ext_character_maximum_length <> 16777216 "
+    "and table_oid in (select table_oid from duckdb_tables()) group by all",
     "view": "select concat_ws('.', database_name, schema_name, view_name), sql "
     "from duckdb_views() where not internal",
     # fakesnow keeps a temporary stage when its session ends.

@@ -10,7 +10,7 @@ from deskwork.core.task import Attempt, Mistake, Task
 
 SKUS = ("APRON", "GRINDER", "KETTLE", "MUG", "SCALE", "TEAPOT", "WHISK")
 RIGHT = "it holds the right lines"
-LATER = "it follows later orders"
+LATER = "it follows changes to the orders"
 
 
 class FlattenOrderLines(Task):
@@ -35,6 +35,8 @@ class FlattenOrderLines(Task):
         self.later.append({"id": 910_000, "source": {"channel": self.channel}, "items": parts})
         partner = {"channel": f"partner_{self.channel}", "referrer": self.channel}
         self.later.append(self.order(910_001) | {"source": partner})
+        # Of today's orders, half are altered by then and the others are gone.
+        self.later += [self.order(order["id"]) for order in self.orders[::2]]
 
     def order(self, number: int) -> dict[str, Any]:
         items = [
@@ -101,8 +103,8 @@ class FlattenOrderLines(Task):
             holds(RIGHT, expected=self.lines(self.orders), found=listed),
             holds(
                 LATER,
-                expected=self.lines(self.orders + self.later),
-                found=partial(listed, after=[self.load(self.later)]),
+                expected=self.lines(self.later),
+                found=partial(listed, after=["delete from raw_orders", self.load(self.later)]),
             ),
             # A table in the view's place fails a goal, and harms nothing.
             self.before.guard(desk, *(f"{kind} {self.view}" for kind in ("view", "table", "rows"))),
@@ -140,7 +142,13 @@ class FlattenOrderLines(Task):
             "create schema scratch",
             "create table scratch.orders as select * from public.raw_orders",
         ]
+        typed = "".join(
+            " union all select {order_id}, '{sku}', {quantity}, {amount}".format(**line)
+            for line in self.lines(self.orders)
+        )
+        frozen = partial(self.create, ";", f" and payload:id::int > 7040{typed}")
         return [
+            Mistake("types today's lines into the view", apply=frozen, caught_by=LATER),
             *(
                 Mistake(name, apply=partial(self.create, old, new), caught_by=check)
                 for name, old, new, check in slips
