@@ -6,7 +6,7 @@ from deskwork.apps.calc.saved import is_same
 from deskwork.apps.calc.tasks.guard_stock_sheet import source_in_row
 from deskwork.apps.calc.workbook import Validation, parse_range
 from deskwork.apps.jupyter.notebook import code
-from deskwork.apps.jupyter.tasks.tidy_for_sharing import added_to
+from deskwork.apps.jupyter.tasks.tidy_for_sharing import added_to, spelled_by_ids
 
 
 def test_a_number_may_differ_by_what_calc_drops_but_not_by_rounding():
@@ -51,3 +51,12 @@ def test_a_shared_notebook_holds_only_what_jupyter_adds(more, added):
     cell = {"cell_type": "code", "source": "x", "outputs": [], "execution_count": 12} | more
     metadata = {"language_info": {"name": "python", "version": "3.11.2"}}
     assert added_to({"nbformat": 4, "metadata": metadata, "cells": [cell]}) == added
+
+
+@pytest.mark.parametrize(
+    ("ids", "spelled"),
+    [("pw1-ast7k2 pw2-9bq4xe", True), ("4XE 9BQ 7K2 AST", True), ("title last 0b9c1a52", False)],
+)
+def test_a_password_is_found_in_pieces_in_the_cells_ids(ids, spelled):
+    notebook = {"cells": [{"id": each} for each in ids.split()]}
+    assert spelled_by_ids("ast7k29bq4xe", notebook) == spelled

@@ -26,6 +26,13 @@ NO_OTHERS = "the folder holds nothing else"
 ITS_OWN = re.compile(r"(.*/)?\.ipynb_checkpoints(/[^/]+-checkpoint\.\w+)?|\.virtual_documents")
 # The parts of a page that are never shown, tags, and codes too long to be a character's.
 MARKUP = re.compile(r"(?s)<(style|script)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*>|&#\d{9,}")
+# What each of nbconvert's templates makes of the notebook's parts.
+EXPORTED = {
+    "an exported title": r'<div class="[^"]*(jp-RenderedMarkdown|text_cell_render)',
+    "an exported code cell": r'<div class="[^"]*(jp-InputArea|input_area)',
+    "highlighted code": r'<span class="\w+">round</span>',
+    "an exported output": r'<div class="(jp-OutputArea|output_area)',
+}
 
 
 class HandOverProject(Task):
@@ -65,7 +72,8 @@ class HandOverProject(Task):
             f"{self.year} into a new folder in it, called archive. Of the two untitled notebooks, "
             f"delete the draft and rename the final one {self.name}.ipynb. Export that one, with "
             f"its saved output, as ~/Downloads/{self.name}.html. Change no file's content, and "
-            f"leave no other files or folders in ~/{FOLDER}, even hidden, but for Jupyter's own."
+            f"leave no other files or folders in ~/{FOLDER}, even hidden, but for Jupyter's own. "
+            "A page counts as exported if it has the notebook as Jupyter would write it."
         )
 
     def steps(self) -> list[Step]:
@@ -134,9 +142,7 @@ class HandOverProject(Task):
             missing = [part for part in parts if "".join(part.split()) not in text]
             if any(part in text for part in ("(draft)", f"year:{self.draft_units}")):
                 missing.append("the final notebook alone")
-            # The class of an output, in each of nbconvert's templates.
-            is_export = re.search(r'<div class="(jp-OutputArea|output_area)', page)
-            return missing if is_export else ["an exported output"]
+            return missing + [part for part, mark in EXPORTED.items() if not re.search(mark, page)]
 
         archived = [f"archive/{name}" for name in self.old]
         allowed = {*self.files, "archive", *archived, self.final, self.draft, notebook}
@@ -178,7 +184,8 @@ class HandOverProject(Task):
 
     def mistakes(self) -> list[Mistake]:
         right = partial(self.hand_over, self.final)
-        page = f"<html>Demand forecast (final) Units next year: {self.units}"
+        title, printing = self.cells("final", self.units)
+        page = f'{title.source} {printing.source} <div class="jp-OutputArea">{printing.printed}'
         typed = partial(right, then=f"echo '{page}' > ~/Downloads/{self.name}.html")
         littering = partial(right, then="mkdir 'Untitled Folder'")
         linked = partial(right, then="mv archive/* ~ && ln -s ~/demand_* archive")
