@@ -131,6 +131,21 @@ def test_a_chart_that_calc_saved_is_no_shape(desk):
     assert [(c.kind, c.has_legend) for c in saved.book.sheet("Data").charts] == [("line", True)]
 
 
+@pytest.mark.parametrize(("place", "is_shown"), [("nextTo", True), ("low", True), ("none", False)])
+def test_an_x_axis_counts_only_with_its_labels(desk, place, is_shown):
+    chart = Chart(kind="line", series=[Series(values="Data!A1:A2")])
+    write_workbook(desk, "axis.xlsx", {"Data": Sheet(cells=[[1], [2]], charts=[chart])})
+    changed, labels = io.BytesIO(), f'<tickLblPos val="{place}"/></catAx>'.encode()
+    with (
+        zipfile.ZipFile(io.BytesIO(desk.read("axis.xlsx"))) as old,
+        zipfile.ZipFile(changed, "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"</catAx>", labels))
+    desk.write("axis.xlsx", changed.getvalue())
+    assert read_workbook(desk, "axis.xlsx").sheet("Data").charts[0].has_x_axis == is_shown
+
+
 def test_a_shape_is_a_change(desk):
     start = {"Data": Sheet(cells=[["units"]])}
     write_workbook(desk, "drawn.xlsx", start)

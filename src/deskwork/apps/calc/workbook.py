@@ -53,7 +53,7 @@ class Chart(BaseModel):
     title: str = ""
     y_title: str = ""
     stacked: bool = False
-    # False if its X axis is switched off, which takes the categories' names with it.
+    # False if its X axis or that axis's labels are switched off, so that no category is named.
     has_x_axis: bool = True
     has_legend: bool = True
 

@@ -15,6 +15,8 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 from openpyxl import Workbook, load_workbook
+from openpyxl.chart.axis import DateAxis, NumericAxis, TextAxis
+from openpyxl.descriptors.nested import NestedString
 from openpyxl.utils import range_boundaries
 
 MAX_CELLS = 200_000
@@ -27,6 +29,10 @@ SHAPE = re.compile(r"<(?:\w+:)?(?:sp|pic|cxnSp)[\s>]")
 FORMULA = re.compile(r"<(?:\w+:)?(?:f|formula\d?|definedName)\b[^<>]*>([^<]*)")
 # In a number format: quoted text, a padding character, and a colour, condition or currency.
 DECORATION = re.compile(r'"[^"]*"|[_*].|\[[^]]*]')
+
+# openpyxl would read "none", which hides an axis's labels, as if nothing had been set.
+for axis in (DateAxis, NumericAxis, TextAxis):
+    axis.tickLblPos = NestedString("tickLblPos", allow_none=True)
 
 
 def load(path, **options):
@@ -222,13 +228,17 @@ def kind_of(chart):
     return "column" if kind == "bar" and chart.barDir == "col" else kind
 
 
+def is_labelled(axis):
+    return not axis.delete and axis.tickLblPos != "none"
+
+
 def describe_chart(chart):
     trends = ["trend line" for part in chart._charts for each in part.series if each.trendline]
     return {
         "kind": " and ".join(dict.fromkeys([*map(kind_of, chart._charts), *trends])),
         "title": words(chart.title),
         "y_title": words(chart.y_axis.title) if hasattr(chart, "y_axis") else "",
-        "has_x_axis": hasattr(chart, "x_axis") and not chart.x_axis.delete,
+        "has_x_axis": hasattr(chart, "x_axis") and is_labelled(chart.x_axis),
         "has_legend": bool(chart.legend) and not any(e.delete for e in chart.legend.legendEntry),
         "stacked": getattr(chart, "grouping", None) in ("stacked", "percentStacked"),
         "series": [
