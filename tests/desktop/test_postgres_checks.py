@@ -80,6 +80,31 @@ def test_what_is_done_to_a_table_shows_though_its_key_is_spared(desk, change, pa
     assert before.unchanged(desk, but=spared, kind="guard").found == str([part])
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "pg_constraint set contype = 'p' where conname = 'k'",
+        "pg_constraint set conkey = '{1}' where conname = 'k'",
+        "pg_index set indkey = '1' where indexrelid = 'i'::regclass",
+        "pg_class set relpersistence = 'p' where relname = 'made'",
+        "pg_attribute set atttypid = 23 where attrelid = 'made'::regclass and attnum = 3",
+    ],
+)
+def test_a_catalog_that_was_edited_by_hand_shows_though_the_table_is_spared(desk, edit):
+    postgres.sql(desk, "drop table if exists made")
+    before = postgres.Snapshot(desk)
+    postgres.sql(
+        desk,
+        "create unlogged table made (a int, b int, c bigint, d text); create index i on made (b);"
+        "create unique index k on made (b, a) include (c); create index on made (a, lower(d));"
+        "alter table made add unique using index k",
+    )
+    own = postgres.parts_of(desk, "made")
+    assert before.unchanged(desk, but=own, kind="guard").passed
+    postgres.sql(desk, f"update {edit}")
+    assert "'CATALOGS'" in before.unchanged(desk, but=own, kind="guard").found
+
+
 def test_rows_keep_their_types(desk):
     query = "select date '2025-01-02' d, '2025-01-02' t, 0.10 n, '01' _row, null::text \"a|b\""
     assert postgres.typed_rows(desk, query) == [

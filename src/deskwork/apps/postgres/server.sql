@@ -42,5 +42,34 @@ union all select 'SYSTEM SCHEMAS', md5(string_agg(proname || prosrc, '' order by
 from pg_proc where pronamespace::regnamespace::text in ('pg_catalog', 'information_schema')
 union all select 'SYSTEM SCHEMAS', md5(string_agg(relname, '' order by oid))
 from pg_class where relnamespace::regnamespace::text in ('pg_catalog', 'information_schema')
+union all select 'SYSTEM SCHEMAS', md5(string_agg(md5(ev_action::text), '' order by r.oid))
+from pg_rewrite r join pg_class c on c.oid = ev_class
+where relnamespace::regnamespace::text in ('pg_catalog', 'information_schema')
+
+-- A superuser can relabel an object in one catalog. It then disagrees with how it was really made.
+union all select 'CATALOGS', 'key ' || conname
+from pg_constraint left join pg_index on indexrelid = conindid
+where contype in ('p', 'u') and conrelid >= 16384 and (
+    indisunique and indisprimary = (contype = 'p') and indrelid = conrelid
+    and conkey = (indkey::int2[])[0:indnkeyatts - 1]
+) is not true
+union all select 'CATALOGS', 'nullable ' || conname
+from pg_constraint join pg_attribute on attrelid = conrelid and attnum = any(conkey)
+where contype in ('p', 'n') and not attnotnull
+union all select 'CATALOGS', 'index ' || indexrelid::regclass
+from pg_index, unnest(indkey) number
+where indexrelid >= 16384 and number > 0 and not exists (
+    select from pg_depend
+    where refobjid = indrelid and refobjsubid = number and (
+        objid = indexrelid
+        or objid in (select oid from pg_constraint where conindid = indexrelid)
+    )
+)
+union all select 'CATALOGS', 'column ' || attname
+from pg_attribute join pg_type t on t.oid = atttypid where attlen <> typlen
+-- Only an unlogged table has the file from which a crash empties it.
+union all select 'CATALOGS', 'table ' || relname
+from pg_class where relkind = 'r' and (relpersistence = 'u')
+    = ((pg_stat_file(pg_relation_filepath(oid) || '_init', true)).size is null)
 
 order by 1, 2

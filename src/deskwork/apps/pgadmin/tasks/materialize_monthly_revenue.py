@@ -92,7 +92,9 @@ class MaterializeMonthlyRevenue(Task):
             row["customer_id"] = ids[row["customer_id"]]
         for place, order in enumerate(tables["orders"], 1):
             day = date(random.choice([1995, 2025, 2060]), 1, 1) + timedelta(random.randrange(365))
-            order |= {"order_id": place**3, "ordered_on": str(day)}
+            # Some keep one of today's ids, so a view cannot take an old order to be settled.
+            number = place**3 if place % 2 else order["order_id"]
+            order |= {"order_id": number, "ordered_on": str(day)}
         large, twin, alike, free, paid, *_ = tables["orders"]
         alike["status"] = f"{self.left_out} in part"
         # With a paid order beside it, the free one leaves no doubt that its month has sales.
