@@ -21,6 +21,11 @@ PRICES = "price holds the file's prices, as numbers"
 RIGHT = "the dataset holds the file's rows, and just its columns"
 # See scripts/gunicorn.conf.py.
 AS_UPLOADED = ".superset/uploaded.db"
+# A table with its indexes and triggers. Names are left out, since they differ between the copies.
+DEFINITION = """
+    select type, sql like 'create unique %' as is_unique, substr(sql, instr(sql, '(')) as body
+    from sqlite_schema where tbl_name = '{}' collate nocase order by 1, 2, 3
+"""
 
 
 class UploadFuelPrices(CourierTask):
@@ -99,7 +104,7 @@ class UploadFuelPrices(CourierTask):
 
         def origin() -> tuple[object, ...]:
             details = dataset().details
-            whole = [f"pragma table_info({self.table})", f"select * from {self.table}"]
+            whole = [DEFINITION.format(self.table), f"select * from {self.table}"]
             uploaded = run_script(desk, "select", statements=whole, path=AS_UPLOADED)["results"]
             is_uploaded = uploaded == courier.select(desk, *whole)
             own_sql = details["sql"] + "".join(details["columns"].values())
@@ -154,11 +159,12 @@ class UploadFuelPrices(CourierTask):
     def alternatives(self) -> list[Attempt]:
         def twice(desk: Desk) -> None:
             self.upload(desk, decimal_character=".", column_dates=None)
-            self.upload(desk, already_exists="replace")
+            indexed = {"index_column": "region", "dataframe_index": "true"}
+            self.upload(desk, already_exists="replace", **indexed)
 
         return [
             Attempt("uploads a copy in the default format", apply=self.upload_a_copy),
-            Attempt("replaces a bad first upload", apply=twice),
+            Attempt("replaces a bad first upload with an indexed one", apply=twice),
         ]
 
     def mistakes(self) -> list[Mistake]:
@@ -174,9 +180,15 @@ class UploadFuelPrices(CourierTask):
             desk.write("empty.csv", "week;region;price\n")
             self.upload(desk, "/home/user/empty.csv", already_exists="append", column_dates=None)
 
+        def index_afterwards(desk: Desk) -> None:
+            self.upload(desk)
+            index = f"create unique index one_price on {self.table} (week, region)"
+            desk.run(["sqlite3", courier.FILE], stdin=index)
+
         commas = partial(self.upload, decimal_character=".")
         return [
             Mistake("leaves the prices as text", apply=commas, caught_by=PRICES),
+            Mistake("adds an index by hand", apply=index_afterwards, caught_by=UPLOADED),
             Mistake(
                 "reads the month first",
                 apply=partial(self.upload, day_first="false"),
