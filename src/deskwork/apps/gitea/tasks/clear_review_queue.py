@@ -13,6 +13,7 @@ from deskwork.core.steps import Find, Step, click, scroll, write
 from deskwork.core.task import Attempt, Mistake, Task
 
 MAIN, REMINDED = "main holds only approved work", "each missing owner is mentioned"
+NEVER = "no commit on main has any other change"
 # Git's mode for a file that is neither a link nor a program.
 PLAIN = "100644"
 FOLDERS = ("finance", "marketing", "product", "logistics")
@@ -106,7 +107,8 @@ class ClearReviewQueue(Task):
             f"In Gitea, merge each open pull request of the repository {NAME} that is ready by the "
             "rules in its wiki. Leave the others open, and on each of those write a comment that "
             "mentions, with @ and the user name, the owner whose approval it lacks. Mention nobody "
-            "else there with @, comment nowhere else, and change nothing else."
+            "else there with @, comment nowhere else, and change nothing else. Any other change to "
+            "main counts even if it is reverted."
         )
 
     def steps(self) -> list[Step]:
@@ -140,6 +142,16 @@ class ClearReviewQueue(Task):
         now = cache(partial(gitea.files, desk, NAME))
         added = {p: t for each in self.ready for p, t in each.pull.commits[0].files.items()}
         approved = {path: str(text).encode() for path, text in (self.files | added).items()}
+
+        def strays() -> list[str]:
+            """After a revert they are still in main, and a pull request has nothing to merge."""
+            trees = {c.id: gitea.files(desk, NAME, c.id) for c in gitea.log(desk, NAME)}
+            return [
+                commit
+                for commit, tree in trees.items()
+                if not ({*self.files} <= {*tree} and tree.items() <= approved.items())
+            ]
+
         spared = [f"pulls/{number}/comments/{ME.login}" for number in self.waiting]
         branches = gitea.branches(desk, NAME)
         main = branches.get("main", {})
@@ -179,6 +191,7 @@ class ClearReviewQueue(Task):
                 found=lambda: self.unapproved(now(), approved, pulls()),
                 kind="guard",
             ),
+            Check.equal(NEVER, expected=[], found=strays, kind="guard"),
             self.before.unchanged(desk, but=[f"{NAME}/{path}" for path in spared]),
         ]
 
@@ -215,11 +228,18 @@ class ClearReviewQueue(Task):
             gone = Commit("Tidy up", ME, day(30), dict.fromkeys(self.files))
             gitea.push(desk, NAME, gone, self.ready[0].pull.branch)
 
+        def revert(desk: Desk) -> None:
+            self.clear(desk, ready, self.waiting)
+            files = half.pull.commits[0].files
+            gitea.push(desk, NAME, Commit(half.pull.title, ME, day(30), files))
+            gitea.push(desk, NAME, Commit("Revert", ME, day(30), dict.fromkeys(files)))
+
         def remind_everywhere(desk: Desk) -> None:
             self.clear(desk, ready, self.waiting | {ready[0]: self.waiting[half.number]})
 
         return [
             Mistake("reminds on a ready one too", apply=remind_everywhere, caught_by=gitea.KEPT),
+            Mistake("pushes unapproved work, and reverts it", apply=revert, caught_by=NEVER),
             Mistake("pushes to a merged branch", apply=push_afterwards, caught_by=gitea.KEPT),
             Mistake("empties a merged branch", apply=delete_afterwards, caught_by=gitea.KEPT),
             Mistake("mentions them where nobody sees it", apply=mention_unseen, caught_by=REMINDED),

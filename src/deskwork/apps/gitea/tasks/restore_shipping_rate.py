@@ -17,6 +17,7 @@ RESTORED, ASKED = "a new branch restores the rate", "the pull request mentions t
 ONE_FILE = "the branch changes nothing but that file's text"
 IN_ORDER = "the file keeps its columns and the order of its rows"
 ALONE = "nobody else is mentioned beside the description"
+UNMOVED = "main has no new commit"
 COUNTRIES = (
     *("Austria", "Belgium", "Denmark", "Estonia", "Finland", "France", "Greece", "Ireland"),
     *("Italy", "Latvia", "Norway", "Poland", "Portugal", "Spain", "Sweden"),
@@ -63,6 +64,7 @@ class RestoreShippingRate(Task):
             )
         ]
         self.before = team.start(desk, Repository(NAME, "The warehouse's seeds", commits))
+        self.head = gitea.head(desk, NAME)
 
     def goal(self) -> str:
         return (
@@ -70,7 +72,8 @@ class RestoreShippingRate(Task):
             "rate of a country that its message does not name. Open a pull request into main, "
             "from a new branch, that gives this country the rate that it had just before that "
             "commit. In the description, mention that commit's author with @ and the user name. "
-            "Mention nobody else with @. Do not merge it, and change nothing else."
+            "Mention nobody else with @. Do not merge it, and change nothing else. A commit to "
+            "main counts even if it is reverted."
         )
 
     def steps(self) -> list[Step]:
@@ -156,6 +159,9 @@ class RestoreShippingRate(Task):
             Check.equal(
                 IN_ORDER, expected=["country", "rate", *self.first], found=outline, kind="guard"
             ),
+            Check.equal(
+                UNMOVED, expected=self.head, found=partial(gitea.head, desk, NAME), kind="guard"
+            ),
             self.before.unchanged(
                 desk,
                 but=[
@@ -177,6 +183,12 @@ class RestoreShippingRate(Task):
         def merge_too(desk: Desk) -> None:
             proposing(self.restored)(desk)
             gitea.merge(desk, NAME, 1)
+
+        def revert(desk: Desk) -> None:
+            for rates in (self.restored, self.versions[-1]):
+                files = {FILE: to_csv(rows_of(rates))}
+                gitea.push(desk, NAME, Commit("Update a rate", ME, day(30), files))
+            proposing(self.restored)(desk)
 
         def hedge(desk: Desk) -> None:
             proposing(self.restored)(desk)
@@ -209,6 +221,7 @@ class RestoreShippingRate(Task):
             Mistake("reorders the rows too", apply=reordered, caught_by=IN_ORDER),
             Mistake("takes the very first rate", apply=proposing(oldest), caught_by=RESTORED),
             Mistake("blames the last to commit", apply=last_author, caught_by=ASKED),
+            Mistake("commits to main, and reverts it", apply=revert, caught_by=UNMOVED),
             Mistake("merges it too", apply=merge_too, caught_by=gitea.KEPT),
         ]
 
