@@ -64,7 +64,7 @@ def save_search(desk: Desk, name: str, query: str, *, group: str | None) -> None
     submit(desk, "/Search/Build.html", form | {"SavedSearchSave": "Save"})
 
 
-def as_json(tickets: Iterable[Ticket], assets: Iterable[Asset] = (), **more: str) -> str:
+def as_json(tickets: Iterable[Ticket], assets: Iterable[Asset] = (), **more: object) -> str:
     """Records as records.pl takes them."""
     records = {"tickets": [*map(asdict, tickets)], "assets": [*map(asdict, assets)]}
     return json.dumps(records | more, default=str)

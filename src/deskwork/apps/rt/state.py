@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 
@@ -83,9 +84,14 @@ def helpdesk(desk: Desk) -> Callable[[], Helpdesk]:
     return cache(lambda: Helpdesk.of(desk))
 
 
-def would_find(desk: Desk, query: str, further: Iterable[Ticket]) -> set[int]:
-    """The tickets that a query would find if `further` ones came in. RT itself is not changed."""
-    given = as_json(tickets=further, query=query, user=ME)
+def would_find(
+    desk: Desk, query: str, further: Iterable[Ticket], *, altered: Iterable[Ticket] = ()
+) -> set[int]:
+    """The tickets that a query would find if `further` ones came in. RT itself is not changed.
+
+    `altered` gives present tickets another queue, status, owner and priority.
+    """
+    given = as_json(tickets=further, altered=[*map(asdict, altered)], query=query, user=ME)
     return set(map(int, re.findall(r"\d+", run_script(desk, "try_search.pl", stdin=given))))
 
 

@@ -1,4 +1,4 @@
-# Prints the ids that a query finds, in a copy of the database with further tickets in it.
+# Prints the ids that a query finds, in a copy of the database with further or altered tickets.
 use strict;
 use warnings;
 use File::Copy;
@@ -15,6 +15,14 @@ RT->Config->Set(DatabaseName => "$copy");
 RT::Init();
 require '/etc/request-tracker5/records.pl';
 load_records($given);
+for my $altered (@{ $given->{altered} }) {
+    my ($ticket, $queue) = (RT::Ticket->new(RT->SystemUser), RT::Queue->new(RT->SystemUser));
+    $ticket->Load($altered->{id});
+    $queue->Load($altered->{queue});
+    $ticket->SetOwner($altered->{owner}, 'Force');
+    $ticket->__Set(Field => 'Queue', Value => $queue->id);
+    $ticket->__Set(Field => ucfirst($_), Value => $altered->{$_}) for qw(status priority);
+}
 
 my $user = RT::CurrentUser->new($given->{user});
 my $found = RT::Tickets->new($user);

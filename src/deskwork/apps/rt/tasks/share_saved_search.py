@@ -1,11 +1,21 @@
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
 from deskwork.apps import rt
 from deskwork.apps.rt.backlog import Backlog
 from deskwork.apps.rt.moves import dropdown, from_menu, push
-from deskwork.apps.rt.records import ACTIVE, COLLEAGUES, ME, NOBODY, PRIORITIES, QUEUES, SavedSearch
+from deskwork.apps.rt.records import (
+    ACTIVE,
+    COLLEAGUES,
+    ME,
+    NOBODY,
+    PRIORITIES,
+    QUEUES,
+    SavedSearch,
+    Ticket,
+)
 from deskwork.apps.rt.snapshot import Snapshot
 from deskwork.apps.rt.state import KEPT, helpdesk, would_find
 from deskwork.core.checks import Check
@@ -17,6 +27,7 @@ from deskwork.core.task import Attempt, Mistake, Task
 GROUPS = ("Data team", "On call")
 SHARED = "the search is saved for the group, once"
 FINDS = "it finds the right tickets, later ones too"
+FOLLOWS = "it follows today's tickets when they change"
 
 
 class ShareSavedSearch(Task):
@@ -46,9 +57,24 @@ class ShareSavedSearch(Task):
         history = ((owners[1], "I cannot go on with this."),)
         links = (f"RefersTo ticket/{self.tickets[0].id}",)
         variations.append({"status": "open", "minutes": 45, "history": history, "links": links})
+        variations += [{"priority": PRIORITIES[self.least] + more} for more in (1, 25, 49, 899)]
         plain: dict[str, Any] = {"queue": self.queue, "subject": "Help", "body": "Hi.", **fitting}
         plain["created"] = date(2036, 1, 1)
         self.later = [backlog.new(**plain | variation) for variation in variations]
+        # Each of today's tickets changes sides, so a search cannot list them by number.
+        self.altered = [
+            replace(ticket, status="resolved")
+            if self.fits(ticket)
+            else replace(ticket, queue=self.queue, status="open", owner=NOBODY, priority=100)
+            for ticket in self.tickets
+        ]
+
+    def fits(self, ticket: Ticket) -> bool:
+        return (
+            (ticket.queue, ticket.owner) == (self.queue, NOBODY)
+            and ticket.status in ACTIVE
+            and ticket.priority >= PRIORITIES[self.least]
+        )
 
     def prepare(self, desk: Desk) -> None:
         rt.start(desk, self.tickets)
@@ -60,7 +86,8 @@ class ShareSavedSearch(Task):
             f'In Request Tracker, save one search named "{self.name}" among the saved searches of '
             f'the group "{self.group}". Now and in future, it must list the new, open and stalled '
             f"tickets of the queue {self.queue} that have no owner and a priority of at least "
-            f"{self.least}. Change nothing else."
+            f"{self.least} ({PRIORITIES[self.least]}). A lower priority is always a named one, but "
+            "a higher one may be any number. Change nothing else."
         )
 
     def steps(self) -> list[Step]:
@@ -96,18 +123,14 @@ class ShareSavedSearch(Task):
             wanted = (self.name, self.group)
             return [one for one in now().searches if (one.name.strip(), one.shared_with) == wanted]
 
-        def found() -> list[int]:
+        def found(further: list[Ticket], altered: list[Ticket]) -> list[int]:
             if len(saved()) != 1:
                 raise UnreadableError(f"the group has {len(saved())} searches of that name")
-            return sorted(would_find(desk, saved()[0].query, self.later))
+            return sorted(would_find(desk, saved()[0].query, further, altered=altered))
 
-        expected = [
-            ticket.id
-            for ticket in [*self.tickets, *self.later]
-            if (ticket.queue, ticket.owner) == (self.queue, NOBODY)
-            and ticket.status in ACTIVE
-            and ticket.priority >= PRIORITIES[self.least]
-        ]
+        def numbers(tickets: list[Ticket]) -> list[int]:
+            return [ticket.id for ticket in tickets if self.fits(ticket)]
+
         return [
             Check.equal(
                 SHARED,
@@ -115,7 +138,19 @@ class ShareSavedSearch(Task):
                 found=lambda: [one.kind for one in saved()],
                 kind="goal",
             ),
-            Check.equal(FINDS, expected=expected, found=found, kind="goal", weight=3),
+            Check.equal(
+                FINDS,
+                expected=numbers(self.tickets + self.later),
+                found=lambda: found(self.later, []),
+                kind="goal",
+                weight=3,
+            ),
+            Check.equal(
+                FOLLOWS,
+                expected=numbers(self.altered),
+                found=lambda: found([], self.altered),
+                kind="goal",
+            ),
             self.before.unchanged(desk, but=[f"group {self.group}/SavedSearch/{self.name}"]),
         ]
 
@@ -139,7 +174,13 @@ class ShareSavedSearch(Task):
         untouched = self.save(f"{active} AND TimeWorked = 0", self.group)
         others = " AND ".join(f"Queue != '{queue}'" for queue in QUEUES if queue != self.queue)
         excluding = self.save(active, self.group, queues=others)
+        named = self.save(f"{active} AND (Priority = 50 OR Priority = 100)", self.group)
+        today = "".join(f"id = {ticket.id} OR " for ticket in self.tickets if self.fits(ticket))
+        newer = f"{today}(id > {self.tickets[-1].id} AND Queue = '{self.queue}'"
+        typed = self.save(f"{active})", self.group, queues=newer)
         return [
+            Mistake("takes only the named priorities", apply=named, caught_by=FINDS),
+            Mistake("lists today's tickets by number", apply=typed, caught_by=FOLLOWS),
             Mistake("rules out today's other queues", apply=excluding, caught_by=FINDS),
             Mistake("leaves out tickets that were worked on", apply=untouched, caught_by=FINDS),
             Mistake("stops at a date", apply=dated, caught_by=FINDS),
