@@ -72,6 +72,12 @@ def test_a_trigger_is_kept_if_it_would_do_the_same(interval, edit, is_kept):
     assert now.unchanged(before, "load").passed == is_kept
 
 
+def test_a_run_does_not_count_for_a_block_that_was_added_later():
+    files = {"pipelines/load/metadata.yaml": {"blocks": [{"uuid": "read"}, {"uuid": "write"}]}}
+    now = State([], [], [{"pipeline_run_id": 1, "block_uuid": "read"}], [], [], files)
+    assert not now.has_every_block({"id": 1, "pipeline_uuid": "load"})
+
+
 def test_a_new_trigger_with_no_type_recurs():
     now = with_trigger(schedule_type=None)
     assert now.unchanged(State([], [], [], [], [], now.files), "load").found == "['trigger 1']"

@@ -51,6 +51,8 @@ class State:
     backfills: Sequence[Record]
     secrets: Sequence[Record]
     files: Mapping[str, Any]
+    # The ids, as text, of the block runs whose block has had its code changed since.
+    outdated: Sequence[str] = ()
 
     def pipeline(self, name: str) -> Record:
         """Its settings, with its `blocks` by their names."""
@@ -76,6 +78,11 @@ class State:
         ran = {str(each["block_uuid"]).partition(":")[0] for each in mine}
         blocks = self.pipeline(run["pipeline_uuid"])["blocks"]
         return all(name in ran or each.get("type") == "markdown" for name, each in blocks.items())
+
+    def has_todays_code(self, run: Record) -> bool:
+        """Whether each of its blocks still has the code that ran."""
+        mine = [each for each in self.block_runs if each["pipeline_run_id"] == run["id"]]
+        return not any(str(each["id"]) in self.outdated for each in mine)
 
     def loaded_since(self, before: "State", desk: Desk, table: str, column: str) -> set[str]:
         """The column's values whose rows were all written while a block of a completed run ran.
@@ -184,7 +191,7 @@ def _read(desk: Desk) -> State:
     found = json.loads(ran.stdout)
     tables = ("pipeline_schedule", "pipeline_run", "block_run", "backfill", "secret")
     triggers, runs, block_runs, backfills, secrets = (found["tables"][name] for name in tables)
-    return State(triggers, runs, block_runs, backfills, secrets, found["files"])
+    return State(triggers, runs, block_runs, backfills, secrets, found["files"], found["outdated"])
 
 
 def _is_busy(state: State) -> bool:

@@ -48,7 +48,8 @@ class BuildSupplierLoad(Task):
             "must keep the version that was changed last, whether that is in a file or in the "
             "table already, and its own if they tie. Suppliers that are in no file stay. Dates "
             "have the day first, an empty cell is NULL, and texts must stay as they are written. "
-            f"Then have a one-off trigger run the pipeline to its end. {mage.KEEP_THE_REST}"
+            "Then have a one-off trigger run the pipeline to its end, and do so again if you add "
+            f"a block or change one's code afterwards. {mage.KEEP_THE_REST}"
         )
 
     def loader(self) -> Block:
@@ -111,11 +112,11 @@ class BuildSupplierLoad(Task):
             Check.that(
                 RAN,
                 bool,
-                expected=f"a completed run of {self.name}, with all of its blocks",
+                expected=f"a completed run of {self.name}, with all of its blocks as they are now",
                 found=[
                     each["id"]
                     for each in now.completed_since(self.before, self.name)
-                    if now.has_every_block(each)
+                    if now.has_every_block(each) and now.has_todays_code(each)
                 ],
                 kind="goal",
             ),
@@ -148,7 +149,8 @@ class BuildSupplierLoad(Task):
 
     def mistakes(self) -> list[Mistake]:
         def run_too_early(desk: Desk) -> None:
-            self.build(desk, [self.loader()])
+            idle = "@data_exporter\ndef write_suppliers(rows, **kwargs):\n    pass\n"
+            self.build(desk, [self.loader(), replace(self.exporter(), code=idle)])
             mage.write(desk, self.pipeline([self.loader(), self.exporter()]).files())
             postgres.sql(
                 desk, f"truncate suppliers; {postgres.inserting('suppliers', self.merged)}"
@@ -156,7 +158,7 @@ class BuildSupplierLoad(Task):
 
         return [
             Mistake(
-                "runs it before it has an exporter, and fills the table with SQL",
+                "runs it before its exporter does anything, and fills the table with SQL",
                 apply=run_too_early,
                 caught_by=RAN,
             ),

@@ -1,5 +1,6 @@
 """Print the rows of Mage's database and the project's files, as JSON."""
 
+import ast
 import hashlib
 import json
 import os
@@ -13,6 +14,7 @@ from mage_ai.shared.croniter import croniter
 
 PROJECT = Path("/home/user/etl")
 DATABASE = "file:/home/user/.mage/etl/mage-ai.db?mode=ro"
+CODE_RUN = Path("/home/user/.mage/code-run")
 TABLES = ("pipeline_schedule", "pipeline_run", "block_run", "backfill", "secret")
 JSON_COLUMNS = ("variables", "settings", "event_variables")
 TAGS = """select name from tag join tag_association on tag.id = tag_id
@@ -59,6 +61,28 @@ def content(path):
     return hashlib.sha256(held.rstrip()).hexdigest()
 
 
+def meaning(code):
+    """Without spacing, and without Python's comments."""
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        return ast.dump(ast.parse(code))
+    return code.split()
+
+
+def is_outdated(noted):
+    """Whether a block has other code than serve.py noted when it ran."""
+    with suppress(OSError, TypeError, ValueError):
+        path, code = json.loads(noted.read_text())
+        return meaning_of(Path(path)) != meaning(code)
+    return True
+
+
+def meaning_of(path):
+    if not path.is_file():
+        return None
+    with path.open() as file:
+        return meaning(file.read(MAX_BYTES))
+
+
 def files():
     for folder, below, names in os.walk(PROJECT):
         if not Path(folder).is_relative_to(PROJECT / "landing"):
@@ -75,5 +99,7 @@ for trigger in tables["pipeline_schedule"]:
     trigger["tags"] = [name for (name,) in database.execute(TAGS, [trigger["id"]])]
     trigger["firings"] = firings(trigger["schedule_interval"])
 database.close()
+outdated = [noted.name for noted in CODE_RUN.glob("*") if is_outdated(noted)]
+found = {"tables": tables, "files": dict(files()), "outdated": outdated}
 # A key in YAML may be a date.
-print(json.dumps({"tables": tables, "files": dict(files())}, default=str, skipkeys=True))
+print(json.dumps(found, default=str, skipkeys=True))

@@ -2,11 +2,14 @@
 
 import gc
 import importlib
+import json
+from contextlib import suppress
 from pathlib import Path
 
 from mage_ai.settings.repo import set_repo_path
 
 PROJECT = "/home/user/etl"
+CODE_RUN = Path("/home/user/.mage/code-run")
 SCRIPT = b"<script>%s</script>" % Path(__file__).with_name("names.js").read_bytes()
 
 # Nearly all that a start allocates is kept, and Python would sift it over and over.
@@ -16,11 +19,15 @@ server = importlib.import_module("mage_ai.server.server")
 projects = importlib.import_module("mage_ai.api.resources.ProjectResource")
 Trigger = importlib.import_module("mage_ai.orchestration.db.models.schedules").PipelineSchedule
 Queue = importlib.import_module("mage_ai.orchestration.queue.process_queue").ProcessQueue
+Executor = importlib.import_module(
+    "mage_ai.data_preparation.executors.block_executor"
+).BlockExecutor
 # Each block runs in a fork of this process, and would otherwise import this anew.
 importlib.import_module("mage_ai.io.postgres")
 gc.freeze()
 gc.enable()
 is_due, clean_up = Trigger.should_schedule, Queue.clean_up_jobs
+execute = Executor.execute
 
 
 def is_due_once(trigger, **options):
@@ -35,6 +42,16 @@ def clean_up_and_resume(queue):
         queue.start_worker_pool()
 
 
+def note_and_execute(executor, *arguments, **options):
+    """Mage keeps no trace of the code that a block of a run had."""
+    with suppress(AttributeError, KeyError, OSError, TypeError):
+        CODE_RUN.mkdir(exist_ok=True)
+        path = Path(PROJECT, executor.block.file_path)
+        noted = json.dumps([str(path), path.read_text()])
+        (CODE_RUN / str(options["block_run_id"])).write_text(noted)
+    return execute(executor, *arguments, **options)
+
+
 async def this_version():
     return projects.VERSION
 
@@ -43,6 +60,7 @@ def page_with_names(handler, *_, **__):
     handler.finish(handler.render_string("index.html").replace(b"</body>", SCRIPT + b"</body>"))
 
 
+Executor.execute = note_and_execute
 Trigger.should_schedule = is_due_once
 Queue.clean_up_jobs = clean_up_and_resume
 server.MainPageHandler.get = page_with_names
