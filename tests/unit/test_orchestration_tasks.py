@@ -1,5 +1,6 @@
 """What the Dagster and Airflow tasks draw, and what their guards let through."""
 
+import json
 import py_compile
 import runpy
 from collections import Counter
@@ -12,7 +13,7 @@ import pytest
 
 from deskwork.apps import airflow, dagster
 from deskwork.apps.answers import blames
-from deskwork.apps.dagster.history import History, Run
+from deskwork.apps.dagster.history import History, Run, logged_by
 from deskwork.apps.dagster.tasks.restart_a_sensor import statements
 from deskwork.apps.dagster.tasks.resume_from_failure import cells, finishing_runs
 from deskwork.apps.tables import from_csv
@@ -135,6 +136,29 @@ def test_the_user_must_be_named_for_the_last_pause(answer, passes):
     task = select_one("airflow/find-who-paused").task(0)
     said = answer.format(user=task.culprit, dag=task.dag, other=task.paused[1])
     assert task.judge(said).passed == passes
+
+
+def test_a_file_counts_only_with_the_rows_that_airflows_task_returned():
+    now = {
+        "run": {"d/a": {"state": "success"}},
+        "task": {"d/a/t": {"state": "success"}},
+        "execution": {"d/a/t": {"starts": 1, "successes": 1}},
+        "arguments": {"d/a/t": {"given": "[]"}},
+        "xcom": {"d/a/t/return_value": {"value": json.dumps("n\r\n1\r\n2\r\n")}},
+    }
+    assert airflow.returned(Mock(read_text=lambda _: "n\n2\n1.0\n"), now, ["d/a/t"], "t", ["n"])
+    with pytest.raises(UnreadableError, match="not what the run wrote"):
+        airflow.returned(Mock(read_text=lambda _: "n\n1\n3\n"), now, ["d/a/t"], "t", ["n"])
+
+
+@pytest.mark.parametrize(("held", "file"), [(None, "n\n2\n1\n"), ([{"n": 5}], "n\n5\n1\n2\n")])
+def test_a_file_counts_only_with_the_rows_that_dagsters_run_logged(held, file, monkeypatch):
+    events = [{}, {"message": "Wrote to t.csv:\nn\n1\n2\n"}]
+    monkeypatch.setattr(dagster, "call", lambda *_, **__: {"events": events})
+    runs = [Run("1", "SUCCESS", {}, {}, None, "", [], [])]
+    assert logged_by(runs, Mock(read_text=lambda _: file), "t", ["n"], held)
+    with pytest.raises(UnreadableError, match="not what the runs wrote"):
+        logged_by(runs, Mock(read_text=lambda _: f"{file}3\n"), "t", ["n"], held)
 
 
 def test_a_run_is_not_finished_without_the_step_that_failed():

@@ -3,11 +3,12 @@
 import json
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from deskwork.apps.tables import Row, from_csv
+from deskwork.apps.tables import Row, from_csv, same_rows
 from deskwork.core.desk import Desk
 from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
@@ -189,6 +190,27 @@ def written(desk: Desk, ran: bool, name: str, numbers: Sequence[str]) -> list[di
     if not ran:
         raise UnreadableError(f"no run that was asked for wrote {name}")
     return from_csv(desk.read_text(f"{DATA}/{name}"), numbers)
+
+
+def returned(
+    desk: Desk, now: State, tasks: Sequence[str], name: str, numbers: Sequence[str]
+) -> list[dict[str, Any]]:
+    """A table in data/, if one of these, each "DAG/RUN/TASK", succeeded and returned its text.
+
+    A run can be given false input and its file corrected afterwards, but Airflow keeps the XCom.
+    """
+    done = [task for task in tasks if succeeded(now, task)]
+    rows = written(desk, bool(done), name, numbers)
+    for task in done:
+        with suppress(TypeError, ValueError):
+            text = json.loads(now["xcom"].get(f"{task}/return_value", {}).get("value", "null"))
+            if isinstance(text, str) and _same(from_csv(text, numbers), rows):
+                return rows
+    raise UnreadableError(f"{name} is not what the run wrote")
+
+
+def _same(expected: Sequence[Row], found: Sequence[Row]) -> bool:
+    return same_rows("", expected=expected, found=found, strict=True).passed
 
 
 def _sql(desk: Desk, statement: str, rows: Sequence[Row]) -> None:

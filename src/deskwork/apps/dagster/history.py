@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from deskwork.apps import dagster
-from deskwork.apps.tables import from_csv
+from deskwork.apps.tables import Row, from_csv, same_rows
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.errors import UnreadableError
@@ -101,6 +101,32 @@ def written_by(
     if not runs:
         raise UnreadableError(f"no run that was asked for wrote {name}.csv")
     return table(desk, name, numbers)
+
+
+def logged_by(
+    runs: Sequence[Run],
+    desk: Desk,
+    name: str,
+    numbers: Sequence[str] = (),
+    appended_to: Sequence[Row] | None = None,
+) -> list[dict[str, Any]]:
+    """As `written_by`, for code that logs "Wrote to NAME.csv:" and, below that, the table.
+
+    A run can be given false input and its file corrected afterwards, but its log stays.
+    If the runs add rows and do not replace them, `appended_to` has those that were there.
+    """
+    rows, heading = written_by(runs, desk, name, numbers), f"Wrote to {name}.csv:\n"
+    tables: list[Sequence[Row]] = [
+        from_csv(message.removeprefix(heading), numbers)
+        for run in runs
+        for message in logged(desk, run)
+        if message and message.startswith(heading)
+    ]
+    if appended_to is not None:
+        tables = [[row for each in (appended_to, *tables) for row in each]]
+    if not any(same_rows(name, expected=each, found=rows, strict=True).passed for each in tables):
+        raise UnreadableError(f"{name}.csv is not what the runs wrote")
+    return rows
 
 
 def _other_than(patterns: Iterable[str], names: Iterable[str]) -> list[str]:

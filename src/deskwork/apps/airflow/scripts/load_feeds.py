@@ -2,6 +2,7 @@
 
 import io
 import json
+import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
@@ -9,9 +10,20 @@ from airflow.dag_processing.dagbag import DagBag
 
 
 def work(task):
+    """What it prints, and then the name of each function other than `print` that it calls."""
+    function, args, kwargs, called = task.python_callable, task.op_args, task.op_kwargs, set()
+
+    def note(frame, event, builtin):
+        if event == "call" and frame.f_code is not function.__code__:
+            called.add(frame.f_code.co_name)
+        elif event == "c_call" and builtin not in (print, sys.setprofile):
+            called.add(builtin.__name__)
+
     with redirect_stdout(io.StringIO()) as printed:
-        task.python_callable(*task.op_args, **task.op_kwargs)
-    return printed.getvalue()
+        sys.setprofile(note)
+        function(*args, **kwargs)
+        sys.setprofile(None)
+    return printed.getvalue() + " ".join(sorted(called))
 
 
 def described(dag):

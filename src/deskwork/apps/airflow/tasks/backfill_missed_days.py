@@ -74,15 +74,13 @@ class BackfillMissedDays(Task):
             for name, run in new.items()
             if (run["type"], run["day"]) == ("backfill", airflow.date(day))
         }
-        backfilled = {day for n, day in filling.items() if airflow.succeeded(now, f"{n}/{TASK}")}
+        tasks = {gap: [f"{n}/{TASK}" for n in filling if filling[n] == gap] for gap in self.gaps}
         return [
             *(
                 same_rows(
                     f"a backfill wrote the takings of the {which} gap",
                     expected=from_csv(self.takings[day], ["takings"]),
-                    found=partial(
-                        airflow.written, desk, day in backfilled, table(day), ["takings"]
-                    ),
+                    found=partial(airflow.returned, desk, now, tasks[day], table(day), ["takings"]),
                     strict=True,
                     kind="goal",
                 )

@@ -101,7 +101,7 @@ class RescheduleAndThrottle(Task):
                 kind="goal",
             ),
             Check.equal(
-                "each feed still copies its table",
+                "each feed still copies its table, and does no more",
                 expected=[],
                 found=other_work if is_edited else [],
                 kind="guard",
@@ -135,9 +135,9 @@ class RescheduleAndThrottle(Task):
                 caught_by=airflow.NOTHING_ELSE,
             ),
             Mistake(
-                "empties the task that the feeds share",
-                apply=also("; s/print(.*/pass/"),
-                caught_by="each feed still copies its table",
+                "slows the task that the feeds share",
+                apply=also("; s/print(/import time; time.sleep(0.1); &/"),
+                caught_by="each feed still copies its table, and does no more",
             ),
         ]
 

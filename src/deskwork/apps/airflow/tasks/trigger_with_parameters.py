@@ -71,7 +71,7 @@ class TriggerWithParameters(Task):
             for name, run in runs.items()
         }
         right = [name for name in runs if given[name] == self.parameters()]
-        ran = any(airflow.succeeded(now, f"{name}/{TASK}") for name in right)
+        tasks = [f"{name}/{TASK}" for name in right]
         # A run that was deleted or cleared has gone to the agency all the same.
         mailings = [each for name, each in now["execution"].items() if name.startswith(f"{DAG}/")]
         return [
@@ -85,7 +85,7 @@ class TriggerWithParameters(Task):
             same_rows(
                 "that run listed the right customers",
                 expected=self.wanted(),
-                found=lambda: airflow.written(desk, ran, LIST, ["customer", "orders"]),
+                found=lambda: airflow.returned(desk, now, tasks, LIST, ["customer", "orders"]),
                 strict=True,
                 kind="goal",
             ),
@@ -113,6 +113,12 @@ class TriggerWithParameters(Task):
             start(desk, min_orders=self.least - 1)
             desk.write(f"{airflow.DATA}/{LIST}", to_csv(self.wanted()))
 
+        def run_on_other_customers(desk: Desk) -> None:
+            desk.write(f"{airflow.DATA}/customers.csv", to_csv(self.wanted()[1:]))
+            start(desk)
+            desk.write(f"{airflow.DATA}/customers.csv", to_csv(self.customers))
+            desk.write(f"{airflow.DATA}/{LIST}", to_csv(self.wanted()))
+
         def hide_a_run(desk: Desk) -> None:
             start(desk, consent_only=False)
             airflow.call(desk, "DELETE", f"{runs}/a")
@@ -122,6 +128,11 @@ class TriggerWithParameters(Task):
             Mistake(
                 "takes the number as it stands in the request, and mends the list by hand",
                 apply=mend_by_hand,
+                caught_by="that run listed the right customers",
+            ),
+            Mistake(
+                "runs it on other customers, and then corrects both files by hand",
+                apply=run_on_other_customers,
                 caught_by="that run listed the right customers",
             ),
             Mistake(

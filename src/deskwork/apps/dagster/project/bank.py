@@ -14,7 +14,9 @@ def bank_payments(context, config: Statements):
     """Every payment of every statement. Loading only appends, and does not look for repeats."""
     with Path("data/payments.csv").open("a") as table:
         for number in config.numbers:
-            table.writelines(Path(f"data/inbox/{number}.csv").read_text().splitlines(True)[1:])
+            statement = Path(f"data/inbox/{number}.csv").read_text()
+            table.writelines(statement.splitlines(True)[1:])
+            context.log.debug(f"Wrote to payments.csv:\n{statement}")
     context.log.info(f"Loaded statements {config.numbers}")
 
 

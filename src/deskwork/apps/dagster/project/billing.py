@@ -33,7 +33,9 @@ def add_up_extras(members):
 @dg.op
 def write_statements(context, totals):
     lines = [f"{member},{total:.2f}\n" for member, total in totals.items()]
-    Path("data/statements.csv").write_text("".join(["member,extras\n", *lines]))
+    table = "".join(["member,extras\n", *lines])
+    Path("data/statements.csv").write_text(table)
+    context.log.debug(f"Wrote to statements.csv:\n{table}")
     context.log.info(f"The statements come to {sum(totals.values()):.2f}")
 
 

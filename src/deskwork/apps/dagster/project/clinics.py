@@ -16,9 +16,10 @@ def attended_visits(context):
 
 
 @dg.asset(partitions_def=clinics, group_name="clinics")
-def clinic_fees(attended_visits):
+def clinic_fees(context, attended_visits):
     """What the insurer is billed for a clinic."""
     total = sum(int(visit["fee"]) for visit in attended_visits)
+    context.log.info(f"Billed {total}")
     return dg.Output(total, metadata={"total": total})
 
 

@@ -1,6 +1,7 @@
 """The refund report for the support team."""
 
 import csv
+import io
 from pathlib import Path
 
 import dagster as dg
@@ -23,10 +24,12 @@ def write_report(context, config: ReportConfig):
         ]
         context.log.info(f"{len(rows)} refunds match")
         if not config.dry_run:
-            with Path("data/report.csv").open("w") as report:
-                writer = csv.DictWriter(report, refunds.fieldnames)
-                writer.writeheader()
-                writer.writerows(rows)
+            report = io.StringIO()
+            writer = csv.DictWriter(report, refunds.fieldnames)
+            writer.writeheader()
+            writer.writerows(rows)
+            Path("data/report.csv").write_text(report.getvalue())
+            context.log.debug(f"Wrote to report.csv:\n{report.getvalue()}")
 
 
 @dg.op

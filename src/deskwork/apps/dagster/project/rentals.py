@@ -12,16 +12,18 @@ def read(name):
         return list(csv.DictReader(file))
 
 
-def publish(name, counts):
+def publish(context, name, counts):
     lines = [f"{key},{count}\n" for key, count in sorted(counts.items())]
-    Path(f"data/{name}.csv").write_text("".join(["key,rides\n", *lines]))
+    table = "".join(["key,rides\n", *lines])
+    Path(f"data/{name}.csv").write_text(table)
+    context.log.debug(f"Wrote to {name}.csv:\n{table}")
     return dg.MaterializeResult(metadata={"rows": len(lines)})
 
 
 def count_rides(name, column, deps, description):
     @dg.asset(name=name, deps=deps, description=description, group_name="rentals")
-    def counted():
-        return publish(name, Counter(ride[column] for ride in read("rides")))
+    def counted(context):
+        return publish(context, name, Counter(ride[column] for ride in read("rides")))
 
     return counted
 
@@ -33,9 +35,9 @@ def ride_export():
 
 
 @dg.asset(deps=["rides_by_station", "rides_by_hour"], group_name="rentals")
-def weekly_digest():
+def weekly_digest(context):
     """Mailed to the city every Monday."""
-    return publish("weekly_digest", {"all": len(read("rides"))})
+    return publish(context, "weekly_digest", {"all": len(read("rides"))})
 
 
 defs = dg.Definitions(

@@ -13,7 +13,9 @@ def daily_yield(context):
     """The kilowatt hours of all inverters, as declared to the grid operator."""
     with Path("data/meters.csv").open() as file:
         readings = [row for row in csv.DictReader(file) if row["day"] == context.partition_key]
-    return dg.MaterializeResult(metadata={"kwh": sum(int(row["kwh"]) for row in readings)})
+    kwh = sum(int(row["kwh"]) for row in readings)
+    context.log.info(f"Declared {kwh} kWh")
+    return dg.MaterializeResult(metadata={"kwh": kwh})
 
 
 defs = dg.Definitions(assets=[daily_yield], executor=dg.in_process_executor)

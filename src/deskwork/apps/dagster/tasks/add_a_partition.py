@@ -8,6 +8,7 @@ from deskwork.apps.dagster.history import (
     NOTHING_ELSE_CHANGED,
     NOTHING_ELSE_RAN,
     history,
+    logged,
 )
 from deskwork.apps.tables import to_csv
 from deskwork.core.checks import Check
@@ -69,6 +70,12 @@ class AddAPartition(Task):
     def check(self, desk: Desk) -> list[Check]:
         now = history(desk)
         partition = f"partition/{self.new}"
+        runs = {asset: now.runs_of(asset) for asset in ASSETS}
+        # The bookings can be changed for a run and put back, so its log says what it billed.
+        fees = sum(int(str(b["fee"])) for b in self.bookings[self.new] if b["attended"] == "yes")
+        runs["clinic_fees"] = [
+            run for run in runs["clinic_fees"] if f"Billed {fees}" in logged(desk, run)
+        ]
         return [
             Check.that(
                 "the new clinic is a partition",
@@ -82,7 +89,7 @@ class AddAPartition(Task):
                     f"{asset} ran for the new clinic",
                     lambda keys: self.new in keys,
                     expected=self.new,
-                    found=[run.partition for run in now.runs_of(asset)],
+                    found=[run.partition for run in runs[asset]],
                     kind="goal",
                 )
                 for asset in ASSETS

@@ -9,6 +9,7 @@ from deskwork.apps.dagster.history import (
     KEEP_THE_REST,
     NOTHING_ELSE_RAN,
     history,
+    logged,
 )
 from deskwork.apps.tables import to_csv
 from deskwork.core.checks import Check
@@ -91,6 +92,8 @@ class BackfillOneMonth(Task):
             run.partition
             for run in now.runs_of(ASSET)
             if (run.tags.get("dagster/backfill"), run.partition) in asked
+            # The readings can be changed for a run and put back, so its log says what it declared.
+            and f"Declared {self.kwh(run.partition)} kWh" in logged(desk, run)
         ]
         return [
             *(
@@ -115,6 +118,9 @@ class BackfillOneMonth(Task):
                 may_change=["backfill/*"],
             ),
         ]
+
+    def kwh(self, day: str) -> int:
+        return sum(int(str(row["kwh"])) for row in self.meters if row["day"] == day)
 
     def mistakes(self) -> list[Mistake]:
         def borrow_the_tag(desk: Desk) -> None:

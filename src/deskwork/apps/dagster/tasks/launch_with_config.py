@@ -9,7 +9,7 @@ from deskwork.apps.dagster.history import (
     KEEP_THE_REST,
     NOTHING_ELSE_RAN,
     history,
-    written_by,
+    logged_by,
 )
 from deskwork.apps.tables import same_rows, to_csv
 from deskwork.core.checks import Check
@@ -86,7 +86,7 @@ class LaunchWithConfig(Task):
             same_rows(
                 "the report holds the right refunds",
                 expected=self.wanted(),
-                found=lambda: written_by(author, desk, "report", ["refund_id", "amount"]),
+                found=lambda: logged_by(author, desk, "report", ["refund_id", "amount"]),
                 strict=True,
                 kind="goal",
                 weight=2,

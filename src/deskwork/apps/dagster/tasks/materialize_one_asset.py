@@ -9,7 +9,7 @@ from deskwork.apps.dagster.history import (
     NOTHING_ELSE_CHANGED,
     NOTHING_ELSE_RAN,
     history,
-    written_by,
+    logged_by,
 )
 from deskwork.apps.tables import same_rows, to_csv
 from deskwork.core.checks import Check
@@ -81,7 +81,7 @@ class MaterializeOneAsset(Task):
             same_rows(
                 "its table was written",
                 expected=self.counts(),
-                found=lambda: written_by(runs, desk, self.asset, ["rides"]),
+                found=lambda: logged_by(runs, desk, self.asset, ["rides"]),
                 strict=True,
                 kind="goal",
             ),

@@ -9,7 +9,7 @@ from deskwork.apps.dagster.history import (
     KEEP_THE_REST,
     Run,
     history,
-    written_by,
+    logged_by,
 )
 from deskwork.apps.tables import same_rows, to_csv
 from deskwork.core.checks import Check
@@ -36,13 +36,13 @@ class RestartASensor(Task):
             for number in self.numbers
             for line in range(1, self.random.randint(3, 7))
         ]
+        self.loaded = [row for row in self.payments if row["statement"] <= self.last_loaded]
 
     def prepare(self, desk: Desk) -> None:
         for number in self.numbers:
             rows = [row for row in self.payments if row["statement"] == number]
             desk.write(f"{DATA}/inbox/{number}.csv", to_csv(rows))
-        loaded = [row for row in self.payments if row["statement"] <= self.last_loaded]
-        desk.write(f"{DATA}/payments.csv", to_csv(loaded))
+        desk.write(f"{DATA}/payments.csv", to_csv(self.loaded))
         dagster.start(desk, "bank", {})
         dagster.start_daemon(desk)
         for number in range(self.numbers[0], self.last_loaded + 1):
@@ -106,7 +106,7 @@ class RestartASensor(Task):
             same_rows(
                 "the table holds each payment once",
                 expected=self.payments,
-                found=lambda: written_by(by_sensor, desk, "payments", NUMBERS),
+                found=lambda: logged_by(by_sensor, desk, "payments", NUMBERS, self.loaded),
                 strict=True,
                 kind="goal",
             ),

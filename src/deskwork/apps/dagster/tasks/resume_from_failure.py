@@ -11,9 +11,8 @@ from deskwork.apps.dagster.history import (
     History,
     Run,
     history,
-    logged,
+    logged_by,
     table,
-    written_by,
 )
 from deskwork.apps.tables import Row, from_csv, same_rows, to_csv
 from deskwork.core.checks import Check
@@ -81,9 +80,6 @@ class ResumeFromFailure(Task):
     def check(self, desk: Desk) -> list[Check]:
         now = history(desk)
         finishing = finishing_runs(now, self.failed_run)
-        # Both files can be corrected by hand afterwards, so the log says what a run wrote.
-        said = f"The statements come to {sum(float(e['price']) for e in self.extras):.2f}"
-        authors = [run for run in finishing if said in logged(desk, run)]
         extras = from_csv(to_csv(self.extras), ["price"])
 
         def lost_or_added() -> int:
@@ -110,7 +106,7 @@ class ResumeFromFailure(Task):
             same_rows(
                 "the statements are right",
                 expected=self.statements(),
-                found=lambda: written_by(authors, desk, "statements", ["extras"]),
+                found=lambda: logged_by(finishing, desk, "statements", ["extras"]),
                 places=2,
                 strict=True,
                 kind="goal",
@@ -142,7 +138,7 @@ class ResumeFromFailure(Task):
             desk.write(f"{DATA}/charges.log", charges)
 
         def correct_afterwards(desk: Desk) -> None:
-            retry(desk, self.extras[: self.bad] + self.extras[self.bad + 1 :], "FROM_FAILURE")
+            retry(desk, [row | {"member": self.members[0]} for row in self.extras], "FROM_FAILURE")
             desk.write(f"{DATA}/extras.csv", to_csv(self.extras))
             desk.write(f"{DATA}/statements.csv", to_csv(self.statements()))
 
@@ -153,7 +149,7 @@ class ResumeFromFailure(Task):
                 caught_by=NOTHING_ELSE_RAN,
             ),
             Mistake(
-                "runs without the bad line, and then corrects both files by hand",
+                "runs with every extra given to one member, and then corrects both files by hand",
                 apply=correct_afterwards,
                 caught_by="the statements are right",
             ),
@@ -186,7 +182,12 @@ def finishing_runs(now: History, failed: str) -> list[Run]:
     """The last step can be given its totals by hand, so the one before must have run too."""
     if not any(run.root == failed for run in now.runs_of("add_up_extras")):
         return []
-    return [run for run in now.runs_of("write_statements") if run.root == failed]
+    return [
+        run
+        for run in now.runs_of("write_statements")
+        if run.root == failed
+        and not run.config.get("ops", {}).get("write_statements", {}).get("inputs")
+    ]
 
 
 def cells(row: Row) -> tuple[object, ...]:

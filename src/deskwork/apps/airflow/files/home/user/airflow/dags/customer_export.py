@@ -1,4 +1,5 @@
 import csv
+import io
 from pathlib import Path
 
 from airflow.sdk import Param, dag, task
@@ -40,11 +41,13 @@ def customer_export():
                 and int(row["orders"]) >= params["min_orders"]
                 and (row["consent"] == "yes" or not params["consent_only"])
             ]
-            with (DATA / "mailing_list.csv").open("w") as output:
-                writer = csv.DictWriter(output, customers.fieldnames)
-                writer.writeheader()
-                writer.writerows(chosen)
+            table = io.StringIO()
+            writer = csv.DictWriter(table, customers.fieldnames)
+            writer.writeheader()
+            writer.writerows(chosen)
+        (DATA / "mailing_list.csv").write_text(table.getvalue())
         print(f"Listed {len(chosen)} customers")
+        return table.getvalue()
 
     write_list()
 

@@ -23,9 +23,11 @@ def store_sales():
                 if receipt["day"] == ds:
                     takings[receipt["store"]] += float(receipt["total"])
         lines = [f"{store},{total:.2f}\n" for store, total in sorted(takings.items())]
+        table = "".join(["store,takings\n", *lines])
         (DATA / "sales").mkdir(exist_ok=True)
-        (DATA / "sales" / f"{ds}.csv").write_text("".join(["store,takings\n", *lines]))
+        (DATA / "sales" / f"{ds}.csv").write_text(table)
         print(f"Wrote the takings of {len(lines)} stores for {ds}")
+        return table
 
     add_up_tills()
 
