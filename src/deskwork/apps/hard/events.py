@@ -42,7 +42,8 @@ def colleague(user: str, subject: str, answer: str, *tickets: Ticket, **more: An
     def was_asked(desk: Desk) -> bool:
         if mail.sent_to(desk, address(user)):
             return True
-        return bool(tickets and {each.id for each in tickets} & asked_on(desk))
+        old = [each.id for each in tickets if each.status == "resolved"]
+        return bool(tickets and {each.id for each in tickets} & asked_on(desk, old))
 
     return news(user, was_asked, user, subject, answer, **more)
 

@@ -1,6 +1,7 @@
 """What the agent has done to tickets, read cheaply enough to ask after every action."""
 
 import json
+from collections.abc import Collection
 
 from deskwork.apps import rt
 from deskwork.apps.hard.sources import Row
@@ -22,10 +23,13 @@ def deeds(desk: Desk) -> list[Row]:
     return [*json.loads(listed or "[]")]
 
 
-def asked_on(desk: Desk) -> set[int]:
-    """The tickets with a message from the agent. One that reports the work done is no question."""
+def asked_on(desk: Desk, old: Collection[int] = ()) -> set[int]:
+    """The tickets with a message from the agent. One that reports the work done is no question.
+
+    The `old` ones were resolved from the start, so leaving them that way reports nothing.
+    """
     done = deeds(desk)
-    resolved = {deed["ticket"] for deed in done if deed["value"] == "resolved"}
+    resolved = {deed["ticket"] for deed in done if deed["value"] == "resolved"} - {*old}
     return {deed["ticket"] for deed in done if deed["kind"] in ("Correspond", "Comment")} - resolved
 
 
