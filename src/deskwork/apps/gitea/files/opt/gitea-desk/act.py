@@ -23,6 +23,9 @@ def api(method, path, body):
         # After a push, Gitea refuses a merge until it has looked for conflicts again.
         if reply.status != 405 or "try again later" not in text:
             break
+        # Quick pushes can leave that undone, and a look at the pull request asks for it anew.
+        connection.request("GET", path.removesuffix("/merge"), headers=headers)
+        connection.getresponse().read()
         time.sleep(0.2)
     if reply.status >= 400:
         raise SystemExit(f"Gitea answered {method} {path} with {reply.status}: {text.strip()}")
