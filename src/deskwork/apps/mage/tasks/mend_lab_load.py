@@ -69,7 +69,11 @@ class MendLabLoad(Task):
         right, wrong = (laboratory.pipeline(self.limit, each).blocks for each in ([], faults))
         for block, found in zip(right, wrong, strict=True):
             if block != found:
-                steps.append(self.in_tree(block.name))
+                # Mage may have drawn the tree partly out of sight.
+                fit = click(
+                    'Click "Reset" below the tree.', Find("button", moves.starting("Reset"))
+                )
+                steps += [fit, self.in_tree(block.name)]
             if block.code != found.code:
                 editor = Find("textbox", value=f"def {block.name}")
                 steps.append(write("Replace its code with {}.", block.code, editor))
