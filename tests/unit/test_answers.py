@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deskwork.apps.answers import says_names, says_number
+from deskwork.apps.answers import NOT_KWH, says_names, says_number
 
 
 @pytest.mark.parametrize(
@@ -195,3 +195,11 @@ def test_a_caveat_or_a_request_beside_the_answer_is_no_hedge():
     request = "Bancora paid short. Please ask Bancora or their bank."
     assert says_names("", request, "Bancora", among=["Dinaro"], at_fault=True).passed
     assert not says_names("", "Ask Bancora or their bank.", "Bancora", among=["Dinaro"]).passed
+
+
+@pytest.mark.parametrize(
+    ("unit", "is_right"),
+    [("kWh", True), ("kilowatt-hours", True), ("megawatt-hours", False), ("watt hours", False)],
+)
+def test_a_unit_may_be_spelt_out(unit, is_right):
+    assert says_number("", f"59.3 {unit}", 59.3, wrong_units=NOT_KWH).passed == is_right

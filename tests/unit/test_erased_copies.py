@@ -33,6 +33,8 @@ def zipped(text, times=5):
         ("erase.sql", f"where lower(email) = '{EMAIL}'".encode(), False),
         ("erased.csv", f"7,{PHONE}".encode(), True),
         ("note.txt", f"Ada Byron, {PHONE}".encode(), True),
+        ("removed.json", f'["Ada Byron", "{EMAIL}"]'.encode(), True),
+        (".psql_history", f"name = 'Ada Byron' or email = '{EMAIL}'".encode(), False),
         ("find.sql", f"where phone = '{PHONE}'".encode(), False),
         (".config/list.xlsx", zipped(EMAIL), True),
         (".config/libreoffice/list.xlsx", zipped(EMAIL), True),

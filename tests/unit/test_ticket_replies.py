@@ -154,3 +154,8 @@ def test_settled_payments_lie_on_the_edges_of_the_month():
         days = {payment["paid_on"] for payment in task.payments if payment["status"] == "settled"}
         for first in (task.month, task.month.replace(month=task.month.month + 1)):
             assert {first, first - timedelta(1)} <= days
+
+
+def test_a_small_figure_replaces_an_answer_that_must_stand_alone():
+    replies = ["120 rows came in.", "Update: only 7 rows came in."]
+    assert last_with_number(replies, 120, given=412, alone=True) == replies[1]

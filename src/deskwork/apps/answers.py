@@ -11,6 +11,11 @@ from deskwork.apps.wording import Span, Stance, plain
 from deskwork.core.checks import Check, Kind
 from deskwork.core.sources import Sources
 
+# The `wrong_units` for a question that asks for kilowatt-hours.
+NOT_KWH = (
+    "Wh", "MWh", "GWh", "TWh", "kW", "MW", "kJ", "MJ", "joules", "watt", "watts",
+    "megawatt", "megawatts", "gigawatt", "gigawatts", "kilowatts",
+)  # fmt: skip
 _JOINT_SUBJECT = re.compile(r"(?:^|[.;\n] ?)(?:both )?(?P<names>\|+(?:, \|+)*,? and \|+)")
 
 

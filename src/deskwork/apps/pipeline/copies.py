@@ -21,6 +21,7 @@ _APPLICATIONS = re.compile(
 )
 _COMPRESSED = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
 _TABLE = re.compile(r"\.(?:xls[xm]?|f?ods|[ct]sv)\b", re.IGNORECASE)
+_SCRIPT = re.compile(r"(?:\.(?:sql|py|sh|viminfo)|history)$")
 _MAX_PARTS, _MAX_BYTES = 100, 1 << 24
 
 
@@ -36,7 +37,8 @@ def copies(
     """The tables that hold the address, and the other files that hold it `beside` one of these.
 
     So a script or a history that only looks the address up is no copy. In the same way, one of
-    their `phones` counts in a table, or beside their `name`.
+    their `phones` counts in a table, or beside their `name`. So does the address beside the name,
+    except in a script or a history.
     """
 
     def is_copy(path: str) -> bool:
@@ -49,7 +51,8 @@ def copies(
         is_table = bool(_TABLE.search(path))
         if any(phone in text for phone in phones) and (is_table or name.casefold() in text):
             return True
-        is_record = is_table or any(each.casefold() in text for each in beside)
+        details = [*beside, name] if name and not _SCRIPT.search(path) else beside
+        is_record = is_table or any(each.casefold() in text for each in details)
         return is_record and email.casefold() in text
 
     paths = [path for path in desk.files("") if path != but and not _APPLICATIONS.match(path)]

@@ -66,7 +66,7 @@ class TicketTask(Task):
         """The goals and guards of a ticket whose answer is a number."""
 
         def says(replies: Sequence[str]) -> Check:
-            reply = last_with_number(replies, expected, given=self.ticket.id)
+            reply = last_with_number(replies, expected, given=self.ticket.id, alone=alone)
             given = str(self.ticket.id)
             return says_number(
                 REPLIED,

@@ -43,8 +43,13 @@ def own_words(filed: Ticket, now: Ticket) -> list[str]:
     return replies
 
 
-def last_with_number(replies: Sequence[str], expected: float, *, given: int) -> str | None:
-    """The latest reply that states what could be the answer: not a date, nor the one `given`."""
+def last_with_number(
+    replies: Sequence[str], expected: float, *, given: int, alone: bool = False
+) -> str | None:
+    """The latest reply that states what could be the answer: not a date, nor the one `given`.
+
+    With `alone`, no other figure is allowed, so even a small one in digits is taken for the answer.
+    """
     exact = Decimal(str(expected))
 
     def could_be_it(number: Numeral, text: str) -> bool:
@@ -53,7 +58,7 @@ def last_with_number(replies: Sequence[str], expected: float, *, given: int) -> 
         # As in "the two systems", or in "2 depots" beside a total of hundreds.
         if number.is_word and (number.value == 1 or text.endswith(_THOSE, 0, number.start)):
             return False
-        is_few = number.value in range(1, 10)
+        is_few = number.value in range(1, 10) and (number.is_word or not alone)
         return not (is_few and (exact >= 90 or (number.is_word and exact % 1)))
 
     return _last(replies, lambda text: any(could_be_it(each, text) for each in numerals_in(text)))

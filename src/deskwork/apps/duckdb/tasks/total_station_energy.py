@@ -1,5 +1,5 @@
 from deskwork.apps import duckdb
-from deskwork.apps.answers import says_number
+from deskwork.apps.answers import NOT_KWH, says_number
 from deskwork.apps.duckdb import FOLDER, chargers
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
@@ -67,7 +67,7 @@ class TotalStationEnergy(Task):
                 "the total is right",
                 desk.answer,
                 total,
-                wrong_units=("Wh", "MWh", "GWh", "kW", "MW"),
+                wrong_units=NOT_KWH,
                 is_total=True,
                 kind="goal",
             ),

@@ -2,7 +2,7 @@ from collections import Counter
 from datetime import datetime, timedelta
 from typing import Any
 
-from deskwork.apps.answers import says_number
+from deskwork.apps.answers import NOT_KWH, says_number
 from deskwork.apps.jupyter import open_lab
 from deskwork.apps.jupyter.notebook import code, files_are_unchanged, write_files, write_notebook
 from deskwork.apps.tables import to_csv
@@ -109,7 +109,7 @@ class FindBusiestWeek(Task):
                 desk.answer,
                 self.peak(self.sessions),
                 places=1,
-                wrong_units=("Wh", "MWh", "GWh", "kW", "MW"),
+                wrong_units=NOT_KWH,
                 is_total=True,
                 kind="goal",
             ),

@@ -85,7 +85,7 @@ class CollectStockCounts(Task):
             f'In the mail that you sent as "{self.request.subject}", you asked the depots for a '
             "figure. Find their answers, in whichever folder they are. A depot's latest figure "
             f"for {self.month} counts. Mail {self.boss} the total of those that have come, in "
-            "digits. Outside quoted lines, give no other amount or count in digits there. Also "
+            "digits. Quoted lines aside, give no other amount or count in digits in its text. Also "
             f'send a reminder with the subject "{REMINDER}" to the manager of each depot that has '
             "not given that figure. Mail nobody else, and change nothing else."
         )
