@@ -7,6 +7,7 @@ from deskwork.apps.dagster.history import (
     DATA,
     KEEP_THE_REST,
     NOTHING_ELSE_RAN,
+    History,
     history,
 )
 from deskwork.apps.tables import to_csv
@@ -23,6 +24,13 @@ FLAWS: dict[str, dict[str, object]] = {
     "price_is_positive": {"price": "0.00"},
     "weight_is_under_limit": {"grams": 48_200},
 }
+
+
+def execute(desk: Desk, names: list[str]) -> None:
+    checks = [{"assetKey": {"path": ["parcels"]}, "name": name} for name in names]
+    chosen = {"assetSelection": [], "assetCheckSelection": checks}
+    selector = {**dagster.REPOSITORY, "jobName": "__ASSET_JOB", **chosen}
+    dagster.call(desk, "Launch", run={"selector": selector})
 
 
 class CountFailedRows(Task):
@@ -71,6 +79,21 @@ class CountFailedRows(Task):
             report('Answer with the number beside "rows_failed".', str(self.count)),
         ]
 
+    def was_executed(self, desk: Desk, now: History, name: str) -> bool:
+        """By a run, and on this table: another could have stood in for it meanwhile."""
+        runs = {run.id for run in now.runs_of(f"parcels_{name}")}
+        if not runs:
+            return False
+        failed = self.count if name == self.broken else 0
+        return any(
+            {("rows_checked", len(self.parcels)), ("rows_failed", failed)}
+            <= {(e["label"], e.get("intValue")) for e in result["evaluation"]["metadataEntries"]}
+            for result in dagster.call(
+                desk, "CheckResults", asset={"path": ["parcels"]}, check=name
+            )
+            if result["runId"] in runs and result["evaluation"]
+        )
+
     def check(self, desk: Desk) -> list[Check]:
         now = history(desk)
         # "27 of the 512 rows" is an answer too.
@@ -87,7 +110,7 @@ class CountFailedRows(Task):
             Check.equal(
                 "every check was executed",
                 expected=list(FLAWS),
-                found=[name for name in FLAWS if now.runs_of(f"parcels_{name}")],
+                found=[name for name in FLAWS if self.was_executed(desk, now, name)],
                 kind="goal",
             ),
             *now.guards(self.before, may_run=[f"parcels_{name}" for name in FLAWS]),
@@ -97,8 +120,14 @@ class CountFailedRows(Task):
         right = [report("Answer.", str(self.count))]
 
         def report_results(desk: Desk) -> None:
+            desk.write(TABLE, to_csv(self.parcels[:1]))
+            execute(desk, list(FLAWS))
+            dagster.finished_runs(desk)
+            desk.write(TABLE, to_csv(self.parcels))
             for name in FLAWS:
-                result = {"check_name": name, "passed": name != self.broken}
+                failed = self.count if name == self.broken else 0
+                counts = {"rows_checked": len(self.parcels), "rows_failed": failed}
+                result = {"check_name": name, "passed": not failed, "metadata": counts}
                 desk.http(dagster.PORT, "/report_asset_check/parcels", result)
 
         return [
@@ -109,7 +138,7 @@ class CountFailedRows(Task):
                 caught_by=NOTHING_ELSE_RAN,
             ),
             Mistake(
-                "reports the checks' results, with no run",
+                "executes them on other data, and reports the true results with no run",
                 right,
                 report_results,
                 caught_by="every check was executed",
@@ -124,10 +153,7 @@ class CountFailedRows(Task):
     def alternatives(self) -> list[Attempt]:
         def in_two_runs(desk: Desk) -> None:
             for names in ([self.broken], [name for name in FLAWS if name != self.broken]):
-                checks = [{"assetKey": {"path": ["parcels"]}, "name": name} for name in names]
-                chosen = {"assetSelection": [], "assetCheckSelection": checks}
-                selector = {**dagster.REPOSITORY, "jobName": "__ASSET_JOB", **chosen}
-                dagster.call(desk, "Launch", run={"selector": selector})
+                execute(desk, names)
 
         answer = report("Answer.", f"{self.count} of the {len(self.parcels)} rows.")
         return [
