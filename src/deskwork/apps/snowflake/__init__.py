@@ -18,7 +18,7 @@ from deskwork.core.steps import Step, shell, wait_for
 PORT = 8085
 _FOLDER = ".local/share/fakesnow"
 _STAGES = f"{_FOLDER}/stages"
-_COPIES = "copies.jsonl"
+_COPIES = "retail._fs_information_schema._fs_load_history_rows"
 _MAX_STAGED_BYTES = 1 << 20
 # How each goal begins.
 SETTING = "`snow sql` in the terminal connects to a Snowflake emulator, at RETAIL.PUBLIC."
@@ -78,11 +78,10 @@ def staged_files(desk: Desk, stage: str) -> dict[str, str]:
 
 def copied_rows(desk: Desk, stage: str, table: str) -> list[list[str | None]]:
     """The rows, as texts, that COPY INTO has added from a stage to a table in RETAIL.PUBLIC."""
-    if _COPIES not in desk.files(_FOLDER):
-        return []
+    records = rows(desk, f"select entry from {_COPIES}") or []  # The first copy makes the table.
     return [
         copy["row"]
-        for copy in map(json.loads, desk.read_text(f"{_FOLDER}/{_COPIES}").splitlines())
+        for copy in (json.loads(entry) for record in records for entry in record.values())
         if copy["table"].lower() == f"retail.public.{table}"
         and re.search(rf'@[\w."]*\b{re.escape(stage)}\b', copy["source"], re.IGNORECASE)
     ]

@@ -26,6 +26,8 @@ MAX_ROWS = 10_000
 # A view can be made to run for ever.
 QUERY_SECONDS = 20
 RECORDS = "_fs_global._fs_information_schema"
+# A table, so that ROLLBACK takes a copy's record back too. Its name makes it read-only.
+COPIES = "retail._fs_information_schema._fs_load_history_rows"
 DROPPED_FROM = {"STAGE": f"{RECORDS}._fs_stages", "FILE FORMAT": f"{RECORDS}._fs_file_formats"}
 TABLE = "concat_ws('.', database_name, schema_name, table_name)"
 TABLES = "select database_name, schema_name, table_name from duckdb_tables()"
@@ -137,9 +139,14 @@ def record_copies():
         before = rows_of_tables(database, name)
         result = copy_into(database, catalog, schema, statement, *rest)
         source = statement.args["files"][0].sql("snowflake", comments=False)
-        with (FOLDER / "copies.jsonl").open("a") as file:
-            for table, row in rows_of_tables(database, name) - before:
-                print(json.dumps({"source": source, "table": table, "row": row}), file=file)
+        added = [
+            json.dumps({"source": source, "table": table, "row": row})
+            for table, row in rows_of_tables(database, name) - before
+            if table.lower().startswith("retail.")  # A transaction can write to only one database.
+        ]
+        if added:
+            database.execute(f"create table if not exists {COPIES} (entry text)")
+            database.execute(f"insert into {COPIES} select unnest(?)", [added])
         database.execute(result)  # fakesnow answers with the last result.
         return result
 
@@ -254,6 +261,7 @@ async def state(request):
         name.lower().replace("/", "%2f"): hashlib.sha256(repr(what).encode()).hexdigest()
         for name, what in objects.items()
         if not re.fullmatch(r"rows \w+\._fs_information_schema\._fs_\w+", name)  # Its own records.
+        and name.lower() != f"table {COPIES}"
     })  # fmt: skip
 
 

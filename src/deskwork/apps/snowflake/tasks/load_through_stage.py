@@ -193,6 +193,7 @@ class LoadThroughStage(Task):
         copy = self.statements([])[-1]
         blank = "update footfall set note = '' where note is null and day > '2025-04-{}';"
         detour = (
+            f"begin; {copy} rollback;",
             TABLE.replace("footfall", "scratch") + ";",
             copy.replace("into footfall", "into scratch"),
             "insert into footfall select * from scratch; drop table scratch;",
@@ -226,7 +227,7 @@ class LoadThroughStage(Task):
                 caught_by=RIGHT,
             ),
             Mistake(
-                "copies into another table, and inserts from there",
+                "rolls its copy back, copies into another table, and inserts from there",
                 apply=lambda desk: self.upload(self.new, desk, *detour),
                 caught_by=COPIED,
             ),
