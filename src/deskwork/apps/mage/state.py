@@ -31,7 +31,7 @@ _NOTED = {
 }
 _DEFAULTS = (("executor_type", "local_python"), ("executor_count", 1))
 # When a row was last written, in the form that Mage's own times have.
-_WRITTEN = "to_char(pg_xact_commit_timestamp(xmin) at time zone 'UTC', 'YYYY-MM-DD HH24:MI:SS.US')"
+WRITTEN = "to_char(pg_xact_commit_timestamp(xmin) at time zone 'UTC', 'YYYY-MM-DD HH24:MI:SS.US')"
 _METADATA = re.compile(r"pipelines/([^/]+)/metadata\.yaml")
 # Mage keeps the file of a block that is deleted, and writes settings. Any other new file is news.
 _CODE = re.compile(
@@ -99,7 +99,7 @@ class State:
             for block in self.block_runs
             if block["pipeline_run_id"] in completed and block not in before.block_runs
         ]
-        query = f"select {column}::text as key, {_WRITTEN} as written from public.{table}"
+        query = f"select {column}::text as key, {WRITTEN} as written from public.{table}"
         rows = postgres.typed_rows(desk, query)
         return {row["key"] for row in rows} - {
             row["key"]

@@ -5,6 +5,7 @@ from functools import partial
 
 from deskwork.apps import mage, postgres
 from deskwork.apps.mage import Block, Pipeline, Run, Trigger, api, moves
+from deskwork.apps.mage.state import WRITTEN
 from deskwork.apps.tables import Row, same_rows, to_csv
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -27,6 +28,9 @@ TABLES = "create table gate_counts (day date, gate text, entries integer, run_id
 NIGHTLY = 1  # Its id, as the first trigger.
 RIGHT, BY_MAGE = "the days that needed it are right", "Mage's runs wrote those days"
 NOT_AGAIN = "no other day was loaded"
+OTHERS_KEPT = "the other days' rows are kept"
+# With the time of its commit, since a row that is written again can be given its old values.
+STAMPED = f"*, {WRITTEN} as written"
 
 
 def file_of(day: date, delivery: int) -> str:
@@ -143,7 +147,7 @@ class CatchUpOnDeliveries(Task):
             click(f"Click day {day.day}.", Find("button", f"{day:%B} {day.day}, {day.year}")),
         ]
 
-    def rows(self, desk: Desk, columns: str = "*", *, needed: bool) -> list[dict[str, object]]:
+    def rows(self, desk: Desk, columns: str = STAMPED, *, needed: bool) -> list[dict[str, object]]:
         listed = ", ".join(f"'{day}'" for day in self.needed)
         chosen = f"(day in ({listed})) is {'true' if needed else 'not true'}"
         return postgres.typed_rows(desk, f"select {columns} from public.gate_counts where {chosen}")
@@ -173,7 +177,7 @@ class CatchUpOnDeliveries(Task):
             ),
             Check.equal(NOT_AGAIN, expected=[], found=sorted(ran - {*needed}), kind="guard"),
             same_rows(
-                "the other days' rows are kept",
+                OTHERS_KEPT,
                 expected=self.kept,
                 found=lambda: self.rows(desk, needed=False),
                 strict=True,
@@ -202,7 +206,13 @@ class CatchUpOnDeliveries(Task):
         postgres.sql(desk, f"delete from gate_counts where day in ({listed})")
 
     def mistakes(self) -> list[Mistake]:
+        rewrite = f"update gate_counts set run_id = run_id where day = '{self.days('fine')[0]}'"
         return [
+            Mistake(
+                "writes a day that was right again, with the values that it had",
+                apply=lambda desk: postgres.sql(desk, rewrite),
+                caught_by=OTHERS_KEPT,
+            ),
             Mistake(
                 "adds the corrections to the rows that they correct",
                 apply=partial(self.load, days=self.days("corrected"), mode="append"),
