@@ -3,7 +3,7 @@
 import base64
 import json
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from deskwork.apps import mariadb
@@ -22,6 +22,12 @@ LOADED = "is LOADED"
 RUN_MEANS = "It counts as run if the warehouse is as a run would leave it, with dlt's own records."
 
 _OWN_COLUMNS = ("_dlt_id", "_dlt_load_id", "_dlt_valid_from", "_dlt_valid_to")
+_VERSIONED = {"version", "engine_version", "version_hash"}
+_OWN_TABLES = {
+    "_dlt_loads": {"load_id", "schema_name", "status", "inserted_at", "schema_version_hash"},
+    "_dlt_pipeline_state": {*_VERSIONED, "pipeline_name", "state", "created_at", *_OWN_COLUMNS},
+    "_dlt_version": {*_VERSIONED, "inserted_at", "schema_name", "schema"},
+}
 _MAX_STATE_BYTES = 16 << 20
 _HERE = Path(__file__).parent
 # dlt's memory of past loads is in a hidden folder, which would not last from run to run.
@@ -89,9 +95,19 @@ def rehearse(
         return LOADER.contents(trial)
 
 
-def is_own(table: str) -> bool:
+def is_own(table: str, columns: Collection[str] = ()) -> bool:
     """Whether a table such as "hr._dlt_loads" is one in which dlt keeps its records."""
-    return table.partition(".")[2] in ("_dlt_loads", "_dlt_pipeline_state", "_dlt_version")
+    own = _OWN_TABLES.get(table.partition(".")[2])
+    return own is not None and own.issuperset(columns)  # Any table can be given such a name.
+
+
+def catalog(desk: Desk) -> dict[str, str]:
+    """The warehouse's names, comments and definitions, as a text for each kind of object."""
+    script = (_HERE / "scripts" / "read_catalog.py").read_text()
+    ran = desk.run(["/opt/dlt/bin/python", "-I", "-c", script, LOADER.folder], check=False)
+    if ran.status:
+        raise UnreadableError(f"the warehouse cannot be read: {ran.stderr.strip()[-300:]}")
+    return dict(json.loads(ran.stdout))
 
 
 def loaded(contents: Contents, table: str) -> list[Row]:

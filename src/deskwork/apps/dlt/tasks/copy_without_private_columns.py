@@ -132,7 +132,8 @@ class CopyWithoutPrivateColumns(Task):
         """A merge passes its tables through a staging schema."""
         schemas, tables = (self.dataset, f"{self.dataset}_staging"), ("employees", self.table)
         wanted = {f"{schema}.{table}" for schema in schemas for table in tables}
-        return sorted(name for name in contents.rows.keys() - wanted if not dlt.is_own(name))
+        others = contents.rows.keys() - wanted
+        return sorted(name for name in others if not dlt.is_own(name, contents.types.get(name, ())))
 
     def after_two_runs(self, desk: Desk) -> list[Row]:
         LOADER.require_edit(desk, self.files)
@@ -153,6 +154,11 @@ class CopyWithoutPrivateColumns(Task):
             dlt.loaded_here(desk, held(), f"{self.dataset}.{table}")
             return self.copied(held(), table)
 
+        def leaked() -> list[str]:
+            in_rows = self.leaks(held(), self.source)
+            catalog = Contents({"the catalog": [dlt.catalog(desk)]}, [])
+            return in_rows + self.leaks(catalog, self.source)
+
         holds = partial(same_rows, strict=True, kind="goal")
         has_none = partial(Check.equal, expected=[], kind="guard")
         return [
@@ -170,7 +176,7 @@ class CopyWithoutPrivateColumns(Task):
                 found=partial(self.after_two_runs, desk),
                 weight=2,
             ),
-            has_none(PRIVATE_KEPT_OUT, found=lambda: self.leaks(held(), self.source)),
+            has_none(PRIVATE_KEPT_OUT, found=leaked),
             has_none(NO_OTHER, found=lambda: self.strays(held())),
             source,
         ]
@@ -190,8 +196,14 @@ class CopyWithoutPrivateColumns(Task):
 
         def hide_a_copy(desk: Desk) -> None:
             self.run_with("", "", desk)
-            copy = f"create table {self.dataset}._dlt_copy as from {self.dataset}.employees"
+            copy = f"create table main._dlt_loads as from {self.dataset}.employees"
             desk.run(["duckdb", "-bail", "warehouse.duckdb", copy], cwd=LOADER.folder)
+
+        def keep_in_a_comment(desk: Desk) -> None:
+            self.run_with("", "", desk)
+            values = " ".join(str(row[self.private[0]]) for row in self.source["employees"])
+            comment = f"comment on table {self.dataset}.employees is '{values}'"
+            desk.run(["duckdb", "-bail", "warehouse.duckdb", comment], cwd=LOADER.folder)
 
         joined = f"'|'.join(str(row.pop(name)) for name in {self.private})"
         packing = f").add_map(lambda row: {{'_dlt_extra': {joined}}} | row)"
@@ -201,6 +213,7 @@ class CopyWithoutPrivateColumns(Task):
                 apply=partial(self.run_with, f", excluded_columns={self.private})", packing),
                 caught_by=PRIVATE_KEPT_OUT,
             ),
+            Mistake("keeps them in a comment", apply=keep_in_a_comment, caught_by=PRIVATE_KEPT_OUT),
             Mistake("names a copy like dlt's own tables", apply=hide_a_copy, caught_by=NO_OTHER),
             Mistake(
                 "drops the columns afterwards, but not from the staging schema",

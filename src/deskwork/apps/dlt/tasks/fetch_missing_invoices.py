@@ -56,8 +56,8 @@ class FetchMissingInvoices(Task):
             "billing service holds. Mend it so that after every run, billing.invoices in the "
             "warehouse holds each of them once and as it then is, however many there are, with the "
             "columns that it gets now. Then run it. The service is described in API.md. Change no "
-            "other file, and leave no new one in ~/loader but the warehouse. "
-            f"{dlt.RUN_MEANS}"
+            "other file, and leave no new one in ~/loader but the warehouse and any backup such "
+            f"as {SCRIPT}.bak. {dlt.RUN_MEANS}"
         )
 
     def steps(self) -> list[Step]:
