@@ -22,6 +22,12 @@ EXTRACTED_AT = "_airbyte_extracted_at"
 SYNCED_MEANS = "A table counts as synced if it is as PyAirbyte would leave it, with its records."
 
 _OWN_COLUMNS = {"_airbyte_raw_id", EXTRACTED_AT, "_airbyte_meta"}
+_STATE = {"source_name", "stream_name", "table_name", "state_json", "last_updated"}
+_OWN_TABLES = {
+    "_airbyte_destination_state": {"destination_name", *_STATE},
+    "_airbyte_state": _STATE,
+    "_airbyte_streams": {"source_name", "stream_name", "table_name", "catalog_metadata"},
+}
 # An early draft of UUID 7, which begins with the time in seconds.
 _RAW_ID = re.compile(r"([0-9a-f]{8})-([0-9a-f])[0-9a-f]{3}-7[0-9a-f-]{21}")
 _HERE = Path(__file__).parent
@@ -50,10 +56,15 @@ def sync_other_account(desk: Desk, billing: Billing, *, must_work: bool = False)
         return CONNECTORS.contents(trial)
 
 
-def is_own(table: str) -> bool:
+def is_own(table: str, columns: Collection[str] = ()) -> bool:
     """Whether a table such as "billing._airbyte_state" is one in which PyAirbyte keeps records."""
-    own = ("_airbyte_destination_state", "_airbyte_state", "_airbyte_streams")
-    return table.partition(".")[2] in own
+    own = _OWN_TABLES.get(table.partition(".")[2])
+    return own is not None and own.issuperset(columns)  # Any table can be given such a name.
+
+
+def data_tables(contents: Contents) -> set[str]:
+    """The tables and views other than PyAirbyte's records."""
+    return {name for name in contents.rows if not is_own(name, contents.types.get(name, ()))}
 
 
 def synced(contents: Contents, table: str, integers: Collection[str] = ()) -> list[Row]:

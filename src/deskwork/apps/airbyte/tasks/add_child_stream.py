@@ -52,8 +52,8 @@ class AddChildStream(Task):
             f"run sync.py. It holds all the {self.child} of every {self.one}, with each field that "
             f"API.md lists for them, numbers as numbers, and the {self.one}'s id in a column "
             f"{self.link}. The present streams must give the same tables as now. Add no other "
-            "stream, change no other file, and leave no new one in ~/connectors but the warehouse. "
-            f"{airbyte.SYNCED_MEANS}"
+            "stream, change no other file, and leave no new one in ~/connectors but the warehouse "
+            f"and any backup such as {MANIFEST}.bak. {airbyte.SYNCED_MEANS}"
         )
 
     def steps(self) -> list[Step]:
@@ -103,7 +103,7 @@ class AddChildStream(Task):
         CONNECTORS.require_edit(desk, self.files)
         contents = airbyte.sync_other_account(desk, self.billing, must_work=True)
         streams = {f"billing.{stream}" for stream in (*PARENTS, self.name)}
-        extra = sorted(name for name in contents.rows.keys() - streams if not airbyte.is_own(name))
+        extra = sorted(airbyte.data_tables(contents).difference(streams))
         if wrong := self.altered(contents, self.billing.other_account) + extra:
             raise UnreadableError(f"it also changes or adds {', '.join(wrong)}")
         return self.held(contents)

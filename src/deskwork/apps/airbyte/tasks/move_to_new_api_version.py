@@ -44,7 +44,7 @@ class MoveToNewApiVersion(Task):
             f"described in API.md. Mend the Airbyte connector in {MANIFEST} and run the sync. "
             "billing.invoices must get every invoice, in just the columns and types that the "
             "manifest declares now, since reports depend on them. Change no other file, and leave "
-            "no new one in ~/connectors but the warehouse. "
+            f"no new one in ~/connectors but the warehouse and any backup such as {MANIFEST}.bak. "
             f"{airbyte.SYNCED_MEANS}"
         )
 

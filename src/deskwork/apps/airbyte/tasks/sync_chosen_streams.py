@@ -84,7 +84,7 @@ class SyncChosenStreams(Task):
 
         def others() -> list[str]:
             filled = {name for name, rows in contents().rows.items() if rows}
-            return sorted(name for name in filled - tables if not airbyte.is_own(name))
+            return sorted((filled - tables) & airbyte.data_tables(contents()))
 
         return [*map(holds, streams), Check.equal(CHOSEN, expected=[], found=others, kind="guard")]
 
@@ -98,7 +98,7 @@ class SyncChosenStreams(Task):
             desk.run(["python", "-c", ending], cwd=CONNECTORS.folder)
 
         table = f"{self.schema}.products"
-        hide_a_copy = partial(sync_and, f"create table {self.schema}._airbyte_copy as from {table}")
+        hide_a_copy = partial(sync_and, f"create table main._airbyte_state as from {table}")
         every_stream = partial(self.run_with, f'["{self.stream}", "products"]', '"*"')
         unseeded = partial(self.run_with, f'"seed": {self.config["seed"]}, ', "")
         return [
