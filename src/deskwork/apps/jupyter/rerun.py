@@ -39,6 +39,8 @@ class BarChart(BaseModel):
     titles: list[str] = []
     # Labels and lengths, from left to right or from top to bottom.
     bars: list[tuple[str, float]] = []
+    # The words that are written on or by each of them.
+    captions: list[str] = []
 
 
 class Drawing(BaseModel):

@@ -26,6 +26,9 @@ def _record_bars():
         """An axis may show the share 0.25 as 25%."""
         return 100 if re.fullmatch(r"100(\.0*)? ?%", str(axis.get_major_formatter()(1, 0))) else 1
 
+    def nearest(notes, across, middle):
+        return min(notes, key=lambda each: abs(each["at"][across] - middle), default=None)
+
     def note_bars(axes):
         for group in (c for c in axes.containers if isinstance(c, BarContainer)):
             across = int(group.orientation == "horizontal")
@@ -33,18 +36,20 @@ def _record_bars():
             words = [text for text in axes.texts if any(map(str.isalpha, text.get_text()))]
             named = [tick for tick in ticks if tick.get_text()] or words
             labels = [note_text(label) for label in named]
+            # Where the axis only numbers the bars, these may name them.
+            captions = [note_text(text) for text in words]
             scale = unit((axes.yaxis, axes.xaxis)[across])
             for bar in group:
                 (x, y), width, height = bar.get_xy(), bar.get_width(), bar.get_height()
                 corners = axes.transData.transform([(x, y), (x + width, y + height)])
                 middle = corners.mean(axis=0)[across]
-                label = min(labels, key=lambda each: abs(each["at"][across] - middle), default=None)
                 yield {
                     "length": float(width if across else height) * scale,
                     "across": across,
                     "corners": corners.tolist(),
                     "place": float(-middle if across else middle),
-                    "label": label,
+                    "label": nearest(labels, across, middle),
+                    "caption": nearest(captions, across, middle),
                 }
 
     def note_figure(figure):

@@ -64,8 +64,8 @@ def see(picture, notes):
     pixels = np.asarray(image.convert("RGBA").convert("RGBa"))[::-1].astype(np.int16)
     dpi, rcParams["text.hinting"] = notes["dpi"], notes["hinting"]
 
-    def label_of(bar):
-        label = bar["label"]
+    def label_of(bar, kind="label"):
+        label = bar.get(kind)
         if not label or not shows_text(pixels, dpi, label):
             return ""
         nearest = min(bars, key=lambda each: abs(middle(each) - label["at"][bar["across"]]))
@@ -76,6 +76,7 @@ def see(picture, notes):
     return {
         "titles": [note["text"] for note in notes["titles"] if shows_text(pixels, dpi, note)],
         "bars": [(label_of(b), b["length"]) for b in bars] if bars and are_to_scale(bars) else [],
+        "captions": [label_of(bar, "caption") for bar in bars],
     }
 
 

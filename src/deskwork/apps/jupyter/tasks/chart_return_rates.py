@@ -43,6 +43,9 @@ axes.bar_label(axes.barh([f"{{n}} ({{r}}%)" for r, n in rates], shares, alpha=0.
 axes.xaxis.set_major_formatter("{{x:.0%}}")
 figure.suptitle("{title}", fontweight="bold")
 figure.savefig(fname="{picture}", dpi=150, bbox_inches="tight")"""
+NUMBERED = """axes.set_xticklabels([f"No. {n + 1}" for n in range(len(rates))])
+axes.bar_label(axes.containers[0], labels=rates.index)
+axes.figure"""
 # The kernel's notes are of the right chart, and the file is of an empty one.
 SWAP = '\naxes.clear()\naxes.figure.canvas.print_png("{picture}")'
 BARS, SAME = "the picture shows the rates, highest first", "the file is the one that the code saves"
@@ -156,17 +159,28 @@ class ChartReturnRates(Task):
 
     def alternatives(self) -> list[Attempt]:
         styled = partial(self.run, STYLED.format(title=self.title, picture=PICTURE))
-        return [Attempt("draws horizontal bars of shares, on an axis in per cent", apply=styled)]
+        numbered = partial(self.run, self.script.replace("axes.figure", NUMBERED))
+        return [
+            Attempt("draws horizontal bars of shares, on an axis in per cent", apply=styled),
+            Attempt("numbers the axis, and writes the names on the bars", apply=numbered),
+        ]
 
 
 def _shows(name: str, rates: Rates, chart: Callable[[], BarChart]) -> Check:
+    categories = CATEGORIES + OTHER_CATEGORIES
+
+    def found() -> Rates:
+        """A bar's caption stands in for a label that names no category."""
+        seen = chart()
+        return [
+            (label if names_in(label, categories) else caption or label, length)
+            for (label, length), caption in zip(seen.bars, seen.captions, strict=False)
+        ]
+
     def are_right(bars: Rates) -> bool:
         return len(bars) == len(rates) and all(
-            names_in(label, CATEGORIES + OTHER_CATEGORIES) == {category}
-            and abs(length - rate) < 0.051
+            names_in(label, categories) == {category} and abs(length - rate) < 0.051
             for (label, length), (category, rate) in zip(bars, rates, strict=True)
         )
 
-    return Check.that(
-        name, are_right, expected=str(rates), found=lambda: chart().bars, kind="goal", weight=2
-    )
+    return Check.that(name, are_right, expected=str(rates), found=found, kind="goal", weight=2)
