@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from deskwork.apps.superset import results
 from deskwork.apps.superset.contents import Contents, Item, well_formed
 from deskwork.apps.superset.courier import DEPOTS, NEW_DEPOT, PROMISED_DAYS, SERVICES
 from deskwork.apps.superset.dashboards import extras, layout_of, shown_rows
@@ -256,3 +257,17 @@ def test_other_data_shows_a_dataset_that_drops_rows():
         assert len(right) == len(task.rows(task.other_data()))
         assert right != on_other_data(task, task.sql().replace("SELECT", "SELECT DISTINCT"))
         assert right != on_other_data(task, f"{task.sql()} LIMIT 100")
+
+
+def test_a_table_may_not_hide_a_column_that_it_has(monkeypatch):
+    result = Result([{"depot": "Leeds", "revenue": 7}])
+    monkeypatch.setattr(results, "_ask", lambda *asked: result)
+
+    def drawn(**looks):
+        settings = {"groupby": ["depot"], "metrics": ["revenue"], "column_config": looks}
+        details = {"type": "table", "dataset": 1, "settings": settings}
+        return results.drawn(None, Item("chart", 1, "Depots", details))
+
+    assert drawn(revenue={"visible": True}, depot={}, removed={"visible": False}) == result
+    with pytest.raises(UnreadableError, match="hides its column revenue"):
+        drawn(revenue={"visible": False})

@@ -40,8 +40,15 @@ def drawn(desk: Desk, chart: Item) -> Result:
     `chart_data` runs the query that was saved beside them, which may be missing or another.
     """
     with well_formed(f"the {chart}"):
-        asked = query_of(chart.details["type"], chart.details["settings"])
-    return _ask(desk, "chart/data", query_context(chart.details["dataset"], asked), "admin")
+        kind, settings = chart.details["type"], chart.details["settings"]
+        asked = query_of(kind, settings)
+        looks = (settings.get("column_config") or {}) if kind == "table" else {}
+        hidden = {name for name, look in looks.items() if (look or {}).get("visible") is False}
+    result = _ask(desk, "chart/data", query_context(chart.details["dataset"], asked), "admin")
+    # A column's looks stay in the settings after it is removed, and then hide nothing.
+    if unseen := hidden & {name for row in result.rows for name in row}:
+        raise UnreadableError(f"the {chart} hides its column {min(unseen)}")
+    return result
 
 
 def query(
