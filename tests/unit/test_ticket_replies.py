@@ -159,3 +159,8 @@ def test_settled_payments_lie_on_the_edges_of_the_month():
 def test_a_small_figure_replaces_an_answer_that_must_stand_alone():
     replies = ["120 rows came in.", "Update: only 7 rows came in."]
     assert last_with_number(replies, 120, given=412, alone=True) == replies[1]
+
+
+def test_a_saved_search_must_find_a_ticket_with_a_far_higher_number():
+    for task in drawn("rt/share-saved-search", 20):
+        assert max(ticket.id for ticket in task.later if task.fits(ticket)) > 10**9

@@ -58,6 +58,7 @@ class ShareSavedSearch(Task):
         links = (f"RefersTo ticket/{self.tickets[0].id}",)
         variations.append({"status": "open", "minutes": 45, "history": history, "links": links})
         variations += [{"priority": PRIORITIES[self.least] + more} for more in (1, 25, 49, 899)]
+        variations.append({"id": 2_000_000_000})  # So a search cannot stop at a number.
         plain: dict[str, Any] = {"queue": self.queue, "subject": "Help", "body": "Hi.", **fitting}
         plain["created"] = date(2036, 1, 1)
         self.later = [backlog.new(**plain | variation) for variation in variations]
