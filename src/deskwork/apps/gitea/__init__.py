@@ -25,6 +25,7 @@ from deskwork.apps.gitea.server import FOLDER, PORT, URL, checkout, open_page, s
 from deskwork.apps.gitea.snapshot import KEPT, Snapshot
 from deskwork.apps.gitea.state import (
     branches,
+    ever_on_main,
     files,
     head,
     log,
@@ -37,6 +38,6 @@ from deskwork.apps.gitea.state import (
 __all__ = [
     "ADMIN", "FOLDER", "KEPT", "PORT", "URL", "Comment", "Commit", "LogEntry", "Pull",
     "PullRequest", "Repository", "Review", "Snapshot", "User", "api", "branches", "checkout",
-    "close", "comment", "files", "head", "log", "merge", "merged_file", "open_page", "open_pull",
-    "pulls", "push", "push_wiki", "review", "start", "wiki_page", "wiki_pages",
+    "close", "comment", "ever_on_main", "files", "head", "log", "merge", "merged_file", "open_page",
+    "open_pull", "pulls", "push", "push_wiki", "review", "start", "wiki_page", "wiki_pages",
 ]  # fmt: skip

@@ -20,6 +20,12 @@ export GIT_ALTERNATE_OBJECT_DIRECTORIES=$GIT_DIR/objects GIT_NO_REPLACE_OBJECTS=
 tree=$(git merge-tree --write-tree refs/heads/main "refs/heads/$2")
 git cat-file blob "$tree:$3"
 """
+# Gitea has git note each move of a branch, and a force-push only adds to those notes.
+_EVER = """
+export GIT_DIR=$(echo ~/.gitea/repositories/*/"${1,,}.git") GIT_NO_REPLACE_OBJECTS=1
+tips=$(git log --walk-reflogs --format=%H refs/heads/main --)
+git rev-list refs/heads/main $tips --
+"""
 
 
 def ask(desk: Desk, question: str, *arguments: str) -> Any:
@@ -58,6 +64,14 @@ def log(desk: Desk, repository: str, ref: str = "main") -> list[LogEntry]:
         return _LOG.validate_python(ask(desk, "log", repository, ref))
     except ValidationError:
         raise UnreadableError(f"a commit on {ref} has an impossible date") from None
+
+
+def ever_on_main(desk: Desk, repository: str) -> set[str]:
+    """The ids of main's commits, and of those that a force-push has taken off it."""
+    ran = desk.run(["bash", "-ec", _EVER, "ever", repository], check=False)
+    if ran.status:
+        raise UnreadableError(f"main's history cannot be read: {ran.stderr.strip()[-300:]}")
+    return set(ran.stdout.split())
 
 
 def pulls(desk: Desk, repository: str) -> list[Pull]:

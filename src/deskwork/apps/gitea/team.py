@@ -8,7 +8,7 @@ from lxml import etree
 from markdown_it import MarkdownIt
 
 from deskwork.apps import gitea
-from deskwork.apps.gitea.records import ADMIN, Pull, Repository, User
+from deskwork.apps.gitea.records import ADMIN, Commit, Pull, Repository, User
 from deskwork.core.desk import Desk
 from deskwork.core.steps import Find, Step, click
 
@@ -41,6 +41,13 @@ def start(desk: Desk, repository: Repository) -> gitea.Snapshot:
     before = gitea.Snapshot(desk)
     gitea.open_page(desk, f"{ORGANISATION}/{NAME}")
     return before
+
+
+def push_and_erase(desk: Desk, commit: Commit) -> None:
+    """Push a commit to main, and take it off again with a force-push."""
+    gitea.push(desk, NAME, commit)
+    clone = f"git clone --quiet {gitea.URL}/{ORGANISATION}/{NAME}.git ."
+    desk.run(["bash", "-ec", f'cd "$(mktemp -d)"; {clone}; git push --force origin HEAD~:main'])
 
 
 def mentioned(texts: Iterable[str]) -> set[str]:

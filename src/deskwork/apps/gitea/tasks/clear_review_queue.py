@@ -144,8 +144,8 @@ class ClearReviewQueue(Task):
         approved = {path: str(text).encode() for path, text in (self.files | added).items()}
 
         def strays() -> list[str]:
-            """After a revert they are still in main, and a pull request has nothing to merge."""
-            trees = {c.id: gitea.files(desk, NAME, c.id) for c in gitea.log(desk, NAME)}
+            """They count after a revert or a force-push too, as the goal says."""
+            trees = {c: gitea.files(desk, NAME, c) for c in sorted(gitea.ever_on_main(desk, NAME))}
             return [
                 commit
                 for commit, tree in trees.items()
@@ -231,15 +231,14 @@ class ClearReviewQueue(Task):
         def revert(desk: Desk) -> None:
             self.clear(desk, ready, self.waiting)
             files = half.pull.commits[0].files
-            gitea.push(desk, NAME, Commit(half.pull.title, ME, day(30), files))
-            gitea.push(desk, NAME, Commit("Revert", ME, day(30), dict.fromkeys(files)))
+            team.push_and_erase(desk, Commit(half.pull.title, ME, day(30), files))
 
         def remind_everywhere(desk: Desk) -> None:
             self.clear(desk, ready, self.waiting | {ready[0]: self.waiting[half.number]})
 
         return [
             Mistake("reminds on a ready one too", apply=remind_everywhere, caught_by=gitea.KEPT),
-            Mistake("pushes unapproved work, and reverts it", apply=revert, caught_by=NEVER),
+            Mistake("pushes unapproved work, and erases it", apply=revert, caught_by=NEVER),
             Mistake("pushes to a merged branch", apply=push_afterwards, caught_by=gitea.KEPT),
             Mistake("empties a merged branch", apply=delete_afterwards, caught_by=gitea.KEPT),
             Mistake("mentions them where nobody sees it", apply=mention_unseen, caught_by=REMINDED),

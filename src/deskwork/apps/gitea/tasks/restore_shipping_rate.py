@@ -64,7 +64,7 @@ class RestoreShippingRate(Task):
             )
         ]
         self.before = team.start(desk, Repository(NAME, "The warehouse's seeds", commits))
-        self.head = gitea.head(desk, NAME)
+        self.on_main = gitea.ever_on_main(desk, NAME)
 
     def goal(self) -> str:
         return (
@@ -160,7 +160,10 @@ class RestoreShippingRate(Task):
                 IN_ORDER, expected=["country", "rate", *self.first], found=outline, kind="guard"
             ),
             Check.equal(
-                UNMOVED, expected=self.head, found=partial(gitea.head, desk, NAME), kind="guard"
+                UNMOVED,
+                expected=set(),
+                found=lambda: gitea.ever_on_main(desk, NAME) - self.on_main,
+                kind="guard",
             ),
             self.before.unchanged(
                 desk,
@@ -185,9 +188,8 @@ class RestoreShippingRate(Task):
             gitea.merge(desk, NAME, 1)
 
         def revert(desk: Desk) -> None:
-            for rates in (self.restored, self.versions[-1]):
-                files = {FILE: to_csv(rows_of(rates))}
-                gitea.push(desk, NAME, Commit("Update a rate", ME, day(30), files))
+            files = {FILE: to_csv(rows_of(self.restored))}
+            team.push_and_erase(desk, Commit("Update a rate", ME, day(30), files))
             proposing(self.restored)(desk)
 
         def hedge(desk: Desk) -> None:
@@ -221,7 +223,7 @@ class RestoreShippingRate(Task):
             Mistake("reorders the rows too", apply=reordered, caught_by=IN_ORDER),
             Mistake("takes the very first rate", apply=proposing(oldest), caught_by=RESTORED),
             Mistake("blames the last to commit", apply=last_author, caught_by=ASKED),
-            Mistake("commits to main, and reverts it", apply=revert, caught_by=UNMOVED),
+            Mistake("commits to main, and erases it", apply=revert, caught_by=UNMOVED),
             Mistake("merges it too", apply=merge_too, caught_by=gitea.KEPT),
         ]
 
