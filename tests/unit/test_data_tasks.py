@@ -14,6 +14,13 @@ def drawn(task, seeds=40):
     return [*map(select_one(task).task, range(seeds))]
 
 
+def test_an_unseen_order_counts_though_its_status_contains_the_word_to_leave_out():
+    for task in drawn("dbt/add-revenue-mart"):
+        orders = shop.described_orders(task.unseen)
+        counted = {o["status"] for o in orders if o["amount_cents"] >= task.least_cents}
+        assert any(task.left_out in status for status in counted - {task.left_out})
+
+
 def test_an_order_stands_on_each_side_of_the_least_amount():
     for task in drawn("dbt/add-revenue-mart"):
         for raw in (task.raw, task.unseen):

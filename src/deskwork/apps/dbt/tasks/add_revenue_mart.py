@@ -17,10 +17,11 @@ SPLITS = {
 RIGHT = "the mart holds the right revenue"
 TABLE = "it is a table"
 UNSEEN = "the model is right on other data too"
-# The staging models move to another schema, where only a ref finds them.
+# Each staging model moves to a schema of its own, where only its ref finds it. It keeps its name,
+# since a right query may write stg_orders.status.
 MOVED = {
     "    staging:\n": "    staging:\n"
-    + "".join(f"      stg_{x}: {{+schema: moved}}\n" for x in ("orders", "customers", "products"))
+    + "".join(f"      stg_{x}: {{+schema: my_{x}}}\n" for x in ("orders", "customers", "products"))
 }
 
 
@@ -43,6 +44,9 @@ class AddRevenueMart(Task):
             at |= {"status": "shipped", "amount_cents": self.least_cents}
             below |= {"status": "shipped", "amount_cents": self.least_cents - 1}
             smudged |= {"status": f"{self.left_out.upper()} ", "amount_cents": 9_950}
+        # A status that only contains the word is another status.
+        alike = {"order_id": 9_000, "status": f"not {self.left_out}", "amount_cents": 7_450}
+        self.unseen["orders"].append(self.unseen["orders"][0] | alike)
 
     def prepare(self, desk: Desk) -> None:
         dbt.open_project(desk, self.raw)
@@ -142,7 +146,8 @@ class AddRevenueMart(Task):
         )
         known = tuple(row[self.column] for row in self.revenue(self.raw))
         listed = self.query().replace("where", f"where {self.column} in {known} and")
-        bare = self.query().replace("{{ ref('stg_orders') }}", "stg_orders")
+        beside = f"{{{{ ref('{SPLITS[self.column][1]}').schema }}}}.stg_orders"
+        bare = self.query().replace("{{ ref('stg_orders') }}", beside)
         return [
             Mistake(
                 "has a ref only in a comment",
