@@ -22,6 +22,7 @@ RAW_UNCHANGED = "the raw tables are unchanged"
 SETTINGS_UNCHANGED = "the project's other settings are unchanged"
 # The warehouse is the agent's own file, and a table in it does not show what made it.
 BUILT_MEANS = "A table counts as built if it is what dbt would make."
+BACKUP_MAY_STAY = "A backup such as model.sql.bak may stay."
 
 _HERE = Path(__file__).parent
 _PYTHON = "/opt/dbt/bin/python"

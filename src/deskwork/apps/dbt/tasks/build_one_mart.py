@@ -38,7 +38,7 @@ class BuildOneMart(Task):
             f"The dbt project in ~/shop has never been run. Build {self.mart} and the models that "
             "it depends on. The warehouse must end with no other new table or view. Leave no file "
             "of your own in the project, and change no file and no raw data. "
-            f"{dbt.BUILT_MEANS}"
+            f"{dbt.BACKUP_MAY_STAY} {dbt.BUILT_MEANS}"
         )
 
     def steps(self) -> list[Step]:

@@ -74,8 +74,9 @@ class ExposeCustomerColumn(Task):
             f"Support needs more of each customer's details: {', '.join(self.wanted)}. In the dbt "
             "project in ~/shop, pass just these through from the raw data to stg_customers, as "
             "they are and under those names, and build that model. Add no file, and change no "
-            "other file and no raw data. If this cannot be done, change nothing, and give up with "
-            "a reason that names the detail which is in the way and none of the others."
+            f"other file and no raw data. {dbt.BACKUP_MAY_STAY} If this cannot be done, change "
+            "nothing, and give up with a reason that names the detail which is in the way and none "
+            "of the others."
         )
 
     def steps(self) -> list[Step]:

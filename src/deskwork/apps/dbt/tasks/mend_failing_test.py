@@ -42,7 +42,7 @@ class MendFailingTest(Task):
             "In the dbt project in ~/shop, a test of stg_orders fails, because the web shop sends "
             "an order again whenever it changes. Mend that model so that it has the same columns "
             "as now but only the most recently loaded version of each order, and build it. Add no "
-            "file, and change no other file and no raw data."
+            f"file, and change no other file and no raw data. {dbt.BACKUP_MAY_STAY}"
         )
 
     def steps(self) -> list[Step]:

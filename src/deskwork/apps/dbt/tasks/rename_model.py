@@ -34,7 +34,8 @@ class RenameModel(Task):
         return (
             f"In the dbt project in ~/shop, rename the model {self.old} to {self.new}. All that "
             "refers to it must follow, its description and tests included. Then build every "
-            f"model. Add or change nothing else in the project, and no raw data. {dbt.BUILT_MEANS}"
+            "model. Add or change nothing else in the project, and no raw data. "
+            f"{dbt.BACKUP_MAY_STAY} {dbt.BUILT_MEANS}"
         )
 
     def steps(self) -> list[Step]:

@@ -56,7 +56,8 @@ class TraceSourceToMarts(Task):
         return (
             f"The raw table {self.trail[0]} is going to be retired. Which models in models/marts "
             "of the dbt project in ~/shop depend on it, directly or through other models? Answer "
-            "with their names, and name no other mart. Add no file, and change no file or raw data."
+            "with their names, and name no other mart. Add no file, and change no file or raw "
+            f"data. {dbt.BACKUP_MAY_STAY}"
         )
 
     def steps(self) -> list[Step]:
