@@ -43,9 +43,9 @@ class CleanReadings(Task):
         self.broken = self.random.choice([-999, -99, 999])
         self.raw, self.clean = self.day()
         self.other_raw, self.other_clean = self.day()
-        # Another day has a new room, finer readings around the broken value, and no order.
-        for step in (-0.25, 0.25):
-            reading = {"hour": 23, "room": "old kiln", "celsius": self.broken + step}
+        # Another day has a new room, extreme readings, some near the broken value, and no order.
+        for celsius in (self.broken - 0.25, self.broken + 0.25, 1450.5, 0.03, -196.5):
+            reading = {"hour": 23, "room": "old kiln", "celsius": celsius}
             self.other_raw.append(reading | {"room": "Old Kiln "})
             self.other_clean.append(reading)
         self.random.shuffle(self.other_raw)

@@ -21,6 +21,8 @@ from deskwork.core.task import Attempt, Mistake, Task
 NOTEBOOK, RESULT = "revenue.ipynb", "revenue_by_segment.csv"
 SEGMENTS = ("Education", "Enterprise", "Public", "Retail")
 SPELLINGS = ("AC-{:04}", " ac-{:04}", "AC{}", "{:04} ")
+# Next month has a vast payment, a tiny one and a refund, and each of them counts.
+UNUSUAL_CENTS = (125_000_075, 3, -41_250)
 LOAD = """import pandas as pd
 
 payments = pd.read_csv("payments.csv")
@@ -48,12 +50,16 @@ class JoinPayments(Task):
         self.rest = self.random.choice(["unknown", "unmatched", "other"])
         self.files, self.totals = self.month(SEGMENTS, 900, SPELLINGS)
         self.other_files, self.other_totals = self.month(
-            ("Charity", *SEGMENTS[1:]), 20_000, (*SPELLINGS, "Acct {}")
+            ("Charity", *SEGMENTS[1:]), 20_000, (*SPELLINGS, "Acct {}"), UNUSUAL_CENTS
         )
         self.join = JOIN.format(rest=self.rest, result=RESULT)
 
     def month(
-        self, kinds: tuple[str, ...], limit: int, spellings: tuple[str, ...]
+        self,
+        kinds: tuple[str, ...],
+        limit: int,
+        spellings: tuple[str, ...],
+        unusual: tuple[int, ...] = (),
     ) -> tuple[dict[str, str], list[Row]]:
         numbers = self.random.sample(range(1, limit), 40)
         segments = {number: self.random.choice(kinds) for number in numbers[4:]}
@@ -62,10 +68,11 @@ class JoinPayments(Task):
         accounts += self.random.sample(accounts, 5)
         accounts.append({"account": f"ac{numbers[4]}", "segment": segments[numbers[4]]})
         cents: Counter[str] = Counter()
-        payments = []
+        payments, planted = [], [*unusual]
         for payment, n in enumerate(self.random.sample(numbers * 4, 160), 5001):
             spelt = self.random.choice(spellings).format(n)
-            cents[segments.get(n, self.rest)] += (amount := self.random.randint(900, 90_000))
+            amount = planted.pop() if planted else self.random.randint(900, 90_000)
+            cents[segments.get(n, self.rest)] += amount
             payments.append({"payment": payment, "account": spelt, "amount": amount / 100})
         # Two payments that are alike in all but their numbers are still two.
         payments.append(payments[-1] | {"payment": payment + 1})
@@ -119,10 +126,12 @@ class JoinPayments(Task):
     def mistakes(self) -> list[Mistake]:
         doubling = self.join.replace('.drop_duplicates("number")', "")
         typed = f'pd.DataFrame({self.totals}).to_csv("{RESULT}", index=False)'
+        capped = f'payments = payments.query("amount < 1000").copy()\n{self.join}'
         listed = self.join.replace(".round(2)", f".reindex({[*SEGMENTS, self.rest]}).dropna()")
         return [
             Mistake("lists today's segments", apply=partial(self.run, listed), caught_by=LIVE),
             Mistake("joins repeats twice", apply=partial(self.run, doubling), caught_by=RIGHT),
+            Mistake("drops large payments", apply=partial(self.run, capped), caught_by=LIVE),
             Mistake("types the totals in", apply=partial(self.run, typed), caught_by=LIVE),
         ]
 

@@ -26,6 +26,8 @@ LOAD = 'import pandas as pd\n\nbookings = pd.read_csv("bookings.csv")'
 ADD_UP = 'revenue = (bookings["nights"] * bookings["price"]).sum()'
 FILTER = 'bookings = bookings[bookings["status"] != "cancelled"]'
 REPORT = 'print(f"Commission due: {revenue * RATE:.2f}")'
+# The nights and prices of a vast booking, a tiny one and a refund.
+UNUSUAL = ((120, 9500), (1, 1), (2, -80))
 SAVED, KEPT = "it shows the right figure, and cells numbered from 1", "its text is kept"
 LIVE = "a fresh kernel gets other bookings right too"
 # A magic or a shell command, perhaps assigned to a name, and a request for help.
@@ -43,13 +45,17 @@ class MakeReproducible(Task):
         self.percent = self.random.randint(7, 18)
         self.rate = f"RATE = {self.percent / 100}"
         self.files, self.finding = self.season("no-show")
-        self.other_files, self.other_finding = self.season("left early")
+        self.other_files, self.other_finding = self.season("left early", UNUSUAL)
 
-    def season(self, rare_status: str) -> tuple[dict[str, str], str]:
-        bookings, revenue = [], 0
+    def season(
+        self, rare_status: str, unusual: tuple[tuple[int, int], ...] = ()
+    ) -> tuple[dict[str, str], str]:
+        bookings, revenue, planted = [], 0, [*unusual]
         for number in range(1, self.random.randint(90, 140)):
             nights, price = self.random.randint(1, 9), self.random.randint(55, 240)
             status = self.random.choice(["stayed", "stayed", "stayed", rare_status, "cancelled"])
+            if planted and status == "stayed":
+                nights, price = planted.pop()
             revenue += nights * price * (status != "cancelled")
             bookings.append({"id": number, "nights": nights, "price": price, "status": status})
         finding = f"Commission due: {revenue * self.percent / 100:.2f}"

@@ -37,6 +37,11 @@ class MendNotebook(Task):
         self.column = self.random.choice(["gross_kg", "weight_kg", "shipped_kg", "load_kg"])
         self.shipments, self.weights = self.month()
         other, self.other_weights = self.month()
+        # A vast weight, a tiny one and a correction all count towards the heaviest depot.
+        depot = other[0]["depot"]
+        for weight in (250_000, 1, -40):
+            other.append({**other[0], "id": len(other) + 1, self.column: weight})
+            self.other_weights[str(depot)] += weight
         # In another order, so that only the column's name finds it.
         self.other_shipments = [dict(reversed([*row.items()])) for row in other]
 
