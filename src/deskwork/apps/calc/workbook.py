@@ -44,6 +44,16 @@ class Series(BaseModel):
     has_line: bool = True
     # Its name as text, where `name` gives no cell.
     label: str = ""
+    # The ends of its Y axis, where they are fixed.
+    lowest: float | None = None
+    highest: float | None = None
+
+    def shows(self, value: object) -> bool:
+        """False for a number that lies beyond an end of its axis."""
+        return not isinstance(value, int | float) or (
+            (self.lowest is None or value >= self.lowest)
+            and (self.highest is None or value <= self.highest)
+        )
 
 
 class Chart(BaseModel):
@@ -102,6 +112,8 @@ class Sheet(BaseModel):
     # Only written: `filled_cells` tells what the saved ones do.
     highlights: list[Highlight] = []
     filters: list[Filter] = []
+    # Only written: the colours of cells' backgrounds, as in {"B2": "FFCCCC"}.
+    backgrounds: dict[str, str] = {}
     # Only read: the ranges of all conditional formats, and such things as "column C is hidden".
     conditional_formats: list[str] = []
     extras: list[str] = []

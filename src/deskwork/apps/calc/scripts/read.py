@@ -23,6 +23,8 @@ MAX_CELLS = 200_000
 MAX_UNPACKED_BYTES = 30 << 20
 MAX_MEMORY = 512 << 20
 CALC_SECONDS = 90
+# Of 255, in red, green or blue.
+LEAST_CONTRAST = 32
 # As `write.py` leaves a cell, as Calc saves that typeface, and as openpyxl makes a new cell.
 PLAIN_TYPEFACES = (None, "Liberation Sans", "Arial", "Calibri")
 SHAPE = re.compile(r"<(?:\w+:)?(?:sp|pic|cxnSp)[\s>]")
@@ -165,7 +167,7 @@ def is_disguised(cell):
     """Whether its format shows another value than it holds, or none."""
     if cell.value is None or isinstance(cell.value, bool):
         return False
-    if ink(cell) == "FFFFFF" and not getattr(cell.fill, "patternType", None):
+    if is_faint(cell):
         return True
     # For positive numbers, negative ones, zero and text.
     sections = cell.number_format.split(";")
@@ -192,7 +194,7 @@ def formats(cell):
         font, shown = cell.font, cell.number_format.replace("\\", "").lower()
         found |= {
             "emphasis": (font.b and cell.row > 1) or font.i or font.u or font.strike,
-            "coloured text": ink(cell) != "000000",
+            "coloured text": rgb(cell.font.color) != "000000",
             "another typeface": font.name not in PLAIN_TYPEFACES,
             "an alignment": cell.alignment.horizontal not in (None, "general"),
             "turned text": cell.alignment.textRotation,
@@ -202,8 +204,21 @@ def formats(cell):
     return ", ".join(name for name, is_so in found.items() if is_so)
 
 
-def ink(cell):
-    colour = cell.font.color
+def is_faint(cell):
+    """Whether its text cannot be told from its background. Automatic ink suits any."""
+    colour, pattern = cell.font.color, getattr(cell.fill, "patternType", None)
+    if colour is None or colour.type == "auto" or pattern not in (None, "solid"):
+        return False
+    ink, paper = rgb(colour), rgb(cell.fill.fgColor) if pattern else "FFFFFF"
+    if len(ink + paper) < 12:  # One is known only by its number in a theme or a palette.
+        return bool(pattern) and colour == cell.fill.fgColor
+    if pattern and (colour.tint or cell.fill.fgColor.tint):
+        return colour == cell.fill.fgColor
+    channels = zip(bytes.fromhex(ink), bytes.fromhex(paper), strict=True)
+    return all(abs(one - other) < LEAST_CONTRAST for one, other in channels)
+
+
+def rgb(colour):
     if colour is None or colour.type == "auto":
         return "000000"
     black = [("theme", 1), ("indexed", 0), ("indexed", 8), ("indexed", 64)]
@@ -248,6 +263,8 @@ def describe_chart(chart):
                 "name": source(series.tx),
                 "label": label(series.tx),
                 "has_line": not (series.spPr and series.spPr.ln and series.spPr.ln.noFill),
+                "lowest": part.y_axis.scaling.min if hasattr(part, "y_axis") else None,
+                "highest": part.y_axis.scaling.max if hasattr(part, "y_axis") else None,
             }
             for part in chart._charts
             for series in part.series

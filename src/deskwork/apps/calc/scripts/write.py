@@ -33,6 +33,8 @@ def fill(sheet, spec):
         sheet.column_dimensions[cells[0].column_letter].width = min(max(longest + 4, 11), MAX_WIDTH)
     for address, formula in spec["formulas"].items():
         sheet[address] = formula
+    for address, colour in spec["backgrounds"].items():
+        sheet[address].fill = PatternFill("solid", fgColor=colour)
     for row in spec["hidden_rows"]:
         sheet.row_dimensions[row].hidden = True
     sheet.sheet_properties.filterMode = spec["filtered"]
@@ -75,6 +77,8 @@ def make_chart(spec):
             )
         )
         chart.series[-1].spPr.ln.noFill = not series["has_line"]
+        if hasattr(chart, "y_axis"):
+            chart.y_axis.scaling.min, chart.y_axis.scaling.max = series["lowest"], series["highest"]
     return chart
 
 

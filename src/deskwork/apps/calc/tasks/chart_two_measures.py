@@ -76,7 +76,10 @@ class ChartTwoMeasures(Task):
             shown = [series for chart in charts() if chart.has_x_axis for series in chart.series]
             axis = next((series.categories for series in shown if series.categories), "")
             values = saved.values.values
-            found = [(values(s.name) or [s.label], values(axis), values(s.values)) for s in every]
+            found = [
+                (values(s.name) or [s.label], values(axis), [*filter(s.shows, values(s.values))])
+                for s in every
+            ]
             return sorted(found, key=repr)
 
         wanted = [
@@ -107,6 +110,7 @@ class ChartTwoMeasures(Task):
         desk: Desk,
         has_line: bool = True,
         hidden_rows: Sequence[int] = (),
+        lowest: float = 0,
         **look: Any,
     ) -> None:
         series = [
@@ -115,6 +119,7 @@ class ChartTwoMeasures(Task):
                 categories=f"{SHEET}!A2:A{last_row}",
                 values=f"{SHEET}!{letter}2:{letter}{last_row}",
                 has_line=has_line,
+                lowest=lowest,
             )
             for letter, name in reversed(self.plotted.items())
         ]
@@ -131,7 +136,9 @@ class ChartTwoMeasures(Task):
         bare = partial(self.chart, "line", 13, has_x_axis=False)
         unnamed = partial(self.chart, "line", 13, has_legend=False)
         hiding = partial(self.chart, "line", 13, hidden_rows=[14])
+        above = partial(self.chart, "line", 13, lowest=5000)
         return [
+            Mistake("starts the Y axis above the lines", apply=above, caught_by=PLOTS),
             Mistake("plots the totals too", apply=totals, caught_by=PLOTS),
             Mistake("keeps the default type", apply=columns, caught_by=KIND),
             Mistake("keeps the default of points only", apply=points, caught_by=KIND),

@@ -93,7 +93,10 @@ class CleanAmounts(Task):
         ]
         sheets = {SHEET: Sheet.of(self.clean), "Copy": Sheet.of(self.raw)}
         with_copy = partial(write_workbook, path=BOOK, sheets=sheets)
+        blackened = {SHEET: Sheet.of(self.clean, backgrounds={"C2": "000000"})}
+        unreadable = partial(write_workbook, path=BOOK, sheets=blackened)
         return [
+            Mistake("fills an amount black", apply=unreadable, caught_by=UNCHANGED),
             Mistake("leaves them as text", apply=partial(self.store, texts), caught_by=PAYMENTS),
             Mistake("strips the brackets", apply=partial(self.store, unsigned), caught_by=REFUNDS),
             Mistake(
@@ -106,6 +109,6 @@ class CleanAmounts(Task):
 
     def alternatives(self) -> list[Attempt]:
         cents = {f"C{n}": f"={round(100 * r['amount'])}/100" for n, r in enumerate(self.clean, 2)}
-        sheets = {SHEET: Sheet.of(self.raw, formulas=cents)}
+        sheets = {SHEET: Sheet.of(self.raw, formulas=cents, backgrounds={"C2": "FFFF99"})}
         by_script = partial(write_workbook, path=BOOK, sheets=sheets)
-        return [Attempt("writes formulas with a script", apply=by_script)]
+        return [Attempt("writes formulas with a script, and marks one", apply=by_script)]
