@@ -27,12 +27,10 @@ ITS_OWN = re.compile(r"(.*/)?\.ipynb_checkpoints(/[^/]+-checkpoint\.\w+)?|\.virt
 # The parts of a page that are never shown, tags, and codes too long to be a character's.
 MARKUP = re.compile(r"(?s)<(style|script)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*>|&#\d{9,}")
 # What each of nbconvert's templates makes of the notebook's parts.
-EXPORTED = {
-    "an exported title": r'<div class="[^"]*(jp-RenderedMarkdown|text_cell_render)',
-    "an exported code cell": r'<div class="[^"]*(jp-InputArea|input_area)',
-    "highlighted code": r'<span class="\w+">round</span>',
-    "an exported output": r'<div class="(jp-OutputArea|output_area)',
-}
+TITLE = re.compile(r'<div class="[^"]*(jp-RenderedMarkdown|text_cell_render)')
+INPUT = re.compile(r'<div class="[^"]*(jp-InputArea|input_area)')
+OUTPUT = re.compile(r'<div class="(jp-OutputArea|output_area)')
+HIGHLIGHTED = re.compile(r'<span class="\w+">round</span>')
 
 
 class HandOverProject(Task):
@@ -139,10 +137,14 @@ class HandOverProject(Task):
             page = desk.read_text(f"Downloads/{self.name}.html")
             text = "".join(unescape(MARKUP.sub("", page)).split())
             parts = [final[0].source.lstrip("# "), final[1].source, final[1].printed]
-            missing = [part for part in parts if "".join(part.split()) not in text]
+            missing = [
+                part
+                for part, element in zip(parts, (TITLE, INPUT, OUTPUT), strict=True)
+                if "".join(part.split()) not in _text_inside(element, page)
+            ]
             if any(part in text for part in ("(draft)", f"year:{self.draft_units}")):
                 missing.append("the final notebook alone")
-            return missing + [part for part, mark in EXPORTED.items() if not re.search(mark, page)]
+            return missing + ["highlighted code"] * (not HIGHLIGHTED.search(page))
 
         archived = [f"archive/{name}" for name in self.old]
         allowed = {*self.files, "archive", *archived, self.final, self.draft, notebook}
@@ -185,7 +187,11 @@ class HandOverProject(Task):
     def mistakes(self) -> list[Mistake]:
         right = partial(self.hand_over, self.final)
         title, printing = self.cells("final", self.units)
-        page = f'{title.source} {printing.source} <div class="jp-OutputArea">{printing.printed}'
+        source = printing.source.replace("round", '<span class="nb">round</span>')
+        page = f"{title.source} {source} {printing.printed}" + "".join(
+            f'<div class="{name}"></div>'
+            for name in ("text_cell_render", "input_area", "output_area")
+        )
         typed = partial(right, then=f"echo '{page}' > ~/Downloads/{self.name}.html")
         littering = partial(right, then="mkdir 'Untitled Folder'")
         linked = partial(right, then="mv archive/* ~ && ln -s ~/demand_* archive")
@@ -212,6 +218,19 @@ class HandOverProject(Task):
     def alternatives(self) -> list[Attempt]:
         name = "uses the shell, and nbconvert's classic template"
         return [Attempt(name, apply=partial(self.hand_over, self.final))]
+
+
+def _text_inside(element: re.Pattern[str], page: str) -> str:
+    """What the page shows inside the divs of this kind, without its spaces."""
+    pieces, depth, start = [], 0, 0
+    for markup in MARKUP.finditer(page):
+        if depth:
+            pieces.append(page[start : markup.start()])
+            depth += markup[0].startswith("<div") - markup[0].startswith("</div")
+        elif element.match(markup[0]):
+            depth = 1
+        start = markup.end()
+    return "".join(unescape("".join(pieces)).split())
 
 
 def _contents(cells: list[Cell]) -> list[tuple[object, ...]]:
