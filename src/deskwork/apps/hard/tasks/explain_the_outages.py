@@ -1,5 +1,4 @@
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
@@ -9,6 +8,7 @@ from deskwork.apps import rt
 from deskwork.apps.hard import diagrams, moves
 from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.orders import orders_of
+from deskwork.apps.hard.outages.replies import cause_in, days_in
 from deskwork.apps.hard.outages.traits import Outage, draw_outage, take_away
 from deskwork.apps.hard.people import PRODUCT
 from deskwork.apps.hard.places import in_picture, on_wiki
@@ -115,13 +115,10 @@ class ExplainTheOutages(Job):
     def check(self, desk: Desk) -> list[Check]:
         state = helpdesk(desk)
 
-        def stated(ticket: Ticket, label: str, part: str) -> list[str]:
-            """The parts of the last line with that label."""
+        def stated(ticket: Ticket, read: Callable[[list[str]], list[str]]) -> list[str]:
             if state().ticket(ticket.id).status != "resolved":
                 return ["the ticket is not resolved"]
-            text = "\n".join(state().replies(ticket.id))
-            lines = re.findall(rf"(?im)^\W*{label}:(.*)", text)
-            return sorted(re.findall(part, lines[-1].lower())) if lines else []
+            return read(state().replies(ticket.id))
 
         goal = partial(Check.equal, kind="goal")
         sources = [on_wiki(PAGE, "two or three of these traits together"), self.picture]
@@ -133,13 +130,13 @@ class ExplainTheOutages(Job):
                 goal(
                     _cause(ticket),
                     expected=cause,
-                    found=partial(stated, ticket, "cause", "[a-z]+"),
+                    found=partial(stated, ticket, cause_in),
                     source=sources,
                 ),
                 goal(
                     f"{ticket.subject} has its days",
                     expected=days,
-                    found=partial(stated, ticket, "days", r"\d{4}-\d\d-\d\d"),
+                    found=partial(stated, ticket, days_in),
                     weight=0.5,
                     source=sources,
                 ),
