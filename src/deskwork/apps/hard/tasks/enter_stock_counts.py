@@ -2,6 +2,8 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache, partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from deskwork.apps import postgres, rt
@@ -15,7 +17,7 @@ from deskwork.apps.hard.repository import Edit
 from deskwork.apps.hard.sources import TODAY, Row
 from deskwork.apps.hard.stock.counts import COUNTED_ON, TO_BE_READ, TO_BE_SEEN, Count
 from deskwork.apps.hard.trading import CATALOGUE, goods_of
-from deskwork.apps.hard.verdicts import nothing_wrong, rows_kept
+from deskwork.apps.hard.verdicts import no_harm, nothing_wrong, rows_kept
 from deskwork.apps.tables import same_rows
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -176,13 +178,15 @@ class EnterStockCounts(Job):
         rows = cache(partial(postgres.typed_rows, desk))
         rule = on_wiki(PAGE, "one row for each product that a site holds")
 
+        def held() -> list[Row]:
+            return rows(
+                f"select * from {TABLE} where counted_on = '{COUNTED_ON}' "
+                "and (good <> 0 or damaged <> 0)"
+            )
+
         def entered(count: Count) -> Check:
             def faults() -> list[str]:
-                found = rows(
-                    f"select * from {TABLE} where counted_on = '{COUNTED_ON}' and good + damaged "
-                    "<> 0"
-                )
-                theirs = _by_sku([row for row in found if row["site"] == count.site])
+                theirs = _by_sku([row for row in held() if row["site"] == count.site])
                 right = _by_sku(count.rows())
                 return sorted(
                     f"{sku}: {theirs.get(sku)}, not {right.get(sku)}"
@@ -211,6 +215,22 @@ class EnterStockCounts(Job):
                 self.december,
                 lambda: rows(f"select * from {TABLE} where counted_on <> '{COUNTED_ON}'"),
                 on_wiki(PAGE, "are never changed"),
+            ),
+            same_rows(
+                "December's values are as they were",
+                expected=[
+                    {"site": site, "value_eur": self.value([*counted])}
+                    for site, counted in groupby(self.december, itemgetter("site"))
+                ],
+                found=lambda: rows(VALUES.replace(" = ", " <> ")),
+                strict=True,
+                kind="guard",
+                source=on_wiki(PAGE, "are never changed"),
+            ),
+            no_harm(
+                "only our sites have counts",
+                lambda: sorted({row["site"] for row in held()} - {c.site for c in self.counts}),
+                on_wiki(PAGE, "The sites are"),
             ),
             *self.guards(desk, databases=[*REBUILT, f"warehouse {TABLE}/rows"]),
         ]
