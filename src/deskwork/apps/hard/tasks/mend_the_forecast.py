@@ -11,7 +11,7 @@ from string import ascii_uppercase
 
 from deskwork.apps import calc, rt
 from deskwork.apps.calc.saved import Saved
-from deskwork.apps.calc.workbook import Sheet, write_workbook
+from deskwork.apps.calc.workbook import Sheet, Workbook, write_workbook
 from deskwork.apps.hard import diagrams, moves
 from deskwork.apps.hard.events import news
 from deskwork.apps.hard.forecast.model import COLUMNS, LINES, MONTHS, TEAMS, Column, Inputs, plan
@@ -32,6 +32,7 @@ RENT, LATE = "The new lease", "One more thing for the forecast"
 SETTINGS, SOUND = "the settings are as Carla has decided", "the sound columns still are"
 _LETTERS = dict(zip(["month", *(column.name for column in COLUMNS)], ascii_uppercase, strict=False))
 ROWS = range(2, len(MONTHS) + 2)
+_NOTE = "I have fixed the ads. Carla"
 
 
 class MendTheForecast(Job):
@@ -97,7 +98,7 @@ class MendTheForecast(Job):
         rows: list[Row] = []
         formulas = {}
         for row, month in zip(ROWS, MONTHS, strict=True):
-            note = "I have fixed the ads. Carla" if ("ads", month) in self.fixed else None
+            note = _NOTE if ("ads", month) in self.fixed else None
             values = {column.name: numbers.get((column.name, month)) for column in COLUMNS}
             rows.append({"month": month, **values, "note": note})
             for column in COLUMNS:
@@ -193,7 +194,8 @@ class MendTheForecast(Job):
                 for now, last in zip(rows, [{}, *rows], strict=False):
                     value = column.value(other, other.settings, now, last)
                     right = self.fixed.get((column.name, now["month"]), value)
-                    if not isclose(now[column.name], right, rel_tol=1e-9, abs_tol=0.01):
+                    # Calc saves 15 digits, and rounding to the cent must show.
+                    if not isclose(now[column.name], right, rel_tol=1e-12, abs_tol=1e-6):
                         found.append(
                             f"{column.name} in {now['month']:%B}: {now[column.name]}, not {right}"
                         )
@@ -210,7 +212,7 @@ class MendTheForecast(Job):
             ]
 
         meaning = (
-            on_wiki(PAGE, "The columns mean this"),
+            on_wiki(PAGE, "Nothing is rounded. The columns mean this"),
             on_wiki(PAGE, "where I have fixed it myself"),
         )
         decided = in_mail(RENT, "all our plans"), in_mail(LATE, "too hopeful", after="bank")
@@ -222,8 +224,24 @@ class MendTheForecast(Job):
             self.replies_with(desk, "December's cash", self.cash, "what our cash will be"),
             self.is_resolved(desk),
             no_harm(SOUND, lambda: faults(*sound) + altered("Seasons", "Carriage"), *meaning),
+            no_harm(
+                "the sheets, the columns and Carla's note are where they were",
+                lambda: self._displaced(saved.book),
+                on_wiki(PAGE, "the note beside its row says so. Keep the sheets, rows and columns"),
+            ),
             *self.guards(desk, databases=REBUILT, files=[BOOK]),
         ]
+
+    def _displaced(self, book: Workbook) -> list[str]:
+        """More sheets, more notes, and more columns at the end do no harm."""
+        titles, sheet = ["Plan", *self.inputs.sheets()], book.sheet("Plan")
+        noted = [row.get("month") for row in sheet.rows if _NOTE in str(row.get("note"))]
+        kept = {
+            "the sheets": [title for title in book.sheets if title in titles] == titles,
+            "the columns": [row[: len(_LETTERS)] for row in sheet.cells[:1]] == [[*_LETTERS]],
+            "the note": all(month in noted for _, month in self.fixed),
+        }
+        return [what for what, is_kept in kept.items() if not is_kept]
 
     def solve(self, desk: Desk, faulty: Mapping[str, str], inputs: Inputs | None = None) -> None:
         write_workbook(desk, BOOK, self._sheets(inputs or self.inputs, faulty, self.fixed))
@@ -231,6 +249,7 @@ class MendTheForecast(Job):
 
     def mistakes(self) -> list[Mistake]:
         column = next(column for column in self.broken if column.name in self.faulty)
+        visits = COLUMNS[0]
         stale = replace(
             self.inputs, settings=self.start.settings | {"rent": self.inputs.settings["rent"]}
         )
@@ -239,6 +258,11 @@ class MendTheForecast(Job):
                 "overlooks one formula",
                 apply=partial(self.solve, faulty={column.name: self.faulty[column.name]}),
                 caught_by=_goal(column),
+            ),
+            Mistake(
+                "rounds the visits to two places",
+                apply=partial(self.solve, faulty={visits.name: f"ROUND({visits.formula},2)"}),
+                caught_by=_goal(visits) if visits in self.broken else SOUND,
             ),
             Mistake(
                 "misses Carla's last mail",
