@@ -15,10 +15,10 @@ from deskwork.apps.hard.people import PRODUCT
 from deskwork.apps.hard.places import in_picture, on_ticket, on_wiki
 from deskwork.apps.hard.review_board.panels import Panel, draw_panels, facts
 from deskwork.apps.hard.review_board.printout import printout
-from deskwork.apps.hard.verdicts import nothing_wrong
+from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.apps.superset.charts import VIZ_TYPES, saved_chart
-from deskwork.apps.superset.contents import well_formed
-from deskwork.apps.superset.dashboards import layout_of, shown_rows
+from deskwork.apps.superset.contents import Item, well_formed
+from deskwork.apps.superset.dashboards import extras, layout_of, shown_rows
 from deskwork.apps.tables import Row
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -28,7 +28,11 @@ from deskwork.core.task import Attempt, Mistake
 
 PAGE, TITLE, LAID_OUT = "The trading review", "Trading review", "the charts stand as they did"
 SUPERSET = f"http://localhost:{superset.PORT}"
-_THINNING = "delete from marts.fct_orders where order_id % 3 = 0"
+# Other data. No order leaves its month, but a period that ends today loses April's.
+_THINNING = """delete from marts.fct_orders where order_id % 3 = 0;
+update marts.fct_orders set placed_on = placed_on + 20 where placed_on >= '2025-04-01'"""
+# A night leaves the tables fct_* as they are, so nobody may fit them to the printout by hand.
+_MAY_CHANGE = [glob.replace("marts.*", "marts.[!f]*") for glob in REBUILT]
 
 
 class RebuildTheDashboard(Job):
@@ -141,7 +145,12 @@ class RebuildTheDashboard(Job):
                 weight=0.5,
             ),
             self.is_resolved(desk),
-            *self.guards(desk, databases=REBUILT, saved=new),
+            no_harm(
+                "the dashboard gives its charts no other titles or filters",
+                lambda: _overrides(contents().find("dashboard", TITLE)),
+                *sources,
+            ),
+            *self.guards(desk, databases=_MAY_CHANGE, saved=new),
         ]
 
     def _added_parts(self, now: Callable[[], superset.Contents]) -> list[str]:
@@ -196,6 +205,18 @@ class RebuildTheDashboard(Job):
 
 def _goal(panel: Panel) -> str:
     return f'the chart "{panel.title}" is back'
+
+
+def _overrides(dashboard: Item | None) -> list[str]:
+    """What makes it show, when it opens, something other than its charts as they are saved."""
+    if not dashboard:
+        return []
+    with well_formed("the dashboard"):
+        return [each for each in extras(dashboard) if each.startswith("the title ")] + [
+            f"the filter {each.get('name')}"
+            for each in dashboard.details["filters"]
+            if any(((each.get("defaultDataMask") or {}).get("extraFormData") or {}).values())
+        ]
 
 
 def _differences(panel: Panel, right: Mapping[str, Decimal], rows: Sequence[Row]) -> list[str]:
