@@ -216,4 +216,4 @@ def _is_near(line: Line, eur: object) -> bool:
         return over <= LEAST_CENTS
     if not (isinstance(eur, Decimal) and eur.is_finite()):
         return False
-    return over >= LEAST_CENTS - 1 and abs(eur * 100 - over) <= 1
+    return eur * 100 >= LEAST_CENTS and abs(eur * 100 - over) <= 1
