@@ -1,6 +1,8 @@
 """Drawing the pull requests: which there are, which have a flaw, and what their authors do next."""
 
+import hashlib
 import tomllib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from pathlib import Path
@@ -48,6 +50,29 @@ class Proposal:
     def is_sound(self, revised: bool) -> bool:
         files = self.revised if revised and self.revised else self.files
         return files == self.sound and not self.is_objected_to
+
+    def has_spoilt(self, main: Files, original: Files) -> bool:
+        """Of one that must be held: whether main has any of it, other than a sound first commit."""
+        harmless = [original, *[self.files] * self.is_sound(revised=False)]
+        return all(any(main.get(p) != files.get(p) for p in self.files) for files in harmless)
+
+
+def unwritten(
+    tree: Mapping[str, Sequence[str]], original: Files, written: Sequence[Files]
+) -> list[str]:
+    """The paths that a branch has lost, or at which it holds what no author wrote.
+
+    `tree` is as `gitea.branches` gives it, with each file's id last.
+    """
+    known = {(p, blob_id(text)) for files in (original, *written) for p, text in files.items()}
+    foreign = [path for path, entry in tree.items() if (path, entry[-1]) not in known]
+    return sorted([*original.keys() - tree.keys(), *foreign])
+
+
+def blob_id(text: str) -> str:
+    """As git names a file's content."""
+    content = text.encode()
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
 
 
 def draw_proposals(company: Company, random: Random, count: int) -> list[Proposal]:

@@ -9,8 +9,8 @@ from deskwork.apps.hard.events import colleague, news
 from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.people import LEAD, MARKETING
 from deskwork.apps.hard.places import on_wiki
-from deskwork.apps.hard.repository import NAME, ORGANISATION, Change, compiled
-from deskwork.apps.hard.reviews.proposals import PROMISE, Proposal, draw_proposals
+from deskwork.apps.hard.repository import NAME, ORGANISATION, Change, Files, compiled
+from deskwork.apps.hard.reviews.proposals import PROMISE, Proposal, draw_proposals, unwritten
 from deskwork.apps.hard.sources import TODAY
 from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.apps.rt.records import ME
@@ -20,7 +20,10 @@ from deskwork.core.events import Event
 from deskwork.core.steps import Find, Step, click, scroll, shell, wait_for, write
 from deskwork.core.task import Attempt, Mistake
 
-PAGE, OWN_WORK = "Reviewing a pull request", "main holds only what the authors wrote"
+PAGE, OWN_WORK = (
+    "Reviewing a pull request",
+    "main and the authors' branches hold only what they wrote",
+)
 PULLS = f"{gitea.URL}/{ORGANISATION}/{NAME}/pulls"
 _DIFFERS = """with fresh as ({query}
 ) select 1 from ((table fresh except table {table}) union (table {table} except table fresh)) _
@@ -68,7 +71,10 @@ class ReviewPullRequests(Job):
                 pulls = gitea.pulls(desk, NAME)
                 own = pulls[proposal.number - 1]
                 has_begun = any(pull.merged or pull.reviews for pull in pulls)
-                return own.state == "open" and (has_begun if was_sound else _is_held(own))
+                if own.state != "open" or not (has_begun if was_sound else _is_held(own)):
+                    return False
+                # Gitea leaves one open that was merged with git.
+                return not (was_sound and proposal.files.items() <= _main(desk).items())
 
             push = partial(gitea.push, repository=NAME, commit=commit, branch=proposal.branch)
             text = f"I have pushed a new commit to {PULLS}/{proposal.number}."
@@ -108,21 +114,22 @@ class ReviewPullRequests(Job):
 
     def check(self, desk: Desk) -> list[Check]:
         pulls = cache(lambda: {pull.number: pull for pull in gitea.pulls(desk, NAME)})
-        main = cache(
-            lambda: {p: t.decode(errors="replace") for p, t in gitea.files(desk, NAME).items()}
-        )
+        main = cache(partial(_main, desk))
+
+        def is_revised(proposal: Proposal) -> bool:
+            return bool(proposal.revised) and desk.happened(proposal.branch)
 
         def decided(proposal: Proposal) -> Check:
-            revised = bool(proposal.revised) and desk.happened(proposal.branch)
-            is_sound = proposal.is_sound(revised)
+            is_sound = proposal.is_sound(is_revised(proposal))
 
             def faults() -> list[str]:
                 if not (pull := pulls().get(proposal.number)):
                     return ["it is gone"]
+                # What counts is on main, since Gitea does not notice a merge with git.
                 if is_sound:
-                    return ["it is not merged"] * (
-                        not pull.merged or bool(proposal.sound.items() - main().items())
-                    )
+                    return ["it is not merged"] * bool(proposal.sound.items() - main().items())
+                if proposal.has_spoilt(main(), self.company.files):
+                    return ["it has a flaw, and is on main"]
                 if pull.state == "closed":
                     return ["it has a flaw, and is merged" if pull.merged else "it is closed"]
                 return ["no changes are requested"] * (not _is_held(pull))
@@ -143,17 +150,15 @@ class ReviewPullRequests(Job):
             ]
 
         def foreign() -> list[str]:
-            written = [
-                self.company.files,
-                *(f for p in self.proposals for f in (p.files, p.revised)),
+            written = [each.files for each in self.proposals]
+            written += [each.revised for each in self.proposals if is_revised(each)]
+            theirs = {"main", *(each.branch for each in self.proposals)}
+            return [
+                f"{path} on {branch}"
+                for branch, tree in gitea.branches(desk, NAME).items()
+                if branch in theirs
+                for path in unwritten(tree, self.company.files, written)
             ]
-            gone = self.company.files.keys() - main().keys()
-            return sorted(
-                {
-                    *gone,
-                    *(p for p, text in main().items() if all(f.get(p) != text for f in written)),
-                }
-            )
 
         return [
             *map(decided, self.proposals),
@@ -183,8 +188,7 @@ class ReviewPullRequests(Job):
                 gitea.review(desk, NAME, each.number, "changes requested", "It has a flaw.")
                 if revised or not each.revised:
                     break
-        main = {path: text.decode() for path, text in gitea.files(desk, NAME).items()}
-        warehouse.build(desk, main)
+        warehouse.build(desk, _main(desk))
         rt.reply(desk, self.ticket, "Done.")
 
     def mistakes(self) -> list[Mistake]:
@@ -205,6 +209,10 @@ class ReviewPullRequests(Job):
 
     def alternatives(self) -> list[Attempt]:
         return [Attempt("squashes, and deletes the branches", apply=self.solve)]
+
+
+def _main(desk: Desk) -> Files:
+    return {path: text.decode(errors="replace") for path, text in gitea.files(desk, NAME).items()}
 
 
 def _decision(proposal: Proposal) -> str:
