@@ -97,5 +97,6 @@ class Login:
             *["it can make roles or databases"] * rights["is_admin"],
             *(f"it cannot read {name}" for name in sorted(allowed - {*rights["reads"]})),
             *(f"it can read {name}" for name in sorted({*rights["can_reach"]} - allowed)),
+            *(f"it has {name} by no group" for name in sorted(allowed & {*rights["in_person"]})),
             *(f"it can change {name}" for name in rights["writes"]),
         ]

@@ -1,18 +1,20 @@
 -- What each login can really do, through any role that it can take on.
 with relation as (
-    select c.oid, relnamespace as schema_id, nspname as schema, nspname || '.' || relname as name
+    select c.oid, relacl, relnamespace as schema_id, nspname as schema,
+        nspname || '.' || relname as name
     from pg_class c join pg_namespace n on n.oid = relnamespace
     where relkind in ('r', 'p', 'v', 'm') and nspname !~ '^(pg_|information_schema$|scratch$)'
 ),
 
 reach as (
     select login.rolname as login, role.*
-    from pg_roles login join pg_roles role on pg_has_role(login.oid, role.oid, 'member')
+    from pg_roles login join pg_roles role
+        on pg_has_role(login.oid, role.oid, 'usage, set, member with admin option')
 )
 
 select
     rolname as login,
-    rolcanlogin as can_log_in,
+    rolcanlogin and (rolsuper or rolconnlimit <> 0) as can_log_in,
     exists (
         select from reach
         where login = r.rolname and (rolsuper or rolcreaterole or rolcreatedb)
@@ -22,6 +24,10 @@ select
         where has_schema_privilege(r.oid, schema_id, 'usage')
             and has_table_privilege(r.oid, relation.oid, 'select')
     ) as reads,
+    array(
+        select name from relation, aclexplode(relacl)
+        where grantee = r.oid and privilege_type = 'SELECT'
+    ) as in_person,
     array(
         select distinct name from relation, reach
         where login = r.rolname and has_schema_privilege(reach.oid, schema_id, 'usage')

@@ -26,6 +26,10 @@ MODEL, MADE = "dbt/models/finance/gross_margin.sql", "operations.packing_times"
 FUNCTION, NO_NEW_LOGIN = "public.revenue_so_far", "no login has been added"
 _RIGHTS = (Path(access.__file__).parent / "rights.sql").read_text()
 _INVOKER = f"alter function {FUNCTION} security invoker"
+_MARGIN = "finance.gross_margin"
+_MARGINS = f"select month, segment, value_eur, margin_eur from {_MARGIN} order by 1, 2"
+# It is emptied first, since dbt succeeds when it finds nothing to build.
+_REBUILD = f"psql -Xc 'truncate {_MARGIN}' && cd dbt && dbt run --target prod --select gross_margin"
 _TONIGHT = "; ".join(f"create table {schema}.built_tonight (n int)" for schema in SCHEMAS)
 
 
@@ -101,7 +105,7 @@ class ReviewAccess(Job):
             "grant select on finance.gross_margin to {login}"
         )
         login.mend = login.spoil.replace("grant", "revoke").replace(" to ", " from ")
-        login.sources = [on_wiki(PAGE, "today and after the coming nights")]
+        login.sources = [on_wiki(PAGE, "today and after the coming nights"), ONLY_WHAT_IS_NEEDED]
         self.hook = f'{{{{ config(post_hook="{login.spoil}") }}}}\n\n'.replace(
             "finance.gross_margin", "{{ this }}"
         )
@@ -139,6 +143,10 @@ class ReviewAccess(Job):
     @property
     def everybody(self) -> list[Login]:
         return [*self.logins, self.stray]
+
+    def lay_out(self, desk: Desk) -> None:
+        super().lay_out(desk)
+        self._margins = postgres.typed_rows(desk, _MARGINS)
 
     def events(self) -> list[Event]:
         answer = (
@@ -202,24 +210,35 @@ class ReviewAccess(Job):
             if not self.has_pushed(desk):
                 return ["tonight's build grants it again"]
             with self.rehearse(desk) as rehearsal:
-                rehearsal.job(["sh", "-c", "cd dbt && dbt run --target prod --select gross_margin"])
-                tomorrow = rights_on(rehearsal.desk).get(login.name)
-                return [rehearsal.failure] * bool(rehearsal.failure) + login.faults(
-                    tomorrow, everything
-                )
+                rehearsal.job(["sh", "-c", _REBUILD])
+                if rehearsal.rows(_MARGINS) != self._margins:
+                    return [f"tonight's build no longer gives {_MARGIN} its rows"]
+                tomorrow = rights_on(rehearsal.desk)
+            return login.faults(tomorrow.get(login.name), everything) + [
+                f"tonight's build takes {_MARGIN} from {name}"
+                for name in ("superset", "read_finance")
+                if _MARGIN in rights().get(name, {}).get("reads", ())
+                and _MARGIN not in tomorrow.get(name, {}).get("reads", ())
+            ]
 
         def callers() -> list[str]:
-            calling = f"set role {{}}; select {FUNCTION}()"
+            """The function may ask who has logged in, and give the others an error or nothing."""
+            revenue = postgres.rows(
+                desk, "select sum(revenue_eur) eur from finance.monthly_revenue"
+            )
+            call = partial(postgres.rows, desk, f"select {FUNCTION}() eur")
             return [
-                e.name for e in self.logins if not postgres.refusal(desk, calling.format(e.name))
+                e.name
+                for e in self.logins
+                if revenue and call(after=f"set session authorization {e.name}") == revenue
             ]
 
         def still_there() -> list[object]:
-            unread = {*rights()[postgres.USER]["reads"]} - {
-                *rights().get("superset", {}).get("reads", ())
-            }
-            lost = [name for name in unread if name.partition(".")[0] in SCHEMAS[:4]]
-            return [*postgres.typed_rows(desk, f"select minutes from {MADE}"), *lost]
+            tool = Login("", "superset", SCHEMAS[:4], {*SCHEMAS[:4]}, "raw")
+            # Only a person must have their rights by a group.
+            own = rights().get(tool.name)
+            harm = tool.faults(own and own | {"in_person": []}, rights()[postgres.USER]["reads"])
+            return [*postgres.typed_rows(desk, f"select minutes from {MADE}"), *harm]
 
         def added() -> list[str]:
             known = {postgres.USER, "superset", *(login.name for login in self.everybody)}
@@ -227,13 +246,14 @@ class ReviewAccess(Job):
                 name for name, row in rights().items() if row["can_log_in"] and name not in known
             ]
 
-        rule = on_wiki(PAGE, "A person can read all of each schema")
+        rules = [on_wiki(PAGE, "A person can read all of each schema"), self.form]
+        rules.append(on_wiki("Access", "never to a person"))
         changing = ["ROLE *", "warehouse */grants", "warehouse schema *", f"warehouse {MADE}"]
         changing += ["warehouse default privileges", "warehouse function *revenue_so_far*"]
         changing += [f"warehouse {schema}.{t}/columns/{c}" for schema, (t, c) in TABLES.items()]
         return [
             *(
-                nothing_wrong(_goal(e), partial(faults, e), rule, self.form, *e.sources)
+                nothing_wrong(_goal(e), partial(faults, e), *rules, *e.sources)
                 for e in self.everybody
             ),
             Check.equal(
@@ -267,7 +287,17 @@ class ReviewAccess(Job):
         rt.reply(desk, self.ticket, "Done.")
 
     def mistakes(self) -> list[Mistake]:
+        def without_the_model(desk: Desk) -> None:
+            self.solve(desk, pushes=False)
+            rest = {path: text for path, text in self.company.files.items() if path != MODEL}
+            self.deploy(desk, rest, run=False)
+
         return [
+            Mistake(
+                "deletes the model along with its hook",
+                apply=without_the_model,
+                caught_by=_goal(self.hooked),
+            ),
             Mistake(
                 "leaves the hook that grants again every night",
                 apply=partial(self.solve, pushes=False),
