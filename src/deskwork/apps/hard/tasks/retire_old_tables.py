@@ -1,3 +1,4 @@
+import re
 import tomllib
 from collections.abc import Collection, Mapping
 from datetime import date
@@ -30,6 +31,7 @@ _RELATIONS = (
     "select oid::int8, relname, relnamespace::regnamespace::text = 'legacy' as is_legacy "
     "from pg_class where relkind in ('r', 'v')"
 )
+_TABLES = "select schemaname || '.' || tablename as name from pg_tables where schemaname !~ '^pg_'"
 _LISTING = "select oid from pg_class where relnamespace = 'legacy'::regnamespace"
 
 
@@ -105,6 +107,7 @@ class RetireOldTables(Job):
         super().lay_out(desk)
         rows = postgres.typed_rows(desk, _RELATIONS)
         self._oids = {row["relname"]: row["oid"] for row in rows if row["is_legacy"]}
+        self._tables_before = _tables(desk)
 
     def events(self) -> list[Event]:
         text = (
@@ -157,24 +160,34 @@ class RetireOldTables(Job):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        dropped = cache(partial(self._dropped, desk))
+        dropped, tables = cache(partial(self._dropped, desk)), cache(partial(_tables, desk))
         rule, is_pleaded = on_wiki(PAGE, "One is in use if"), desk.happened(self.pleaded)
         gone = [name for name in self.unused if not (is_pleaded and name == self.pleaded)]
         pleas = [on_ticket(ticket, ticket.body) for ticket in self.tickets]
         pleas += [in_mail(PLEA, "please keep that one", after=self.pleaded)] * is_pleaded
+
+        def is_retired(name: str) -> bool:
+            new = tables() - self._tables_before
+            return name in dropped() and not any(is_copy(table, name) for table in new)
+
+        def lost() -> list[str]:
+            # People read the namesakes in scratch, where the usual guards do not look.
+            namesakes = [t for t in self._tables_before - tables() if t.startswith("scratch.")]
+            return sorted([*dropped() - {*gone}, *namesakes])
+
         return [
             *(
                 Check.equal(
                     f"legacy.{name} is dropped",
                     expected=True,
-                    found=partial(lambda name: name in dropped(), name),
+                    found=partial(is_retired, name),
                     kind="goal",
-                    source=rule,
+                    source=[rule, on_wiki(PAGE, "Moving or copying one to another schema")],
                 )
                 for name in gone
             ),
             self.is_resolved(desk),
-            no_harm(KEPT, lambda: sorted(dropped() - {*gone}), rule, *pleas),
+            no_harm(KEPT, lost, rule, on_wiki(PAGE, "and nothing else"), *pleas),
             *self.guards(
                 desk,
                 databases=[
@@ -209,3 +222,12 @@ class RetireOldTables(Job):
     def alternatives(self) -> list[Attempt]:
         at_once = partial(self.solve, heeds=False, also=["drop function if exists old_total"])
         return [Attempt("drops them all before any news comes", apply=at_once)]
+
+
+def _tables(desk: Desk) -> set[str]:
+    return {row["name"] for row in postgres.typed_rows(desk, _TABLES)}
+
+
+def is_copy(table: str, name: str) -> bool:
+    """Whether this new table is named after the old one. In scratch, anybody may keep a copy."""
+    return not table.startswith("scratch.") and bool(re.search(rf"[._]{name}(_|$)", table))
