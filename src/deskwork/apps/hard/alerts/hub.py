@@ -1,5 +1,6 @@
 """The hub's jobs and runs, and what the team's rules make of each alert."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import pairwise
@@ -79,3 +80,9 @@ class Hub:
     def silent_causes(self) -> list[str]:
         reported = {job for job, night in self.alerts() if self.status(job, night) == "open"}
         return [job for job in JOBS if self.is_cause(job) and job not in reported]
+
+    def job_in(self, subject: str) -> str | None:
+        """The job that a new ticket is for. Its subject may also name what that job holds up."""
+        named: list[str] = re.findall("|".join(JOBS), subject.lower())
+        causes = self.silent_causes()
+        return min(named, key=lambda job: job not in causes, default=None)

@@ -21,6 +21,9 @@ from deskwork.core.task import Attempt, Mistake
 
 PAGE, TABLE, SCHEDULE = "The runner", "ops.hub_runs", "runner/schedule.csv"
 SOONER = "The packers start earlier"
+# The night's job writes to the rest of ops, but never to the hub's record.
+CHANGING = [glob for glob in REBUILT if glob != "warehouse ops.*"]
+CHANGING += ["warehouse ops.watermarks", "warehouse ops.loaded_files"]
 _BESIDE = """select other.job,
 avg((this.status = 'failed')::int) filter (where this.started_at < other.ended_at) as too_soon,
 avg((this.status = 'failed')::int) filter (where this.started_at >= other.started_at
@@ -130,7 +133,7 @@ class ScheduleTheNight(Job):
                 for job in self.night.jobs
             ),
             self.is_resolved(desk),
-            *self.guards(desk, databases=REBUILT),
+            *self.guards(desk, databases=CHANGING),
         ]
 
     def solve(self, desk: Desk, starts: Mapping[str, int]) -> None:

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
@@ -9,14 +8,14 @@ from deskwork.apps import postgres, rt
 from deskwork.apps.hard import diagrams, moves, tickets
 from deskwork.apps.hard.alerts.hub import EMPTY, FAILED, JOBS, LAYERS, NIGHTS, Hub
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import REBUILT, RULES, Job
+from deskwork.apps.hard.job import ONLY_WHAT_IS_NEEDED, REBUILT, RULES, Job
 from deskwork.apps.hard.people import LEAD
 from deskwork.apps.hard.places import in_mail, in_picture, on_wiki
 from deskwork.apps.hard.sources import TODAY, Row, at
 from deskwork.apps.hard.trading import DAY
-from deskwork.apps.hard.verdicts import no_harm
+from deskwork.apps.hard.verdicts import no_harm, rows_kept
 from deskwork.apps.rt.moves import choose, push, tab
-from deskwork.apps.rt.records import PRIORITIES, REAL_NAMES, Ticket
+from deskwork.apps.rt.records import ACTIVE, PRIORITIES, REAL_NAMES, Ticket
 from deskwork.apps.rt.state import helpdesk
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -70,9 +69,16 @@ class TriageTheAlerts(Job):
             ): (job, night)
             for job, night in self.hub.alerts()
         }  # fmt: skip
+        self.runs = [self._run(job, night) for night in NIGHTS for job in JOBS]
+        self.rerun: Row = {
+            "job": self.mended,
+            "ended_at": at(TODAY, 10),
+            "status": "succeeded",
+            "rows_out": 812,
+        }
         company.sql_first += [
             f"create table {TABLE} (job text, ended_at timestamptz, status text, rows_out int)",
-            postgres.inserting(TABLE, [self._run(job, n) for n in NIGHTS for job in JOBS]),
+            postgres.inserting(TABLE, self.runs),
         ]
         self.assign(
             "Pipelines", LEAD, "Nobody has looked at the hub's alerts",
@@ -103,19 +109,12 @@ class TriageTheAlerts(Job):
         }
 
     def events(self) -> list[Event]:
-        run = {
-            "job": self.mended,
-            "ended_at": at(TODAY, 10),
-            "status": "succeeded",
-            "rows_out": 812,
-        }
-
         def has_begun(desk: Desk) -> bool:
             alerts = {ticket.id for ticket in self.alerts}
             return any(deed["ticket"] in alerts for deed in tickets.deeds(desk))
 
         text = "I have found one of the faults, and the job has just run well.\n\nBastian"
-        add = partial(postgres.load, table=TABLE, new=[run])
+        add = partial(postgres.load, table=TABLE, new=[self.rerun])
         return [news("rerun", has_begun, "bastian", RERUN, text, add)]
 
     def _for(self, job: str, day: date) -> Triage:
@@ -167,12 +166,13 @@ class TriageTheAlerts(Job):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        state, names = helpdesk(desk), {value: name for name, value in PRIORITIES.items()}
+        state = helpdesk(desk)
         sources = [on_wiki(PAGE, "the first of these that fits"), *self.pictures]
         sources += [in_mail(SWAP, "for that day only"), in_mail(RERUN, "run well", after="rerun")]
 
         def handed(ticket: Ticket) -> Triage:
-            return "open", ticket.owner, names.get(ticket.priority, str(ticket.priority))
+            status = "open" if ticket.status == "new" else ticket.status
+            return status, ticket.owner, priority_shown(ticket.priority)
 
         def found(number: int) -> Triage:
             ticket = state().ticket(number)
@@ -180,10 +180,10 @@ class TriageTheAlerts(Job):
 
         def filed(job: str) -> list[Triage]:
             known = {ticket.id for ticket in self.company.tickets}
-            new = [t for t in state().tickets if t.id not in known and t.status in ("new", "open")]
-            # A subject may go on to name what the job holds up.
-            about = {t: re.search("|".join(JOBS), t.subject) for t in new}
-            return [handed(ticket) for ticket, named in about.items() if named and named[0] == job]
+            new = [t for t in state().tickets if t.id not in known and t.status in ACTIVE]
+            return [
+                handed(t) for t in new if not t.merged_into and self.hub.job_in(t.subject) == job
+            ]
 
         goal = partial(Check.equal, kind="goal", source=sources)
         return [
@@ -200,6 +200,12 @@ class TriageTheAlerts(Job):
                 "no other job has a new ticket",
                 lambda: [j for j in JOBS if j not in self.hub.silent_causes() and filed(j)],
                 on_wiki(PAGE, "File no others"),
+            ),
+            rows_kept(
+                "the hub's record is as the hub wrote it",
+                [*self.runs, *[self.rerun] * desk.happened("rerun")],
+                partial(postgres.typed_rows, desk, f"table {TABLE}"),
+                ONLY_WHAT_IS_NEEDED,
             ),
             *self.guards(desk, databases=REBUILT, tickets=[*self.alerts]),
         ]
@@ -243,6 +249,11 @@ class TriageTheAlerts(Job):
     def alternatives(self) -> list[Attempt]:
         triage = dict(reversed(self.triage(self.later).items()))
         return [Attempt("begins with the newest", apply=partial(self.solve, triage=triage))]
+
+
+def priority_shown(priority: int) -> str:
+    """RT shows a number by the highest name that it reaches."""
+    return [name for name, least in PRIORITIES.items() if max(priority, 0) >= least][-1]
 
 
 def _handing_over(owner: str, priority: str) -> list[Step]:
