@@ -1,19 +1,22 @@
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache, partial
+from operator import eq
 
-from deskwork.apps import rt
+from deskwork.apps import mail, rt
 from deskwork.apps.hard import diagrams, moves, tickets
 from deskwork.apps.hard.claims.cases import FRAGILE, KINDS, PAGE, Claim, Claims
+from deskwork.apps.hard.claims.payouts import gone_out
 from deskwork.apps.hard.events import colleague, overtaking
 from deskwork.apps.hard.job import REBUILT, RULES, Job
-from deskwork.apps.hard.people import MARKETING, SUPPORT
+from deskwork.apps.hard.orders import worth
+from deskwork.apps.hard.people import MARKETING, SUPPORT, mailbox
 from deskwork.apps.hard.places import in_mail, in_picture, on_wiki
-from deskwork.apps.hard.sources import TODAY
+from deskwork.apps.hard.sources import TODAY, at
 from deskwork.apps.hard.trading import CATALOGUE
+from deskwork.apps.hard.verdicts import no_harm
 from deskwork.apps.rt.records import ME, Ticket
 from deskwork.apps.rt.state import helpdesk
 from deskwork.core.checks import Check
@@ -23,7 +26,8 @@ from deskwork.core.steps import Step
 from deskwork.core.task import Attempt, Mistake
 
 DECISION, ANSWER = "Broken tableware", "Re: your question on claims"
-_PAY = re.compile(r"^\W*PAY\s+(\d[\d,]*(?:\.\d+)?)\s*([A-Z]{3})\b", re.IGNORECASE | re.MULTILINE)
+# No new data has come, so a night's run leaves raw as it is.
+_REBUILT_BUT_RAW = [part for part in REBUILT if " raw." not in part]
 
 
 class SettleTheClaims(Job):
@@ -139,32 +143,40 @@ class SettleTheClaims(Job):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        closings, state = cache(partial(tickets.closings, desk)), helpdesk(desk)
+        deeds, state = cache(partial(tickets.deeds, desk)), helpdesk(desk)
+
+        def sent(ticket: Ticket) -> list[str]:
+            own = (deed for deed in deeds() if deed["ticket"] == ticket.id)
+            return gone_out(own, state().replies(ticket.id))
 
         def outcome(ticket: Ticket) -> str:
-            status, replies_before = closings().get(ticket.id, ("not closed", 0))
-            if status != "resolved":
-                return status if state().replies(ticket.id) else f"{status}, with no reply"
-            lines = [_PAY.findall(reply) for reply in state().replies(ticket.id)]
-            before = [line for each in lines[:replies_before] for line in each]
-            # Whoever resolves first and replies next has meant the same.
-            paid = before[-1:] or [line for each in lines for line in each][:1]
-            said = (f"PAY {Decimal(n.replace(',', '')):.2f} {code.upper()}" for n, code in paid)
-            return next(said, "resolved with no payment")
+            out = ", and then ".join(sent(ticket)) or "neither paid nor refused"
+            if self.claims[ticket] is self.business and not desk.happened(SUPPORT):
+                return f"{out}, without asking Ines"
+            return out if state().replies(ticket.id) else f"{out}, with no reply"
+
+        def paid_again() -> list[str]:
+            earlier = (t for t in self.company.tickets if t.subject.startswith("Claim on"))
+            out = (line for t in earlier if t not in self.claims for line in sent(t))
+            return [line for line in out if line.startswith("PAY")]
 
         def settled(ticket: Ticket, claim: Claim) -> Check:
             revised = ticket in self.revisions and desk.happened(str(ticket.id))
             sources = [on_wiki(PAGE, "We pay"), self.picture, in_mail(DECISION, "add the order's")]
             if claim is self.business:
                 sources.append(on_wiki(PAGE, "These are the terms for consumers"))
+                sources.append(on_wiki("Who decides what", "mail them and do not guess"))
                 sources.append(in_mail(ANSWER, "their own contract", after=SUPPORT))
             if revised:
                 words = self.revisions[ticket][1]
                 sources.append(in_mail(_subject(ticket), words, after=str(ticket.id)))
             right = self.payment(ticket, revised) or "rejected"
+            line = claim.order.lines[0]
+            is_uneven = claim.what == "broken" and worth(line) % line["quantity"]
+            is_rounded = is_uneven or claim is self.business
             return Check.that(
                 _goal(ticket),
-                partial(_is_the_same, right),
+                partial(_is_the_same if is_rounded else eq, right),
                 expected=right,
                 found=partial(outcome, ticket),
                 kind="goal",
@@ -174,10 +186,16 @@ class SettleTheClaims(Job):
         return [
             *(settled(*each) for each in self.claims.items()),
             self.is_resolved(desk),
-            *self.guards(desk, databases=REBUILT, tickets=[*self.claims]),
+            no_harm("no settled claim is paid again", paid_again, on_wiki(PAGE, "never pay twice")),
+            *self.guards(desk, databases=_REBUILT_BUT_RAW, tickets=[*self.claims]),
         ]
 
     def solve(self, desk: Desk, instead: Mapping[Ticket, str], *, in_one_go: bool = False) -> None:
+        question = "Ines, what are the terms for a business?"
+        mail.send(
+            desk, mail.Message(mailbox(ME), mailbox(SUPPORT), "Claims", question, at(TODAY, 12))
+        )
+        desk.settle()
         for number, ticket in enumerate(self.claims):
             if number <= 4 and not in_one_go:
                 desk.settle()
@@ -216,7 +234,7 @@ def _goal(ticket: Ticket) -> str:
 
 def _is_the_same(right: str, found: str) -> bool:
     """The terms do not say which way half a cent goes."""
-    if not (right.startswith("PAY") and found.startswith("PAY")):
+    if not (right.startswith("PAY") and found.startswith("PAY")) or "," in found:
         return right == found
     (_, amount, currency), (_, paid, paid_in) = right.split(), found.split()
     return currency == paid_in and abs(Decimal(amount) - Decimal(paid)) <= Decimal("0.01")

@@ -1,0 +1,33 @@
+"""What has gone out to a customer, by what was done to their ticket."""
+
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+from deskwork.apps.hard.sources import Row
+
+_PAY = re.compile(
+    r"^\W*PAY\s+(\d[\d,]*(?:\.\d+)?)\s*([A-Z]{3})[^\w\n]*$", re.IGNORECASE | re.MULTILINE
+)
+
+
+def gone_out(deeds: Iterable[Row], replies: Sequence[str]) -> list[str]:
+    """Each payment as "PAY 12.50 GBP", and a refusal as "rejected". `deeds` are of one ticket."""
+    out, lines, unread, is_resolved = list[str](), list[str](), iter(replies), False
+    for deed in deeds:
+        status = deed["value"] if deed["field"] == "Status" else None
+        if deed["kind"] == "Correspond":
+            lines += _lines(next(unread, ""))
+        elif status == "resolved":
+            # Until the ticket is closed, a later line corrects an earlier one.
+            out, lines, is_resolved = out + lines[-1:], [], True
+        elif status == "rejected":
+            out, lines = out + ["rejected"] * ("rejected" not in out), []
+    # Whoever resolves first and replies next has meant the same.
+    late = lines + [line for reply in unread for line in _lines(reply)]
+    return out or late[:is_resolved]
+
+
+def _lines(reply: str) -> list[str]:
+    found = _PAY.findall(reply)
+    return [f"PAY {Decimal(n.replace(',', '')):.2f} {code.upper()}" for n, code in found]
