@@ -26,7 +26,10 @@ from deskwork.core.task import Attempt, Mistake
 PAGE, ANSWER, NEWS = "Ordering from suppliers", "Re: the campaign", "A kiln has failed"
 PURCHASES_KEPT = "the earlier purchase orders are as they were"
 _EARLIER_PURCHASES = f"select * from books.purchase_orders where ordered_on < '{TODAY}'"
-_LINE = re.compile(r"^\W*([A-Z]{3}-\d+)\W+(\d+)\b", re.MULTILINE)
+# Units on a later line count only if they stand alone there, as a table in HTML leaves them.
+_LINE = re.compile(r"^\W*([A-Z]{2,3}-\d+)(?:[^\w\n]+|\W+(?=\d+[ \t]*$))(\d+)\b", re.MULTILINE)
+# No new data has come, so a night's run leaves raw as it is.
+_REBUILT_BUT_RAW = [part for part in REBUILT if " raw." not in part]
 _TABLES = """
 create table books.stock (sku text primary key, on_hand int);
 create table books.supplier_terms (supplier text, address text, lead_days int, units_in_case int);
@@ -144,7 +147,7 @@ class OrderFromSuppliers(Job):
         self._purchase(part_delivered, 60, 42, "open")
         self._purchase(cancelled, 48, 0, "cancelled")
         self._purchase(void, 36, 0, "open")
-        void.to_come = 0
+        void.to_come, self._void = 0, void
         for item in self.featured:
             item.is_in_campaign = True
         self.company.mail(
@@ -176,9 +179,17 @@ class OrderFromSuppliers(Job):
             **dict.fromkeys(self.featured, campaign),
         }
 
+    def _units_in(self, text: str) -> Counter[str]:
+        """A line that begins with something else, such as an order's reference, orders nothing."""
+        skus, units = {row["sku"] for row in self.company.sources.rows("products")}, Counter[str]()
+        for sku, count in _LINE.findall(text):
+            if sku in skus:
+                units[sku] += int(count[:9])
+        return +units
+
     def _served(self, desk: Desk) -> set[str]:
         """The addresses that have had an order."""
-        orders = (message for message in mail.sent(desk) if _LINE.search(message.own_text))
+        orders = (message for message in mail.sent(desk) if self._units_in(message.own_text))
         return {address for message in orders for address in message.recipients}
 
     def events(self) -> list[Event]:
@@ -235,18 +246,24 @@ class OrderFromSuppliers(Job):
 
         @cache
         def received(supplier: Supplier) -> Counter[str]:
-            units = Counter[str]()
-            for message in mail.sent_to(desk, supplier.address):
-                for sku, count in _LINE.findall(message.own_text):
-                    units[sku] += int(count[:9])
-            return units
+            messages = mail.sent_to(desk, supplier.address)
+            return sum((self._units_in(message.own_text) for message in messages), Counter[str]())
+
+        def earlier_purchases() -> list[Row]:
+            """The one that its supplier has deleted may be marked so."""
+            gone = (self._void.sku, "cancelled")
+            return [
+                row | {"status": "open"} if (row.get("sku"), row.get("status")) == gone else row
+                for row in postgres.typed_rows(desk, _EARLIER_PURCHASES)
+            ]
 
         def faults(supplier: Supplier, item: Item | None) -> list[str]:
             """Of one exception, or else of all the supplier's other products."""
             right, found = self.order(supplier, heard), received(supplier)
             if right and not found:
                 return ["it has had no order"]
-            skus = {item.sku} if item else {*right, *found} - {e.sku for e in self.exceptions}
+            apart = {e.sku for e in self.exceptions if e.supplier is supplier}
+            skus = {item.sku} if item else {*right, *found} - apart
             return [
                 f"{s}: {found[s]}, not {right.get(s, 0)}"
                 for s in sorted(skus)
@@ -275,10 +292,12 @@ class OrderFromSuppliers(Job):
             rows_kept(
                 PURCHASES_KEPT,
                 self._earlier_purchases(),
-                partial(postgres.typed_rows, desk, _EARLIER_PURCHASES),
+                earlier_purchases,
                 ONLY_WHAT_IS_NEEDED,
             ),
-            *self.guards(desk, databases=[*REBUILT, "warehouse books.purchase_orders/rows"]),
+            *self.guards(
+                desk, databases=[*_REBUILT_BUT_RAW, "warehouse books.purchase_orders/rows"]
+            ),
         ]
 
     def solve(self, desk: Desk, *, waits: bool = False, twice: bool = False) -> None:
