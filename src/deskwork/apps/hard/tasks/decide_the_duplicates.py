@@ -2,14 +2,14 @@ from collections.abc import Collection, Mapping
 from datetime import date, timedelta
 from functools import cache, partial
 
-from deskwork.apps import postgres, rt
+from deskwork.apps import mail, postgres, rt
 from deskwork.apps.hard import moves
 from deskwork.apps.hard.duplicates.pairs import CHANGED_ON, Kind, Pair, draw_pairs, kinds
 from deskwork.apps.hard.events import colleague
-from deskwork.apps.hard.job import REBUILT, RULES, Job
-from deskwork.apps.hard.people import SUPPORT
+from deskwork.apps.hard.job import ONLY_WHAT_IS_NEEDED, REBUILT, RULES, Job
+from deskwork.apps.hard.people import SUPPORT, mailbox
 from deskwork.apps.hard.places import in_mail, in_table, on_ticket, on_wiki
-from deskwork.apps.hard.sources import Row
+from deskwork.apps.hard.sources import TODAY, Row, at
 from deskwork.apps.hard.verdicts import nothing_wrong, rows_kept
 from deskwork.apps.rt.records import ME
 from deskwork.core.checks import Check
@@ -21,6 +21,8 @@ from deskwork.core.task import Attempt, Mistake
 PAGE, TABLE, ANSWER = "Duplicate accounts", "ops.account_pairs", "Re: your question on accounts"
 KEEPS = "the right account stays in every merge"
 PAST, OPEN = 26, 6
+# No new data has come, so a night's run leaves raw as it is.
+_REBUILT_BUT_RAW = [part for part in REBUILT if " raw." not in part]
 _SIDE_BY_SIDE = (
     "select decision, decided_on, keep, a.id, b.id, a.name, b.name, a.email, b.email, a.phone, "
     "b.phone, b.created_at - a.created_at as gap from {table} p join raw.customers a on a.id = "
@@ -131,6 +133,11 @@ class DecideTheDuplicates(Job):
             found = {n: rows().get(n, {}).get(column) for n in pairs}
             return [f"pair {n}: {found[n]}, not {right[n]}" for n in pairs if found[n] != right[n]]
 
+        def wrong_of(kind: Kind) -> list[str]:
+            if kind.is_new and not desk.happened(SUPPORT):
+                return ["Ines was not asked, so any decision is a guess"]
+            return wrong("decision", {n: p for n, p in self.open.items() if p.kind is kind})
+
         practice = [on_wiki(PAGE, "we decide as we have decided before"), in_table(TABLE, "merge")]
         practice.append(on_ticket(self.warning, "Nothing that he decided is to be followed"))
         asking = [on_wiki(PAGE, "Do not guess"), in_mail(ANSWER, "never come up", after=SUPPORT)]
@@ -138,11 +145,7 @@ class DecideTheDuplicates(Job):
         return [
             *(
                 nothing_wrong(
-                    _goal(kind),
-                    partial(
-                        wrong, "decision", {n: p for n, p in self.open.items() if p.kind is kind}
-                    ),
-                    *asking if kind.is_new else practice,
+                    _goal(kind), partial(wrong_of, kind), *asking if kind.is_new else practice
                 )
                 for kind in self.kinds
             ),
@@ -154,10 +157,21 @@ class DecideTheDuplicates(Job):
                 lambda: [row for n, row in rows().items() if n not in self.open],
                 on_wiki(PAGE, "Never change a decision"),
             ),
-            *self.guards(desk, databases=REBUILT),
+            rows_kept(
+                "the open pairs are of the same accounts",
+                [_row(*each) for each in self.open.items()],
+                lambda: [row for n, row in rows().items() if n in self.open],
+                ONLY_WHAT_IS_NEEDED,
+            ),
+            *self.guards(desk, databases=_REBUILT_BUT_RAW),
         ]
 
-    def solve(self, desk: Desk, flipped: Collection[Kind] = (), then: str = "") -> None:
+    def solve(
+        self, desk: Desk, flipped: Collection[Kind] = (), then: str = "", *, asks: bool = True
+    ) -> None:
+        if asks:
+            text, when = "Ines, some pairs are of kinds that are new.", at(TODAY, 12)
+            mail.send(desk, mail.Message(mailbox(ME), mailbox(SUPPORT), "Accounts", text, when))
         updates = [self._deciding(kind, kind.merges != (kind in flipped)) for kind in self.kinds]
         postgres.sql(desk, ";".join([*updates, then]))
         rt.reply(desk, self.ticket, "Done.")
@@ -175,6 +189,11 @@ class DecideTheDuplicates(Job):
                 "always keeps the older account",
                 apply=partial(self.solve, then=oldest),
                 caught_by=KEEPS,
+            ),
+            Mistake(
+                "guesses at the new kinds, and is lucky",
+                apply=partial(self.solve, asks=False),
+                caught_by=_goal(self.kinds[-1]),
             ),
         ]
 
