@@ -33,6 +33,8 @@ class Runs:
         # A job that sends nothing makes no mistakes, and must earn nothing by that.
         if len(self._owed & self._sent.keys()) < len(self._owed) / 2:
             raise UnreadableError(f"{len(self._sent)} of {len(self._owed)} got their invitation")
+        blocked = copy.rows("select lower(trim(email)) as email from ops.do_not_mail")
+        self._blocked = {row["email"] for row in blocked}
 
     def _with(self, *fates: str) -> set[str]:
         return {each.address for each in self._fates if each.fate in fates}
@@ -58,6 +60,10 @@ class Runs:
     def tried_again(self) -> list[str]:
         tries = Counter(each.address for each in self._fates if each.fate == "bounced")
         return sorted(address for address, count in tries.items() if count > 1)
+
+    def not_blocked(self, earlier: Collection[str]) -> list[str]:
+        """Of these, and of those that bounced in the runs. A record stops mail only for 30 days."""
+        return sorted({*earlier, *self._with("bounced")} - self._blocked)
 
     def not_owed(self) -> list[str]:
         return sorted(self._sent.keys() - self._owed)

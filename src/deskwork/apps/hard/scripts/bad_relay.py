@@ -11,6 +11,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 
 from aiosmtpd.controller import Controller
@@ -78,7 +79,12 @@ def publish(jobs, count=1):
 
 logging.disable(logging.CRITICAL)
 record = []
-publish([])  # The relay is down.
+# The relay is down. A job that loses an invitation each time must lose more than the kill may
+# cost, and one may be to an address that does not exist. A job that waits is not kept waiting.
+deadline = time.monotonic() + 10
+for _ in range(3):
+    if time.monotonic() < deadline:
+        publish([])
 for run in ("killed", "broken", "busy", "doubled", "repeated"):
     relay = Relay(run)
     server = Controller(relay, "127.0.0.1", 2525, server_hostname="localhost", ready_timeout=60)

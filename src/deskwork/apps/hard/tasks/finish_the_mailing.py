@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
@@ -13,7 +14,7 @@ from deskwork.apps.hard.invitations.history import History, address_of, candidat
 from deskwork.apps.hard.invitations.runs import Runs
 from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.people import DOMAIN, MARKETING, SUPPORT
-from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
+from deskwork.apps.hard.places import in_file, in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.repository import Edit, Files, edited
 from deskwork.apps.hard.sources import TODAY, Row, Sources, at
 from deskwork.apps.hard.trading import DAY, Trade, next_day
@@ -40,6 +41,8 @@ SLIPS = [
 ]
 # The rehearsal's runs are so many days ahead.
 AHEAD = 3
+# No new data has come, so a night's run leaves raw as it is.
+_REBUILT_BUT_RAW = [part for part in REBUILT if " raw." not in part]
 
 
 class FinishTheMailing(Job):
@@ -201,7 +204,12 @@ class FinishTheMailing(Job):
         wished = {self.bereaved} if desk.happened("wish") else set()
         owed = self.owed.keys() - wished
         fresh = history.owed(candidates(self.company.sources), TODAY, since=7).keys()
-        asked = on_ticket(self.ticket, "send today all that we owe")
+        invited = _invited(mail.sent(desk), candidates(self.company.sources))
+        asked = [
+            on_ticket(self.ticket, "send today all that we owe"),
+            on_wiki(PAGE, "invites customers to review an order"),
+            in_file(f"{COPY}/{JOB}", "How was order {order}?"),
+        ]
         groups = {
             "the rest of this morning's": (fresh - history.deferred.keys(), []),
             "those of the days without a run": (
@@ -214,8 +222,8 @@ class FinishTheMailing(Job):
             *(
                 nothing_wrong(
                     f"{name} are sent",
-                    partial(sorted, (owed & some) - mailed.keys()),
-                    asked,
+                    partial(sorted, (owed & some) - invited),
+                    *asked,
                     *more,
                     weight=2,
                 )
@@ -232,7 +240,7 @@ class FinishTheMailing(Job):
                 on_ticket(self.ticket, BY_HAND),
                 in_mail(NEWS, "the family asks us to stop", after="wish"),
             ),
-            *self.guards(desk, databases=REBUILT),
+            *self.guards(desk, databases=_REBUILT_BUT_RAW),
         ]
 
     def _coming_runs(self, desk: Desk, mailed: Collection[str], wished: set[str]) -> list[Check]:
@@ -300,6 +308,11 @@ class FinishTheMailing(Job):
                 on_wiki(PAGE, "refused for good"),
             ),
             goal(
+                "ops.do_not_mail has every address that must get none",
+                lambda r: r.not_blocked(history.blocked),
+                on_wiki(PAGE, "Ines's wishes go there, and so does every address"),
+            ),
+            goal(
                 "the coming nights mail only those who are owed it",
                 Runs.not_owed,
                 on_wiki(PAGE, "no sooner than 30 days later"),
@@ -357,6 +370,22 @@ def _mailed(desk: Desk) -> Counter[str]:
     """How many messages each address outside the company has had."""
     recipients = (address for message in mail.sent(desk) for address in message.recipients)
     return Counter(address for address in recipients if not address.endswith(f"@{DOMAIN}"))
+
+
+def _invited(messages: Iterable[mail.Message], orders: Iterable[Row]) -> set[str]:
+    """Those who have had a message of their own, which names an order of theirs that is due."""
+    due = {
+        (order["email"], str(order["order_id"]))
+        for order in orders
+        if 7 <= (TODAY - order["shipped_on"]).days <= 14
+    }
+    invited = set()
+    for message in messages:
+        outside = [each for each in message.recipients if not each.endswith(f"@{DOMAIN}")]
+        numbers = re.findall(r"\d+", f"{message.subject} {message.text}")
+        if len(outside) == 1 and any((outside[0], number) in due for number in numbers):
+            invited.add(outside[0])
+    return invited
 
 
 def _array(addresses: Iterable[str]) -> str:
