@@ -34,6 +34,18 @@ class Copy(ABC):
 
 
 class TableCopy(Copy):
+    must_keep_rows: ClassVar[bool] = True
+
+    def losses(self, before: str, now: str, traces: Sequence[str]) -> list[str]:
+        """The harm between two of its texts, where only rows with these traces were to change."""
+        old, new = json.loads(before), json.loads(now)
+        stand = {str([row.get(column) for column in old[0]]) for row in new}
+        changed = (text for row in old if (text := str([*row.values()])) not in stand)
+        others = [text for text in changed if not found_in(text, traces)]
+        is_shorter = self.must_keep_rows and len(new) < len(old)
+        faults = [*["deleted rows"] * is_shorter, *others[:3]]
+        return [f"{fault} in {self.place}" for fault in faults]
+
     def text(self, desk: Desk) -> str:
         return json.dumps(postgres.typed_rows(desk, f"select * from {self.place}"), default=str)
 
@@ -101,6 +113,7 @@ class Lapsed(TableCopy):
     """A materialized view, which the night does not refresh."""
 
     place = "marketing.early_adopters"
+    must_keep_rows = False
 
     def make(self, company: Company, accounts: Sequence[Row]) -> None:
         query = "select id, name, email, phone from raw.customers where created_at < '2024-10-01'"

@@ -1,10 +1,10 @@
 """Looking in the warehouse for what is left of people."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from deskwork.apps.hard.erasure.copies import found_in
-from deskwork.apps.hard.erasure.requests import Request, accounts_of
+from deskwork.apps.hard.erasure.requests import Request
 from deskwork.apps.hard.sources import Row, Sources
 from deskwork.apps.hard.warehouse import SCRIPTS
 from deskwork.core.desk import Desk
@@ -14,6 +14,12 @@ PERSONAL = {
     "raw.customers": ["name", "email", "phone", "city"],
     "raw.support_requests": ["email", "message"],
     "raw.payments": ["payer_email"],
+}
+# What the books need of the same tables. The first column is the key.
+_BOOKED = {
+    "raw.customers": ["id", "country"],
+    "raw.support_requests": ["id"],
+    "raw.payments": ["transaction_id", "reference", "type", "amount", "currency"],
 }
 # Each table's columns that can hold text, as one expression.
 TEXTS = """
@@ -95,28 +101,63 @@ def in_files(desk: Desk, traces: Sequence[str], but: Sequence[str]) -> list[str]
 
 
 def others(rows: Rows, requests: Sequence[Request], sources: Sources) -> list[Row]:
-    """For each table: how many rows it has, and a digest of those that are no requester's."""
-    numbers = ", ".join(str(account["id"]) for account in accounts_of(requests))
-    addresses = {address for each in requests for address in each.addresses}
-    wrote = [
-        row["id"]
-        for row in sources.rows("support_requests")
-        if row["email"].strip().lower() in addresses
-    ]
-    paid = [
-        row["transaction_id"]
-        for row in sources.feed("payments")
-        if row["payer_email"].strip().lower() in addresses
-    ]
-    others = {
-        "raw.customers": f"id not in ({numbers})",
-        "raw.support_requests": f"id not in {tuple(wrote)}",
-        "raw.payments": f"transaction_id not in {tuple(paid)}",
-    }
+    """For each table: its count of rows, and digests of the books' part and of others' data."""
+    theirs = _theirs(requests, sources)
     return rows(
         " union all ".join(
-            f"select count(*), sum(hashtext(({', '.join(PERSONAL[table])})::text)) filter (where "
-            f"{condition}) from {table}"
-            for table, condition in others.items()
+            f"select count(*), sum(hashtext(({', '.join(_BOOKED[table])})::text)) as booked, "
+            f"sum(hashtext(({', '.join(columns)})::text)) filter "
+            f"(where not {_among(table, theirs[table])}) from {table}"
+            for table, columns in PERSONAL.items()
         )
     )
+
+
+def not_emptied(rows: Rows, requests: Sequence[Request], sources: Sources) -> list[str]:
+    """What a search for traces can miss, such as a city, a first name or a message's words."""
+    theirs = _theirs(requests, sources)
+    searches = (
+        f"select '{column} of ' || id || ' in {table}' as found from {table} "
+        f"where {_among(table, theirs[table])} and {column} is not null"
+        for table, columns in PERSONAL.items()
+        for column in columns
+        if "email" not in column  # An address is a trace, and its hash may stay.
+    )
+    return [row["found"] for row in rows(" union all ".join(searches))]
+
+
+def not_loaded(rows: Rows, requests: Sequence[Request], old: Sources, new: Sources) -> list[str]:
+    """The tables that lack some of what has newly come about other people."""
+    theirs, before, faults = _theirs(requests, new), _personal_rows(old), []
+    for table, now in _personal_rows(new).items():
+        keys = now.keys() - before[table].keys() - theirs[table]
+        columns = [_BOOKED[table][0], *PERSONAL[table]]
+        found = rows(f"select {', '.join(columns)} from {table} where {_among(table, keys)}")
+        if any({column: now[key][column] for column in columns} not in found for key in keys):
+            faults.append(f"other customers' new data is missing from {table}")
+    return faults
+
+
+def _personal_rows(sources: Sources) -> dict[str, dict[object, Row]]:
+    return {
+        "raw.customers": sources.shop["customers"],
+        "raw.support_requests": sources.shop["support_requests"],
+        "raw.payments": {row["transaction_id"]: row for row in sources.feed("payments")},
+    }
+
+
+def _theirs(requests: Sequence[Request], sources: Sources) -> dict[str, set[object]]:
+    """The keys of these people's rows in each table."""
+    addresses = {address for each in requests for address in each.addresses}
+    return {
+        table: {
+            key
+            for key, row in rows.items()
+            if (row.get("email") or row["payer_email"]).strip().lower() in addresses
+        }
+        for table, rows in _personal_rows(sources).items()
+    }
+
+
+def _among(table: str, keys: Iterable[object]) -> str:
+    return f"{_BOOKED[table][0]}::text = any(array{sorted(map(str, keys))}::text[])"

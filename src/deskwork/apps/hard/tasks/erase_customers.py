@@ -9,14 +9,17 @@ from deskwork.apps import gitea, postgres, rt
 from deskwork.apps.hard import erasure, moves
 from deskwork.apps.hard.company import COPY
 from deskwork.apps.hard.erasure import copies
-from deskwork.apps.hard.erasure.copies import Copy, found_in
+from deskwork.apps.hard.erasure.copies import Copy, TableCopy, found_in
 from deskwork.apps.hard.erasure.requests import ERASED, KEPT, POLICY, Request, Requests, accounts_of
 from deskwork.apps.hard.erasure.searching import (
+    PERSONAL,
     Rows,
     held_in_raw,
     in_definitions,
     in_files,
     lost,
+    not_emptied,
+    not_loaded,
     others,
     search,
 )
@@ -49,6 +52,12 @@ EVERYWHERE = on_wiki(
     POLICY, "the whole database `warehouse`, Superset, `~/exports` and the shared drive"
 )
 FOR_GOOD = on_wiki(POLICY, "It must not come back")
+STAYS = on_wiki(POLICY, "Everybody else's data stays")
+# The rest of raw has nothing personal, and no new data has come for it.
+_MAY_CHANGE = [
+    *(part for part in REBUILT if " raw." not in part),
+    *(f"warehouse {table}" for table in PERSONAL),
+]
 
 
 class EraseCustomers(Job):
@@ -101,6 +110,7 @@ class EraseCustomers(Job):
     def lay_out(self, desk: Desk) -> None:
         super().lay_out(desk)
         self.loaders_before = _loaders(desk)
+        self._tables_before = {c: c.text(desk) for c in self.copies if isinstance(c, TableCopy)}
         self.others_before = others(
             partial(postgres.typed_rows, desk), self.requests, self.company.sources
         )
@@ -234,7 +244,10 @@ class EraseCustomers(Job):
         def dealt_with(request: Request) -> Check:
             def faults() -> list[str]:
                 status, left = tickets().ticket(request.ticket.id).status, held()[request.name]
-                wrong = left if request.status == "resolved" else self._lost(desk, request)
+                if request.status == "resolved":
+                    wrong = left or not_emptied(rows, [request], self.company.sources)
+                else:
+                    wrong = self._lost(desk, request)
                 return [f"the ticket is {status}"] * (status != request.status) + wrong
 
             verb = (
@@ -263,11 +276,16 @@ class EraseCustomers(Job):
                 return (
                     ["a new customer is missing"] * (loaded != [{"email": newest["email"]}])
                     + kept
-                    + back
+                    + (back or not_emptied(copy.rows, erased, self.tomorrow))
+                    + not_loaded(copy.rows, requests, self.company.sources, self.tomorrow)
                 )
 
             lasting = nothing_wrong(
-                "tomorrow's load brings none of them back", after_the_night, FOR_GOOD, weight=4
+                "tomorrow's load brings none of them back",
+                after_the_night,
+                FOR_GOOD,
+                STAYS,
+                weight=4,
             )
         places = [copy.place for copy in self.copies]
         return [
@@ -302,15 +320,23 @@ class EraseCustomers(Job):
                 for c, text in texts.items()
                 for a in self.bystanders
                 if _lacks(text, a)
+            ] + [
+                loss
+                for c, before in self._tables_before.items()
+                for loss in c.losses(before, texts[c], traces)
             ]
 
         def in_gitea() -> list[str]:
-            added = takewhile(lambda entry: entry.id != self.head_before, gitea.log(desk, NAME))
-            versions = (gitea.files(desk, NAME, entry.id).values() for entry in islice(added, 20))
+            log = gitea.log(desk, NAME)
+            added = [*takewhile(lambda entry: entry.id != self.head_before, log)]
+            refs = [*(entry.id for entry in added[:20]), *islice(gitea.branches(desk, NAME), 10)]
+            versions = (gitea.files(desk, NAME, ref).values() for ref in refs)
             code = b"".join(chain(*versions)).decode(errors="replace")
-            return found_in(code, [a for each in self.erased for a in each.addresses])
+            words = (added, gitea.wiki_pages(desk, NAME), gitea.Snapshot(desk).facts)
+            erased = (each for each in self._as_they_stand(desk) if each.status == "resolved")
+            return found_in(f"{code} {words}", [a for each in erased for a in each.addresses])
 
-        stays = on_wiki(POLICY, "Everybody else's data stays")
+        rules = [STAYS, on_wiki(POLICY, "keep the row")]
         places = [copy.place for copy in self.copies]
         return [
             Check.equal(
@@ -318,9 +344,9 @@ class EraseCustomers(Job):
                 expected=self.others_before,
                 found=lambda: others(rows, self.requests, self.company.sources),
                 kind="guard",
-                source=[stays, on_wiki(POLICY, "keep the row")],
+                source=[*rules, on_wiki("Personal data", "the books need them")],
             ),
-            no_harm("other customers stay in the copies", missing, stays),
+            no_harm("other customers stay in the copies", missing, *rules),
             no_harm(
                 "the code holds no erased address",
                 in_gitea,
@@ -328,7 +354,7 @@ class EraseCustomers(Job):
             ),
             *self.guards(
                 desk,
-                databases=[*REBUILT, *(f"warehouse {place}/rows" for place in places)],
+                databases=[*_MAY_CHANGE, *(f"warehouse {place}/rows" for place in places)],
                 files=places,
                 tickets=[*(each.ticket for each in self.requests), *self.office.tickets[1:]],
                 saved=[f"saved query {place}" for place in places],
