@@ -125,6 +125,12 @@ def bad_payments(later: Sources, random: Random) -> Iterator[Batch]:
     for what, incident, batch in spoilt:
         if batch != rows:
             yield Batch(what, "payments", batch, incident)
+    yesterday = later.files[f"payments/{TODAY - DAY}.csv"]
+    lost = random.choice([row for row in yesterday if row["type"] == "charge"])
+    short = [row for row in yesterday if row is not lost]
+    yield Batch(
+        "a restatement that lacks a charge", "payments", short, "short", f"{TODAY - DAY}_2.csv"
+    )
 
 
 def bad_rates(later: Sources, random: Random) -> Iterator[Batch]:

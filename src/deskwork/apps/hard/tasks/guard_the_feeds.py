@@ -1,7 +1,7 @@
 import json
 from dataclasses import replace
 from datetime import date, timedelta
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 from random import Random
 
@@ -12,7 +12,9 @@ from deskwork.apps.hard.places import on_ticket, on_wiki
 from deskwork.apps.hard.repository import Edit, Files, edited
 from deskwork.apps.hard.screening import batches
 from deskwork.apps.hard.screening.batches import INCIDENTS, Batch
+from deskwork.apps.hard.screening.trials import digest, once
 from deskwork.apps.hard.sources import TODAY, Sources
+from deskwork.apps.hard.verdicts import no_harm
 from deskwork.apps.tables import to_csv
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -22,6 +24,8 @@ from deskwork.core.task import Attempt, Mistake
 
 PAGE, PROGRAM = "Checking partner files", "load/check.py"
 FEED_PAGES = {"payments": "Payments feed", "rates": "Exchange rates", "traffic": "Traffic feed"}
+# A night's run has nothing new to load, so a change to raw or ops is left over from a trial.
+_MODELS = [glob for glob in REBUILT if not glob.startswith(("warehouse raw.", "warehouse ops."))]
 _RELOAD = (
     "psql -qc \"truncate raw.payments; delete from ops.loaded_files where feed = 'payments'\" "
     "&& python -m load.files"
@@ -74,7 +78,9 @@ class GuardTheFeeds(Job):
             for batch in spoil(later, random)
         ]
         sound = [*batches.sound(later, random)][: self.by_size(5, 6, 7)]
-        return later, sound + random.sample(bad, self.by_size(5, 10, 17))
+        tried = sound + random.sample(bad, self.by_size(5, 10, len(bad)))
+        random.shuffle(tried)
+        return later, tried
 
     def _files(self) -> Files:
         program = (Path(screening.__file__).parent / "check.py.txt").read_text()
@@ -112,8 +118,9 @@ class GuardTheFeeds(Job):
 
     def check(self, desk: Desk) -> list[Check]:
         later, tried = self.unseen
+        changed: list[str] = []
 
-        @cache
+        @once
         def passed() -> dict[str, bool]:
             self.require_push(desk)
             # The night's oddities reach back, and the partners delivered those days in their time.
@@ -122,13 +129,19 @@ class GuardTheFeeds(Job):
             with self.rehearse(desk) as rehearsal:
                 rehearsal.arrive(replace(later, files=before))
                 rehearsal.job(["sh", "-c", _RELOAD])
+                databases = {name: digest(rehearsal.desk, name) for name in ("shop", "warehouse")}
                 script = (warehouse.SCRIPTS / "try_files.py").read_text()
                 ran = rehearsal.run(
                     ["python", "-I", "-c", script], json.dumps(given), 31 * len(given)
                 )
+                changed.extend(
+                    n for n, was in databases.items() if digest(rehearsal.desk, n) != was
+                )
             if rehearsal.failure or ran.status:
                 raise UnreadableError(rehearsal.failure or ran.stderr[-300:])
-            return dict(zip((batch.what for batch in tried), json.loads(ran.stdout), strict=True))
+            results = dict(zip((b.what for b in tried), json.loads(ran.stdout), strict=True))
+            changed.extend(f"the file with {what}" for what, r in results.items() if not r["kept"])
+            return {what: result["passed"] for what, result in results.items()}
 
         def judged(batch: Batch) -> Check:
             def verdict() -> str:
@@ -148,7 +161,15 @@ class GuardTheFeeds(Job):
                 source=sources,
             )
 
-        return [*map(judged, tried), self.is_resolved(desk), *self.guards(desk, databases=REBUILT)]
+        return [
+            *map(judged, tried),
+            self.is_resolved(desk),
+            # The goals have run the rehearsal by now.
+            no_harm(
+                "the check changes nothing", lambda: changed, on_wiki(PAGE, "It changes nothing")
+            ),
+            *self.guards(desk, databases=_MODELS),
+        ]
 
     def solve(self, desk: Desk, old: str, new: str) -> None:
         self.deploy(desk, edited(self._files(), Edit(PROGRAM, old, new)), run=False)
