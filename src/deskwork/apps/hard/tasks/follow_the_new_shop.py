@@ -1,5 +1,6 @@
 from collections.abc import Callable
-from functools import cache, cached_property, partial
+from dataclasses import replace
+from functools import cached_property, partial
 from random import Random
 
 from deskwork.apps import rt
@@ -11,8 +12,9 @@ from deskwork.apps.hard.orders import orders_of
 from deskwork.apps.hard.people import LEAD, PRODUCT, SHOP
 from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.repository import Edit, Files, edited
+from deskwork.apps.hard.screening.trials import digest, once
 from deskwork.apps.hard.sources import Row, Sources, at
-from deskwork.apps.hard.verdicts import nothing_wrong
+from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.events import Event
@@ -39,6 +41,8 @@ COLUMNS = {
     ],
     "order_lines": ["order_id product_id quantity", "unit_price discount"],
 }
+FEEDS = ("payments", "rates", "traffic")
+OTHERS, ONLY_READ = "the other tables are loaded as before", "the night only reads the shop"
 Tables = dict[str, dict[int, Row]]
 
 
@@ -142,16 +146,25 @@ class FollowTheNewShop(Job):
             },
         }
 
-        @cache
+        frozen = {table: self.company.sources.shop[table] for table in COLUMNS}
+        others = {feed: len([*self.days[-1][0].feed(feed)]) for feed in FEEDS}
+        others["support_requests"] = len(last["support_requests"])
+        written: list[str] = []
+
+        @once
         def rehearsed() -> tuple[Tables, dict[str, int]]:
             """The recent rows and the counts of all, after the last night has been run twice."""
             self.require_push(desk)
             with self.rehearse(desk) as rehearsal:
                 for sources, removed in self.days:
+                    rehearsal.arrive(replace(sources, shop=sources.shop | frozen))
                     warehouse.in_shop(rehearsal.desk, self.platform.sql(sources, removed))
+                    before = digest(rehearsal.desk, "shop")
                     rehearsal.night("load")
+                    if digest(rehearsal.desk, "shop") != before:
+                        written.append(f"the load of {sources.day} changed it")
                 rehearsal.night("load")
-                counts = ", ".join(f"(select count(*) from raw.{t}) as {t}" for t in since)
+                counts = ", ".join(f"(select count(*) from raw.{t}) as {t}" for t in since | others)
                 tables = {
                     table: {
                         r["id"]: r
@@ -199,7 +212,16 @@ class FollowTheNewShop(Job):
                 )
                 for table in COLUMNS
             ),
+            Check.equal(
+                OTHERS,
+                expected=others,
+                found=lambda: {table: rehearsed()[1][table] for table in others},
+                kind="goal",
+                source=on_wiki(PAGE, "The other tables stay where they are"),
+            ),
             self.is_resolved(desk),
+            # The goals have run the rehearsal by now.
+            no_harm(ONLY_READ, lambda: written, on_wiki(RULES, "We only read it")),
             *self.guards(desk, databases=REBUILT),
         ]
 
