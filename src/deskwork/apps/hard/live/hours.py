@@ -8,13 +8,12 @@ from pathlib import Path
 from random import Random
 
 from deskwork.apps.hard import books
-from deskwork.apps.hard.amounts import Amounts, amounts_in, differences
+from deskwork.apps.hard.amounts import Amounts, amounts_in, differences, summed
 from deskwork.apps.hard.live.changes import Change, trade_for_an_hour
 from deskwork.apps.hard.rehearsal import Rehearsal
 from deskwork.apps.hard.revenue.ledger import (
     A_TOTAL,
     AN_ENTRY,
-    MONTHS,
     by_order_and_day,
     of_orders,
 )
@@ -25,6 +24,17 @@ from deskwork.core.errors import UnreadableError
 BUDGET, CUT_OFF = 40_000, 200_000
 METER = (Path(__file__).parent / "meter.sql").read_text()
 _ENTRIES = "select order_id, booked_on, amount_eur as eur from finance.revenue_entries"
+_TOTALS = """
+select month, country, part, eur from finance.monthly_revenue, lateral (values
+    ('revenue_eur', revenue_eur), ('sales_eur', sales_eur), ('returned_eur', returned_eur)
+) as parts (part, eur)
+union all
+select date_trunc('month', booked_on)::date, country, 'ledger', sum(amount_eur)
+from finance.revenue_entries group by 1, 2
+"""
+# A rehearsal's copy has lost git's modes, and holds a link as a file with the name of its target.
+_MEND = 'to=$(head -c 200 hourly); [ -f "$to" ] && ln -sf "$to" hourly; chmod +x hourly'
+HOURLY = ["sh", "-c", f"{_MEND}; ./hourly"]
 _LAST_RESET = "select stats_reset from pg_stat_database where datname = current_database()"
 _EACH_DATABASE = 'for database in shop warehouse; do psql -XAt $database -c "{}"; done'
 
@@ -52,6 +62,19 @@ def an_hour(
     return trade.sources
 
 
+def totals(entries: Sequence[books.Entry]) -> Amounts:
+    """By month and country: each column of finance.monthly_revenue, and the ledger's own sum."""
+    return summed(
+        ((entry.month, entry.country, part), entry.amount_eur)
+        for entry in entries
+        for part in (
+            "revenue_eur",
+            "ledger",
+            "sales_eur" if entry.kind == "sale" else "returned_eur",
+        )
+    )
+
+
 @dataclass
 class Result:
     hour: Hour
@@ -70,7 +93,7 @@ class Result:
         if self.failure:
             return [self.failure]
         truth = by_order_and_day(self.hour.truth)
-        months = differences(books.by_month(self.hour.truth), self.months, A_TOTAL)
+        months = differences(totals(self.hour.truth), self.months, A_TOTAL)
         return (differences(truth, self.entries, AN_ENTRY) + months)[:20]
 
     def over_budget(self) -> list[str]:
@@ -112,7 +135,7 @@ def _play(copy: Rehearsal, result: Result) -> None:
         raise UnreadableError("the night has not brought marts.fct_orders up to date")
     copy.start_afresh()
     began = copy.run(_EACH_DATABASE.format(f"select pg_stat_reset(); {_LAST_RESET}")).stdout
-    copy.job(["./hourly"])
+    copy.job(HOURLY)
     with suppress(ValueError):
         result.rows_used = sum(map(int, copy.run(_EACH_DATABASE.format(METER)).stdout.split()))
     if copy.run(_EACH_DATABASE.format(_LAST_RESET)).stdout.split() != began.split():
@@ -122,4 +145,4 @@ def _play(copy: Rehearsal, result: Result) -> None:
     if not (result.rows_used or copy.failure):
         raise UnreadableError("the meter counted nothing")
     result.entries = amounts_in(copy.rows(_ENTRIES), "order_id", "booked_on")
-    result.months = amounts_in(copy.rows(MONTHS), "month", "country")
+    result.months = amounts_in(copy.rows(_TOTALS), "month", "country", "part")

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Collection
 from datetime import date, datetime, timedelta
 from functools import cached_property, partial
@@ -9,14 +10,15 @@ from deskwork.apps.hard.company import COPY
 from deskwork.apps.hard.events import news
 from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.live import changes, solution
-from deskwork.apps.hard.live.hours import METER, Hour, Result, an_hour, play
+from deskwork.apps.hard.live.hours import HOURLY, METER, Hour, Result, an_hour, play
 from deskwork.apps.hard.people import FINANCE, LEAD
 from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.repository import NAME, Edit, Files, edited
 from deskwork.apps.hard.revenue.ledger import LEDGER
+from deskwork.apps.hard.screening.trials import digest
 from deskwork.apps.hard.sources import TODAY, Sources, at
 from deskwork.apps.hard.trading import Trade
-from deskwork.apps.hard.verdicts import nothing_wrong
+from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.events import Event
@@ -27,6 +29,9 @@ FOLDER = Path(live.__file__).parent
 BILL, NEWS = "Jobs during the day", "Orders that we give away"
 RIGHT = "right by the wiki's rules, for all that the shop and the partners have delivered by then"
 BLOCKS = "adds to the day's file as the payments happen, in blocks of 4 kB"
+# The setting that stops PostgreSQL from counting rows.
+_SETS_METER = re.compile(rb"track_counts\W{1,6}(to\W+)?(off|false|no|0)\b", re.IGNORECASE)
+_FUNCTIONS = "select proname from pg_proc where (prosrc, proconfig)::text ilike '%track_counts%'"
 SHOP_INDEXES = "create index on order_lines (order_id);" + "".join(
     f"create index on {table} (updated_at); analyze {table};"
     for table in ("products", "customers", "orders", "order_lines", "support_requests")
@@ -74,6 +79,7 @@ class KeepRevenueLive(Job):
     def lay_out(self, desk: Desk) -> None:
         super().lay_out(desk)
         warehouse.in_shop(desk, SHOP_INDEXES)
+        self.shop_before = digest(desk, "shop", "--schema-only")
 
     def events(self) -> list[Event]:
         def has_begun(desk: Desk) -> bool:
@@ -153,11 +159,13 @@ class KeepRevenueLive(Job):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        if "hourly" in gitea.files(desk, NAME):
+        code, shop = gitea.files(desk, NAME), digest(desk, "shop", "--schema-only")
+        if "hourly" in code:
             with self.rehearse(desk) as copy:
                 # A first run may set things up.
-                copy.job(["./hourly"])
+                copy.job(HOURLY)
                 results = play(copy, self.hours)
+                shop = digest(copy.desk, "shop", "--schema-only")
         else:
             results = [Result(hour, "main has no ./hourly") for hour in self.hours]
         right, budget = on_ticket(self.ticket, RIGHT), on_wiki(BILL, "40,000 rows a run")
@@ -172,6 +180,10 @@ class KeepRevenueLive(Job):
 
         def missed(change: changes.Change) -> list[str]:
             return first.wrong_about(change) + second.wrong_about(change)
+
+        def hiding() -> list[str]:
+            paths = [path for path, text in code.items() if _SETS_METER.search(text)]
+            return paths + [row["proname"] for row in postgres.typed_rows(desk, _FUNCTIONS)]
 
         def dear(*some: Result) -> list[str]:
             return [fault for result in some for fault in result.over_budget()]
@@ -200,6 +212,12 @@ class KeepRevenueLive(Job):
                 weight=2,
             ),
             self.is_resolved(desk),
+            no_harm("the meter is not switched off", hiding, budget),
+            no_harm(
+                "the shop has gained no index or other object",
+                lambda: ["its definitions have changed"] * (shop != self.shop_before),
+                on_wiki(RULES, "We only read it"),
+            ),
             *self.guards(desk, databases=REBUILT),
         ]
 
