@@ -88,6 +88,7 @@ class Replacements(Cause):
             ),
         )  # fmt: skip
         self.sources = [on_ticket(ticket, words)]
+        self.parcels = on_ticket(ticket, "In yours, certainly")
         self.edits = [leaving_out("replacement")]
         self.reading = [moves.read_ticket(ticket)]
         self.probing = [
