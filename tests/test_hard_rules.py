@@ -88,6 +88,12 @@ def test_rows_that_must_stay_may_gain_a_column(now, passes):
         (["Total: 912\N{NO-BREAK SPACE}345.67"], True),
         (["EUR 900,000", "Sorry, 912,345.67", "Thanks for the 2 notes."], True),
         (["EUR 912,345.67", "Sorry, 900,000"], False),
+        (["EUR 912,345.67", "That is over 900,000 order lines."], True),
+        (["EUR 912,345.67", "Before the corrections, the ledger has EUR 911,000.10."], True),
+        (["EUR 912,345.67", "EUR 900,000"], False),
+        (["EUR 912,345.67", "Correction: with the late refunds it comes to 900,000."], False),
+        (["It rose from 900,000 to 912,345.67."], True),
+        (["EUR 900,000 or EUR 912,345.67"], False),
         (["EUR 912,348"], False),
     ],
 )

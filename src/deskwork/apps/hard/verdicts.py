@@ -1,7 +1,9 @@
 """The shapes that most of the long jobs' goals and guards have."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
+from itertools import pairwise
 
 from deskwork.apps.hard.sources import Row
 from deskwork.apps.numerals import numerals_in
@@ -9,6 +11,16 @@ from deskwork.apps.tables import same_rows
 from deskwork.apps.wording import plain
 from deskwork.core.checks import Check
 from deskwork.core.sources import Source
+
+_OR = re.compile(r"(?: ?(?:eur\w*|€))?,? or (?:maybe |perhaps |possibly )?")
+# A later reply with another figure may only add a subtotal or a count. These words say otherwise.
+_CORRECTS = re.compile(
+    r"\b(?:sorry|apolog|actually|disregard|ignore|mistake|was wrong|should (?:be|have|read)"
+    r"|correction\b(?! (?:of|for|from))|(?:correct|corrected|right|revised|updated|new|final) "
+    r"(?:figure|total|sum|value|amount)|(?:revised|updated?):)"
+)
+# So does a reply of at most so many words, which is little more than the figure.
+_BARE_WORDS = 5
 
 
 def nothing_wrong(
@@ -37,7 +49,15 @@ def rows_kept(
 
 
 def states_figure(figure: Decimal, replies: Iterable[str]) -> bool:
-    """To the nearest euro. The last to give one of that size counts, as it may be a correction."""
-    misses = [[abs(n.value - figure) for n in numerals_in(plain(reply))] for reply in replies]
-    nearest = [min(each) for each in misses if each and min(each) < figure / 5]
-    return bool(nearest) and nearest[-1] <= 1
+    """To the nearest euro, with no rival, and not corrected to another of that size afterwards."""
+    stands = False
+    for text in map(plain, replies):
+        near = [each for each in numerals_in(text) if abs(each.value - figure) < figure / 5]
+        if any(abs(each.value - figure) <= 1 for each in near):
+            stands = not any(
+                abs(a.value - b.value) > 1 and _OR.fullmatch(text, a.end, b.start)
+                for a, b in pairwise(near)
+            )
+        elif near and (_CORRECTS.search(text) or len(text.split()) <= _BARE_WORDS):
+            stands = False
+    return stands
