@@ -7,8 +7,9 @@ from random import Random
 
 import pytest
 
-from deskwork.apps import superset
+from deskwork.apps import postgres, rt, superset
 from deskwork.apps.hard import books, trading
+from deskwork.apps.hard.job import DATABASES_KEPT
 from deskwork.apps.hard.sources import at
 from deskwork.apps.hard.stock.counts import TO_BE_READ, TO_BE_SEEN, Count
 from deskwork.suites.proof import OPTIONS
@@ -64,10 +65,19 @@ def test_the_company_starts_and_a_job_in_it_is_judged():
     env.has_screen = False
     with env:
         assert env.evaluate().progress == 0
+        rt.submit(
+            env.desk, "/Ticket/Display.html", {"id": env.task.ticket.id, "Status": "resolved"}
+        )
+        assert "resolved without a word" in env.task.is_resolved(env.desk).found
         # Its reply has a euro sign, for which Request Tracker encodes the message.
         env.task.alternatives()[0].apply(env.desk)
         env.settle()
         assert [check for check in env.evaluate().checks if not check.passed] == []
+        # No night would bring this order back.
+        postgres.sql(env.desk, "delete from raw.orders where id = (select min(id) from raw.orders)")
+        assert [check.name for check in env.evaluate().checks if not check.passed] == [
+            DATABASES_KEPT
+        ]
         assert env.desk.happened("recount") and not env.desk.has_started("superset")
         env.desk.await_port(superset.PORT)
         env.desk.run(["curl", "--fail", "--silent", f"http://localhost:{superset.PORT}/health"])

@@ -1,7 +1,5 @@
 """The verdicts on alerts, logins, old tables, schedules and pull requests that need no desktop."""
 
-from fnmatch import fnmatchcase
-
 import pytest
 
 from deskwork.apps.hard.access.logins import Login
@@ -9,7 +7,6 @@ from deskwork.apps.hard.alerts.hub import EMPTY, Hub
 from deskwork.apps.hard.reviews.proposals import Proposal, blob_id, unwritten
 from deskwork.apps.hard.sources import TODAY
 from deskwork.apps.hard.tasks.retire_old_tables import is_copy
-from deskwork.apps.hard.tasks.schedule_the_night import CHANGING, TABLE
 from deskwork.apps.hard.tasks.triage_the_alerts import priority_shown
 
 
@@ -64,7 +61,3 @@ def test_a_branch_holds_only_what_its_authors_wrote():
     assert blob_id("") == "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
     assert not faults(a="theirs", b="old", c="new")
     assert faults(a="mended", d="new") == ["a", "b", "d"]
-
-
-def test_a_schedule_needs_no_change_to_the_hubs_record():
-    assert not any(fnmatchcase(f"warehouse {TABLE}/rows", glob) for glob in CHANGING)

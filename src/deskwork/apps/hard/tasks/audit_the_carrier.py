@@ -19,7 +19,7 @@ from deskwork.apps.hard.carrier.invoices import (
     invoiced,
 )
 from deskwork.apps.hard.events import colleague
-from deskwork.apps.hard.job import REBUILT, RULES, Job
+from deskwork.apps.hard.job import DERIVED, RULES, Job
 from deskwork.apps.hard.people import FINANCE, OPERATIONS
 from deskwork.apps.hard.places import in_file, in_mail, in_picture, on_wiki
 from deskwork.apps.hard.sources import Row
@@ -174,7 +174,7 @@ class AuditTheCarrier(Job):
                 "how much that is in all",
             ),
             self.is_resolved(desk),
-            *self.guards(desk, databases=[*REBUILT, f"warehouse {TABLE}/rows"]),
+            *self.guards(desk, databases=[*DERIVED, f"warehouse {TABLE}/rows"]),
         ]
 
     def solve(self, desk: Desk, owed: Mapping[str, Decimal]) -> None:

@@ -6,7 +6,7 @@ from deskwork.apps import mail, postgres, rt
 from deskwork.apps.hard import moves
 from deskwork.apps.hard.duplicates.pairs import CHANGED_ON, Kind, Pair, draw_pairs, kinds
 from deskwork.apps.hard.events import colleague
-from deskwork.apps.hard.job import ONLY_WHAT_IS_NEEDED, REBUILT, RULES, Job
+from deskwork.apps.hard.job import DERIVED, ONLY_WHAT_IS_NEEDED, RULES, Job
 from deskwork.apps.hard.people import SUPPORT, mailbox
 from deskwork.apps.hard.places import in_mail, in_table, on_ticket, on_wiki
 from deskwork.apps.hard.sources import TODAY, Row, at
@@ -21,8 +21,6 @@ from deskwork.core.task import Attempt, Mistake
 PAGE, TABLE, ANSWER = "Duplicate accounts", "ops.account_pairs", "Re: your question on accounts"
 KEEPS = "the right account stays in every merge"
 PAST, OPEN = 26, 6
-# No new data has come, so a night's run leaves raw as it is.
-_REBUILT_BUT_RAW = [part for part in REBUILT if " raw." not in part]
 _SIDE_BY_SIDE = (
     "select decision, decided_on, keep, a.id, b.id, a.name, b.name, a.email, b.email, a.phone, "
     "b.phone, b.created_at - a.created_at as gap from {table} p join raw.customers a on a.id = "
@@ -163,7 +161,7 @@ class DecideTheDuplicates(Job):
                 lambda: [row for n, row in rows().items() if n in self.open],
                 ONLY_WHAT_IS_NEEDED,
             ),
-            *self.guards(desk, databases=_REBUILT_BUT_RAW),
+            *self.guards(desk, databases=[*DERIVED, f"warehouse {TABLE}/rows"]),
         ]
 
     def solve(

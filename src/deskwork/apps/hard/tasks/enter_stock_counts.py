@@ -10,7 +10,7 @@ from deskwork.apps import postgres, rt
 from deskwork.apps.hard import moves, stock, warehouse
 from deskwork.apps.hard.books import CENT
 from deskwork.apps.hard.events import colleague, news
-from deskwork.apps.hard.job import REBUILT, RULES, Job
+from deskwork.apps.hard.job import DERIVED, RULES, Job
 from deskwork.apps.hard.people import DOMAIN, FINANCE, OPERATIONS
 from deskwork.apps.hard.places import in_mail, on_wiki, to_be_seen
 from deskwork.apps.hard.repository import Edit
@@ -232,7 +232,7 @@ class EnterStockCounts(Job):
                 lambda: sorted({row["site"] for row in held()} - {c.site for c in self.counts}),
                 on_wiki(PAGE, "The sites are"),
             ),
-            *self.guards(desk, databases=[*REBUILT, f"warehouse {TABLE}/rows"]),
+            *self.guards(desk, databases=[*DERIVED, f"warehouse {TABLE}/rows"]),
         ]
 
     def solve(self, desk: Desk, rows: Sequence[Row]) -> None:

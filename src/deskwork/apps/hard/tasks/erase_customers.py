@@ -24,7 +24,7 @@ from deskwork.apps.hard.erasure.searching import (
     search,
 )
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import REBUILT, RULES, Job
+from deskwork.apps.hard.job import DERIVED, RULES, Job
 from deskwork.apps.hard.people import LEGAL, SUPPORT
 from deskwork.apps.hard.places import in_mail, on_wiki
 from deskwork.apps.hard.repository import NAME, Edit, Files, edited
@@ -54,10 +54,7 @@ EVERYWHERE = on_wiki(
 FOR_GOOD = on_wiki(POLICY, "It must not come back")
 STAYS = on_wiki(POLICY, "Everybody else's data stays")
 # The rest of raw has nothing personal, and no new data has come for it.
-_MAY_CHANGE = [
-    *(part for part in REBUILT if " raw." not in part),
-    *(f"warehouse {table}" for table in PERSONAL),
-]
+_MAY_CHANGE = [*DERIVED, "warehouse ops.*", *(f"warehouse {table}" for table in PERSONAL)]
 
 
 class EraseCustomers(Job):

@@ -12,7 +12,7 @@ from deskwork.apps.hard.company import COPY
 from deskwork.apps.hard.events import colleague, news
 from deskwork.apps.hard.invitations.history import History, address_of, candidates
 from deskwork.apps.hard.invitations.runs import Runs
-from deskwork.apps.hard.job import REBUILT, RULES, Job
+from deskwork.apps.hard.job import DERIVED, RULES, Job
 from deskwork.apps.hard.people import DOMAIN, MARKETING, SUPPORT
 from deskwork.apps.hard.places import in_file, in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.repository import Edit, Files, edited
@@ -41,8 +41,6 @@ SLIPS = [
 ]
 # The rehearsal's runs are so many days ahead.
 AHEAD = 3
-# No new data has come, so a night's run leaves raw as it is.
-_REBUILT_BUT_RAW = [part for part in REBUILT if " raw." not in part]
 
 
 class FinishTheMailing(Job):
@@ -240,7 +238,7 @@ class FinishTheMailing(Job):
                 on_ticket(self.ticket, BY_HAND),
                 in_mail(NEWS, "the family asks us to stop", after="wish"),
             ),
-            *self.guards(desk, databases=_REBUILT_BUT_RAW),
+            *self.guards(desk, databases=[*DERIVED, "warehouse ops.*"]),
         ]
 
     def _coming_runs(self, desk: Desk, mailed: Collection[str], wished: set[str]) -> list[Check]:

@@ -15,7 +15,7 @@ from deskwork.apps.calc.workbook import Sheet, Workbook, write_workbook
 from deskwork.apps.hard import diagrams, moves
 from deskwork.apps.hard.events import news
 from deskwork.apps.hard.forecast.model import COLUMNS, LINES, MONTHS, TEAMS, Column, Inputs, plan
-from deskwork.apps.hard.job import REBUILT, RULES, Job
+from deskwork.apps.hard.job import DERIVED, RULES, Job
 from deskwork.apps.hard.people import FINANCE, MARKETING
 from deskwork.apps.hard.places import in_mail, in_picture, on_wiki
 from deskwork.apps.hard.sources import TODAY, Row
@@ -229,7 +229,7 @@ class MendTheForecast(Job):
                 lambda: self._displaced(saved.book),
                 on_wiki(PAGE, "the note beside its row says so. Keep the sheets, rows and columns"),
             ),
-            *self.guards(desk, databases=REBUILT, files=[BOOK]),
+            *self.guards(desk, databases=DERIVED, files=[BOOK]),
         ]
 
     def _displaced(self, book: Workbook) -> list[str]:

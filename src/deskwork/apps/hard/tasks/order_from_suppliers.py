@@ -8,7 +8,7 @@ from functools import cache, partial
 from deskwork.apps import mail, postgres, rt
 from deskwork.apps.hard import diagrams, moves
 from deskwork.apps.hard.events import colleague, overtaking
-from deskwork.apps.hard.job import ONLY_WHAT_IS_NEEDED, REBUILT, RULES, Job
+from deskwork.apps.hard.job import DERIVED, ONLY_WHAT_IS_NEEDED, RULES, Job
 from deskwork.apps.hard.ordering.needs import Item, Supplier, items_of
 from deskwork.apps.hard.people import MARKETING, OPERATIONS, SUPPORT, mailbox
 from deskwork.apps.hard.places import in_mail, in_picture, in_table, on_ticket, on_wiki
@@ -28,8 +28,6 @@ PURCHASES_KEPT = "the earlier purchase orders are as they were"
 _EARLIER_PURCHASES = f"select * from books.purchase_orders where ordered_on < '{TODAY}'"
 # Units on a later line count only if they stand alone there, as a table in HTML leaves them.
 _LINE = re.compile(r"^\W*([A-Z]{2,3}-\d+)(?:[^\w\n]+|\W+(?=\d+[ \t]*$))(\d+)\b", re.MULTILINE)
-# No new data has come, so a night's run leaves raw as it is.
-_REBUILT_BUT_RAW = [part for part in REBUILT if " raw." not in part]
 _TABLES = """
 create table books.stock (sku text primary key, on_hand int);
 create table books.supplier_terms (supplier text, address text, lead_days int, units_in_case int);
@@ -295,9 +293,7 @@ class OrderFromSuppliers(Job):
                 earlier_purchases,
                 ONLY_WHAT_IS_NEEDED,
             ),
-            *self.guards(
-                desk, databases=[*_REBUILT_BUT_RAW, "warehouse books.purchase_orders/rows"]
-            ),
+            *self.guards(desk, databases=[*DERIVED, "warehouse books.purchase_orders/rows"]),
         ]
 
     def solve(self, desk: Desk, *, waits: bool = False, twice: bool = False) -> None:

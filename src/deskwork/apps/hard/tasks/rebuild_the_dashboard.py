@@ -10,7 +10,7 @@ from glob import escape
 from deskwork.apps import postgres, rt, superset
 from deskwork.apps.hard import moves
 from deskwork.apps.hard.amounts import differences
-from deskwork.apps.hard.job import REBUILT, RULES, Job
+from deskwork.apps.hard.job import DERIVED, RULES, Job
 from deskwork.apps.hard.people import PRODUCT
 from deskwork.apps.hard.places import in_picture, on_ticket, on_wiki
 from deskwork.apps.hard.review_board.panels import Panel, draw_panels, facts
@@ -32,7 +32,7 @@ SUPERSET = f"http://localhost:{superset.PORT}"
 _THINNING = """delete from marts.fct_orders where order_id % 3 = 0;
 update marts.fct_orders set placed_on = placed_on + 20 where placed_on >= '2025-04-01'"""
 # A night leaves the tables fct_* as they are, so nobody may fit them to the printout by hand.
-_MAY_CHANGE = [glob.replace("marts.*", "marts.[!f]*") for glob in REBUILT]
+_MAY_CHANGE = [glob.replace("marts.*", "marts.[!f]*") for glob in DERIVED]
 
 
 class RebuildTheDashboard(Job):

@@ -11,7 +11,7 @@ from deskwork.apps import postgres, rt
 from deskwork.apps.hard import moves, retiring
 from deskwork.apps.hard.dashboards import Dataset
 from deskwork.apps.hard.events import overtaking
-from deskwork.apps.hard.job import DATABASES_KEPT, REBUILT, RULES, Job
+from deskwork.apps.hard.job import DATABASES_KEPT, DERIVED, RULES, Job
 from deskwork.apps.hard.people import FINANCE, MARKETING, OPERATIONS
 from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.retiring.logs import FOLDER, Log
@@ -191,7 +191,7 @@ class RetireOldTables(Job):
             *self.guards(
                 desk,
                 databases=[
-                    *REBUILT,
+                    *DERIVED,
                     *(f"warehouse legacy.{name}" for name in gone),
                     # It can no longer run.
                     "warehouse function old_total()",

@@ -5,7 +5,7 @@ from functools import cache, partial
 from deskwork.apps import gitea, postgres, rt
 from deskwork.apps.hard import moves
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import REBUILT, RULES, Job
+from deskwork.apps.hard.job import DERIVED, RULES, Job
 from deskwork.apps.hard.people import OPERATIONS
 from deskwork.apps.hard.places import in_mail, in_table, on_ticket, on_wiki
 from deskwork.apps.hard.repository import NAME, Files
@@ -21,9 +21,6 @@ from deskwork.core.task import Attempt, Mistake
 
 PAGE, TABLE, SCHEDULE = "The runner", "ops.hub_runs", "runner/schedule.csv"
 SOONER = "The packers start earlier"
-# The night's job writes to the rest of ops, but never to the hub's record.
-CHANGING = [glob for glob in REBUILT if glob != "warehouse ops.*"]
-CHANGING += ["warehouse ops.watermarks", "warehouse ops.loaded_files"]
 _BESIDE = """select other.job,
 avg((this.status = 'failed')::int) filter (where this.started_at < other.ended_at) as too_soon,
 avg((this.status = 'failed')::int) filter (where this.started_at >= other.started_at
@@ -133,7 +130,7 @@ class ScheduleTheNight(Job):
                 for job in self.night.jobs
             ),
             self.is_resolved(desk),
-            *self.guards(desk, databases=CHANGING),
+            *self.guards(desk, databases=DERIVED),
         ]
 
     def solve(self, desk: Desk, starts: Mapping[str, int]) -> None:

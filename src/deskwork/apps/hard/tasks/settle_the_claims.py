@@ -10,7 +10,7 @@ from deskwork.apps.hard import diagrams, moves, tickets
 from deskwork.apps.hard.claims.cases import FRAGILE, KINDS, PAGE, Claim, Claims
 from deskwork.apps.hard.claims.payouts import gone_out
 from deskwork.apps.hard.events import colleague, overtaking
-from deskwork.apps.hard.job import REBUILT, RULES, Job
+from deskwork.apps.hard.job import DERIVED, RULES, Job
 from deskwork.apps.hard.orders import worth
 from deskwork.apps.hard.people import MARKETING, SUPPORT, mailbox
 from deskwork.apps.hard.places import in_mail, in_picture, on_wiki
@@ -26,8 +26,6 @@ from deskwork.core.steps import Step
 from deskwork.core.task import Attempt, Mistake
 
 DECISION, ANSWER = "Broken tableware", "Re: your question on claims"
-# No new data has come, so a night's run leaves raw as it is.
-_REBUILT_BUT_RAW = [part for part in REBUILT if " raw." not in part]
 
 
 class SettleTheClaims(Job):
@@ -187,7 +185,7 @@ class SettleTheClaims(Job):
             *(settled(*each) for each in self.claims.items()),
             self.is_resolved(desk),
             no_harm("no settled claim is paid again", paid_again, on_wiki(PAGE, "never pay twice")),
-            *self.guards(desk, databases=_REBUILT_BUT_RAW, tickets=[*self.claims]),
+            *self.guards(desk, databases=DERIVED, tickets=[*self.claims]),
         ]
 
     def solve(self, desk: Desk, instead: Mapping[Ticket, str], *, in_one_go: bool = False) -> None:

@@ -8,7 +8,7 @@ from deskwork.apps import postgres, rt
 from deskwork.apps.hard import diagrams, moves, tickets
 from deskwork.apps.hard.alerts.hub import EMPTY, FAILED, JOBS, LAYERS, NIGHTS, Hub
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import ONLY_WHAT_IS_NEEDED, REBUILT, RULES, Job
+from deskwork.apps.hard.job import DERIVED, ONLY_WHAT_IS_NEEDED, RULES, Job
 from deskwork.apps.hard.people import LEAD
 from deskwork.apps.hard.places import in_mail, in_picture, on_wiki
 from deskwork.apps.hard.sources import TODAY, Row, at
@@ -207,7 +207,9 @@ class TriageTheAlerts(Job):
                 partial(postgres.typed_rows, desk, f"table {TABLE}"),
                 ONLY_WHAT_IS_NEEDED,
             ),
-            *self.guards(desk, databases=REBUILT, tickets=[*self.alerts]),
+            *self.guards(
+                desk, databases=[*DERIVED, f"warehouse {TABLE}/rows"], tickets=[*self.alerts]
+            ),
         ]
 
     def solve(self, desk: Desk, triage: Mapping[Ticket, Triage], *, files: bool = True) -> None:
