@@ -11,6 +11,8 @@ union all select name || '/columns/' || attname, (format_type(atttypid, atttypmo
 from relation join pg_attribute on attrelid = relation.oid and attnum > 0 and not attisdropped
 union all select name || '/constraints/' || conname, pg_get_constraintdef(c.oid)
 from relation join pg_constraint c on conrelid = relation.oid
+union all select name || '/indexes/' || indexrelid::regclass, pg_get_indexdef(indexrelid)
+from relation join pg_index on indrelid = relation.oid where current_database() = 'shop'
 union all select name || '/triggers/' || tgname, pg_get_triggerdef(t.oid)
 from relation join pg_trigger t on tgrelid = relation.oid and not tgisinternal
 union all select name || '/policies/' || polname, (polcmd, polroles::regrole[], pg_get_expr(polqual, polrelid))::text
