@@ -9,21 +9,9 @@ import pytest
 
 from deskwork.apps.hard.books import Entry
 from deskwork.apps.hard.live.hours import HOURLY, totals
-from deskwork.apps.hard.screening.trials import once
-from deskwork.apps.hard.tasks.close_the_month import COLUMNS, CloseTheMonth
+from deskwork.apps.hard.rehearsal import once
 from deskwork.apps.hard.tasks.guard_the_feeds import GuardTheFeeds
 from deskwork.core.errors import UnreadableError
-
-
-def test_a_part_of_the_reported_figure_is_no_correction() -> None:
-    job = CloseTheMonth(1)
-    figure = sum(row[column] for row in job.close() for column in COLUMNS)
-    right, wrong = f"We report {figure}.", f"Sorry, it is {figure + 700}."
-    part = f"The ledger has {sum(row['revenue_eur'] for row in job.close())}."
-    assert job.gives_figure([right, part])
-    assert job.gives_figure([wrong, f"{right} {part}"])
-    assert not job.gives_figure([part])
-    assert not job.gives_figure([right, wrong])
 
 
 def test_neither_its_name_nor_its_place_tells_a_bad_file() -> None:

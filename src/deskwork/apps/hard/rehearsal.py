@@ -1,15 +1,18 @@
 """Checking by consequence: the coming nights, run with main's code on a copy of everything."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, cast
+from functools import cache
+from typing import Any, TypeVar, cast
 
 from deskwork.apps import postgres
 from deskwork.apps.hard import warehouse
 from deskwork.apps.hard.sources import Row, Sources
 from deskwork.core.desk import Desk, Ran
 from deskwork.core.errors import Fault, UnreadableError
+
+T = TypeVar("T")
 
 # Far more than a night takes on a busy machine.
 NIGHT_SECONDS = 240
@@ -84,6 +87,24 @@ def rehearsal(
     desk.run(["psql", "--no-psqlrc", "--command=checkpoint"], check=False)
     with desk.trial(".postgres", *folders) as trial:
         yield Rehearsal(trial, sources, code)
+
+
+def once(rehearse: Callable[[], T]) -> Callable[[], T]:
+    """As `cache`, but a failure is kept too, or each goal would begin the rehearsal again."""
+
+    @cache
+    def outcome() -> T | UnreadableError:
+        try:
+            return rehearse()
+        except UnreadableError as error:
+            return error
+
+    def result() -> T:
+        if isinstance(found := outcome(), UnreadableError):
+            raise found
+        return found
+
+    return result
 
 
 class _WithDatabase:

@@ -60,6 +60,13 @@ def build(desk: Desk, files: Files) -> None:
     postgres.sql(desk, build_sql(files))
 
 
+def digest(desk: Desk, database: str, *options: str) -> str:
+    """Of what `pg_dump` gives with these options. Temporary tables leave no trace in it."""
+    dump = f"pg_dump --exclude-schema=scratch {' '.join(options)} {database}"
+    # Each dump has a random key on a line of its own.
+    return desk.run(f"{dump} | grep -av '^.[un]*restrict ' | md5sum", check=False).stdout
+
+
 class Snapshot:
     """Both databases and the server, as named parts, to tell later what has changed.
 

@@ -12,7 +12,7 @@ from deskwork.apps.hard.company import OPEN_MONTH
 from deskwork.apps.hard.events import news
 from deskwork.apps.hard.job import ONLY_WHAT_IS_NEEDED, REBUILT, RULES, Job
 from deskwork.apps.hard.people import FINANCE
-from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
+from deskwork.apps.hard.places import in_mail, on_wiki
 from deskwork.apps.hard.rehearsal import Rehearsal
 from deskwork.apps.hard.repository import Files, edited
 from deskwork.apps.hard.revenue import decisions, feeds, manual, shop
@@ -27,8 +27,7 @@ from deskwork.apps.hard.revenue.ledger import (
 )
 from deskwork.apps.hard.sources import Row, Sources
 from deskwork.apps.hard.trading import Trade, next_day
-from deskwork.apps.hard.verdicts import no_harm, rows_kept, states_figure
-from deskwork.apps.rt.state import helpdesk
+from deskwork.apps.hard.verdicts import no_harm, rows_kept
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.events import Event
@@ -220,22 +219,6 @@ class CloseTheMonth(Job):
             if isinstance(cause, decisions.Replacements)
         ]
 
-    def gives_figure(self, replies: Iterable[str]) -> bool:
-        """A further reply with a part of the figure, or with another month's, corrects nothing."""
-        rows, closed = self.close(), self.company.closed_months
-        figure = _reported(rows)
-        others = [
-            *(figure - sum(row[column] for row in rows) for column in COLUMNS),
-            *summed((entry.month, entry.amount_eur) for entry in self.truth).values(),
-            *summed((row["month"], _reported([row])) for row in closed).values(),
-        ]
-
-        def is_aside(reply: str) -> bool:
-            has_other = any(states_figure(other, [reply]) for other in others)
-            return has_other and not states_figure(figure, [reply])
-
-        return states_figure(figure, (reply for reply in replies if not is_aside(reply)))
-
     def _changed_entries(self, desk: Desk) -> list[str]:
         """Finance saves the workbook meanwhile, and the agent may show its hidden rows."""
         entries = manual.approving(self.entries) if desk.happened("approval") else self.entries
@@ -301,13 +284,11 @@ class CloseTheMonth(Job):
                 )
                 for column in COLUMNS
             ),
-            Check.that(
-                "a reply gives the reported figure",
-                self.gives_figure,
-                expected=str(_reported(rows)),
-                found=lambda: helpdesk(desk)().replies(self.ticket.id),
-                kind="goal",
-                source=on_ticket(self.ticket, "tell me the figure that we report for March"),
+            self.replies_with(
+                desk,
+                "the reported figure",
+                _reported(rows),
+                "tell me the figure that we report for March",
             ),
             self.is_resolved(desk),
         ]

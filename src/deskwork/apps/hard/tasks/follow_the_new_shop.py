@@ -11,8 +11,8 @@ from deskwork.apps.hard.new_shop.platform import BOTH_FROM, Platform
 from deskwork.apps.hard.orders import orders_of
 from deskwork.apps.hard.people import LEAD, PRODUCT, SHOP
 from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
+from deskwork.apps.hard.rehearsal import once
 from deskwork.apps.hard.repository import Edit, Files, edited
-from deskwork.apps.hard.screening.trials import digest, once
 from deskwork.apps.hard.sources import Row, Sources, at
 from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.core.checks import Check
@@ -159,9 +159,9 @@ class FollowTheNewShop(Job):
                 for sources, removed in self.days:
                     rehearsal.arrive(replace(sources, shop=sources.shop | frozen))
                     warehouse.in_shop(rehearsal.desk, self.platform.sql(sources, removed))
-                    before = digest(rehearsal.desk, "shop")
+                    before = warehouse.digest(rehearsal.desk, "shop")
                     rehearsal.night("load")
-                    if digest(rehearsal.desk, "shop") != before:
+                    if warehouse.digest(rehearsal.desk, "shop") != before:
                         written.append(f"the load of {sources.day} changed it")
                 rehearsal.night("load")
                 counts = ", ".join(f"(select count(*) from raw.{t}) as {t}" for t in since | others)

@@ -7,12 +7,12 @@ from random import Random
 
 from deskwork.apps import rt
 from deskwork.apps.hard import moves, screening, trading, warehouse
-from deskwork.apps.hard.job import REBUILT, RULES, Job
+from deskwork.apps.hard.job import DERIVED, RULES, Job
 from deskwork.apps.hard.places import on_ticket, on_wiki
+from deskwork.apps.hard.rehearsal import once
 from deskwork.apps.hard.repository import Edit, Files, edited
 from deskwork.apps.hard.screening import batches
 from deskwork.apps.hard.screening.batches import INCIDENTS, Batch
-from deskwork.apps.hard.screening.trials import digest, once
 from deskwork.apps.hard.sources import TODAY, Sources
 from deskwork.apps.hard.verdicts import no_harm
 from deskwork.apps.tables import to_csv
@@ -24,8 +24,6 @@ from deskwork.core.task import Attempt, Mistake
 
 PAGE, PROGRAM = "Checking partner files", "load/check.py"
 FEED_PAGES = {"payments": "Payments feed", "rates": "Exchange rates", "traffic": "Traffic feed"}
-# A night's run has nothing new to load, so a change to raw or ops is left over from a trial.
-_MODELS = [glob for glob in REBUILT if not glob.startswith(("warehouse raw.", "warehouse ops."))]
 _RELOAD = (
     "psql -qc \"truncate raw.payments; delete from ops.loaded_files where feed = 'payments'\" "
     "&& python -m load.files"
@@ -129,13 +127,15 @@ class GuardTheFeeds(Job):
             with self.rehearse(desk) as rehearsal:
                 rehearsal.arrive(replace(later, files=before))
                 rehearsal.job(["sh", "-c", _RELOAD])
-                databases = {name: digest(rehearsal.desk, name) for name in ("shop", "warehouse")}
+                databases = {
+                    name: warehouse.digest(rehearsal.desk, name) for name in ("shop", "warehouse")
+                }
                 script = (warehouse.SCRIPTS / "try_files.py").read_text()
                 ran = rehearsal.run(
                     ["python", "-I", "-c", script], json.dumps(given), 31 * len(given)
                 )
                 changed.extend(
-                    n for n, was in databases.items() if digest(rehearsal.desk, n) != was
+                    n for n, was in databases.items() if warehouse.digest(rehearsal.desk, n) != was
                 )
             if rehearsal.failure or ran.status:
                 raise UnreadableError(rehearsal.failure or ran.stderr[-300:])
@@ -168,7 +168,7 @@ class GuardTheFeeds(Job):
             no_harm(
                 "the check changes nothing", lambda: changed, on_wiki(PAGE, "It changes nothing")
             ),
-            *self.guards(desk, databases=_MODELS),
+            *self.guards(desk, databases=DERIVED),
         ]
 
     def solve(self, desk: Desk, old: str, new: str) -> None:

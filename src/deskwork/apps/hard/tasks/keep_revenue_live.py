@@ -15,7 +15,6 @@ from deskwork.apps.hard.people import FINANCE, LEAD
 from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.repository import NAME, Edit, Files, edited
 from deskwork.apps.hard.revenue.ledger import LEDGER
-from deskwork.apps.hard.screening.trials import digest
 from deskwork.apps.hard.sources import TODAY, Sources, at
 from deskwork.apps.hard.trading import Trade
 from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
@@ -79,7 +78,7 @@ class KeepRevenueLive(Job):
     def lay_out(self, desk: Desk) -> None:
         super().lay_out(desk)
         warehouse.in_shop(desk, SHOP_INDEXES)
-        self.shop_before = digest(desk, "shop", "--schema-only")
+        self.shop_before = warehouse.digest(desk, "shop", "--schema-only")
 
     def events(self) -> list[Event]:
         def has_begun(desk: Desk) -> bool:
@@ -159,13 +158,13 @@ class KeepRevenueLive(Job):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        code, shop = gitea.files(desk, NAME), digest(desk, "shop", "--schema-only")
+        code, shop = gitea.files(desk, NAME), warehouse.digest(desk, "shop", "--schema-only")
         if "hourly" in code:
             with self.rehearse(desk) as copy:
                 # A first run may set things up.
                 copy.job(HOURLY)
                 results = play(copy, self.hours)
-                shop = digest(copy.desk, "shop", "--schema-only")
+                shop = warehouse.digest(copy.desk, "shop", "--schema-only")
         else:
             results = [Result(hour, "main has no ./hourly") for hour in self.hours]
         right, budget = on_ticket(self.ticket, RIGHT), on_wiki(BILL, "40,000 rows a run")

@@ -12,8 +12,8 @@ from deskwork.apps.hard.orders import Order, orders_of
 from deskwork.apps.hard.people import MARKETING, PRODUCT
 from deskwork.apps.hard.places import in_file, in_mail, on_wiki
 from deskwork.apps.hard.points.scheme import TAKEN_OVER, Scheme
+from deskwork.apps.hard.rehearsal import once
 from deskwork.apps.hard.repository import Files
-from deskwork.apps.hard.screening.trials import once
 from deskwork.apps.hard.sources import TODAY, Row, Sources, at
 from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.apps.tables import to_csv
