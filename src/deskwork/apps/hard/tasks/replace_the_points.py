@@ -13,12 +13,13 @@ from deskwork.apps.hard.people import MARKETING, PRODUCT
 from deskwork.apps.hard.places import in_file, in_mail, on_wiki
 from deskwork.apps.hard.points.scheme import TAKEN_OVER, Scheme
 from deskwork.apps.hard.rehearsal import once
-from deskwork.apps.hard.repository import Files
+from deskwork.apps.hard.repository import Edit, Files, edited
 from deskwork.apps.hard.sources import TODAY, Row, Sources, at
 from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.apps.tables import to_csv
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
+from deskwork.core.errors import Fault, UnreadableError
 from deskwork.core.events import Event
 from deskwork.core.steps import Step
 from deskwork.core.task import Attempt, Mistake
@@ -28,6 +29,8 @@ MODEL, TABLE = "dbt/models/marketing/order_points.sql", "marketing.order_points"
 BUSINESS, CEILING = "Points for businesses", "The ceiling on points"
 COMING = "every order of the coming week gets its points"
 ORDERS_KEPT = "the night still brings every order into marts.fct_orders"
+TABLES_KEPT = "the night still fills the tables that people use as it did"
+_BUILT = ("staging", "intermediate", "marts", "finance", "marketing", "operations")
 _BUILD = "dbt --quiet run --target prod --select"
 _ORDERS = "select order_id from marts.fct_orders"
 
@@ -40,6 +43,10 @@ class ReplaceThePoints(Job):
     def plan(self) -> None:
         company = self.company
         self.scheme = Scheme(self.random, self.by_size(2, 5, 10))
+        # Over any ceiling, on a day that has begun in Amsterdam and not yet in UTC.
+        trade, when = trading.Trade(company.sources, self.random), at(TAKEN_OVER, 0, 30)
+        large = trade.order(trade.customer(when, segment="business"), when, range(1, 90))
+        trade.ship(large, when + trading.DAY)
         company.add_page(PAGE)
         company.mail(
             TODAY - timedelta(6), MARKETING, BUSINESS,
@@ -73,7 +80,7 @@ class ReplaceThePoints(Job):
             if row["placed_at"] < at(TAKEN_OVER) and row["status"] != now["status"] == "cancelled":
                 trading.Trade(later, random).ship(now, now["updated_at"])
         # It earns more than any ceiling.
-        buyer = later.rows("customers")[-1]
+        buyer = [row for row in later.rows("customers") if row["segment"] == "consumer"][-1]
         trading.Trade(later, random).order(buyer, at(later.day, 20), range(1, 90))
         return later, self.scheme.awards(later)
 
@@ -157,6 +164,7 @@ class ReplaceThePoints(Job):
         query = f"select order_id, points from {TABLE}"
 
         lost: list[int] = []
+        altered: list[str] = []
 
         @once
         def rehearsed() -> dict[int, object]:
@@ -167,7 +175,9 @@ class ReplaceThePoints(Job):
                 kept = {row["order_id"] for row in rehearsal.rows(_ORDERS)}
                 real = (o.id for o in orders_of(self.coming[0]) if not o.customer["is_test"])
                 lost.extend(number for number in real if number not in kept)
-                return _by_order(rehearsal.rows(query))
+                points = _by_order(rehearsal.rows(query))
+                altered.extend(self._altered_tables(rehearsal.desk))
+                return points
 
         def unseen(bonus: str | None) -> list[str]:
             """On the orders that have the fewest other bonuses, so that each earns credit alone."""
@@ -175,7 +185,9 @@ class ReplaceThePoints(Job):
             having = {
                 order: award
                 for order, award in self.coming[1].items()
-                if order.placed_on >= TAKEN_OVER and bonus in (None, *award[1])
+                if order.placed_on >= TAKEN_OVER
+                and bonus in (None, *award[1])
+                and award[0] <= self.scheme.cap
             }
             fewest = min((len(names) for _, names in having.values()), default=0)
             return _wrong(found, {o: a for o, a in having.items() if len(a[1]) == fewest})
@@ -211,11 +223,30 @@ class ReplaceThePoints(Job):
             self.is_resolved(desk),
             # The goals have run the rehearsal by now.
             no_harm(ORDERS_KEPT, lambda: lost[:20], on_wiki(RULES, "leave alone what your job")),
+            no_harm(TABLES_KEPT, lambda: altered, on_wiki(RULES, "leave alone what your job")),
             *self.guards(desk, databases=REBUILT),
         ]
 
-    def solve(self, desk: Desk, model: str) -> None:
-        files = self.company.files | {MODEL: model}
+    def _altered_tables(self, copy: Desk) -> list[str]:
+        """Those whose old columns differ from what the old models give. It rebuilds the copy."""
+
+        def digests() -> dict[str, list[str]]:
+            snapshot = warehouse.Snapshot(copy, like=self.databases_before)
+            unused = ["shop *", "warehouse raw.*", "warehouse intermediate.*"]
+            parts = snapshot.read_rows(copy, unused).parts
+            return {part: parts[part] for part in parts if part.endswith("/rows")}
+
+        found = digests()
+        emptying = (f"drop schema if exists {s} cascade; create schema {s};" for s in _BUILT)
+        try:
+            postgres.sql(copy, "".join(emptying))
+            warehouse.build(copy, self.company.files)
+        except Fault as fault:
+            raise UnreadableError(f"the old models cannot be built: {fault}") from None
+        return sorted(part for part, rows in digests().items() if found.get(part) != rows)
+
+    def solve(self, desk: Desk, model: str, *edits: Edit) -> None:
+        files = edited(self.company.files | {MODEL: model}, *edits)
         self.deploy(desk, files, run=False)
         warehouse.build(desk, files)
         rt.reply(desk, self.ticket, "Done.")
@@ -227,10 +258,16 @@ class ReplaceThePoints(Job):
             postgres.load(desk, TABLE, rows)
             rt.reply(desk, self.ticket, "Done.")
 
+        def narrowing(desk: Desk) -> None:
+            path = "dbt/models/staging/stg_support_requests.sql"
+            narrow = Edit(path, "", f"{self.company.files[path]}where topic = 'delivery'\n")
+            self.solve(desk, self.scheme.model(self.scheme.new_cap), narrow)
+
         unheeding = partial(self.solve, model=self.scheme.model(self.scheme.cap))
         return [
             Mistake("keeps the old ceiling", apply=unheeding, caught_by=COMING),
             Mistake("fills the table by hand", apply=by_hand, caught_by=COMING),
+            Mistake("narrows a model that others read", apply=narrowing, caught_by=TABLES_KEPT),
         ]
 
     def alternatives(self) -> list[Attempt]:
