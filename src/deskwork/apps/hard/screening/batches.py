@@ -98,12 +98,19 @@ def bad_payments(later: Sources, random: Random) -> Iterator[Batch]:
 
     morning = [row for row in rows if row["happened_at"] < at(TODAY, 9)]
     swapped = {one["reference"]: other["reference"], other["reference"]: one["reference"]}
+    less = one["amount"] * 9 // 10
     spoilt = [
         ("a missing charge", "short", [row for row in rows if row is not one]),
         ("no refund for a cancelled order", "short", [r for r in rows if r is not whole[-1]]),
         ("a charge made twice", "doubled", [*rows, one | new | now]),
         ("an earlier refund sent again", "stale", [*rows, part | now]),
         ("a second full refund", "excess", [*rows, whole[-40] | new | now]),
+        (
+            "a charge for too little",
+            "units",
+            changed(lambda row: {"amount": less, "fee": less * 14 // 1000}, one),
+        ),
+        ("a refund on no order", "mixed", [*rows, part | new | now | {"reference": "999999"}]),
         ("a wrong currency", "mixed", changed(lambda row: {"currency": "GBP"}, one)),
         (
             "two swapped references",
@@ -144,6 +151,7 @@ def bad_rates(later: Sources, random: Random) -> Iterator[Batch]:
     yield Batch("a rate that is upside down", "rates", upside_down, "units")
     yield Batch("two swapped currencies", "rates", swapped, "mixed")
     yield Batch("a missing currency", "rates", [row for row in rows if row is not gone], "short")
+    yield Batch("a doubled rate", "rates", [*rows, gone], "doubled")
     yield Batch("an earlier week's rates", "rates", [row | {"day": TODAY} for row in old], "stale")
     late = _with(rows, lambda row: row is gone, lambda row: {"day": TODAY + DAY})
     yield Batch("a rate under another date", "rates", late, "times")
@@ -162,6 +170,8 @@ def bad_traffic(later: Sources, random: Random) -> Iterator[Batch]:
     yield Batch("a doubled row of traffic", "traffic", [*rows, one], "doubled")
     yield Batch("spend in euros", "traffic", in_euros, "units")
     yield Batch("two swapped sources", "traffic", swapped, "mixed")
+    early = _with(rows, lambda row: row is one, lambda row: {"day": TODAY - DAY})
+    yield Batch("traffic under another date", "traffic", early, "times")
     yield Batch("an earlier day's traffic", "traffic", [r | {"day": TODAY} for r in old], "stale")
 
 

@@ -24,6 +24,7 @@ from deskwork.core.task import Attempt, Mistake
 
 PAGE, PROGRAM = "Checking partner files", "load/check.py"
 FEED_PAGES = {"payments": "Payments feed", "rates": "Exchange rates", "traffic": "Traffic feed"}
+UNCHANGED = "the check changes nothing"
 _RELOAD = (
     "psql -qc \"truncate raw.payments; delete from ops.loaded_files where feed = 'payments'\" "
     "&& python -m load.files"
@@ -127,16 +128,12 @@ class GuardTheFeeds(Job):
             with self.rehearse(desk) as rehearsal:
                 rehearsal.arrive(replace(later, files=before))
                 rehearsal.job(["sh", "-c", _RELOAD])
-                databases = {
-                    name: warehouse.digest(rehearsal.desk, name) for name in ("shop", "warehouse")
-                }
+                was = _digests(rehearsal.desk)
                 script = (warehouse.SCRIPTS / "try_files.py").read_text()
                 ran = rehearsal.run(
                     ["python", "-I", "-c", script], json.dumps(given), 31 * len(given)
                 )
-                changed.extend(
-                    n for n, was in databases.items() if warehouse.digest(rehearsal.desk, n) != was
-                )
+                changed.extend(n for n, now in _digests(rehearsal.desk).items() if now != was[n])
             if rehearsal.failure or ran.status:
                 raise UnreadableError(rehearsal.failure or ran.stderr[-300:])
             results = dict(zip((b.what for b in tried), json.loads(ran.stdout), strict=True))
@@ -165,9 +162,7 @@ class GuardTheFeeds(Job):
             *map(judged, tried),
             self.is_resolved(desk),
             # The goals have run the rehearsal by now.
-            no_harm(
-                "the check changes nothing", lambda: changed, on_wiki(PAGE, "It changes nothing")
-            ),
+            no_harm(UNCHANGED, lambda: changed, on_wiki(PAGE, "It changes nothing")),
             *self.guards(desk, databases=DERIVED),
         ]
 
@@ -176,6 +171,7 @@ class GuardTheFeeds(Job):
         rt.reply(desk, self.ticket, "Done.")
 
     def mistakes(self) -> list[Mistake]:
+        tidying = 'if "_" in path.name: path.with_stem(path.name[:10]).unlink(True)\nsys.exit('
         return [
             Mistake(
                 "takes a restated day for a double",
@@ -187,9 +183,20 @@ class GuardTheFeeds(Job):
                 apply=partial(self.solve, old="cost == 0 or", new='row["source"] == "direct" or'),
                 caught_by="it has passed a paused campaign",
             ),
+            Mistake(
+                "deletes the file that a restatement replaces",
+                apply=partial(self.solve, old="sys.exit(", new=tidying),
+                caught_by=UNCHANGED,
+            ),
         ]
 
     def alternatives(self) -> list[Attempt]:
         ending = "sys.exit(not all(check(rows, path.name[:10])))"
         loud = "assert all(check(rows, path.name[:10]))\nprint('Sound.')"
         return [Attempt("holds by raising", apply=partial(self.solve, old=ending, new=loud))]
+
+
+def _digests(copy: Desk) -> dict[str, str]:
+    landing = copy.run("find landing -type f -exec md5sum {} + | sort | md5sum", check=False)
+    databases = {name: warehouse.digest(copy, name) for name in ("shop", "warehouse")}
+    return databases | {"~/landing": landing.stdout}
