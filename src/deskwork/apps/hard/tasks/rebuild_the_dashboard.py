@@ -18,7 +18,7 @@ from deskwork.apps.hard.review_board.printout import printout
 from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.apps.superset.charts import VIZ_TYPES, saved_chart
 from deskwork.apps.superset.contents import Item, well_formed
-from deskwork.apps.superset.dashboards import extras, layout_of, shown_rows
+from deskwork.apps.superset.dashboards import chart_rows, extras, layout_of, shown_rows
 from deskwork.apps.tables import Row
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -29,7 +29,9 @@ from deskwork.core.task import Attempt, Mistake
 PAGE, TITLE, LAID_OUT = "The trading review", "Trading review", "the charts stand as they did"
 SUPERSET = f"http://localhost:{superset.PORT}"
 # Other data. No order leaves its month, but a period that ends today loses April's.
+# Some orders get new numbers, as the coming ones will.
 _THINNING = """delete from marts.fct_orders where order_id % 3 = 0;
+update marts.fct_orders set order_id = order_id + 1000000 where order_id % 10 = 1;
 update marts.fct_orders set placed_on = placed_on + 20 where placed_on >= '2025-04-01'"""
 # A night leaves the tables fct_* as they are, so nobody may fit them to the printout by hand.
 _MAY_CHANGE = [glob.replace("marts.*", "marts.[!f]*") for glob in DERIVED]
@@ -128,7 +130,10 @@ class RebuildTheDashboard(Job):
 
         def layout() -> list[list[str]]:
             with well_formed("the layout"):
-                return shown_rows(contents().get("dashboard", TITLE))
+                dashboard = contents().get("dashboard", TITLE)
+                if _is_in_tabs(dashboard):
+                    raise UnreadableError("its charts are spread over several tabs")
+                return shown_rows(dashboard)
 
         asked = on_ticket(self.ticket, "the same titles, kinds of chart, places and figures")
         sources = [asked, self.picture, on_wiki(PAGE, "each has filters of its own")]
@@ -205,6 +210,14 @@ class RebuildTheDashboard(Job):
 
 def _goal(panel: Panel) -> str:
     return f'the chart "{panel.title}" is back'
+
+
+def _is_in_tabs(dashboard: Item, key: str = "ROOT_ID") -> bool:
+    """One tab that holds them all shows them as they were printed."""
+    part = dashboard.details["layout"].get(key, {})
+    filled = [child for child in part.get("children", ()) if chart_rows(dashboard, child)]
+    is_split = part.get("type") == "TABS" and len(filled) > 1
+    return is_split or any(_is_in_tabs(dashboard, child) for child in filled)
 
 
 def _overrides(dashboard: Item | None) -> list[str]:
