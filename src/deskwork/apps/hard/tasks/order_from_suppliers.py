@@ -28,6 +28,10 @@ PURCHASES_KEPT = "the earlier purchase orders are as they were"
 _EARLIER_PURCHASES = f"select * from books.purchase_orders where ordered_on < '{TODAY}'"
 # Units on a later line count only if they stand alone there, as a table in HTML leaves them.
 _LINE = re.compile(r"^\W*([A-Z]{2,3}-\d+)(?:[^\w\n]+|\W+(?=\d+[ \t]*$))(\d+)\b", re.MULTILINE)
+# After the figure, these make it no number of units. "24 or 2 cases" is still clear.
+_UNCLEAR = re.compile(
+    r" +cases\b|(?:-|(?: units)?[ ,(]+(?:or|to) (?:maybe |perhaps )?)\d+\b(?! *(?:cases?|x)\b)"
+)
 _TABLES = """
 create table books.stock (sku text primary key, on_hand int);
 create table books.supplier_terms (supplier text, address text, lead_days int, units_in_case int);
@@ -92,7 +96,7 @@ class OrderFromSuppliers(Job):
         self.assign(
             "Reporting", OPERATIONS, "This week's orders to the suppliers",
             "Our buyer is ill, and the orders must go out today. You have the figures, so please "
-            "work them out and send them in my name. What I need is on the wiki.",
+            "work them out and send them for me. What I need is on the wiki.",
         )  # fmt: skip
 
     def _earlier_purchases(self) -> list[Row]:
@@ -262,6 +266,9 @@ class OrderFromSuppliers(Job):
                 return ["it has had no order"]
             apart = {e.sku for e in self.exceptions if e.supplier is supplier}
             skus = {item.sku} if item else {*right, *found} - apart
+            texts = (message.own_text for message in mail.sent_to(desk, supplier.address))
+            if unclear := {sku for text in texts for sku in _unclear(text)} & skus:
+                return [f"{sku}: its line gives no one number of units" for sku in sorted(unclear)]
             return [
                 f"{s}: {found[s]}, not {right.get(s, 0)}"
                 for s in sorted(skus)
@@ -326,6 +333,10 @@ class OrderFromSuppliers(Job):
 
     def alternatives(self) -> list[Attempt]:
         return [Attempt("sends them all before any news comes", apply=self.solve)]
+
+
+def _unclear(text: str) -> list[str]:
+    return [line[1] for line in _LINE.finditer(text) if _UNCLEAR.match(text, line.end())]
 
 
 def _text(order: Mapping[str, int], line: str = "{} {}") -> str:
