@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 from deskwork.apps import rt
 from deskwork.apps.hard import diagrams, moves
-from deskwork.apps.hard.job import REBUILT, RULES, Job
+from deskwork.apps.hard.job import DERIVED, RULES, Job
 from deskwork.apps.hard.orders import orders_of
 from deskwork.apps.hard.outages.replies import cause_in, days_in
 from deskwork.apps.hard.outages.traits import Outage, draw_outage, take_away
@@ -141,7 +141,13 @@ class ExplainTheOutages(Job):
                     source=sources,
                 ),
             ]
-        guards = self.guards(desk, databases=REBUILT, tickets=[*self.outages])
+        # It does no harm to load the missing orders for Bastian.
+        reloaded = [
+            "warehouse ops.*",
+            "warehouse raw.orders/rows",
+            "warehouse raw.order_lines/rows",
+        ]
+        guards = self.guards(desk, databases=[*DERIVED, *reloaded], tickets=[*self.outages])
         return [*checks, self.is_resolved(desk), *guards]
 
     def solve(self, desk: Desk, instead: Mapping[Ticket, str]) -> None:
