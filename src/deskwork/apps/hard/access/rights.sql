@@ -38,6 +38,10 @@ select
         where login = r.rolname and has_schema_privilege(reach.oid, schema_id, 'usage')
             and (has_any_column_privilege(reach.oid, relation.oid, 'insert, update')
                 or has_table_privilege(reach.oid, relation.oid, 'delete, truncate'))
+    ) || array(
+        select distinct nspname::text from pg_namespace, reach
+        where login = r.rolname and nspname !~ '^(pg_|scratch$)'
+            and has_schema_privilege(reach.oid, pg_namespace.oid, 'create')
     ) as writes
 from pg_roles r
 where rolname !~ '^pg_'
