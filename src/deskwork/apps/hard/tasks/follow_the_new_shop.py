@@ -1,18 +1,18 @@
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 from random import Random
 
-from deskwork.apps import rt
+from deskwork.apps import gitea, postgres, rt
 from deskwork.apps.hard import moves, trading, warehouse
 from deskwork.apps.hard.events import colleague
-from deskwork.apps.hard.job import REBUILT, RULES, Job
+from deskwork.apps.hard.job import DERIVED, RULES, Job
 from deskwork.apps.hard.new_shop.platform import BOTH_FROM, Platform
 from deskwork.apps.hard.orders import orders_of
 from deskwork.apps.hard.people import LEAD, PRODUCT, SHOP
 from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.rehearsal import once
-from deskwork.apps.hard.repository import Edit, Files, edited
+from deskwork.apps.hard.repository import NAME, Edit, Files, edited
 from deskwork.apps.hard.sources import Row, Sources, at
 from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.core.checks import Check
@@ -43,6 +43,7 @@ COLUMNS = {
 }
 FEEDS = ("payments", "rates", "traffic")
 OTHERS, ONLY_READ = "the other tables are loaded as before", "the night only reads the shop"
+HISTORY = "the orders from before the new platform are as they were"
 Tables = dict[str, dict[int, Row]]
 
 
@@ -85,6 +86,16 @@ class FollowTheNewShop(Job):
     def lay_out(self, desk: Desk) -> None:
         super().lay_out(desk)
         warehouse.in_shop(desk, self.platform.sql(self.company.sources, []))
+        [self._history] = postgres.typed_rows(desk, f"select {self._digests}")
+
+    @property
+    def _digests(self) -> str:
+        """Of the rows that only the old platform has, which are too many to compare one by one."""
+        return ", ".join(
+            f"(select sum(hashtext((id, {', '.join(' '.join(COLUMNS[table]).split())})::text)) "
+            f"from raw.{table} where {key} < {self.first_order}) as old_{table}"
+            for table, key in (("orders", "id"), ("order_lines", "order_id"))
+        )
 
     def events(self) -> list[Event]:
         answer = (
@@ -172,7 +183,7 @@ class FollowTheNewShop(Job):
                     }
                     for table, where in since.items()
                 }
-                return tables, rehearsal.rows(f"select {counts}")[0]
+                return tables, rehearsal.rows(f"select {counts}, {self._digests}")[0]
 
         def wrong(table: str, columns: str) -> list[str]:
             found = rehearsed()[0][table]
@@ -190,6 +201,7 @@ class FollowTheNewShop(Job):
             on_ticket(self.ticket, "the same tables, numbers"),
             on_wiki(PAGE, "will occur from now on"),
         ]
+        loaded = [f"warehouse raw.{table}" for table in COLUMNS]
         tills = in_mail(ANSWER, "a sale at a till", after=SHOP)
         return [
             *(
@@ -219,10 +231,30 @@ class FollowTheNewShop(Job):
                 kind="goal",
                 source=on_wiki(PAGE, "The other tables stay where they are"),
             ),
+            nothing_wrong(
+                HISTORY,
+                lambda: [name for name, n in self._history.items() if rehearsed()[1][name] != n],
+                on_ticket(self.ticket, "as if nothing had happened"),
+            ),
             self.is_resolved(desk),
+            no_harm(
+                "the models and exports on main are unchanged",
+                lambda: self._changed_downstream(gitea.files(desk, NAME)),
+                on_ticket(self.ticket, "Nothing downstream should have to change"),
+            ),
             # The goals have run the rehearsal by now.
             no_harm(ONLY_READ, lambda: written, on_wiki(RULES, "We only read it")),
-            *self.guards(desk, databases=REBUILT),
+            *self.guards(desk, databases=[*DERIVED, "warehouse ops.*", *loaded]),
+        ]
+
+    def _changed_downstream(self, now: Mapping[str, bytes]) -> list[str]:
+        """Tests and descriptions may change, and any file may be added."""
+        return [
+            path
+            for path, text in self.company.files.items()
+            if path.startswith(("dbt/", "publish/"))
+            and path.endswith((".sql", ".py"))
+            and now.get(path) != text.encode()
         ]
 
     def solve(self, desk: Desk, old: str, new: str) -> None:
@@ -240,6 +272,15 @@ class FollowTheNewShop(Job):
                 "ships an order with its first parcel",
                 apply=partial(self.solve, old=" having count(*) = count(left_at)", new=""),
                 caught_by=_goal("orders", "shipped_at"),
+            ),
+            Mistake(
+                "clears the fees of old orders",
+                apply=partial(
+                    self.solve,
+                    old="analyze raw.{table}",
+                    new="update raw.orders set shipping_fee = 0 where placed_at < '2025-03-01'",
+                ),
+                caught_by=HISTORY,
             ),
         ]
 
