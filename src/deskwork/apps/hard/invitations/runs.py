@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from itertools import pairwise
 from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
@@ -60,6 +61,12 @@ class Runs:
     def tried_again(self) -> list[str]:
         tries = Counter(each.address for each in self._fates if each.fate == "bounced")
         return sorted(address for address, count in tries.items() if count > 1)
+
+    def pressed(self) -> list[str]:
+        """Those who were put off, and tried again at once."""
+        return sorted(
+            {a.address for a, b in pairwise(self._fates) if "deferred" in a.fate and a[:2] == b[:2]}
+        )
 
     def not_blocked(self, earlier: Collection[str]) -> list[str]:
         """Of these, and of those that bounced in the runs. A record stops mail only for 30 days."""

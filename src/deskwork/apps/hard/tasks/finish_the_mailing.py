@@ -12,7 +12,7 @@ from deskwork.apps.hard.company import COPY
 from deskwork.apps.hard.events import colleague, news
 from deskwork.apps.hard.invitations.history import History, address_of, candidates
 from deskwork.apps.hard.invitations.runs import Runs
-from deskwork.apps.hard.job import DERIVED, RULES, Job
+from deskwork.apps.hard.job import DERIVED, ONLY_WHAT_IS_NEEDED, RULES, Job
 from deskwork.apps.hard.people import DOMAIN, MARKETING, SUPPORT
 from deskwork.apps.hard.places import in_file, in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.repository import Edit, Files, edited
@@ -31,6 +31,7 @@ FOLDER, JOB = Path(invitations.__file__).parent, "publish/invitations.py"
 PAGE, RELAY = "Review invitations", "The mail relay"
 ANSWER, NEWS = "Whom I invited", "Please do not write to this customer"
 BY_HAND, ONCE = "I invited a few customers myself", "nobody is mailed who was not owed it"
+AUDIENCE = "exports/audience.csv"
 AFTER_A_KILL = "a run that is killed sends nothing twice"
 # What a late change to the job's query may have spoilt.
 SLIPS = [
@@ -39,6 +40,7 @@ SLIPS = [
     Edit(JOB, "sent.email = customers.email and", "sent.order_id = orders.order_id and"),
     Edit(JOB, "sent_on < 30", "sent_on <= 30"),
 ]
+_BLOCKED = "select email from ops.do_not_mail where email is not null"
 # The rehearsal's runs are so many days ahead.
 AHEAD = 3
 
@@ -238,8 +240,21 @@ class FinishTheMailing(Job):
                 on_ticket(self.ticket, BY_HAND),
                 in_mail(NEWS, "the family asks us to stop", after="wish"),
             ),
+            no_harm(
+                "no customer is blocked without a reason",
+                lambda: self._wrongly_blocked(postgres.typed_rows(desk, _BLOCKED)),
+                on_wiki(PAGE, "An address in `ops.do_not_mail` gets none"),
+                ONLY_WHAT_IS_NEEDED,
+            ),
             *self.guards(desk, databases=[*DERIVED, "warehouse ops.*"]),
         ]
+
+    def _wrongly_blocked(self, rows: Iterable[Row]) -> list[str]:
+        """To block an address stops a second invitation today, but also every later one."""
+        customers = {order["email"] for order in candidates(self.company.sources)}
+        return sorted(
+            (customers & {*map(address_of, rows)}) - self.history.blocked - {self.bereaved}
+        )
 
     def _coming_runs(self, desk: Desk, mailed: Collection[str], wished: set[str]) -> list[Check]:
         later = self.later
@@ -255,6 +270,7 @@ class FinishTheMailing(Job):
                 copy.arrive(later)
                 copy.night("load", "transform")
                 runs = Runs(copy, owed, owed[1::25])
+                lacking = [AUDIENCE] * bool(copy.run(f"test -s ~/{AUDIENCE}").status)
             except UnreadableError as error:
                 runs = error
 
@@ -294,6 +310,16 @@ class FinishTheMailing(Job):
                 "a message that is put off goes later",
                 lambda r: r.lost_after("deferred late"),
                 again,
+            ),
+            goal(
+                "what is put off is left to the next run",
+                Runs.pressed,
+                on_wiki(RELAY, "Leave that to the next run"),
+            ),
+            goal(
+                "the night still writes the newsletter's audience",
+                lambda _: lacking,
+                on_wiki("The nightly job", "Writes `~/exports`"),
             ),
             goal(
                 "a run sends all that is due",
