@@ -13,6 +13,7 @@ from deskwork.apps.hard.sources import TODAY, Sources, at
 from deskwork.apps.hard.trading import Trade
 
 SHOP_PAGE = "The shop database"
+_CORRECTED_ON = date(2025, 3, 20)
 
 
 class QuietCorrection(Cause):
@@ -23,7 +24,7 @@ class QuietCorrection(Cause):
         self.orders = self._undercharge(trade.sources, self.day)
         words = "Such scripts go round the application, and we need one every month or two"
         ticket = self.company.ticket(
-            date(2025, 3, 20), "Pipelines", SHOP, "Voucher bug, for your information",
+            _CORRECTED_ON, "Pipelines", SHOP, "Voucher bug, for your information",
             "For a day, a partner's voucher was taken off the charge but not recorded on the "
             f"order. We have put the lines right with a script. {words}.",
             status="resolved", owner="bastian", history=(("bastian", "Thanks. No alerts here."),),
@@ -51,7 +52,8 @@ class QuietCorrection(Cause):
         self._correct(sources, self.orders)
 
     def recur(self, trade: Trade) -> None:
-        self.later_orders = self._undercharge(trade.sources, TODAY + timedelta(6))
+        """To lines as old as the first were, so that looking back a few days is no cure."""
+        self.later_orders = self._undercharge(trade.sources, self.day + (TODAY - _CORRECTED_ON))
 
     def slip_past_again(self, loaded: Sources, sources: Sources) -> None:
         self._correct(sources, self.later_orders)

@@ -10,7 +10,7 @@ from deskwork.apps.hard import books, moves
 from deskwork.apps.hard.amounts import Amounts, amounts_in, near, summed
 from deskwork.apps.hard.company import OPEN_MONTH
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import ONLY_WHAT_IS_NEEDED, REBUILT, RULES, Job
+from deskwork.apps.hard.job import DERIVED, ONLY_WHAT_IS_NEEDED, RULES, Job
 from deskwork.apps.hard.people import FINANCE
 from deskwork.apps.hard.places import in_mail, on_wiki
 from deskwork.apps.hard.rehearsal import Rehearsal
@@ -46,6 +46,13 @@ PARCELS_KEPT = "replacements stay in the figures of Operations"
 COLUMNS = ("revenue_eur", "manual_eur", "earlier_months_eur")
 ENTRIES = """select order_id, booked_on, sum(amount_eur) as eur from finance.revenue_entries
 where booked_on >= '2025-02-01' group by 1, 2"""
+# The rest of raw has no bearing on revenue, and a new load gives it the same rows.
+_BEHIND_THE_LEDGER = "countries currencies customers order_lines orders payments products rates"
+_MAY_CHANGE = [
+    *DERIVED,
+    "warehouse ops.*",
+    *(f"warehouse raw.{table}" for table in _BEHIND_THE_LEDGER.split()),
+]
 
 
 class CloseTheMonth(Job):
@@ -197,7 +204,7 @@ class CloseTheMonth(Job):
             no_harm(WORKBOOK_KEPT, partial(self._changed_entries, desk), ONLY_WHAT_IS_NEEDED),
             *self.guards(
                 desk,
-                databases=[*REBUILT, "warehouse books.closed_months/rows"],
+                databases=[*_MAY_CHANGE, "warehouse books.closed_months/rows"],
                 files=[manual.PATH],
             ),
         ]
