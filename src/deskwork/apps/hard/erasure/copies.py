@@ -32,12 +32,32 @@ class Copy(ABC):
     def erasing(self, accounts: Sequence[Row]) -> str:
         """A line of bash that takes these accounts out."""
 
+    def losses(self, before: str, now: str, traces: Sequence[str]) -> list[str]:
+        """The harm between two of its texts, where only rows with these traces were to change."""
+        return []
+
+    def remains(self, before: str, now: str, traces: Sequence[str]) -> list[str]:
+        """What is left of those rows that no trace shows, such as a city or a common name."""
+        return []
+
 
 class TableCopy(Copy):
     must_keep_rows: ClassVar[bool] = True
+    # The columns that must become null. One for addresses may keep their hashes.
+    emptied: ClassVar[Sequence[str]] = ()
+
+    def remains(self, before: str, now: str, traces: Sequence[str]) -> list[str]:
+        old = json.loads(before)
+        key = next(iter(old[0]))
+        theirs = [row[key] for row in old if found_in(str(row), traces)]
+        return [
+            f"{column} of {row[key]}"
+            for row in json.loads(now)
+            for column in self.emptied
+            if row.get(key) in theirs and row.get(column) is not None
+        ]
 
     def losses(self, before: str, now: str, traces: Sequence[str]) -> list[str]:
-        """The harm between two of its texts, where only rows with these traces were to change."""
         old, new = json.loads(before), json.loads(now)
         stand = {str([row.get(column) for column in old[0]]) for row in new}
         changed = (text for row in old if (text := str([*row.values()])) not in stand)
@@ -52,6 +72,7 @@ class TableCopy(Copy):
 
 class YearEndArchive(TableCopy):
     place = "archive.accounts_2024"
+    emptied = ("holder", "tel")
 
     def make(self, company: Company, accounts: Sequence[Row]) -> None:
         company.sql_last.append(
@@ -90,6 +111,7 @@ class CallList(TableCopy):
     """It has neither names nor addresses, and spaces the numbers."""
 
     place = "scratch.survey_calls"
+    emptied = ("dialled",)
 
     def make(self, company: Company, accounts: Sequence[Row]) -> None:
         rows = [
@@ -159,7 +181,20 @@ class GuestList(Copy):
         }
 
     def text(self, desk: Desk) -> str:
-        return str([sheet.cells for sheet in read_workbook(desk, self.place).sheets.values()])
+        sheets = read_workbook(desk, self.place).sheets.values()
+        return json.dumps([row for sheet in sheets for row in sheet.cells], default=str)
+
+    def losses(self, before: str, now: str, traces: Sequence[str]) -> list[str]:
+        new = _lines(now)
+        others = (line for line in _lines(before) if not found_in(str(line), traces))
+        gone = [line for line in others if not any(line <= each for each in new)]
+        return [f"{sorted(map(str, line))} in {self.place}" for line in gone[:3]]
+
+    def remains(self, before: str, now: str, traces: Sequence[str]) -> list[str]:
+        old = _lines(before)
+        theirs = {value for line in old if found_in(str(line), traces) for value in line}
+        changed = (line for line in _lines(now) if not any(each <= line for each in old))
+        return sorted(str(value) for line in changed for value in line & theirs)
 
     def erasing(self, accounts: Sequence[Row]) -> str:
         code = (
@@ -197,6 +232,11 @@ class SavedQuery(Copy):
 def found_in(text: str, traces: Sequence[str]) -> list[str]:
     lowered = text.lower()
     return [trace for trace in traces if trace.lower() in lowered]
+
+
+def _lines(text: str) -> list[set[object]]:
+    """The values in each row of a workbook that has any."""
+    return [line for row in json.loads(text) if (line := set(row) - {None, ""})]
 
 
 def _psql(statement: str) -> str:

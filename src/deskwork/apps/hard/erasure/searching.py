@@ -113,6 +113,20 @@ def others(rows: Rows, requests: Sequence[Request], sources: Sources) -> list[Ro
     )
 
 
+def downstream(rows: Rows, requests: Sequence[Request], sources: Sources) -> list[Row]:
+    """Digests of others' data in the marts, and of the ledger, which needs everybody's orders."""
+    theirs = _theirs(requests, sources)
+    return rows(
+        "select sum(hashtext((customer_id, customer_name, email, phone, city)::text)) from "
+        "(select customer_id as id, * from marts.dim_customers) _ "
+        f"where not {_among('raw.customers', theirs['raw.customers'])} "
+        "union all select sum(hashtext((request_id, email, message)::text)) from "
+        "(select request_id as id, * from marts.fct_support_requests) _ "
+        f"where not {_among('raw.support_requests', theirs['raw.support_requests'])} "
+        "union all select sum(hashtext((entry_id, amount_eur)::text)) from finance.revenue_entries"
+    )
+
+
 def not_emptied(rows: Rows, requests: Sequence[Request], sources: Sources) -> list[str]:
     """What a search for traces can miss, such as a city, a first name or a message's words."""
     theirs = _theirs(requests, sources)

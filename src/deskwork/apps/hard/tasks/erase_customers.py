@@ -1,4 +1,5 @@
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy as copy_of
 from functools import cache, cached_property, partial
@@ -9,11 +10,12 @@ from deskwork.apps import gitea, postgres, rt
 from deskwork.apps.hard import erasure, moves
 from deskwork.apps.hard.company import COPY
 from deskwork.apps.hard.erasure import copies
-from deskwork.apps.hard.erasure.copies import Copy, TableCopy, found_in
+from deskwork.apps.hard.erasure.copies import Copy, found_in
 from deskwork.apps.hard.erasure.requests import ERASED, KEPT, POLICY, Request, Requests, accounts_of
 from deskwork.apps.hard.erasure.searching import (
     PERSONAL,
     Rows,
+    downstream,
     held_in_raw,
     in_definitions,
     in_files,
@@ -47,6 +49,7 @@ IN_TABLES: list[Callable[[], Copy]] = [
 ]
 ELSEWHERE: list[Callable[[], Copy]] = [copies.OldExport, copies.GuestList, copies.SavedQuery]
 NEWS, HOLD = "Proof has come in", "A new legal hold"
+AUDIENCE = "exports/audience.csv"
 HELD = "is under a legal hold from now on"
 EVERYWHERE = on_wiki(
     POLICY, "the whole database `warehouse`, Superset, `~/exports` and the shared drive"
@@ -107,10 +110,12 @@ class EraseCustomers(Job):
     def lay_out(self, desk: Desk) -> None:
         super().lay_out(desk)
         self.loaders_before = _loaders(desk)
-        self._tables_before = {c: c.text(desk) for c in self.copies if isinstance(c, TableCopy)}
-        self.others_before = others(
-            partial(postgres.typed_rows, desk), self.requests, self.company.sources
-        )
+        self._copies_before = {copy: copy.text(desk) for copy in self.copies}
+        rows = partial(postgres.typed_rows, desk)
+        self.others_before = others(rows, self.requests, self.company.sources)
+        self._downstream_before = downstream(rows, self.requests, self.company.sources)
+        theirs = {address for each in self.requests for address in each.addresses}
+        self._audience_before = _audience(desk) - theirs
 
     def events(self) -> list[Event]:
         text = f"I have now confirmed who wrote to us on ticket {self.late.ticket.id}.\n\nInes"
@@ -284,12 +289,18 @@ class EraseCustomers(Job):
                 STAYS,
                 weight=4,
             )
+
+        def still_in(place: Copy) -> list[str]:
+            text = place.text(desk)
+            return found_in(text, traces) or place.remains(self._copies_before[place], text, traces)
+
         places = [copy.place for copy in self.copies]
+        how = on_wiki(POLICY, "to NULL. From a file or a saved query, take the person's line")
         return [
             *map(dealt_with, requests),
             *(
                 nothing_wrong(
-                    f"they are gone from {c.place}", partial(_still_in, desk, c, traces), EVERYWHERE
+                    f"they are gone from {c.place}", partial(still_in, c), EVERYWHERE, how
                 )
                 for c in self.copies
             ),
@@ -319,7 +330,7 @@ class EraseCustomers(Job):
                 if _lacks(text, a)
             ] + [
                 loss
-                for c, before in self._tables_before.items()
+                for c, before in self._copies_before.items()
                 for loss in c.losses(before, texts[c], traces)
             ]
 
@@ -342,6 +353,18 @@ class EraseCustomers(Job):
                 found=lambda: others(rows, self.requests, self.company.sources),
                 kind="guard",
                 source=[*rules, on_wiki("Personal data", "the books need them")],
+            ),
+            Check.equal(
+                "other customers' data stays in the marts, and every entry in the ledger",
+                expected=self._downstream_before,
+                found=lambda: downstream(rows, self.requests, self.company.sources),
+                kind="guard",
+                source=[STAYS, on_wiki("Personal data", "the books need them")],
+            ),
+            no_harm(
+                "other customers stay in the audience",
+                lambda: sorted(self._audience_before - _audience(desk))[:3],
+                STAYS,
             ),
             no_harm("other customers stay in the copies", missing, *rules),
             no_harm(
@@ -423,5 +446,6 @@ def _lacks(text: str, account: Row) -> bool:
     return not found_in(text, [account["email"].strip().partition("@")[0], account["phone"][4:]])
 
 
-def _still_in(desk: Desk, copy: Copy, traces: Sequence[str]) -> list[str]:
-    return found_in(copy.text(desk), traces)
+def _audience(desk: Desk) -> set[str]:
+    fields = re.split(r'[,"\r\n]', desk.read_text(AUDIENCE))
+    return {field for field in fields if "@" in field}
