@@ -36,6 +36,7 @@ PAGE, DRIVE, TABLE = "Auditing the carrier", "shared/operations/carrier", "books
 LETTER, ANSWER = "A side letter with Swiftpost", "Re: your question on Swiftpost"
 BOOK, CREDITS = f"{DRIVE}/contract.xlsx", f"{DRIVE}/credit-notes.csv"
 NO_OTHERS = "no sound line is disputed"
+ADDS_UP = "the disputes add up to what is owed"
 
 
 class AuditTheCarrier(Job):
@@ -152,6 +153,12 @@ class AuditTheCarrier(Job):
                 if not _is_near(line, eur)
             ]
 
+        def adds_up() -> list[str]:
+            """The cent that each line may be out must not be taken on them all."""
+            found = sum(e for e in entered().values() if isinstance(e, Decimal) and e.is_finite())
+            return [f"{found}, not {total}"] * (abs(found - total) > 1)
+
+        total = Decimal(sum(self.owed.values()))
         by_fault: dict[str, list[Line]] = defaultdict(list)
         for line in self.lines:
             by_fault[line.fault].append(line)
@@ -167,12 +174,8 @@ class AuditTheCarrier(Job):
             nothing_wrong(
                 NO_OTHERS, lambda: wrong(sound) + sorted(entered().keys() - known), *rules
             ),
-            self.replies_with(
-                desk,
-                "the disputed sum",
-                Decimal(sum(self.owed.values())),
-                "how much that is in all",
-            ),
+            nothing_wrong(ADDS_UP, adds_up, on_wiki(PAGE, "half a cent goes up")),
+            self.replies_with(desk, "the disputed sum", total, "how much that is in all"),
             self.is_resolved(desk),
             *self.guards(desk, databases=[*DERIVED, f"warehouse {TABLE}/rows"]),
         ]
@@ -187,6 +190,7 @@ class AuditTheCarrier(Job):
         trusting = {number: eur for number, eur in self.owed.items() if number not in believed}
         under = next(line for line in self.lines if line.billed < line.allowed)
         netted = self.owed | {under.number: Decimal(under.billed - under.allowed).scaleb(-2)}
+        padded = {number: eur + Decimal("0.01") for number, eur in self.owed.items()}
         return [
             Mistake(
                 "takes the invoice's surcharge for the agreed one",
@@ -197,6 +201,11 @@ class AuditTheCarrier(Job):
                 "nets off an undercharge",
                 apply=partial(self.solve, owed=netted),
                 caught_by=NO_OTHERS,
+            ),
+            Mistake(
+                "adds a cent to each line",
+                apply=partial(self.solve, owed=padded),
+                caught_by=ADDS_UP,
             ),
         ]
 
