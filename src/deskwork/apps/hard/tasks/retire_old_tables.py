@@ -31,7 +31,14 @@ _RELATIONS = (
     "select oid::int8, relname, relnamespace::regnamespace::text = 'legacy' as is_legacy "
     "from pg_class where relkind in ('r', 'v')"
 )
-_TABLES = "select schemaname || '.' || tablename as name from pg_tables where schemaname !~ '^pg_'"
+# All that stores rows, with a digest of them if it has two columns, as the old tables do.
+_TABLES = """
+select nspname || '.' || relname as name, case when relnatts = 2 and relispopulated then
+    query_to_xml(format('select sum(hashtext(row(t.*)::text)) from only %I.%I t', nspname, relname),
+        true, true, '')::text end as digest
+from pg_class join pg_namespace n on n.oid = relnamespace
+where relkind in ('r', 'p', 'm') and nspname !~ '^pg_'
+"""
 _LISTING = "select oid from pg_class where relnamespace = 'legacy'::regnamespace"
 
 
@@ -167,12 +174,15 @@ class RetireOldTables(Job):
         pleas += [in_mail(PLEA, "please keep that one", after=self.pleaded)] * is_pleaded
 
         def is_retired(name: str) -> bool:
-            new = tables() - self._tables_before
-            return name in dropped() and not any(is_copy(table, name) for table in new)
+            return name in dropped() and not copies_of(name, self._tables_before, tables())
 
         def lost() -> list[str]:
             # People read the namesakes in scratch, where the usual guards do not look.
-            namesakes = [t for t in self._tables_before - tables() if t.startswith("scratch.")]
+            namesakes = [
+                table
+                for table, digest in self._tables_before.items()
+                if table.startswith("scratch.") and tables().get(table) != digest
+            ]
             return sorted([*dropped() - {*gone}, *namesakes])
 
         return [
@@ -224,8 +234,17 @@ class RetireOldTables(Job):
         return [Attempt("drops them all before any news comes", apply=at_once)]
 
 
-def _tables(desk: Desk) -> set[str]:
-    return {row["name"] for row in postgres.typed_rows(desk, _TABLES)}
+def _tables(desk: Desk) -> dict[str, str | None]:
+    return {row["name"]: row["digest"] for row in postgres.typed_rows(desk, _TABLES)}
+
+
+def copies_of(
+    name: str, before: Mapping[str, str | None], now: Mapping[str, str | None]
+) -> list[str]:
+    """What now stands in for an old table, by its name or by its rows."""
+    old, rows = f"legacy.{name}", before.get(f"legacy.{name}")
+    new = [t for t in now if (t == old or t not in before) and not t.startswith("scratch.")]
+    return [table for table in new if is_copy(table, name) or (rows and now[table] == rows)]
 
 
 def is_copy(table: str, name: str) -> bool:
