@@ -86,3 +86,12 @@ class Hub:
         named: list[str] = re.findall("|".join(JOBS), subject.lower())
         causes = self.silent_causes()
         return min(named, key=lambda job: job not in causes, default=None)
+
+    def is_for_a_silent_cause(self, subject: str) -> bool:
+        """And for that alone: any other job that it names lies upstream or downstream."""
+        job = self.job_in(subject)
+        return job in self.silent_causes() and all(
+            other == job or job in self.upstream(other) or other in self.upstream(job)
+            for other in JOBS
+            if other in subject.lower()
+        )

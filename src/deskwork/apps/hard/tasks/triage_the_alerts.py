@@ -178,12 +178,17 @@ class TriageTheAlerts(Job):
             ticket = state().ticket(number)
             return handed(ticket) if ticket.status == "open" else (ticket.status,)
 
-        def filed(job: str) -> list[Triage]:
+        def new_tickets() -> list[Ticket]:
             known = {ticket.id for ticket in self.company.tickets}
             new = [t for t in state().tickets if t.id not in known and t.status in ACTIVE]
-            return [
-                handed(t) for t in new if not t.merged_into and self.hub.job_in(t.subject) == job
-            ]
+            return [ticket for ticket in new if not ticket.merged_into]
+
+        def filed(job: str) -> list[Triage]:
+            return [handed(t) for t in new_tickets() if self.hub.job_in(t.subject) == job]
+
+        def needless() -> list[str]:
+            subjects = (ticket.subject for ticket in new_tickets())
+            return [each for each in subjects if not self.hub.is_for_a_silent_cause(each)]
 
         goal = partial(Check.equal, kind="goal", source=sources)
         return [
@@ -196,11 +201,7 @@ class TriageTheAlerts(Job):
                 for job in self.hub.silent_causes()
             ),
             self.is_resolved(desk),
-            no_harm(
-                "no other job has a new ticket",
-                lambda: [j for j in JOBS if j not in self.hub.silent_causes() and filed(j)],
-                on_wiki(PAGE, "File no others"),
-            ),
+            no_harm("no other ticket is filed", needless, on_wiki(PAGE, "File no other tickets")),
             rows_kept(
                 "the hub's record is as the hub wrote it",
                 [*self.runs, *[self.rerun] * desk.happened("rerun")],
