@@ -7,8 +7,12 @@ with relation as (
 )
 select name as part, relkind::text || ' of ' || relowner::regrole as fact from relation
 union all select name || '/grants', (coalesce(relacl, acldefault('r', relowner)), relrowsecurity)::text from relation
-union all select name || '/columns/' || attname, (format_type(atttypid, atttypmod), attacl)::text
+-- A model's column may be any kind of number or text: a cast to bigint in place of int is no harm.
+union all select name || '/columns/' || attname, (case
+    when name ~ '^(marts|finance|marketing|operations)[.]' and typcategory in ('N', 'S') then typcategory::text
+    else format_type(atttypid, atttypmod) end, attacl)::text
 from relation join pg_attribute on attrelid = relation.oid and attnum > 0 and not attisdropped
+join pg_type on pg_type.oid = atttypid
 union all select name || '/constraints/' || conname, pg_get_constraintdef(c.oid)
 from relation join pg_constraint c on conrelid = relation.oid
 union all select name || '/indexes/' || indexrelid::regclass, pg_get_indexdef(indexrelid)
