@@ -45,6 +45,8 @@ def test_a_damaged_message_is_still_read():
 
 def test_a_message_in_html_alone_has_its_words():
     assert decode(b"Content-Type: text/html\n\n<p>R&amp;D</p>").text.split() == ["R&D"]
+    lines = decode(b"Content-Type: text/html\n\n<p>a 1</p>b <b>2</b><br/>c 3").text.splitlines()
+    assert [line.split() for line in lines] == [["a", "1"], ["b", "2"], ["c", "3"]]
 
 
 def test_a_message_that_cannot_be_parsed_is_one_file():

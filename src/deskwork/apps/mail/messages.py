@@ -23,6 +23,7 @@ _MARKUP = re.compile(
     r"<(style|script|title)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*>",
     re.DOTALL | re.IGNORECASE,
 )
+_LINE_END = re.compile(r"<br\b[^<>]*>|</(?:p|div|li|tr|h\d)\s*>", re.IGNORECASE)
 # The built-in table alone, since the host's would make a message differ between machines.
 _TYPES = mimetypes.MimeTypes()
 _TYPES.add_type("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", ".xlsx")
@@ -130,7 +131,8 @@ def _decode(data: bytes) -> Message:
             attachments[name] = content
         else:
             texts.setdefault(part.get_content_type(), _text(content, part.get_content_charset()))
-    marked_up = html.unescape(_MARKUP.sub(" ", texts.get("text/html", "")))
+    page = _LINE_END.sub("\n", texts.get("text/html", ""))
+    marked_up = html.unescape(_MARKUP.sub(" ", page))
     text = texts.get("text/plain", marked_up)
     # A reader sees either form, so the second counts if it gives figures of its own.
     if {*re.findall(r"\d\d+", marked_up)} - {*re.findall(r"\d\d+", text)}:
