@@ -13,14 +13,15 @@ from deskwork.core.checks import Check
 from deskwork.core.sources import Source
 
 _OR = re.compile(r"(?: ?(?:eur\w*|€))?,? or (?:maybe |perhaps |possibly )?")
-# A later reply with another figure may only add a subtotal or a count. These words say otherwise.
+_ONE_OF = re.compile(r"\b(?:is|be) (?:one of|somewhere between)\W+(?:these\W+)?(?:eur\w*\W*)?\d")
+# A later reply with another figure may only add a subtotal or a count. It is a correction if it
+# says so, or holds little more than the figure.
 _CORRECTS = re.compile(
-    r"\b(?:sorry|apolog|actually|disregard|ignore|mistake|was wrong|should (?:be|have|read)"
+    r"\b(?:disregard|ignore|mistake|was wrong|should (?:be|have|read)"
     r"|correction\b(?! (?:of|for|from))|(?:correct|corrected|right|revised|updated|new|final) "
     r"(?:figure|total|sum|value|amount)|(?:revised|updated?):)"
+    r"|\A(?:[^a-z]|(?:sorry|apologies|actually|no|it|s|is|the|figure|total|eur|euros)(?![a-z]))*\Z"
 )
-# So does a reply of at most so many words, which is little more than the figure.
-_BARE_WORDS = 5
 
 
 def nothing_wrong(
@@ -54,10 +55,10 @@ def states_figure(figure: Decimal, replies: Iterable[str]) -> bool:
     for text in map(plain, replies):
         near = [each for each in numerals_in(text) if abs(each.value - figure) < figure / 5]
         if any(abs(each.value - figure) <= 1 for each in near):
-            stands = not any(
+            stands = not (len(near) > 1 and _ONE_OF.search(text)) and not any(
                 abs(a.value - b.value) > 1 and _OR.fullmatch(text, a.end, b.start)
                 for a, b in pairwise(near)
             )
-        elif near and (_CORRECTS.search(text) or len(text.split()) <= _BARE_WORDS):
+        elif near and _CORRECTS.search(text):
             stands = False
     return stands
