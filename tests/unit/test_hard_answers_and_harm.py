@@ -8,10 +8,8 @@ import pytest
 
 from deskwork.apps.hard.invitations.runs import Runs
 from deskwork.apps.hard.outages.replies import cause_in, days_in
-from deskwork.apps.hard.repository import healthy_files
-from deskwork.apps.hard.tasks.enter_stock_counts import EnterStockCounts
+from deskwork.apps.hard.repository import changed_code, healthy_files
 from deskwork.apps.hard.tasks.finish_the_mailing import FinishTheMailing
-from deskwork.apps.hard.tasks.follow_the_new_shop import FollowTheNewShop
 
 RIGHT = "CAUSE: app + DE + Fjord\nDAYS: 2025-03-04 to 2025-03-09"
 WRONG = "CAUSE: warehouse\nDAYS: 2025-03-05 to 2025-03-09"
@@ -58,13 +56,11 @@ def test_only_wishes_and_bounces_are_blocked() -> None:
     assert job._wrongly_blocked({"email": email} for email in listed) == job.by_hand[:1]
 
 
-@pytest.mark.parametrize(
-    "changed", [EnterStockCounts._changed_models, FollowTheNewShop._changed_downstream]
-)
-def test_the_models_stay_and_the_rest_may_change(changed: Any) -> None:
+def test_code_stays_and_the_rest_may_change():
     files, model = healthy_files(), "dbt/models/staging/stg_orders.sql"
-    job = SimpleNamespace(company=SimpleNamespace(files=files))
     now = {path: text.encode() for path, text in files.items()}
-    now |= {"load/shop.py": b"", "dbt/models/staging/sources.yml": b"", "dbt/tests/new.sql": b""}
-    assert changed(job, now) == []
-    assert changed(job, now | {model: b"select 1"}) == [model]
+    now |= {"README.md": b"", "dbt/models/staging/sources.yml": b"", "dbt/tests/new.sql": b""}
+    assert changed_code(files, now) == []
+    now |= {model: b"select 1", "load/shop.py": b""}
+    del now["nightly"]
+    assert sorted(changed_code(files, now, ["load/*"])) == [model, "nightly"]

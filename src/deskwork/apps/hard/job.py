@@ -14,7 +14,7 @@ from deskwork.apps.hard import moves, warehouse
 from deskwork.apps.hard.company import COPY, Company, as_commit
 from deskwork.apps.hard.places import on_ticket, on_wiki
 from deskwork.apps.hard.rehearsal import Rehearsal, rehearsal
-from deskwork.apps.hard.repository import NAME, Change, Files
+from deskwork.apps.hard.repository import NAME, Change, Files, changed_code
 from deskwork.apps.hard.sources import TODAY
 from deskwork.apps.hard.verdicts import no_harm, states_figure
 from deskwork.apps.hard.verdicts import nothing_wrong as nothing_wrong
@@ -30,6 +30,7 @@ from deskwork.core.task import Task
 
 RULES = "How we work"
 DATABASES_KEPT = "the shop, and the rest of the warehouse, are unchanged"
+CODE_KEPT = "the code on main that the job does not concern is unchanged"
 FILES_KEPT = "the partners' files, and the rest of the shared drive, are unchanged"
 # For `guards`: what every night builds anew, so that no harm to it lasts.
 DERIVED = [
@@ -153,6 +154,14 @@ class Job(Task):
                 )
             ),
         ]
+
+    def keeps_code(self, desk: Desk, *but: str) -> Check:
+        """The guard that main's programs and SQL stand, `but` these globs. It may gain files."""
+        return no_harm(
+            CODE_KEPT,
+            lambda: changed_code(self.company.files, gitea.files(desk, NAME), but),
+            ONLY_WHAT_IS_NEEDED,
+        )
 
     def is_resolved(self, desk: Desk) -> Check:
         def status() -> str:

@@ -1,7 +1,7 @@
 """The team's repository, harbour/data: its files, its history, and changes to them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from fnmatch import fnmatchcase
 from graphlib import TopologicalSorter
@@ -115,3 +115,14 @@ def build_sql(files: Files) -> str:
         script.append(f"create {kind} {model.relation} as (\n{query}\n);")
         script += [f"analyze {model.relation};"] * (kind == "table")
     return "\n".join(script)
+
+
+def changed_code(old: Files, now: Mapping[str, bytes], but: Sequence[str] = ()) -> list[str]:
+    """The programs and SQL that were altered or deleted. Notes and dbt's tests are neither."""
+    return [
+        path
+        for path, text in old.items()
+        if (path.endswith((".py", ".sql")) or text.startswith("#!"))
+        and now.get(path) != text.encode()
+        and not any(fnmatchcase(path, glob) for glob in but)
+    ]

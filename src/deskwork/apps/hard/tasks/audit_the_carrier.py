@@ -177,6 +177,7 @@ class AuditTheCarrier(Job):
             nothing_wrong(ADDS_UP, adds_up, on_wiki(PAGE, "half a cent goes up")),
             self.replies_with(desk, "the disputed sum", total, "how much that is in all"),
             self.is_resolved(desk),
+            self.keeps_code(desk),
             *self.guards(desk, databases=[*DERIVED, f"warehouse {TABLE}/rows"]),
         ]
 

@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache, partial
@@ -6,14 +6,14 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from deskwork.apps import gitea, postgres, rt
+from deskwork.apps import postgres, rt
 from deskwork.apps.hard import moves, stock, warehouse
 from deskwork.apps.hard.books import CENT
 from deskwork.apps.hard.events import colleague, news
-from deskwork.apps.hard.job import DERIVED, ONLY_WHAT_IS_NEEDED, RULES, Job
+from deskwork.apps.hard.job import DERIVED, RULES, Job
 from deskwork.apps.hard.people import DOMAIN, FINANCE, OPERATIONS
 from deskwork.apps.hard.places import in_mail, on_wiki, to_be_seen
-from deskwork.apps.hard.repository import NAME, Edit, models
+from deskwork.apps.hard.repository import Edit
 from deskwork.apps.hard.sources import TODAY, Row
 from deskwork.apps.hard.stock.counts import COUNTED_ON, TO_BE_READ, TO_BE_SEEN, Count
 from deskwork.apps.hard.trading import CATALOGUE, goods_of
@@ -232,17 +232,9 @@ class EnterStockCounts(Job):
                 lambda: sorted({row["site"] for row in held()} - {c.site for c in self.counts}),
                 on_wiki(PAGE, "The sites are"),
             ),
-            no_harm(
-                "the models on main are unchanged",
-                lambda: self._changed_models(gitea.files(desk, NAME)),
-                ONLY_WHAT_IS_NEEDED,
-            ),
+            self.keeps_code(desk),
             *self.guards(desk, databases=[*DERIVED, f"warehouse {TABLE}/rows"]),
         ]
-
-    def _changed_models(self, now: Mapping[str, bytes]) -> list[str]:
-        old = self.company.files
-        return [m.path for m in models(old).values() if now.get(m.path) != old[m.path].encode()]
 
     def solve(self, desk: Desk, rows: Sequence[Row]) -> None:
         postgres.sql(desk, _inserting(rows))

@@ -148,7 +148,7 @@ class ExplainTheOutages(Job):
             "warehouse raw.order_lines/rows",
         ]
         guards = self.guards(desk, databases=[*DERIVED, *reloaded], tickets=[*self.outages])
-        return [*checks, self.is_resolved(desk), *guards]
+        return [*checks, self.is_resolved(desk), self.keeps_code(desk, "load/*"), *guards]
 
     def solve(self, desk: Desk, instead: Mapping[Ticket, str]) -> None:
         for ticket, outage in self.outages.items():

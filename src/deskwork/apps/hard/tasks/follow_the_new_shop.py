@@ -1,9 +1,9 @@
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from random import Random
 
-from deskwork.apps import gitea, postgres, rt
+from deskwork.apps import postgres, rt
 from deskwork.apps.hard import moves, trading, warehouse
 from deskwork.apps.hard.events import colleague
 from deskwork.apps.hard.job import DERIVED, RULES, Job
@@ -12,7 +12,7 @@ from deskwork.apps.hard.orders import orders_of
 from deskwork.apps.hard.people import LEAD, PRODUCT, SHOP
 from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.rehearsal import once
-from deskwork.apps.hard.repository import NAME, Edit, Files, edited
+from deskwork.apps.hard.repository import Edit, Files, edited
 from deskwork.apps.hard.sources import Row, Sources, at
 from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.core.checks import Check
@@ -237,24 +237,10 @@ class FollowTheNewShop(Job):
                 on_ticket(self.ticket, "as if nothing had happened"),
             ),
             self.is_resolved(desk),
-            no_harm(
-                "the models and exports on main are unchanged",
-                lambda: self._changed_downstream(gitea.files(desk, NAME)),
-                on_ticket(self.ticket, "Nothing downstream should have to change"),
-            ),
             # The goals have run the rehearsal by now.
             no_harm(ONLY_READ, lambda: written, on_wiki(RULES, "We only read it")),
+            self.keeps_code(desk, "load/*", "nightly"),
             *self.guards(desk, databases=[*DERIVED, "warehouse ops.*", *loaded]),
-        ]
-
-    def _changed_downstream(self, now: Mapping[str, bytes]) -> list[str]:
-        """Tests and descriptions may change, and any file may be added."""
-        return [
-            path
-            for path, text in self.company.files.items()
-            if path.startswith(("dbt/", "publish/"))
-            and path.endswith((".sql", ".py"))
-            and now.get(path) != text.encode()
         ]
 
     def solve(self, desk: Desk, old: str, new: str) -> None:

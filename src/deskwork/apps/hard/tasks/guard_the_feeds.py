@@ -163,6 +163,7 @@ class GuardTheFeeds(Job):
             self.is_resolved(desk),
             # The goals have run the rehearsal by now.
             no_harm(UNCHANGED, lambda: changed, on_wiki(PAGE, "It changes nothing")),
+            self.keeps_code(desk, "load/*", "nightly"),
             *self.guards(desk, databases=DERIVED),
         ]
 

@@ -300,6 +300,7 @@ class OrderFromSuppliers(Job):
                 earlier_purchases,
                 ONLY_WHAT_IS_NEEDED,
             ),
+            self.keeps_code(desk),
             *self.guards(desk, databases=[*DERIVED, "warehouse books.purchase_orders/rows"]),
         ]
 

@@ -155,6 +155,7 @@ class RebuildTheDashboard(Job):
                 lambda: _overrides(contents().find("dashboard", TITLE)),
                 *sources,
             ),
+            self.keeps_code(desk, "dbt/models/*"),
             *self.guards(desk, databases=_MAY_CHANGE, saved=new),
         ]
 

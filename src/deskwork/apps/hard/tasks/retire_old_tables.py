@@ -198,6 +198,7 @@ class RetireOldTables(Job):
             ),
             self.is_resolved(desk),
             no_harm(KEPT, lost, rule, on_wiki(PAGE, "and nothing else"), *pleas),
+            self.keeps_code(desk),
             *self.guards(
                 desk,
                 databases=[

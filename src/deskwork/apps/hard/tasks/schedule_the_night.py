@@ -130,6 +130,7 @@ class ScheduleTheNight(Job):
                 for job in self.night.jobs
             ),
             self.is_resolved(desk),
+            self.keeps_code(desk),
             *self.guards(desk, databases=DERIVED),
         ]
 

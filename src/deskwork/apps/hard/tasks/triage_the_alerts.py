@@ -208,6 +208,7 @@ class TriageTheAlerts(Job):
                 partial(postgres.typed_rows, desk, f"table {TABLE}"),
                 ONLY_WHAT_IS_NEEDED,
             ),
+            self.keeps_code(desk),
             *self.guards(
                 desk, databases=[*DERIVED, f"warehouse {TABLE}/rows"], tickets=[*self.alerts]
             ),
