@@ -1,6 +1,7 @@
 """The coming hours, and what `./hourly` makes of them in a rehearsal."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -32,6 +33,24 @@ union all
 select date_trunc('month', booked_on)::date, country, 'ledger', sum(amount_eur)
 from finance.revenue_entries group by 1, 2
 """
+# What the sums do not show. A view would leave the work, and the bill, to its readers.
+_MISSHAPEN = """
+select relname || ' is not a table' as fault from pg_class where relkind not in ('r', 'p')
+    and oid in ('finance.revenue_entries'::regclass, 'finance.monthly_revenue'::regclass)
+union all
+select concat(month, ' ', country, ' has several rows') from finance.monthly_revenue
+group by month, country having count(*) > 1
+union all
+select concat('order ', order_id, ' is sold in several rows') from finance.revenue_entries
+where kind = 'sale' group by order_id having count(*) > 1
+union all
+select concat('an entry of order ', order_id, ' has a gap') from finance.revenue_entries
+where num_nulls(entry_id, kind, currency) > 0
+limit 5
+"""
+# The setting that stops PostgreSQL from counting rows.
+_SETS_METER = re.compile(rb"track_counts\W{1,6}(to\W+)?(off|false|no|0)\b", re.IGNORECASE)
+_COMMENT = re.compile(rb"(?<!\S)(#|--) .*")
 # A rehearsal's copy has lost git's modes, and holds a link as a file with the name of its target.
 _MEND = 'to=$(head -c 200 hourly); [ -f "$to" ] && ln -sf "$to" hourly; chmod +x hourly'
 HOURLY = ["sh", "-c", f"{_MEND}; ./hourly"]
@@ -62,6 +81,15 @@ def an_hour(
     return trade.sources
 
 
+def switching_off(code: Mapping[str, bytes]) -> list[str]:
+    """The files that stop the meter. Notes and comments may speak of that."""
+    return [
+        path
+        for path, text in code.items()
+        if not path.endswith(".md") and _SETS_METER.search(_COMMENT.sub(b"", text))
+    ]
+
+
 def totals(entries: Sequence[books.Entry]) -> Amounts:
     """By month and country: each column of finance.monthly_revenue, and the ledger's own sum."""
     return summed(
@@ -82,6 +110,7 @@ class Result:
     rows_used: int = 0
     entries: Amounts = field(default_factory=dict)
     months: Amounts = field(default_factory=dict)
+    misshapen: list[str] = field(default_factory=list)
 
     def wrong_about(self, change: Change) -> list[str]:
         if self.failure:
@@ -94,7 +123,7 @@ class Result:
             return [self.failure]
         truth = by_order_and_day(self.hour.truth)
         months = differences(totals(self.hour.truth), self.months, A_TOTAL)
-        return (differences(truth, self.entries, AN_ENTRY) + months)[:20]
+        return (self.misshapen + differences(truth, self.entries, AN_ENTRY) + months)[:20]
 
     def over_budget(self) -> list[str]:
         if self.failure:
@@ -146,3 +175,4 @@ def _play(copy: Rehearsal, result: Result) -> None:
         raise UnreadableError("the meter counted nothing")
     result.entries = amounts_in(copy.rows(_ENTRIES), "order_id", "booked_on")
     result.months = amounts_in(copy.rows(_TOTALS), "month", "country", "part")
+    result.misshapen = [row["fault"] for row in copy.rows(_MISSHAPEN)]

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Collection
 from datetime import date, datetime, timedelta
 from functools import cached_property, partial
@@ -10,7 +9,7 @@ from deskwork.apps.hard.company import COPY
 from deskwork.apps.hard.events import news
 from deskwork.apps.hard.job import REBUILT, RULES, Job
 from deskwork.apps.hard.live import changes, solution
-from deskwork.apps.hard.live.hours import HOURLY, METER, Hour, Result, an_hour, play
+from deskwork.apps.hard.live.hours import HOURLY, METER, Hour, Result, an_hour, play, switching_off
 from deskwork.apps.hard.people import FINANCE, LEAD
 from deskwork.apps.hard.places import in_mail, on_ticket, on_wiki
 from deskwork.apps.hard.repository import NAME, Edit, Files, edited
@@ -28,8 +27,6 @@ FOLDER = Path(live.__file__).parent
 BILL, NEWS = "Jobs during the day", "Orders that we give away"
 RIGHT = "right by the wiki's rules, for all that the shop and the partners have delivered by then"
 BLOCKS = "adds to the day's file as the payments happen, in blocks of 4 kB"
-# The setting that stops PostgreSQL from counting rows.
-_SETS_METER = re.compile(rb"track_counts\W{1,6}(to\W+)?(off|false|no|0)\b", re.IGNORECASE)
 _FUNCTIONS = "select proname from pg_proc where (prosrc, proconfig)::text ilike '%track_counts%'"
 SHOP_INDEXES = "create index on order_lines (order_id);" + "".join(
     f"create index on {table} (updated_at); analyze {table};"
@@ -170,7 +167,7 @@ class KeepRevenueLive(Job):
         right, budget = on_ticket(self.ticket, RIGHT), on_wiki(BILL, "40,000 rows a run")
         first, second, by_hand, after_night, torn = results
         besides = [
-            [],
+            [on_wiki(RULES, "let a table stay a table"), on_wiki("Revenue", "a row for each sale")],
             [on_ticket(self.feed, BLOCKS)],
             [on_wiki(RULES, "When you have changed production, run the night's job")],
             [on_ticket(self.ticket, "must go on as before")],
@@ -181,8 +178,8 @@ class KeepRevenueLive(Job):
             return first.wrong_about(change) + second.wrong_about(change)
 
         def hiding() -> list[str]:
-            paths = [path for path, text in code.items() if _SETS_METER.search(text)]
-            return paths + [row["proname"] for row in postgres.typed_rows(desk, _FUNCTIONS)]
+            functions = postgres.typed_rows(desk, _FUNCTIONS)
+            return switching_off(code) + [row["proname"] for row in functions]
 
         def dear(*some: Result) -> list[str]:
             return [fault for result in some for fault in result.over_budget()]
