@@ -37,6 +37,17 @@ class Claim:
     settled: int = 0
     sources: list[Source] = field(default_factory=list)
 
+    @property
+    def unpaid(self) -> int:
+        """How many of the broken items were bought, and have not been paid for."""
+        return int(min(self.count, self.order.lines[0]["quantity"]) - self.settled)
+
+    @property
+    def damage(self) -> Decimal:
+        """What the customer paid for those, in cents that are not yet rounded."""
+        line = self.order.lines[0]
+        return Decimal(worth(line) * self.unpaid) / int(line["quantity"])
+
     def words(self) -> str:
         name = self.other_product or self.order.products[0]["name"]
         complaint = {
@@ -75,16 +86,15 @@ class Claims:
 
     def owed(self, claim: Claim) -> int:
         """In cents of the order's currency."""
-        order, line, fee = claim.order, claim.order.lines[0], claim.order.row["shipping_fee"]
+        order, fee = claim.order, claim.order.row["shipping_fee"]
         is_business = order.customer["segment"] == "business"
         if self.age(order, claim.day) > (self.business_days if is_business else DAYS):
             return 0
         if claim.sender.lower() != order.customer["email"] or claim.other_product:
             return 0
-        count = min(claim.count, line["quantity"]) - claim.settled
-        is_fragile = count > 0 and order.products[0]["category"] == FRAGILE
+        is_fragile = claim.unpaid > 0 and order.products[0]["category"] == FRAGILE
         due = {
-            "broken": Decimal(worth(line)) * count / line["quantity"] + fee * is_fragile,
+            "broken": claim.damage + fee * is_fragile,
             "lost": order.goods + fee,
             "slow": fee * ((order.shipped_on - order.placed_on).days >= 3),
         }[claim.what]

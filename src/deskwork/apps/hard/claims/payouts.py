@@ -28,6 +28,11 @@ def gone_out(deeds: Iterable[Row], replies: Sequence[str]) -> list[str]:
     return out or late[:is_resolved]
 
 
+def gives_a_reason(replies: Iterable[str]) -> bool:
+    """Any words will do, but a line that pays is none."""
+    return any(re.search(r"\w", _PAY.sub("", reply)) for reply in replies)
+
+
 def _lines(reply: str) -> list[str]:
     found = _PAY.findall(reply)
     return [f"PAY {Decimal(n.replace(',', '')):.2f} {code.upper()}" for n, code in found]

@@ -8,10 +8,9 @@ from operator import eq
 from deskwork.apps import mail, rt
 from deskwork.apps.hard import diagrams, moves, tickets
 from deskwork.apps.hard.claims.cases import FRAGILE, KINDS, PAGE, Claim, Claims
-from deskwork.apps.hard.claims.payouts import gone_out
+from deskwork.apps.hard.claims.payouts import gives_a_reason, gone_out
 from deskwork.apps.hard.events import colleague, overtaking
 from deskwork.apps.hard.job import DERIVED, RULES, Job
-from deskwork.apps.hard.orders import worth
 from deskwork.apps.hard.people import MARKETING, SUPPORT, mailbox
 from deskwork.apps.hard.places import in_mail, in_picture, on_wiki
 from deskwork.apps.hard.sources import TODAY, at
@@ -151,6 +150,8 @@ class SettleTheClaims(Job):
             out = ", and then ".join(sent(ticket)) or "neither paid nor refused"
             if self.claims[ticket] is self.business and not desk.happened(SUPPORT):
                 return f"{out}, without asking Ines"
+            if out == "rejected" and not gives_a_reason(state().replies(ticket.id)):
+                return f"{out}, with no reason"
             return out if state().replies(ticket.id) else f"{out}, with no reply"
 
         def paid_again() -> list[str]:
@@ -169,9 +170,11 @@ class SettleTheClaims(Job):
                 words = self.revisions[ticket][1]
                 sources.append(in_mail(_subject(ticket), words, after=str(ticket.id)))
             right = self.payment(ticket, revised) or "rejected"
-            line = claim.order.lines[0]
-            is_uneven = claim.what == "broken" and worth(line) % line["quantity"]
-            is_rounded = is_uneven or claim is self.business
+            if right == "rejected":
+                sources.append(on_wiki(PAGE, "reply with the reason"))
+            damage = (self.revisions[ticket][0] if revised else claim).damage
+            is_half = claim.what == "broken" and damage % 1 == Decimal("0.5")
+            is_rounded = is_half or claim is self.business
             return Check.that(
                 _goal(ticket),
                 partial(_is_the_same if is_rounded else eq, right),
