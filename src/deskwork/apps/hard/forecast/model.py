@@ -67,8 +67,11 @@ class Inputs:
             row | {"line": LINES[number % 3], "starts": MONTHS[number % 5]}
             for number, row in enumerate(other.teams)
         ]
-        carriage = [row | {"from parcels": row["from parcels"] * 9 // 10} for row in other.carriage]
-        return replace(other, settings=settings, seasons=seasons, teams=teams, carriage=carriage)
+        other = replace(other, settings=settings, seasons=seasons, teams=teams)
+        # Each step comes down to one of the quietest months, so a step typed into a formula shows.
+        steps = [0, *sorted(int(row["parcels"]) for row in plan(other, {}))[1:]]
+        carriage = [row | {"from parcels": steps[n]} for n, row in enumerate(other.carriage)]
+        return replace(other, carriage=carriage)
 
     def sheets(self) -> dict[str, list[Row]]:
         settings = [{"setting": name, "value": value} for name, value in self.settings.items()]

@@ -83,7 +83,7 @@ class MendTheForecast(Job):
             "Reporting", FINANCE, "I no longer trust the forecast",
             "Too many hands have been in the forecast, and it goes to the bank tomorrow. Please go "
             "through it, put right whatever is wrong, and tell me what our cash will be in "
-            "December.",
+            "December, to the euro.",
         )  # fmt: skip
 
     def _formula(self, formula: str, row: int) -> str:
