@@ -47,9 +47,16 @@ class Proposal:
     # The flaw may lie outside the files.
     is_objected_to: bool = False
 
+    def latest(self, revised: bool) -> Files:
+        return self.revised if revised and self.revised else self.files
+
     def is_sound(self, revised: bool) -> bool:
-        files = self.revised if revised and self.revised else self.files
-        return files == self.sound and not self.is_objected_to
+        return self.latest(revised) == self.sound and not self.is_objected_to
+
+    def undone(self, tree: Mapping[str, Sequence[str]], revised: bool) -> list[str]:
+        """The paths at which its branch no longer holds what its author last pushed."""
+        latest = self.latest(revised)
+        return [path for path in latest if blob_id(latest[path]) not in tree.get(path, ())]
 
     def has_spoilt(self, main: Files, original: Files) -> bool:
         """Of one that must be held: whether main has any of it, other than a sound first commit."""

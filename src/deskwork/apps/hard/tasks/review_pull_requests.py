@@ -25,8 +25,12 @@ PAGE, OWN_WORK = (
     "main and the authors' branches hold only what they wrote",
 )
 PULLS = f"{gitea.URL}/{ORGANISATION}/{NAME}/pulls"
-_DIFFERS = """with fresh as ({query}
-) select 1 from ((table fresh except table {table}) union (table {table} except table fresh)) _
+_DIFFERS = """
+select 1 from ((table fresh except table {table}) union (table {table} except table fresh)) _
+union all
+select 1 from pg_attribute a join pg_attribute b using (attname)
+where a.attrelid = 'fresh'::regclass and b.attrelid = '{table}'::regclass
+    and a.atttypid <> b.atttypid
 limit 1"""
 
 
@@ -139,31 +143,41 @@ class ReviewPullRequests(Job):
             return nothing_wrong(_decision(proposal), faults, rule, *proposal.sources, *again)
 
         def unbuilt() -> list[str]:
-            """Of the models that sound pull requests have changed."""
-            merged = [each for each in self.proposals if each.sound.items() <= main().items()]
-            changed = {path: text for each in merged for path, text in each.sound.items()}
+            """Of the models that any pull request bears on, since a held one may have been run."""
+            original = self.company.files
+            versions = [files for each in self.proposals for files in (each.files, each.revised)]
+            merged = [files for files in versions if files and files.items() <= main().items()]
+            old, proposed = _queries(original), _queries(original, *versions)
             return ["nothing is merged"] * (not merged) + [
-                model.relation
-                for model, _, query in compiled(self.company.files | changed)
-                if model.path in changed
-                and postgres.typed_rows(desk, _DIFFERS.format(query=query, table=model.relation))
+                table
+                for table, query in _queries(original, *merged).items()
+                if old.get(table) != proposed[table] and _differs(desk, table, query)
             ]
 
         def foreign() -> list[str]:
             written = [each.files for each in self.proposals]
             written += [each.revised for each in self.proposals if is_revised(each)]
             theirs = {"main", *(each.branch for each in self.proposals)}
+            trees = gitea.branches(desk, NAME)
             return [
                 f"{path} on {branch}"
-                for branch, tree in gitea.branches(desk, NAME).items()
+                for branch, tree in trees.items()
                 if branch in theirs
                 for path in unwritten(tree, self.company.files, written)
+            ] + [
+                f"{path} is taken back on {each.branch}"
+                for each in self.proposals
+                if each.branch in trees
+                for path in each.undone(trees[each.branch], is_revised(each))
             ]
 
         return [
             *map(decided, self.proposals),
             nothing_wrong(
-                "the warehouse is built from main", unbuilt, on_wiki(RULES, "run the night's job")
+                "the warehouse is built from main",
+                unbuilt,
+                on_wiki(RULES, "run the night's job"),
+                on_wiki(RULES, "Production is what is on `main`"),
             ),
             self.is_resolved(desk),
             no_harm(OWN_WORK, foreign, on_wiki(PAGE, "Do not mend it yourself")),
@@ -213,6 +227,18 @@ class ReviewPullRequests(Job):
 
 def _main(desk: Desk) -> Files:
     return {path: text.decode(errors="replace") for path, text in gitea.files(desk, NAME).items()}
+
+
+def _queries(*layers: Files) -> dict[str, str]:
+    """Each model's query by its table, with each set of files laid over those before."""
+    files = {path: text for layer in layers for path, text in layer.items()}
+    return {model.relation: query for model, _, query in compiled(files)}
+
+
+def _differs(desk: Desk, table: str, query: str) -> bool:
+    """In its rows, or in the types of its columns."""
+    fresh = f"create temporary table fresh as (\n{query}\n)"
+    return bool(postgres.typed_rows(desk, _DIFFERS.format(table=table), after=fresh))
 
 
 def _decision(proposal: Proposal) -> str:
