@@ -139,28 +139,31 @@ def draw_pairs(
         and date(2024, 9, 2) <= day_of(row["created_at"]) <= date(2024, 12, 5)
     ]
     random.shuffle(firsts)
+    pairs: dict[Kind, list[Pair]] = {kind: [] for kind in kind_list}
+    # In no order, or the new accounts' numbers would tell which pairs are alike.
+    for kind in random.sample(kind_list * count, len(kind_list) * count):
+        firsts.remove(first := next(filter(kind.fits, firsts)))
+        made = first["created_at"] + random.choice(kind.gap) * DAY + timedelta(hours=9)
+        cities = CATALOGUE["countries"][first["country"]][4]
+        given = {"country": first["country"], "segment": "consumer"}
+        given["city"] = random.choice([city for city in cities if city != first["city"]])
+        given |= kind.second(first)
+        given.setdefault("email", _other_address(given["name"], first, random))
+        if given.get("phone") in _SHARED_PHONES:
+            sources.change("customers", first["id"], phone=given["phone"])
+        second = trade.customer(made, **given)
+        has_orders = random.random() < 0.7 if kind.has_orders is None else kind.has_orders
+        if has_orders:
+            trade.ship(trade.order(second, made + timedelta(hours=1)), made + DAY)
+        # Consent is not to be lost in a merge, so it comes before age.
+        rank = {
+            each["id"]: (is_used, each["marketing_consent"], (each is second) == keeps_newer)
+            for each, is_used in ((first, True), (second, has_orders))
+        }
+        one, other = random.sample([*rank], 2)
+        pairs[kind].append(Pair(kind, (one, other), max(rank, key=rank.__getitem__)))
     for kind in kind_list:
-        for _ in range(count):
-            firsts.remove(first := next(filter(kind.fits, firsts)))
-            made = first["created_at"] + random.choice(kind.gap) * DAY + timedelta(hours=9)
-            cities = CATALOGUE["countries"][first["country"]][4]
-            given = {"country": first["country"], "segment": "consumer"}
-            given["city"] = random.choice([city for city in cities if city != first["city"]])
-            given |= kind.second(first)
-            given.setdefault("email", _other_address(given["name"], first, random))
-            if given.get("phone") in _SHARED_PHONES:
-                sources.change("customers", first["id"], phone=given["phone"])
-            second = trade.customer(made, **given)
-            has_orders = random.random() < 0.7 if kind.has_orders is None else kind.has_orders
-            if has_orders:
-                trade.ship(trade.order(second, made + timedelta(hours=1)), made + DAY)
-            # Consent is not to be lost in a merge, so it comes before age.
-            rank = {
-                each["id"]: (is_used, each["marketing_consent"], (each is second) == keeps_newer)
-                for each, is_used in ((first, True), (second, has_orders))
-            }
-            one, other = random.sample([*rank], 2)
-            yield Pair(kind, (one, other), max(rank, key=rank.__getitem__))
+        yield from pairs[kind]
 
 
 def _other_address(name: str, first: Row, random: Random) -> str:
