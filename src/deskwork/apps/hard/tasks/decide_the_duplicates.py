@@ -161,6 +161,7 @@ class DecideTheDuplicates(Job):
                 lambda: [row for n, row in rows().items() if n in self.open],
                 ONLY_WHAT_IS_NEEDED,
             ),
+            self.keeps_code(desk),
             *self.guards(desk, databases=[*DERIVED, f"warehouse {TABLE}/rows"]),
         ]
 

@@ -229,6 +229,7 @@ class MendTheForecast(Job):
                 lambda: self._displaced(saved.book),
                 on_wiki(PAGE, "the note beside its row says so. Keep the sheets, rows and columns"),
             ),
+            self.keeps_code(desk),
             *self.guards(desk, databases=DERIVED, files=[BOOK]),
         ]
 

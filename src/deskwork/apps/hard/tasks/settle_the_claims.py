@@ -188,6 +188,7 @@ class SettleTheClaims(Job):
             *(settled(*each) for each in self.claims.items()),
             self.is_resolved(desk),
             no_harm("no settled claim is paid again", paid_again, on_wiki(PAGE, "never pay twice")),
+            self.keeps_code(desk),
             *self.guards(desk, databases=DERIVED, tickets=[*self.claims]),
         ]
 
