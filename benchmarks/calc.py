@@ -33,7 +33,7 @@ def compare(columns, rows, rounds):
         for _ in range(rounds + 1):
             began = time.perf_counter()
             stack = screen.stack()
-            [contents] = read_windows(session.sandbox, stack, [stack.active], screen.ids)
+            [contents] = read_windows(screen.guest, stack, [stack.active], screen.ids)
             ours.append(time.perf_counter() - began)
             seconds, nodes = desk.run(["/usr/bin/python3", "-c", WALK]).stdout.split()
             walks.append(float(seconds))
