@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import uuid
 
 import pytest
 from support import COMMAND, NOTE, cli_json, task_variant
@@ -9,22 +10,24 @@ from support import COMMAND, NOTE, cli_json, task_variant
 pytestmark = pytest.mark.desktop
 
 
-def prove(task, *options, status=0):
-    return cli_json("prove", task, *options, cwd=task.parent, status=status)
+def prove(task, *options, status=0, again=True):
+    """The cache outlives a test, so without `again` an earlier run's proof could stand in."""
+    flags = ["--again"] if again else []
+    return cli_json("prove", task, *flags, *options, cwd=task.parent, status=status)
 
 
 def test_a_proof_is_remembered_until_the_task_changes(tmp_path):
-    task = task_variant(tmp_path, NOTE, f"'''{tmp_path}'''")
-    first = prove(task, "--seed=1", "--seed=2", "--jobs=2", "--out=first")
+    task = task_variant(tmp_path, NOTE, f"'''Never proved before: {uuid.uuid4()}'''")
+    first = prove(task, "--seed=1", "--seed=2", "--jobs=2", "--out=first", again=False)
     assert [(p["seed"], p["proved"], p["why"]) for p in first] == [(1, True, None), (2, True, None)]
     assert len(list(tmp_path.glob("first/episodes/*/outcome.json"))) == 2 * 4
-    again = prove(task, "--seed=2", "--seed=3")
+    again = prove(task, "--seed=2", "--seed=3", again=False)
     assert [p["remembered"] for p in again] == [True, False]
     assert again[0]["warnings"] == first[1]["warnings"] != []
 
     task.write_text(task.read_text() + "    def steps(self): return []\n")
     for _ in range(2):  # A failure is not remembered.
-        [proof] = prove(task, "--seed=2", status=1)
+        [proof] = prove(task, "--seed=2", status=1, again=False)
         assert proof["why"].startswith("the reference: it must pass")
 
 

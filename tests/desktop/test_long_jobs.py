@@ -188,5 +188,6 @@ def test_a_source_that_is_not_there_does_not_prove(tmp_path, source, objection):
         from deskwork import Source
         return [*super().check(desk), Check("more", True, "", "", "guard", source={source})]
     """
-    [proof] = cli_json("prove", task_variant(tmp_path, JOB, body), cwd=tmp_path, status=1)
+    task = task_variant(tmp_path, JOB, body)
+    [proof] = cli_json("prove", task, "--again", cwd=tmp_path, status=1)
     assert objection in proof["why"]
