@@ -37,7 +37,11 @@ def serve(
     out: Out = None,
     http: Annotated[
         str | None,
-        Option(metavar="[HOST:]PORT", help="Serve many episodes at once, by OpenEnv and MCP."),
+        Option(
+            metavar="[HOST:]PORT",
+            help="Serve many episodes at once, by OpenEnv and MCP. "
+            "They have no time limit unless you give --max-seconds.",
+        ),
     ] = None,
     reward: Annotated[
         Literal["score", "progress"], Option(help="With --http: what an episode's end pays.")
