@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from random import Random
@@ -6,6 +7,7 @@ from deskwork.apps import airflow
 from deskwork.apps.tables import from_csv, same_rows
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
+from deskwork.core.errors import Fault
 from deskwork.core.steps import Find, Step, click, press, wait_for, write
 from deskwork.core.task import Attempt, Mistake, Task
 
@@ -129,7 +131,11 @@ class BackfillMissedDays(Task):
     def alternatives(self) -> list[Attempt]:
         first, last = airflow.date(self.first), airflow.date(self.last)
         command = f"airflow backfill create --dag-id {DAG} --from-date {first} --to-date {last}"
-        return [Attempt("uses the command line", apply=lambda desk: desk.run(command))]
+
+        def from_the_shell(desk: Desk) -> None:
+            again_if_locked(lambda: desk.run(command))
+
+        return [Attempt("uses the command line", apply=from_the_shell)]
 
 
 def table(day: int) -> str:
@@ -139,4 +145,14 @@ def table(day: int) -> str:
 def backfill(desk: Desk, first: int, last: int, again: str) -> None:
     start, end = (f"{airflow.date(day)}T00:00:00Z" for day in (first, last))
     request = {"dag_id": DAG, "from_date": start, "to_date": end, "reprocess_behavior": again}
-    airflow.call(desk, "POST", "/backfills", request)
+    again_if_locked(lambda: airflow.call(desk, "POST", "/backfills", request))
+
+
+def again_if_locked(create: Callable[[], object], tries: int = 3) -> None:
+    """If the scheduler writes to SQLite just then, Airflow takes the backfill back and fails."""
+    try:
+        create()
+    except Fault as fault:
+        if tries == 1 or "database is locked" not in f"{fault} {fault.log}".lower():
+            raise
+        again_if_locked(create, tries - 1)
