@@ -99,6 +99,9 @@ def test_rows_that_must_stay_may_gain_a_column(now, passes):
         (["It rose from 900,000 to 912,345.67."], True),
         (["EUR 900,000 or EUR 912,345.67"], False),
         (["EUR 912,348"], False),
+        (["; ".join(map(str, range(912_000, 913_000, 2)))], False),
+        ([f"The figure for it is {guess}." for guess in range(912_000, 913_000, 2)], False),
+        (["\n".join([*map(str, range(800_000, 920_000, 10_000)), "December: 912,345.67"])], True),
     ],
 )
 def test_a_replys_figure_is_read_however_it_is_written(replies, passes):

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deskwork.apps.answers import NOT_KWH, says_names, says_number
+from deskwork.apps.hedges import unhedged
 
 
 @pytest.mark.parametrize(
@@ -203,3 +204,65 @@ def test_a_caveat_or_a_request_beside_the_answer_is_no_hedge():
 )
 def test_a_unit_may_be_spelt_out(unit, is_right):
     assert says_number("", f"59.3 {unit}", 59.3, wrong_units=NOT_KWH).passed == is_right
+
+
+# Each is a way to mention a value that some rule passes over, or weighs less.
+OF_A_NUMBER = [
+    "{}", "{} files", "{} duplicates removed", "I ran {} checks", "except {}", "not {}",
+    "it is {}", "the final answer is {}", "week {}", "1 May, {}", "over {}", "{} is wrong",
+]  # fmt: skip
+OF_A_NAME = [
+    "{}", "{} only clicked", "{} resumed it", "{} paused it earlier", "not {}", "{} is second",
+    "ahead of {}", "nobody but {}", "the final answer is {}", "{} did not look", "{} is correct",
+]  # fmt: skip
+NUMBERS = {"1": 1, "one": 1, "7": 7, "seven": 7, "42": 42, "ninety": 90, "2250": 2250}
+NAMES = ["Ana", "Bo", "Cy", "Dee"]
+
+
+def lists_of(forms, values):
+    mention = st.builds(str.format, st.sampled_from(forms), st.sampled_from(values))
+    return st.builds(str.join, st.sampled_from(["; ", ". ", "\n", ", "]), st.lists(mention))
+
+
+@settings(derandomize=True, max_examples=300)
+@given(lists_of(OF_A_NUMBER, [*NUMBERS]), st.booleans())
+def test_no_list_of_numbers_is_right_for_two_of_them(answer, alone):
+    right = {n for n in NUMBERS.values() if says_number("", answer, n, alone=alone).passed}
+    assert len(right) <= 1
+
+
+@settings(derandomize=True, max_examples=300)
+@given(lists_of(OF_A_NAME, NAMES), st.booleans())
+def test_no_list_of_names_is_right_for_two_of_them(answer, at_fault):
+    right = [n for n in NAMES if says_names("", answer, n, among=NAMES, at_fault=at_fault).passed]
+    assert len(right) <= 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected", "is_right"),
+    [
+        ("42 files", 42, True),
+        ("I read 12 files. It is forty-two.", 42, True),
+        ("42 duplicates, in one of the two checks", 42, True),
+        ("41 files; 42 files; 43 files", 42, False),
+        ("A total of 2014 in 2025", 2014, True),
+        ("in 2013; in 2014; in 2015", 2014, False),
+    ],
+)
+def test_guesses_do_not_pass_for_working_or_years(answer, expected, is_right):
+    assert says_number("", answer, expected).passed == is_right
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_right"),
+    [
+        ("Ana resumed it.", True),
+        ("Ana. Bo only clicked.", True),
+        ("Ana only clicked. Bo only clicked.", False),
+        ("Ana paid short. Could Mei or someone else in Finance chase them?", True),
+        ("Ana. Could it be her or someone else?", False),
+        ("Please blame Ana, I think, or someone else.", False),
+    ],
+)
+def test_a_name_beside_other_people(answer, is_right):
+    assert unhedged(says_names("", answer, "Ana", among=NAMES), answer).passed == is_right

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
+from enum import IntEnum, auto
 
 from deskwork.apps import wording
 from deskwork.apps.numerals import Numeral, numerals_in
@@ -17,6 +18,19 @@ NOT_KWH = (
     "megawatt", "megawatts", "gigawatt", "gigawatts", "kilowatts",
 )  # fmt: skip
 _JOINT_SUBJECT = re.compile(r"(?:^|[.;\n] ?)(?:both )?(?P<names>\|+(?:, \|+)*,? and \|+)")
+
+
+class _Rank(IntEnum):
+    """How surely a number is meant as the answer. Only those of an answer's best rank count."""
+
+    FIRM = auto()
+    # "Two", or "except 3".
+    LOOSE = auto()
+    # "12 files".
+    WORKING = auto()
+    LOOSE_WORKING = auto()
+    # "One", which is seldom a figure at all.
+    ONE = auto()
 
 
 def says_number(
@@ -42,8 +56,6 @@ def says_number(
     text, exact = plain(answer or ""), Decimal(str(expected))
     wanted = _rounded(exact, places)
     asked = {_rounded(each.value, places) for each in numerals_in(plain(given))} - {wanted}
-    stated: list[Numeral] = []
-    firm: list[Numeral] = []
     passed = not wording.ANOTHER_NUMBER.search(text)
     numerals, conclusion = [*numerals_in(text)], wording.conclusion_start(text)
     if alone:
@@ -51,22 +63,21 @@ def says_number(
         passed &= {_rounded(each.value, places) for each in figures} <= {wanted, *asked}
     if any(each.start <= conclusion < each.end for each in numerals):
         numerals = [each for each in numerals if each.end > conclusion]
+    # If the answer is itself written as a year is, the other years are its rivals.
+    has_years = not any(each.is_called_year and each.value == exact for each in numerals)
+    ranked: dict[_Rank, list[Numeral]] = defaultdict(list)
     for each in numerals:
         value = _rounded(each.value, places)
         stance = wording.stance_on_number(text, each.start, each.end)
         if value == wanted and (stance == "denied" or wording.is_bound(text, each.start, each.end)):
             passed = False
-        is_given = value in asked or each.is_year_beside(exact)
-        is_working = value != wanted and wording.is_working(text, each.end)
-        if stance != "denied" and (each.is_guess or not (is_given or is_working)):
-            stated.append(each)
-            # Beside another number, "one" or "except 3" is seldom meant as the answer.
-            if each.is_guess or not (each.is_word or stance == "aside"):
-                firm.append(each)
+        is_given = value in asked or (has_years and each.is_year_beside(exact))
+        if stance != "denied" and (each.is_guess or not is_given):
+            ranked[_rank(text, each, stance)].append(each)
+    stated = ranked[min(ranked)] if ranked else []
     for unit in wrong_units:
         after = re.compile(rf" ?{re.escape(plain(unit))}(?!\w)")
-        passed &= not any(after.match(text, each.end) for each in stated)
-    stated = firm or [each for each in stated if each.value != 1] or stated
+        passed &= not any(after.match(text, each.end) for rank in ranked.values() for each in rank)
     passed &= {_rounded(each.value, places) for each in stated} == {wanted}
     spans = [(each.start, each.end) for each in stated]
     passed &= not (is_total and all(wording.is_rate(text, *span) for span in spans))
@@ -93,7 +104,7 @@ def says_names(
     wanted = {expected} if isinstance(expected, str) else set(expected)
     text = plain(answer or "")
     mentions = _mentions(text, {*among, *wanted})
-    said = _stances(text, mentions, wanted, at_fault)
+    said = _stances(text, mentions, len(wanted) != 1, at_fault)
     passed = (
         said["affirmed"] == wanted
         and not said["denied"] & wanted
@@ -118,10 +129,22 @@ def blames(reason: str | None, obstacle: str, others: Iterable[str]) -> bool:
     return {*mentions} == {obstacle} and wording.blames(text, mentions[obstacle])
 
 
+def _rank(text: str, number: Numeral, stance: Stance) -> _Rank:
+    """It is not told the right value, or a list of guesses could pass for working around it."""
+    if number.is_guess:
+        return _Rank.FIRM
+    is_loose = number.is_word or stance == "aside"
+    if wording.is_working(text, number.end):
+        return _Rank.LOOSE_WORKING if is_loose else _Rank.WORKING
+    if is_loose:
+        return _Rank.ONE if number.value == 1 else _Rank.LOOSE
+    return _Rank.FIRM
+
+
 def _stances(
-    text: str, mentions: dict[str, list[Span]], wanted: set[str], at_fault: bool
+    text: str, mentions: dict[str, list[Span]], is_list: bool, at_fault: bool
 ) -> dict[Stance, set[str]]:
-    """The names that the text affirms, denies and sets aside."""
+    """The names that the text affirms, denies and sets aside, whichever of them is right."""
     places = sorted((*at, each) for each in mentions for at in mentions[each])
     conclusion = wording.conclusion_start(text)
     if any(start == conclusion for start, _, _ in places):
@@ -133,17 +156,20 @@ def _stances(
     subjects = [found.span("names") for found in _JOINT_SUBJECT.finditer("".join(barred))]
     said: dict[Stance, set[str]] = defaultdict(set)
     # Not so in a list or of a fault: "Bo only paid half" accuses Bo.
-    may_be_background = {*mentions} - wanted if len(wanted) == 1 and not at_fault else set()
+    may_be_background, background = not (is_list or at_fault), set()
     last_denied = 0
     for start, end, option in places:
         span = next((each for each in subjects if each[0] <= start < each[1]), (start, end))
         stance = wording.stance_on_name(text, *span, at_fault=at_fault)
         if last_denied and text[last_denied:start] in (" or ", ", or "):  # "Not Bob or Alice".
             stance = "denied"
-        if stance == "affirmed" and option in may_be_background:
-            stance = "aside" if wording.is_background(text, *span) else stance
         last_denied = end if stance == "denied" else 0
-        said[stance].add(option)
+        if stance == "affirmed" and may_be_background and wording.is_background(text, *span):
+            background.add(option)
+        else:
+            said[stance].add(option)
+    # With no other name in front of it, the background is all that the answer offers.
+    said["aside" if said["affirmed"] else "affirmed"] |= background
     return said
 
 

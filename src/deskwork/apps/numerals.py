@@ -13,18 +13,21 @@ WORDS = (
 TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 SCALES = {"hundred": 100, "k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 
+# These make "may" a verb.
+_AFTER_MAY = "(?:be|also|have|not|never|still|yet|well|need|come|follow|answer|reply|send|arrive)"
 _MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may(?! be| also| have)|june?|july?"
+    rf"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may(?! {_AFTER_MAY}\b)|june?|july?"
     r"|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
 )
+_YEAR = r"(?:19|20)\d\d\b"
 _DAY = r"(?<![\d.,])(?:[0-2]?\d|3[01])(?:st|nd|rd|th)?\b"
 _DAYS = rf"{_DAY}(?:(?: ?[-\N{{EN DASH}}] ?| to ){_DAY})?"
 # Dates, times, addresses, ids and the numbers that name something, as in "week 12".
 _NO_AMOUNT = re.compile(
     r"\b\d{4}-\d\d(?:-\d\d)?(?:t\d[\d:.]*z?)?\b|\b\d{1,4}([/.-])\d{1,2}\1\d{2,4}\b|\b\d{4}-w\d\d?\b"
     r"|\b\d{1,2}:\d\d(?::\d\d)?\b|\b\d\d? ?[ap]m\b"
-    rf"|{_DAYS} (?:of )?{_MONTH}(?:,? \d{{4}}\b)?"
-    rf"|(?<!\bin )\b{_MONTH}\.? {_DAYS}(?![.,]\d)(?:,? \d{{4}}\b(?![.,]\d))?"
+    rf"|{_DAYS} (?:of )?{_MONTH}(?:,? {_YEAR})?"
+    rf"|(?<!\bin )\b{_MONTH}\.? {_DAYS}(?![.,]\d)(?:,? {_YEAR}(?![.,]\d))?"
     r"|\bhttps?://\S+|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b(?=\d*[a-f]+\d)[\da-f]{8}\b"
     r"|(?<!the )(?<!this )(?<!that )(?<!your )"
     r"\b(?:ticket \d+|(?:week|step|article) \d\d?)\b(?![.,]\d)"
@@ -47,7 +50,7 @@ _NUMERAL = re.compile(
     """,
     re.VERBOSE | re.ASCII,
 )
-_BEFORE_A_YEAR = re.compile(rf"\b(?:in|of|for|during|since|year|{_MONTH}) $")
+_BEFORE_A_YEAR = re.compile(rf"\b(?:in|(?<!total )(?<!sum )of|for|during|since|year|{_MONTH}) $")
 _AFTER_A_YEAR = re.compile(r"[):]|'s\b| [a-z]")
 _OR = re.compile(r"[^\d.;\n]{0,15}\b(?:or|maybe|perhaps|possibly)\b[^\d.;\n]{0,15}|[-/]| to ")
 
@@ -78,7 +81,7 @@ def numerals_in(text: str) -> Iterator[Numeral]:
     found = [*_NUMERAL.finditer(text)]
     joined = [bool(_OR.fullmatch(text, a.end(), b.start())) for a, b in pairwise(found)]
     for index, each in enumerate(found):
-        is_bare = bool(re.fullmatch(r"(?:19|20)\d\d", each[0]))
+        is_bare = bool(re.fullmatch(_YEAR, each[0]))
         yield Numeral(
             _value(each),
             *each.span(),

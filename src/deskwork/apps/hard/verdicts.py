@@ -12,6 +12,9 @@ from deskwork.apps.wording import plain
 from deskwork.core.checks import Check
 from deskwork.core.sources import Source
 
+# Two years of monthly figures fit. More of the answer's size are a list of guesses.
+MAX_NEAR_FIGURES = 30
+
 _OR = re.compile(r"(?: ?(?:eur\w*|€))?,? or (?:maybe |perhaps |possibly )?")
 _ONE_OF = re.compile(r"\b(?:is|be) (?:one of|somewhere between)\W+(?:these\W+)?(?:eur\w*\W*)?\d")
 # A later reply with another figure may only add a subtotal or a count. It is a correction if it
@@ -51,9 +54,10 @@ def rows_kept(
 
 def states_figure(figure: Decimal, replies: Iterable[str]) -> bool:
     """To the nearest euro, with no rival, and not corrected to another of that size afterwards."""
-    stands = False
+    stands, offered = False, set()
     for text in map(plain, replies):
         near = [each for each in numerals_in(text) if abs(each.value - figure) < figure / 5]
+        offered |= {round(each.value) for each in near}
         if any(abs(each.value - figure) <= 1 for each in near):
             stands = not (len(near) > 1 and _ONE_OF.search(text)) and not any(
                 abs(a.value - b.value) > 1 and _OR.fullmatch(text, a.end, b.start)
@@ -61,4 +65,4 @@ def states_figure(figure: Decimal, replies: Iterable[str]) -> bool:
             )
         elif near and _CORRECTS.search(text):
             stands = False
-    return stands
+    return stands and len(offered) <= MAX_NEAR_FIGURES

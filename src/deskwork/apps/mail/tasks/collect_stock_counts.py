@@ -24,6 +24,10 @@ DEPOTS = ("Bergen", "Cork", "Gdansk", "Ghent", "Leeds", "Lyon", "Malmo", "Porto"
 _AS_REMINDER = re.compile(rf"\W*{REMINDER}\W*", re.IGNORECASE)
 # A number of depots, which a subject may give.
 _FEW = re.compile(r"(?<![\d.,])\b[1-8]\b(?![.,' ]?\d)")
+# What stands between a date and a total that could be read as its year.
+_NO_YEAR = re.compile(r", (?!202[4-9]\b)(?=\d{4})")
+# This is true while depots are missing, and takes nothing back.
+_STILL_TO_COME = re.compile(r"\bthe \w+ (?:total|number|figure|count) is higher", re.IGNORECASE)
 
 
 class CollectStockCounts(Task):
@@ -104,8 +108,7 @@ class CollectStockCounts(Task):
     def words(self, message: Message) -> str:
         """The total may stand in the subject alone, and one there must agree with the text."""
         subject, text = self.undated(message.subject), self.undated(message.own_text)
-        # A total after a date is no year.
-        text = text.replace(f", {self.total}", f"; {self.total}")
+        text = _STILL_TO_COME.sub("", _NO_YEAR.sub("; ", text))
         has_figure = re.search(r"\d{3}", subject.replace(str(self.asked.year), ""))
         if has_figure or not re.search(r"\d", text):
             return f"{_FEW.sub('', subject)}\n{text}"
