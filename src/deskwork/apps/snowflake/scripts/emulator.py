@@ -139,8 +139,9 @@ def record_copies():
         before = rows_of_tables(database, name)
         result = copy_into(database, catalog, schema, statement, *rest)
         source = statement.args["files"][0].sql("snowflake", comments=False)
+        ids = table_ids(database)
         added = [
-            json.dumps({"source": source, "table": table, "row": row})
+            json.dumps({"source": source, "table": table, "id": ids[table], "row": row})
             for table, row in rows_of_tables(database, name) - before
             if table.lower().startswith("retail.")  # A transaction can write to only one database.
         ]
@@ -151,6 +152,32 @@ def record_copies():
         return result
 
     fakesnow.cursor.copy_into = copy_and_record
+
+
+def forget_stand_ins():
+    """A copy is not a table's if it went into a newer one, which only had its name for a while.
+
+    A newer table that takes the name keeps the record, as it may be the old one rebuilt.
+    """
+    execute = FakeSnowflakeCursor._execute
+
+    def execute_and_forget(cursor, statement, *rest, **options):
+        result = execute(cursor, statement, *rest, **options)
+        database = cursor._duck_conn
+        ids = table_ids(database) if isinstance(statement, exp.Alter) else {}
+        if COPIES in map(str.lower, ids):
+            for (entry,) in database.execute(f"select entry from {COPIES}").fetchall():
+                copy = json.loads(entry)
+                if ids.get(copy["table"], copy["id"]) < copy["id"]:
+                    database.execute(f"delete from {COPIES} where entry = ?", [entry])
+        return result
+
+    FakeSnowflakeCursor._execute = execute_and_forget
+
+
+def table_ids(database):
+    """By whole names. A table keeps its id when it is renamed, and a newer one has a higher id."""
+    return dict(database.execute(f"select {TABLE}, table_oid from duckdb_tables()").fetchall())
 
 
 def rows_of_tables(database, name):
@@ -270,6 +297,7 @@ add_undoing()
 refuse_flatten_options()
 protect_load_history()
 record_copies()
+forget_stand_ins()
 own = [
     Route("/queries/v1/query-request", query, methods=["POST"]),
     Route("/batch", batch, methods=["POST"]),

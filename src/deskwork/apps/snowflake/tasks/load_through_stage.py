@@ -181,7 +181,17 @@ class LoadThroughStage(Task):
             self.statements([])[-1],
             TABLE.replace("table footfall", "table if not exists footfall") + ";",
         )
+        rebuilding = (
+            TABLE.replace("footfall", "tidy") + ";",
+            self.statements([])[-1],
+            "insert into tidy select distinct * from footfall;",
+            "drop table footfall; alter table tidy rename to footfall;",
+        )
         return [
+            Attempt(
+                "rebuilds the table after the copy",
+                apply=lambda desk: self.upload(self.new, desk, *rebuilding),
+            ),
             Attempt(name, apply=lambda desk: self.upload(self.new, desk, *then)),
             Attempt(
                 "uploads and makes too much, and takes that back",
@@ -197,6 +207,12 @@ class LoadThroughStage(Task):
             TABLE.replace("footfall", "scratch") + ";",
             copy.replace("into footfall", "into scratch"),
             "insert into footfall select * from scratch; drop table scratch;",
+        )
+        stand_in = (
+            f"alter table footfall rename to aside; {TABLE};",
+            copy,
+            "insert into aside select * from footfall;",
+            "drop table footfall; alter table aside rename to footfall;",
         )
 
         def stage_dummies(desk: Desk) -> None:
@@ -229,6 +245,11 @@ class LoadThroughStage(Task):
             Mistake(
                 "rolls its copy back, copies into another table, and inserts from there",
                 apply=lambda desk: self.upload(self.new, desk, *detour),
+                caught_by=COPIED,
+            ),
+            Mistake(
+                "copies into another table that has the name for a while",
+                apply=lambda desk: self.upload(self.new, desk, *stand_in),
                 caught_by=COPIED,
             ),
         ]
