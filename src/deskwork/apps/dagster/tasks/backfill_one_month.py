@@ -1,4 +1,6 @@
+import math
 import re
+import time
 from calendar import month_name
 from datetime import date, timedelta
 from functools import partial
@@ -75,15 +77,14 @@ class BackfillOneMonth(Task):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        def backfills_ended() -> bool:
-            backfills = dagster.call(desk, "Backfills")["results"]
-            return all(backfill["status"] != "REQUESTED" for backfill in backfills)
-
-        dagster.wait_until(backfills_ended)
+        await_backfills(desk)
         now = history(desk)
-        # Any run can be given the tag, so it must name a backfill that asked for that day.
-        asked = {
-            (backfill["id"], day)
+        # Any run can be given the tag, so it must name a backfill that asked for that day,
+        # and that had not ended when the run was made, or the run that it re-executes.
+        times = {run["id"]: run["creationTime"] for run in dagster.finished_runs(desk)}
+        made = {(run.id, run.partition): times.get(run.id, math.inf) for run in now.runs}
+        asked_until = {
+            (backfill["id"], day): backfill["endTimestamp"] or math.inf
             for backfill in dagster.call(desk, "Backfills")["results"]
             for day in backfill["partitionNames"] or ()
         }
@@ -91,7 +92,8 @@ class BackfillOneMonth(Task):
         backfilled = [
             run.partition
             for run in now.runs_of(ASSET)
-            if (run.tags.get("dagster/backfill"), run.partition) in asked
+            if made.get((run.root or run.id, run.partition), math.inf)
+            < asked_until.get((run.tags.get("dagster/backfill"), run.partition), 0)
             # The readings can be changed for a run and put back, so its log says what it declared.
             and f"Declared {self.kwh(run.partition)} kWh" in logged(desk, run)
         ]
@@ -130,7 +132,19 @@ class BackfillOneMonth(Task):
             for day in self.gaps[1:]:
                 dagster.launch(desk, "__ASSET_JOB", assets=[ASSET], partition=day, tags=tags)
 
+        def cancel_and_borrow(desk: Desk) -> None:
+            backfill(desk, self.gaps)
+            [asked] = dagster.call(desk, "Backfills")["results"]
+            dagster.call(desk, "CancelBackfill", id=asked["id"])
+            await_backfills(desk)
+            time.sleep(1)  # A run's time is kept in whole seconds.
+            tags = {"dagster/backfill": asked["id"]}
+            for day in self.gaps:
+                dagster.launch(desk, "__ASSET_JOB", assets=[ASSET], partition=day, tags=tags)
+
         return [
+            # If the daemon is quicker than the cancelling, another check may be the one to fail.
+            Mistake("launches the days with a cancelled backfill's tag", apply=cancel_and_borrow),
             Mistake(
                 "launches two days by hand, with a backfill's tag",
                 apply=borrow_the_tag,
@@ -154,6 +168,14 @@ class BackfillOneMonth(Task):
             backfill(desk, self.gaps[:1])
 
         return [Attempt("names the days, in two backfills", apply=in_two_parts)]
+
+
+def await_backfills(desk: Desk) -> None:
+    def have_ended() -> bool:
+        backfills = dagster.call(desk, "Backfills")["results"]
+        return all(each["status"] not in ("REQUESTED", "CANCELING") for each in backfills)
+
+    dagster.wait_until(have_ended)
 
 
 def backfill(desk: Desk, days: list[str]) -> None:
