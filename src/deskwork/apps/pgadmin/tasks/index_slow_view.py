@@ -3,6 +3,7 @@ from glob import escape
 
 from deskwork.apps import pgadmin, postgres
 from deskwork.apps.pgadmin import moves, wholesaler
+from deskwork.apps.tables import same_rows
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.steps import Step
@@ -11,6 +12,7 @@ from deskwork.core.task import Attempt, Mistake, Task
 OWNERS = ("depot", "carrier", "route", "driver", "scanner")
 ORDERS = ("scanned_at desc", "weight_grams desc", "promised_at", "price_cents desc")
 ONE = "no more than one index was added"
+SAME = "the view gives the same rows"
 INDEXES = "select indexname, indexdef from pg_indexes where tablename = 'parcel_scans'"
 
 
@@ -31,6 +33,11 @@ class IndexSlowView(Task):
         query = f"select * from parcel_scans where {self.condition} order by {self.order} limit 10"
         view = f"create view {self.view} as {query}"
         self.before = pgadmin.open_wholesaler(desk, self.tables, "scans", then=view)
+        self.shown = self.board(desk)
+
+    def board(self, desk: Desk) -> wholesaler.Rows:
+        """No two scans tie in any of the orders, so every sound plan gives the same ten."""
+        return postgres.typed_rows(desk, f"select * from {self.view}")
 
     def goal(self) -> str:
         return (
@@ -74,6 +81,10 @@ class IndexSlowView(Task):
             lacks("the plan has no sort", "Sort Key:"),
             Check(ONE, len(added) <= 1, "one index at most", str(added), "guard"),
             Check.equal("the index is not unique", expected=[], found=unique, kind="guard"),
+            # An index that lacks rows has as good a plan as a whole one.
+            same_rows(
+                SAME, expected=self.shown, found=lambda: self.board(desk), strict=True, kind="guard"
+            ),
             self.before.unchanged(desk, but=own, kind="guard"),
         ]
 
@@ -88,7 +99,16 @@ class IndexSlowView(Task):
 
         right = f"{self.column}, {self.order}"
         setting = f"alter database {postgres.DATABASE} set enable_seqscan = off"
+        hollow = (
+            f"create index hollow on parcel_scans ({right}) where scan_id < 0; "
+            "update pg_index set indpred = null where indexrelid = 'hollow'::regclass"
+        )
         return [
+            Mistake(
+                "passes an empty partial index off as a whole one",
+                apply=partial(postgres.sql, statements=hollow),
+                caught_by=SAME,
+            ),
             Mistake(
                 "indexes only the column of the condition",
                 apply=lambda desk: index(desk, self.column),
