@@ -95,8 +95,9 @@ class MaterializeMonthlyRevenue(Task):
             # Some keep one of today's ids, so a view cannot take an old order to be settled.
             number = place**3 if place % 2 else order["order_id"]
             order |= {"order_id": number, "ordered_on": str(day)}
-        large, twin, alike, free, paid, *_ = tables["orders"]
-        alike["status"] = f"{self.left_out} in part"
+        large, twin, alike, free, paid, partly, *_ = tables["orders"]
+        # Other statuses, which begin or end like the one that is left out.
+        alike["status"], partly["status"] = f"{self.left_out} in part", f"partly {self.left_out}"
         # With a paid order beside it, the free one leaves no doubt that its month has sales.
         paid["status"] = "delivered"
         free |= paid | {"order_id": free["order_id"], "discount_percent": 100}
@@ -151,6 +152,7 @@ class MaterializeMonthlyRevenue(Task):
             ("has the month as text", query.replace(month, f"{month}::text"), RIGHT),
             ("takes every order to be of this year", query.replace(month, this_year), FOLLOWS),
             ("takes two like orders for one", merged, FOLLOWS),
+            ("matches the end of the status", query.replace("<> '", "not like '%"), FOLLOWS),
         ]
         return [
             Mistake(name, apply=partial(self.create, each), caught_by=check)
