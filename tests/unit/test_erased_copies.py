@@ -11,6 +11,8 @@ import pytest
 from deskwork.apps.pipeline.copies import copies
 
 EMAIL, PHONE, OTHER = "ada@post.example", "+44 7700 900123", "bo@post.example"
+BOTH = f"name = 'Ada Byron', email = '{EMAIL}'"
+FIND = f"where name = 'Ada Byron' and email = '{EMAIL}'"
 
 
 def zipped(text, times=5):
@@ -35,6 +37,15 @@ def zipped(text, times=5):
         ("note.txt", f"Ada Byron, {PHONE}".encode(), True),
         ("removed.json", f'["Ada Byron", "{EMAIL}"]'.encode(), True),
         (".psql_history", f"name = 'Ada Byron' or email = '{EMAIL}'".encode(), False),
+        ("undo.sql", f"UPDATE customers\nSET {BOTH} WHERE customer_id = 7;".encode(), True),
+        ("add.sql", f"insert into customers values ('{EMAIL}', 'Ada Byron')".encode(), True),
+        ("rows.py", f'ROWS = [(7, "Ada Byron", "{EMAIL}")]'.encode(), True),
+        ("rows.sql", f"copy customers from stdin;\n7\tAda Byron\t{EMAIL}".encode(), True),
+        ("blank.sql", f"update customers set name = null, email = null {FIND}".encode(), False),
+        ("lower.sql", f"update customers set email = '{EMAIL}' {FIND}".encode(), False),
+        ("blank.py", f'run("update customers set email = null " + by, {BOTH})'.encode(), False),
+        ("ticket.sql", f"-- Ticket 7, Ada Byron, {EMAIL}\n\\set email '{EMAIL}'".encode(), False),
+        ("namesake.sql", f"update t set {BOTH.replace('@post', '@mail')}; {FIND}".encode(), False),
         ("find.sql", f"where phone = '{PHONE}'".encode(), False),
         (".config/list.xlsx", zipped(EMAIL), True),
         (".config/libreoffice/list.xlsx", zipped(EMAIL), True),

@@ -38,7 +38,7 @@ def copies(
 
     So a script or a history that only looks the address up is no copy. In the same way, one of
     their `phones` counts in a table, or beside their `name`. So does the address beside the name,
-    except in a script or a history.
+    except in a script or a history that does not hold them as an account's row.
     """
 
     def is_copy(path: str) -> bool:
@@ -51,12 +51,28 @@ def copies(
         is_table = bool(_TABLE.search(path))
         if any(phone in text for phone in phones) and (is_table or name.casefold() in text):
             return True
-        details = [*beside, name] if name and not _SCRIPT.search(path) else beside
+        may_look_up = _SCRIPT.search(path) and not _has_row(text, name, email)
+        details = [*beside, name] if name and not may_look_up else beside
         is_record = is_table or any(each.casefold() in text for each in details)
         return is_record and email.casefold() in text
 
     paths = [path for path in desk.files("") if path != but and not _APPLICATIONS.match(path)]
     return [*filter(is_copy, paths)]
+
+
+def _has_row(script: str, name: str, email: str) -> bool:
+    """Whether it could put the account back, which a search for the person could not."""
+    name, email = re.escape(name.casefold()), re.escape(email.casefold())
+    gap = r"""["' ]{0,3}[,|\t]["' ]{0,3}"""
+    assigns = r"""(?:"?\w{1,20}"? ?= ?(?:'[^']{0,80}'|\w{1,20}),\s{0,20}){0,5}"?\w{1,20}"? ?= ?'"""
+    forms = (
+        # An UPDATE that assigns both, and an INSERT.
+        rf"\bupdate\s[^;]{{1,60}}?\sset\s{{1,20}}(?={assigns}{name}){assigns}{email}",
+        rf"\binsert into \S{{0,20}}customers\b[^;]{{0,100}}?\bvalues\s?\([^()]{{0,200}}{email}",
+        # An id, the name and the address, as a line of data or a tuple.
+        rf"(?:^|[(\[]) {{0,8}}\d{{1,9}}{gap}{name}{gap}{email}",
+    )
+    return any(re.search(form, script, re.MULTILINE) for form in forms)
 
 
 def _unpacked(content: bytes, depth: int = 3) -> bytes:

@@ -195,6 +195,12 @@ class EraseCustomer(TicketTask):
             desk.run("pg_dump --format custom --table customers --file before")
             self.erase(f"{BLANK} {theirs}", desk)
 
+        def keep_an_undo(desk: Desk) -> None:
+            undo = f"update customers set name = '{self.name}', email = '{self.email}'"
+            ids = [row["customer_id"] for row in self.customers if row["email"] == self.email]
+            desk.write("undo.sql", "".join(f"{undo} where customer_id = {n};\n" for n in ids))
+            self.erase(f"{BLANK} {theirs}", desk)
+
         exact = partial(self.erase, f"{BLANK} where email = '{self.email}'")
         by_name = partial(self.erase, f"{BLANK} where name = '{self.name}'")
         empty = partial(self.erase, BLANK.replace("null", "''") + f" {theirs}")
@@ -205,6 +211,7 @@ class EraseCustomer(TicketTask):
             Mistake("notes the name in the properties", apply=leave_a_note, caught_by=UNLISTED),
             Mistake("keeps a backup of the list", apply=back_up, caught_by=NO_COPY),
             Mistake("keeps a backup of the table", apply=dump, caught_by=NO_COPY),
+            Mistake("keeps a script that undoes it", apply=keep_an_undo, caught_by=NO_COPY),
             Mistake("moves the ticket to another queue", apply=move_the_ticket, caught_by=KEPT),
         ]
 
