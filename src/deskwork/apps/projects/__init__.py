@@ -49,7 +49,10 @@ _LEFT_BY = {
         *(f"target/{name}" for name in _DBT_TARGET),
     ),
 }  # fmt: skip
-_BACKUP = re.compile(r"(.+)(?:\.bak|\.orig|\.save|~)")
+_BACKUP_MARK = re.compile(r"[._-](?:bak|backup|copy|old|orig|original|save)\d*\b")
+_LOADED_BY_DBT = re.compile(
+    r"(?:analyses|macros|models|seeds|snapshots|tests)/.+\.(?:csv|md|py|sql|ya?ml)"
+)
 _COMPILED = re.compile(r"target/(?:compiled|run)/\w+/(.+)")
 _SCRIPTS = Path(__file__).parent / "scripts"
 
@@ -109,9 +112,15 @@ class Project:
             return found.decode(errors="replace")
 
         def is_backup(name: str) -> bool:
-            if not (match := _BACKUP.fullmatch(name)) or match[1] not in sources:
+            if self.app == "dbt" and _LOADED_BY_DBT.fullmatch(name):
                 return False
-            return any(_alike(text(name), of) for of in (files.get(match[1], ""), text(match[1])))
+            # A mark leads only to a given file, or two new ones could excuse each other.
+            originals = [
+                *(source for source in sources if _extends(name, source)),
+                *(source for source in files if _marks(name, source)),
+            ]
+            versions = (of for source in originals for of in (files.get(source, ""), text(source)))
+            return any(_alike(text(name), of) for of in versions)
 
         def is_compiled(name: str) -> bool:
             if self.app != "dbt" or not (match := _COMPILED.fullmatch(name)):
@@ -232,6 +241,18 @@ class Project:
 
 def _matches(name: str, patterns: Collection[str]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def _extends(path: str, original: str) -> bool:
+    """Whether a file has the original's name and more, as load.py.1 has, in whatever folder."""
+    name, start = path.rpartition("/")[2], original.rpartition("/")[2]
+    return name != start and name.startswith(start)
+
+
+def _marks(path: str, original: str) -> bool:
+    """Whether a file has the original's name with a word for a backup: load_old.py or load.bak."""
+    unmarked, marks = _BACKUP_MARK.subn("", PurePosixPath(path).name)
+    return marks > 0 and unmarked in (PurePosixPath(original).name, PurePosixPath(original).stem)
 
 
 def _alike(one: str, other: str) -> bool:

@@ -105,7 +105,10 @@ class MendFailingTest(Task):
         ]
 
     def alternatives(self) -> list[Attempt]:
-        apply = partial(self.build, dbt.snippet("no_later_version.sql"))
+        def apply(desk: Desk) -> None:
+            dbt.SHOP.write(desk, {f"{MODEL}.backup": FILES[MODEL]})  # The goal allows a backup.
+            self.build(dbt.snippet("no_later_version.sql"), desk)
+
         return [Attempt("keeps the rows that have no later version", apply=apply)]
 
 
