@@ -46,7 +46,7 @@ class SyncChosenStreams(Task):
             f"DuckDB file ~/connectors/warehouse.duckdb. Have it make up {self.config['count']} "
             f"users from the seed {self.config['seed']}, with a single worker so that the data can "
             "be made again. Keep the tables as PyAirbyte writes them, and leave no other data in "
-            f"that file. {airbyte.SYNCED_MEANS}"
+            f"that file, nor the saved state of another stream. {airbyte.SYNCED_MEANS}"
         )
 
     def steps(self) -> list[Step]:
@@ -84,7 +84,15 @@ class SyncChosenStreams(Task):
 
         def others() -> list[str]:
             filled = {name for name, rows in contents().rows.items() if rows}
-            return sorted((filled - tables) & airbyte.data_tables(contents()))
+            # An empty table shows no sync, but the state from which a later one resumes does.
+            states = {
+                f"the state of {row.get('stream_name')} in {name}"
+                for name in filled
+                if name.endswith("._airbyte_state")
+                for row in contents().rows[name]
+                if row.get("stream_name") not in streams
+            }
+            return sorted((filled - tables) & airbyte.data_tables(contents())) + sorted(states)
 
         return [*map(holds, streams), Check.equal(CHOSEN, expected=[], found=others, kind="guard")]
 
@@ -92,14 +100,17 @@ class SyncChosenStreams(Task):
         airbyte.edit_and_run({SCRIPT: self.script.replace(old, new)}, desk)
 
     def mistakes(self) -> list[Mistake]:
-        def sync_and(statement: str, desk: Desk) -> None:
+        chosen = f'["{self.stream}", "products"]'
+
+        def sync_and(statement: str, desk: Desk, streams: str = chosen) -> None:
             ending = f"import duckdb\nduckdb.connect('warehouse.duckdb').sql('{statement}')"
-            self.run_with("", "", desk)
+            self.run_with(chosen, streams, desk)
             desk.run(["python", "-c", ending], cwd=CONNECTORS.folder)
 
         table = f"{self.schema}.products"
         hide_a_copy = partial(sync_and, f"create table main._airbyte_state as from {table}")
-        every_stream = partial(self.run_with, f'["{self.stream}", "products"]', '"*"')
+        every_stream = partial(self.run_with, chosen, '"*"')
+        emptied = partial(sync_and, f"delete from {self.schema}.purchases", streams='"*"')
         unseeded = partial(self.run_with, f'"seed": {self.config["seed"]}, ', "")
         return [
             Mistake(
@@ -111,6 +122,7 @@ class SyncChosenStreams(Task):
                 caught_by=f"{self.stream} holds the records of that configuration",
             ),
             Mistake("syncs every stream", apply=every_stream, caught_by=CHOSEN),
+            Mistake("syncs every stream, and empties one", apply=emptied, caught_by=CHOSEN),
             Mistake(
                 "gives no seed",
                 apply=unseeded,
