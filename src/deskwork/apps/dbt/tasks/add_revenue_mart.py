@@ -47,6 +47,8 @@ class AddRevenueMart(Task):
         # A status that only contains the word is another status.
         alike = {"order_id": 9_000, "status": f"not {self.left_out}", "amount_cents": 7_450}
         self.unseen["orders"].append(self.unseen["orders"][0] | alike)
+        # Two orders that are alike but for their ids both count.
+        self.unseen["orders"].append(self.unseen["orders"][0] | {"order_id": 9_001})
 
     def prepare(self, desk: Desk) -> None:
         dbt.open_project(desk, self.raw)

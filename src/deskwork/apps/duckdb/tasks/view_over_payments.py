@@ -47,6 +47,9 @@ class ViewOverPayments(Task):
             partial_one["status"] = f"partly {self.status}"
             large |= {"status": self.status, "amount": 100.25 * month if month < 5 else 25_000.75}
             smudged |= {"status": self.status, "spelling": " {}"}
+        # Two later payments are alike but for their ids, and both count.
+        twin = next(payment for payment in self.months[4] if payment["status"] == self.status)
+        self.months[4].append(twin | {"payment_id": self.months[4][-1]["payment_id"] + 1})
         # The last of the later files is of another decade, and its month has two digits.
         # Its ids are longer too.
         for payment in self.months[5]:
@@ -169,6 +172,7 @@ class ViewOverPayments(Task):
             ("makes a table", "create view", "create table", LATER),
             ("reads only this year's files", "*.csv", "2025-*.csv", LATER),
             ("has room only for today's amounts", "(9, 2)", "(5, 2)", LATER),
+            ("takes like payments for one", "select", "select distinct on (Date, Amount)", LATER),
         ]
 
         def store_todays_rows(desk: Desk) -> None:
