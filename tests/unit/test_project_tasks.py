@@ -164,8 +164,29 @@ def test_each_detail_that_is_text_has_a_value_that_tidying_would_change():
 
 def test_the_spoilt_stock_ends_a_second_short_of_the_day_that_may_be_read_again():
     for task in drawn("dlt/merge-stock-changes"):
-        spoilt = [row[task.names["changed"]] for row in task.changes()[1] if row["on_hand"] < 0]
+        stock, shown = task.changes()
+        spoilt = [row[task.names["changed"]] for row in shown if row not in stock]
         assert task.newest() - max(spoilt) == timedelta(days=1, seconds=1)
+
+
+def test_no_filter_on_its_value_can_tell_a_spoilt_row():
+    for task in drawn("dlt/merge-stock-changes"):
+        stock, shown = task.changes()
+        levels = {row["on_hand"] for row in shown if row not in stock}
+        assert levels <= {*range(1, 401)}
+        assert len(levels) > 20
+    for task in drawn("dbt/make-model-incremental"):
+        amounts = {o["amount_cents"] for o in task.second_load() if o["loaded_at"] < task.newest}
+        assert min(amounts) > 0
+        assert len(amounts) > 100
+
+
+def test_two_unseen_orders_that_count_are_alike_but_for_their_ids():
+    for task in drawn("dbt/add-revenue-mart"):
+        first, *others = (order | {"order_id": 0} for order in task.unseen["orders"])
+        assert first in others
+        assert first["status"] != task.left_out
+        assert first["amount_cents"] >= task.least_cents
 
 
 @pytest.mark.parametrize(
@@ -219,6 +240,30 @@ def test_only_pyairbytes_own_columns_are_left_out():
 def test_a_table_that_is_not_as_pyairbyte_keeps_it_is_refused(row, other):
     with pytest.raises(UnreadableError):
         synced(row | {"id": 1}, **other)
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("models/orders.sql.backup", False),
+        ("models/orders.sql.2025-01-31", False),
+        ("models/orders.sql~", False),
+        ("models/orders.bak", False),
+        ("orders.sql.old", False),
+        ("models/orders_old.sql", True),
+        ("models/orders.sql.bak.sql", True),
+        ("models/orders.txt", True),
+    ],
+)
+def test_a_backup_may_have_any_ending_that_dbt_does_not_load(name, counts):
+    files = {"models/orders.sql": "select 1"}
+    assert dbt.SHOP.changes(holding(files | {name: "select 1"}), files) == [name] * counts
+
+
+def test_a_backup_may_be_marked_before_its_ending_but_new_files_do_not_excuse_each_other():
+    names = ["load.py", "load_backup.py", "load_more.py", "dump.bak", "dump.old"]
+    desk = holding(dict.fromkeys(names, "import dlt"))
+    assert dlt.LOADER.changes(desk, {"load.py": "import dlt"}) == sorted(names[2:])
 
 
 def test_the_backup_of_a_renamed_model_is_no_new_file():

@@ -1,10 +1,13 @@
+import json
 from datetime import timedelta
 from functools import partial
+from typing import Any
 
 from deskwork.apps import dbt, vscode
 from deskwork.apps.dbt import shop
 from deskwork.apps.tables import Row, same_rows
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, press, write
 from deskwork.core.task import Attempt, Mistake, Task
@@ -45,18 +48,26 @@ class MakeModelIncremental(Task):
         # One comes twice between two runs.
         again = {"amount_cents": 1, "loaded_at": self.newest + timedelta(days=2)}
         self.arrivals.insert(0, self.arrivals[-1] | again)
+        # One is ten years old, so that matching only the recent rows doubles it.
+        age = timedelta(days=3650)
+        aged: dict[str, Any] = resent[0] | {"order_id": 17}
+        aged |= {column: aged[column] - age for column in ("ordered_on", "loaded_at")}
+        self.first["orders"].append(aged)
+        self.arrivals.append(aged | again)
+        # Spoilt amounts are like any others, so that no filter can tell them.
+        self.surcharges = [self.random.randint(1, 500) for _ in self.first["orders"]]
 
     def prepare(self, desk: Desk) -> None:
         dbt.open_in_vscode(desk, self.raw, self.added)
 
     def goal(self) -> str:
         return (
-            "In the dbt project in ~/shop, fct_orders is built from scratch on every run. Make it "
-            "incremental, with the same columns: a later run must take in the raw rows that were "
-            "loaded after the newest one it holds, and none that were loaded before it. An order "
-            "that is sent again must replace its old row. The warehouse must end with the table "
-            "that either version of the model would build. Change no raw data, and nothing in "
-            "the existing files but that model and its own settings in dbt_project.yml."
+            "In the dbt project in ~/shop, fct_orders is built from scratch on every run. Make its "
+            "materialization incremental, with the same columns: a later run must take in the raw "
+            "rows that were loaded after the newest one it holds, and none that were loaded before "
+            "it. An order that is sent again must replace its old row. The warehouse must end with "
+            "the table that either version of the model would build. Change no raw data, and "
+            "nothing in the existing files but that model and its own settings in dbt_project.yml."
         )
 
     def steps(self) -> list[Step]:
@@ -83,8 +94,12 @@ class MakeModelIncremental(Task):
     def second_load(self) -> shop.Rows:
         """The old rows are spoilt and one is slipped in, which shows if a run reads them again."""
         old = self.first["orders"]
-        spoilt = [o | {"amount_cents": 0} if o["loaded_at"] < self.newest else o for o in old]
-        slipped_in = old[0] | {"order_id": 9999, "loaded_at": self.newest - timedelta(seconds=1)}
+        spoilt = [
+            o | {"amount_cents": o["amount_cents"] + extra} if o["loaded_at"] < self.newest else o
+            for o, extra in zip(old, self.surcharges, strict=True)
+        ]
+        next_id = max(order["order_id"] for order in old) + 1
+        slipped_in = old[0] | {"order_id": next_id, "loaded_at": self.newest - timedelta(seconds=1)}
         return [*spoilt, slipped_in, *self.arrivals]
 
     def check(self, desk: Desk) -> list[Check]:
@@ -97,6 +112,11 @@ class MakeModelIncremental(Task):
             built().built_as(name, "table")
             return built().typed_like(name, later)
 
+        def after_two_runs() -> list[Row]:
+            rows = again().typed_like(name, later)
+            _require_incremental(desk)
+            return rows
+
         return [
             same_rows(
                 BUILT,
@@ -108,7 +128,7 @@ class MakeModelIncremental(Task):
             same_rows(
                 LATER,
                 expected=later,
-                found=lambda: again().typed_like(name, later),
+                found=after_two_runs,
                 strict=True,
                 kind="goal",
                 weight=4,
@@ -133,8 +153,24 @@ class MakeModelIncremental(Task):
             MODEL: self.filtered(self.config, self.filter),
         }
         unbuilt = partial(dbt.SHOP.write, files={MODEL: every_mart[MODEL]})
+        recent = f"DBT_INTERNAL_DEST.ordered_on > DBT_INTERNAL_SOURCE.{self.stamp}::date - 730"
+        window = f"incremental_strategy='merge', incremental_predicates=['{recent}'], "
+        windowed = self.config.replace("unique_key", f"{window}unique_key")
+        own_copy = self.filter.replace("is_incremental()", "execute and load_relation(this)")
+        own_copy = own_copy.replace("{% endif", "union all from {{ this }}\n{% endif")
+        rebuilt = self.added[MODEL].replace("'orders') }}\n", "'orders') }}\n" + own_copy)
         return [
             Mistake("never builds it", apply=unbuilt, caught_by=BUILT),
+            Mistake(
+                "replaces only the last two years' orders",
+                apply=partial(self.build, windowed, self.filter),
+                caught_by=LATER,
+            ),
+            Mistake(
+                "rebuilds a plain table from its own old rows",
+                apply=partial(dbt.edit_and_run, {MODEL: rebuilt}, BUILD),
+                caught_by=LATER,
+            ),
             Mistake(
                 "gives no key", apply=partial(self.build, keyless, self.filter), caught_by=LATER
             ),
@@ -163,3 +199,17 @@ class MakeModelIncremental(Task):
         }
         apply = partial(dbt.edit_and_run, files, BUILD)
         return [Attempt("merges from the newest row on, as set in dbt_project.yml", apply=apply)]
+
+
+def _require_incremental(desk: Desk) -> None:
+    """A plain table that reads its own old rows gives the same result, so ask dbt what it is."""
+    with dbt.SHOP.trial(desk) as trial:
+        dbt.SHOP.run(trial, ["dbt", "parse"])
+        manifest = trial.read_text(f"{dbt.PROJECT}/target/manifest.json")
+    try:
+        nodes = json.loads(manifest)["nodes"].values()
+        kinds = [node["config"]["materialized"] for node in nodes if node["name"] == "fct_orders"]
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise UnreadableError(f"dbt's manifest cannot be read: {error!r}") from None
+    if "incremental" not in kinds:
+        raise UnreadableError(f"fct_orders is materialized as {kinds}, and not as incremental")

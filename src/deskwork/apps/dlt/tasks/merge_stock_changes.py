@@ -39,6 +39,11 @@ class MergeStockChanges(Task):
         changed = self.names["changed"]
         too_old = self.newest() - timedelta(days=1, seconds=1)
         self.unseen[-5] = {**self.unseen[-5], changed: too_old}
+        # Spoilt levels are like any others, so that no filter can tell them.
+        self.miscounts = [
+            self.random.choice([level for level in range(1, 401) if level != row["on_hand"]])
+            for row in self.unseen
+        ]
 
     def newest(self) -> datetime:
         return datetime.fromisoformat(str(self.unseen[-1][self.names["changed"]]))
@@ -101,7 +106,8 @@ class MergeStockChanges(Task):
             row |= {"on_hand": 500 * number, changed: when, retired: when if number == 1 else None}
         stock.insert(0, stock[2] | {self.names["article"]: "A-new"})
         # Rows from over a day before are spoilt, which shows if the run reads them again.
-        spoilt = [row | {"on_hand": -1} for row in stock[9:-4]]
+        pairs = zip(stock[9:-4], self.miscounts[8:-4], strict=True)
+        spoilt = [row | {"on_hand": level} for row, level in pairs]
         return [*stock], [*stock[:9], *spoilt, *stock[-4:]]
 
     def check(self, desk: Desk) -> list[Check]:
@@ -138,11 +144,18 @@ class MergeStockChanges(Task):
             self.run_with(cursor, "", desk)
             LOADER.write(desk, {SCRIPT: self.files[SCRIPT].replace(REPLACING, self.hints)})
 
+        def filter_in_full(desk: Desk) -> None:
+            cursor = f'incremental=dlt.sources.incremental("{self.names["changed"]}"),'
+            hints = self.hints.replace(cursor, "")
+            hints += 'stock.add_filter(lambda row: 0 <= row["on_hand"] < 10_000)\n'
+            dlt.edit_and_run({SCRIPT: self.files[SCRIPT].replace(REPLACING, hints)}, desk)
+
         one_key = partial(self.run_with, f'"{self.names["depot"]}", ', "")
         by_creation = partial(self.run_with, self.names["changed"], "created_at")
         lagging = partial(self.run_with, '_at"),', '_at", lag=25 * 3600),')
         return [
             Mistake("merges in full, and never runs it", apply=never_run, caught_by=LATER),
+            Mistake("merges all but unlikely levels", apply=filter_in_full, caught_by=LATER),
             Mistake("looks 25 hours back", apply=lagging, caught_by=LATER),
             Mistake("merges on the article alone", apply=one_key, caught_by=HELD),
             Mistake("follows the time of creation", apply=by_creation, caught_by=LATER),
