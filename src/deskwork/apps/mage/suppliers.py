@@ -78,7 +78,7 @@ class Changes:
             [
                 replace(self._version(newer.code), changed_at=newer.changed_at - minute),
                 replace(self._version(emptied.code), country=None, credit_limit=None),
-                replace(self._version(codes[20]), name="de Wit  & Co ", credit_limit=Decimal(0)),
+                replace(self._version(codes[20]), name=" de Wit  & Co ", credit_limit=Decimal(0)),
                 *(self._version(code) for code in codes[21:27]),
             ],
             [

@@ -168,6 +168,11 @@ class BuildSupplierLoad(Task):
                 caught_by=MERGED,
             ),
             Mistake(
+                "strips the spaces at the start of a text",
+                apply=self.with_edit("dtype=str,", "dtype=str, skipinitialspace=True,"),
+                caught_by=MERGED,
+            ),
+            Mistake(
                 "spells the folder out in the code",
                 apply=self.with_edit('kwargs["folder"]', f'"{HOME}/{self.folder}"'),
                 caught_by=AGAIN,
