@@ -31,6 +31,15 @@ NOT_AGAIN = "no other day was loaded"
 OTHERS_KEPT = "the other days' rows are kept"
 # With the time of its commit, since a row that is written again can be given its old values.
 STAMPED = f"*, {WRITTEN} as written"
+LOGS = f".mage/{mage.PROJECT}/pipelines/{NAME}/.logs"
+# Whatever is inserted for a day, the table gets that day's rows of staging.mine.
+SWAP = """create function staging.swap() returns trigger language plpgsql as $$ begin
+  delete from public.gate_counts where day = new.day;
+  insert into public.gate_counts select * from staging.mine where day = new.day;
+  return null;
+end $$;
+create trigger swap before insert on gate_counts
+for each row when (pg_trigger_depth() = 0) execute function staging.swap()"""
 
 
 def file_of(day: date, delivery: int) -> str:
@@ -100,9 +109,9 @@ class CatchUpOnDeliveries(Task):
             f"Mage's pipeline {NAME} has had a bad spell. For every day from {self.first} to "
             f"{self.last}, both included, the warehouse's table gate_counts must hold exactly the "
             f"rows of that day's latest delivery in ~/{mage.PROJECT}/landing/gates. Have runs of "
-            "the pipeline load the days that need it, and no other day: none that is right "
-            "already, and none outside that period. Insert or update no rows by hand. The notes "
-            f"in the pipeline say how it works. {mage.KEEP_THE_REST}"
+            "the pipeline load the days that need it, each from that delivery's own file, and no "
+            "other day: none that is right already, and none outside that period. Insert or update "
+            f"no rows by hand. The notes in the pipeline say how it works. {mage.KEEP_THE_REST}"
         )
 
     def steps(self) -> list[Step]:
@@ -152,10 +161,21 @@ class CatchUpOnDeliveries(Task):
         chosen = f"(day in ({listed})) is {'true' if needed else 'not true'}"
         return postgres.typed_rows(desk, f"select {columns} from public.gate_counts where {chosen}")
 
+    def read_by_runs(self, desk: Desk) -> set[str]:
+        """The days whose latest delivery a run has read, by the line that its loader logs.
+
+        A run's variables would not tell, since they may be a trigger's that were put back since.
+        """
+        line = r"[0-9-]\+_delivery[0-9]\+\.csv"
+        names = desk.run(["grep", "-rhoa", f"rows from {line}", LOGS], check=False).stdout
+        return {str(day) for day, n in self.latest.items() if f"{day}_delivery{n}.csv" in names}
+
     def check(self, desk: Desk) -> list[Check]:
         now = mage.read(desk)
         ran = {mage.day_of(run) for run in now.completed_since(self.before, NAME)}
         loaded = now.loaded_since(self.before, desk, "gate_counts", "day")
+        # Rows that are committed during a run need not be the ones that it read.
+        loaded &= self.read_by_runs(desk)
         needed = [*map(str, self.needed)]
         return [
             same_rows(
@@ -201,6 +221,17 @@ class CatchUpOnDeliveries(Task):
         rows = [{"day": day, **row, "run_id": run} for row in self.counts[day, self.correction]]
         postgres.load(desk, "gate_counts", rows)
 
+    def swap_in(self, desk: Desk) -> None:
+        day = self.days("corrected")[0]
+        self.load(desk, [each for each in self.needed if each != day])
+        postgres.sql(desk, "create table staging.mine (like gate_counts)")
+        rows = [{"day": day, **row} for row in self.counts[day, self.correction]]
+        postgres.load(desk, "staging.mine", rows)
+        postgres.sql(desk, SWAP)
+        api.run(desk, NIGHTLY, str(day))
+        mage.read(desk)
+        postgres.sql(desk, "drop function staging.swap cascade; drop table staging.mine")
+
     def delete(self, desk: Desk, days: Sequence[date]) -> None:
         listed = ", ".join(f"'{day}'" for day in days)
         postgres.sql(desk, f"delete from gate_counts where day in ({listed})")
@@ -226,6 +257,11 @@ class CatchUpOnDeliveries(Task):
             Mistake(
                 "loads an old delivery, and corrects that run's rows with SQL",
                 apply=self.by_hand,
+                caught_by=BY_MAGE,
+            ),
+            Mistake(
+                "loads an old delivery, while PostgreSQL swaps other rows in",
+                apply=self.swap_in,
                 caught_by=BY_MAGE,
             ),
         ]
