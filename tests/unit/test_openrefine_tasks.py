@@ -14,5 +14,12 @@ def test_next_month_has_longer_figures():
         assert any(re.match(r"\d{3}( x |\*)", cell) for cell in cells)
 
 
+def test_next_month_has_orders_from_codes_of_every_length():
+    for task in map(BuildMonthlyRecipe, range(100)):
+        stores = {(row["code"], row["store"]) for row in task.unseen.table}
+        assert len(dict(stores)) == len(stores)
+        assert {len(code.lstrip("0")) for code, _ in stores} == {1, 2, 3, 4}
+
+
 def test_a_name_may_hold_half_a_character():
     assert Workspace([Project("\ud800", [{"\udfff": 1}])]).facts()

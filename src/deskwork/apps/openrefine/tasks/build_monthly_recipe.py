@@ -60,6 +60,8 @@ class BuildMonthlyRecipe(Task):
         self.month = self.draw_month(
             regions[:4], towns[:18], codes[:9] + codes[20:29], NOTES[:3], NAMES, PACKS
         )
+        # Codes with two and three zeros in front. Three of each, since two stores get no row.
+        codes[9:15] = [2, 5, 7, *[code for code in range(42, 100) if code not in codes][:3]]
         self.unseen = self.draw_month(
             regions[4:], towns[18:], codes[9:20] + codes[29:], NOTES[3:], UNSEEN_NAMES, UNSEEN_PACKS
         )
@@ -237,11 +239,14 @@ class BuildMonthlyRecipe(Task):
         by_word = applying(self.recipe(has_word))
         but_one = applying(self.recipe(f'and({has_word}, not(value.contains("Fitness")))'))
         notes_too = applying([operations.fill_down("note"), *self.recipe()])
+        padding = 'with(value.replace(/^0+/, ""), n, if(n.length() < 4, "0" + n, n))'
+        one_zero = applying([*self.recipe(), operations.transform("code", padding)])
         return [
             Mistake("removes the totals by their names", apply=by_name, caught_by=NEXT_MONTH),
             Mistake("removes a store with the totals", apply=by_word, caught_by=FIGURES),
             Mistake("spares that store by its name", apply=but_one, caught_by=NEXT_MONTH),
             Mistake("fills the notes down too", apply=notes_too, caught_by=STORES),
+            Mistake("pads a code with one zero at most", apply=one_zero, caught_by=NEXT_MONTH),
         ]
 
     def alternatives(self) -> list[Attempt]:
