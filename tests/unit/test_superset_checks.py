@@ -15,7 +15,8 @@ from deskwork.apps.superset.facts import TABLES, facts_in
 from deskwork.apps.superset.results import Result, same_values
 from deskwork.apps.superset.settings import altered
 from deskwork.apps.superset.tasks.add_calculated_column import PLACES
-from deskwork.apps.superset.tasks.build_bar_chart import bars, first_month
+from deskwork.apps.superset.tasks.build_bar_chart import bars, first_month, uncut
+from deskwork.apps.superset.tasks.save_virtual_dataset import is_limited
 from deskwork.apps.tables import same_rows
 from deskwork.core.errors import UnreadableError
 from deskwork.suites.selection import select_one
@@ -271,3 +272,19 @@ def test_a_table_may_not_hide_a_column_that_it_has(monkeypatch):
     assert drawn(revenue={"visible": True}, depot={}, removed={"visible": False}) == result
     with pytest.raises(UnreadableError, match="hides its column revenue"):
         drawn(revenue={"visible": False})
+
+
+def test_only_a_limit_on_the_whole_query_counts():
+    for end in ("LIMIT 100000", "limit\n5 offset 0;", "LIMIT 0, 5 -- for now", "LIMIT /* a */ 5"):
+        assert is_limited(f"SELECT '--' FROM t {end}")
+    for end in ("-- LIMIT 5", "LIMIT -1", "WHERE a = (SELECT 1 LIMIT 1)", "WHERE a = 'limit 5'"):
+        assert not is_limited(f"SELECT a FROM t {end}")
+
+
+def test_an_axis_must_have_room_for_every_bar():
+    rows = [{"height": 20}, {"height": 140.5}]
+    for bounds in (None, [], [None, None], [0, None], ["0", "200"]):
+        assert uncut(rows, bounds) == rows
+    for bounds in ([None, 100], [50, None], [None, 0]):
+        with pytest.raises(UnreadableError, match="cut off a bar"):
+            uncut(rows, bounds)

@@ -7,7 +7,7 @@ from typing import Any
 
 from deskwork.apps import superset
 from deskwork.apps.superset import Chart, Result, courier, moves
-from deskwork.apps.superset.contents import KEPT, Item
+from deskwork.apps.superset.contents import KEPT, Item, well_formed
 from deskwork.apps.superset.courier_task import CourierTask
 from deskwork.apps.tables import Row, same_rows
 from deskwork.core.checks import Check
@@ -72,6 +72,13 @@ class BuildBarChart(CourierTask):
                 heights[period, sent[self.series]] += sent[self.measure]
         return [{"month": m, "series": s, "height": h} for (m, s), h in heights.items()]
 
+    def other_data(self) -> courier.Warehouse:
+        """One bar is far higher than today's, so an axis that was cut to fit those is too short."""
+        other = super().other_data()
+        counted = next(sent for sent in other.shipments if sent["status"] != self.left_out)
+        counted[self.measure] += 250_000
+        return other
+
     def check(self, desk: Desk) -> list[Check]:
         @cache
         def chart() -> Item:
@@ -79,6 +86,11 @@ class BuildBarChart(CourierTask):
 
         def places(rows: list[Row]) -> list[Row]:
             return [{"month": bar["month"], "series": bar["series"]} for bar in rows]
+
+        def shown(result: Result) -> list[Row]:
+            with well_formed("the chart's axis"):
+                bounds = chart().details["settings"].get("y_axis_bounds")
+                return uncut(bars(result, self.months), bounds)
 
         drawn, other = cache(lambda: superset.drawn(desk, chart())), self.other_data()
         same = partial(same_rows, places=2, strict=True, kind="goal")
@@ -94,11 +106,11 @@ class BuildBarChart(CourierTask):
                 expected=places(self.wanted(self.data)),
                 found=lambda: places(bars(drawn(), self.months)),
             ),
-            same(RIGHT, expected=self.wanted(self.data), found=lambda: bars(drawn(), self.months)),
+            same(RIGHT, expected=self.wanted(self.data), found=lambda: shown(drawn())),
             same(
                 ELSEWHERE,
                 expected=self.wanted(other),
-                found=lambda: bars(other.rerun(desk, drawn()), self.months),
+                found=lambda: shown(other.rerun(desk, drawn())),
             ),
             *self.guards(desk, but=[f"chart {self.name}"]),
         ]
@@ -114,6 +126,9 @@ class BuildBarChart(CourierTask):
         )
         return superset.add_chart(desk, self.dataset, replace(chart, **changes))
 
+    def bounded(self, *bounds: object) -> partial[int]:
+        return partial(self.save, looks={"truncateYAxis": True, "y_axis_bounds": bounds})
+
     def mistakes(self) -> list[Mistake]:
         def twice(desk: Desk) -> None:
             self.save(desk, filters=[])
@@ -121,7 +136,10 @@ class BuildBarChart(CourierTask):
 
         unfiltered = partial(self.save, looks={"adhoc_filters": []})
         listed = partial(self.save, filters=[("status", "IN", sorted(STATUSES - {self.left_out}))])
+        highest = max(float(str(bar["height"])) for bar in self.wanted(self.data))
         return [
+            Mistake("cuts the bars off", apply=self.bounded(0, 10), caught_by=RIGHT),
+            Mistake("fits the axis to today", apply=self.bounded(0, highest), caught_by=ELSEWHERE),
             Mistake("lists today's other statuses", apply=listed, caught_by=ELSEWHERE),
             Mistake("keeps days", apply=partial(self.save, grain="P1D"), caught_by=RIGHT),
             Mistake("has the filter only in its saved query", apply=unfiltered, caught_by=RIGHT),
@@ -146,6 +164,7 @@ class BuildBarChart(CourierTask):
         axis = {"expressionType": "SQL", "label": "period", "sqlExpression": sql}
         return [
             Attempt("filters with its own SQL, and saves no query", apply=settings_alone),
+            Attempt("starts the axis at 0", apply=self.bounded(0, None)),
             Attempt("names the periods itself", apply=partial(self.save, looks={"x_axis": axis})),
         ]
 
@@ -158,6 +177,17 @@ def bars(drawn: Result, months: int) -> list[Row]:
             raise UnreadableError(f"it has {', '.join(row)}, not an axis, a series and a metric")
         x, series, height = row.values()
         rows.append({"month": first_month(x, months), "series": series, "height": height})
+    return rows
+
+
+def uncut(rows: list[Row], bounds: list[Any] | None) -> list[Row]:
+    """The bars, if each ends on the axis. Bounds hold even with "Truncate Y Axis" off."""
+    low, high = (None if end in (None, "") else float(end) for end in bounds or (None, None))
+    for height in (bar["height"] for bar in rows):
+        if isinstance(height, int | float) and (
+            (low is not None and height < low) or (high is not None and height > high)
+        ):
+            raise UnreadableError(f"the axis's bounds, {bounds}, cut off a bar of {height}")
     return rows
 
 

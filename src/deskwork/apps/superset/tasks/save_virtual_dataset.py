@@ -1,3 +1,4 @@
+import re
 from functools import cache, partial
 from string import Template
 
@@ -9,12 +10,16 @@ from deskwork.apps.superset.server import SCRIPTS
 from deskwork.apps.tables import Row, same_rows
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 from deskwork.core.steps import Find, Step, click, wait_for, write
 from deskwork.core.task import Attempt, Mistake
 
 COLUMNS = ["customer", "shipments", "claimed"]
 RIGHT = "it has the right rows"
 ELSEWHERE = "it is right on other data too"
+TEXT_OR_COMMENT = re.compile(r"""(?s)'[^']*'|"[^"]*"|--[^\n]*|/\*.*?(?:\*/|\Z)""")
+# A subquery's limit is followed by its bracket, and a negative one is no limit.
+LAST_LIMIT = re.compile(r"(?i)\blimit\s+(?:\d+\s*,\s*)?\d+(?:\s+offset\s+\d+)?[\s;]*\Z")
 
 
 class SaveVirtualDataset(CourierTask):
@@ -99,6 +104,13 @@ class SaveVirtualDataset(CourierTask):
         found = cache(lambda: superset.query(desk, dataset().id, [*dataset().details["columns"]]))
         other = self.other_data()
         same = partial(same_rows, places=2, strict=True, kind="goal", weight=2)
+
+        def elsewhere() -> list[Row]:
+            # Enough customers would pass any limit, but so many could time a right query out.
+            if is_limited(dataset().details["sql"] or ""):
+                raise UnreadableError("its LIMIT would drop customers once there are more")
+            return other.rerun(desk, found()).readable()
+
         return [
             Check.equal(
                 "it is a virtual dataset on Courier, with the three columns",
@@ -107,11 +119,7 @@ class SaveVirtualDataset(CourierTask):
                 kind="goal",
             ),
             same(RIGHT, expected=self.rows(self.data), found=lambda: found().readable()),
-            same(
-                ELSEWHERE,
-                expected=self.rows(other),
-                found=lambda: other.rerun(desk, found()).readable(),
-            ),
+            same(ELSEWHERE, expected=self.rows(other), found=elsewhere),
             *self.guards(desk, but=[f"dataset {self.name}"]),
         ]
 
@@ -148,6 +156,11 @@ class SaveVirtualDataset(CourierTask):
                 caught_by=RIGHT,
             ),
             Mistake(
+                "leaves a limit on",
+                apply=partial(self.save, sql=f"{self.sql()} LIMIT 1000"),
+                caught_by=ELSEWHERE,
+            ),
+            Mistake(
                 "types the rows in",
                 apply=partial(self.save, sql=by_hand),
                 caught_by=ELSEWHERE,
@@ -157,3 +170,8 @@ class SaveVirtualDataset(CourierTask):
     def alternatives(self) -> list[Attempt]:
         count = "(SELECT COUNT(*) FROM shipments WHERE customer_id = c.customer_id)"
         return [Attempt("counts in a subquery", apply=partial(self.save, sql=self.sql(count)))]
+
+
+def is_limited(sql: str) -> bool:
+    """Whether the whole query stops at a number of rows."""
+    return bool(LAST_LIMIT.search(TEXT_OR_COMMENT.sub(" ", sql)))
