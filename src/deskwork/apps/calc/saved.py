@@ -7,11 +7,12 @@ from math import isclose
 from typing import Literal
 
 from deskwork.apps.calc.workbook import (
+    Looks,
     Pivot,
     Sheet,
     Workbook,
+    cell_looks,
     covers,
-    filled_cells,
     parse_range,
     read_workbook,
     recalculated,
@@ -56,8 +57,12 @@ class Saved:
 
     def filled(self, sheet: str, rows: Iterable[Row]) -> set[tuple[int, int]]:
         """As `filled_cells`, in a trial."""
+        return self.looks(sheet, rows).filled
+
+    def looks(self, sheet: str, rows: Iterable[Row]) -> Looks:
+        """As `cell_looks`, in a trial."""
         with self._desk.trial(self._path) as trial:
-            return filled_cells(trial, self._path, sheet, rows)
+            return cell_looks(trial, self._path, sheet, rows)
 
     def holds(
         self,

@@ -96,6 +96,16 @@ class Highlight(BaseModel):
 
     cells: str
     formula: str
+    # Whether it makes the text bold instead.
+    is_bold: bool = False
+
+
+class Looks(BaseModel):
+    """The rows and columns of the cells that Calc draws in a way of their own."""
+
+    filled: set[tuple[int, int]] = set()
+    # With emphasis, coloured text or a border.
+    styled: set[tuple[int, int]] = set()
 
 
 class Sheet(BaseModel):
@@ -117,6 +127,8 @@ class Sheet(BaseModel):
     # Only read: the ranges of all conditional formats, and such things as "column C is hidden".
     conditional_formats: list[str] = []
     extras: list[str] = []
+    # Only read: each conditional format's kind, such as "expression" or "dataBar".
+    rule_kinds: list[str] = []
     # Only read: the cells that do not look as they would be written, as in {"B2": "a border"}.
     formats: dict[str, str] = {}
 
@@ -229,7 +241,13 @@ def recalculated(desk: Desk, path: str, changes: Mapping[str, Iterable[Row]]) ->
 
 def filled_cells(desk: Desk, path: str, sheet: str, rows: Iterable[Row]) -> set[tuple[int, int]]:
     """The row and column of each cell that Calc colours, in a copy changed as by `recalculated`."""
-    return {(row, column) for row, column in _report(desk, "filled", path, {sheet: rows})["cells"]}
+    return cell_looks(desk, path, sheet, rows).filled
+
+
+def cell_looks(desk: Desk, path: str, sheet: str, rows: Iterable[Row]) -> Looks:
+    """How Calc draws the sheet's cells, in a copy changed as by `recalculated`."""
+    report = _report(desk, "filled", path, {sheet: rows})
+    return Looks(filled=report["cells"], styled=report["styled"])
 
 
 def occurrences(desk: Desk, path: str, words: Sequence[str]) -> dict[str, int]:

@@ -112,6 +112,7 @@ def describe_sheet(sheet, computed):
         "filtered": bool(sheet.sheet_properties.filterMode or filters),
         "filters": filters,
         "conditional_formats": [str(rules.sqref) for rules in sheet.conditional_formatting],
+        "rule_kinds": [rule.type for each in sheet.conditional_formatting for rule in each.rules],
         "extras": extras(sheet),
         "formats": {c.coordinate: said for c in sheet._cells.values() if (said := formats(c))},
         "charts": [describe_chart(chart) for chart in sheet._charts],
@@ -341,11 +342,11 @@ def convert(path, kind, scratch):
 
 
 class Fills(HTMLParser):
-    """Finds the coloured cells of a page's first table."""
+    """Finds the coloured cells of a page's first table, and those that stand out otherwise."""
 
     def __init__(self):
         super().__init__()
-        self.cells = []
+        self.cells, self.styled = [], []
         self.tables = self.row = self.column = 0
 
     def handle_starttag(self, tag, attributes):
@@ -356,6 +357,17 @@ class Fills(HTMLParser):
             self.column += 1
             if dict(attributes).get("bgcolor", "#FFFFFF") != "#FFFFFF":
                 self.cells.append((self.row, self.column))
+        if self.tables == 1 and is_styling(tag, dict(attributes)):
+            self.styled.append((self.row, self.column))
+
+
+def is_styling(tag, attributes):
+    """Whether it gives a cell emphasis, coloured text or a border."""
+    return (
+        tag in ("b", "i", "u", "s")
+        or (tag == "font" and attributes.get("color", "#000000") != "#000000")
+        or (tag == "td" and "border" in attributes.get("style", ""))
+    )
 
 
 def inspect(job, path, scratch):
@@ -368,7 +380,7 @@ def inspect(job, path, scratch):
         return describe(convert(copy, "xlsx", scratch))
     fills = Fills()
     fills.feed(convert(copy, "html", scratch).read_text())
-    return {"cells": fills.cells}
+    return {"cells": fills.cells, "styled": fills.styled}
 
 
 def main(job, path):

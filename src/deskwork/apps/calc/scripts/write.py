@@ -50,8 +50,10 @@ def fill(sheet, spec):
             DataValidation(rule["kind"], rule["formula"], sqref=rule["cells"], **alert)
         )
     for rule in spec["highlights"]:
-        red = PatternFill(bgColor="FFCCCC")
-        sheet.conditional_formatting.add(rule["cells"], FormulaRule([rule["formula"]], fill=red))
+        look = (
+            {"font": Font(b=True)} if rule["is_bold"] else {"fill": PatternFill(bgColor="FFCCCC")}
+        )
+        sheet.conditional_formatting.add(rule["cells"], FormulaRule([rule["formula"]], **look))
 
 
 def make_chart(spec):

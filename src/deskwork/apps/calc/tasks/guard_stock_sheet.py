@@ -1,4 +1,5 @@
 import re
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -6,6 +7,7 @@ from deskwork.apps.calc import from_menu, open_workbook, push, save, select_cell
 from deskwork.apps.calc.saved import Saved
 from deskwork.apps.calc.workbook import (
     Highlight,
+    Looks,
     Sheet,
     Validation,
     covers,
@@ -22,6 +24,7 @@ SUPPLIERS = ("Acorn", "Baltic Paper", "Corvus", "Delta Pack", "Elmwood", "Fjord"
 ITEMS = ("Box", "Envelope", "Label", "Mailer", "Tape", "Tube")
 GUARDED, COLOURED = "the supplier cells take only listed names", "just the low rows are coloured"
 NO_STRAY = "no rule applies outside the items"
+PLAIN = "no rule marks an item that is not low"
 # A text, or a reference whose row is not fixed, and so slides down the column.
 SLIDING = re.compile(r""" "[^"]*" | (?<![\w.]) (\$?[A-Z]{1,3}) (\d{1,7}) \b(?![(!']) """, re.X)
 
@@ -116,9 +119,12 @@ class GuardStockSheet(Task):
             ]
 
         @cache
-        def coloured(state: int) -> set[tuple[int, int]]:
+        def looks(state: int) -> Looks:
             has_rules = saved.book.sheet("Stock").conditional_formats
-            return saved.filled("Stock", self.later[state]) if has_rules else set()
+            return saved.looks("Stock", self.later[state]) if has_rules else Looks()
+
+        def coloured(state: int) -> set[tuple[int, int]]:
+            return looks(state).filled
 
         def badly_coloured() -> list[str]:
             for state, items in enumerate(self.later):
@@ -126,6 +132,17 @@ class GuardStockSheet(Task):
                 if wrong := [c for c in cells if (c in coloured(state)) != (c[0] in low)]:
                     return [f"row {r}, column {c} with {items[r - 2]}" for r, c in wrong]
             return []
+
+        def marked() -> list[str]:
+            # Bars and icons are drawn for every item, and `looks` does not see them.
+            found = sorted({"dataBar", "iconSet"} & {*saved.book.sheet("Stock").rule_kinds})
+            for state, items in enumerate(self.later):
+                found += [
+                    f"row {row}, column {column} with {item}"
+                    for row, column in sorted(looks(state).styled & {*cells})
+                    if (item := items[row - 2])["on_hand"] >= item["reorder_at"]
+                ]
+            return found
 
         def stray() -> list[object]:
             sheet = saved.book.sheet("Stock")
@@ -141,16 +158,22 @@ class GuardStockSheet(Task):
             Check.equal(GUARDED, expected=[], found=badly_guarded, kind="goal"),
             Check.equal(COLOURED, expected=[], found=badly_coloured, kind="goal"),
             Check.equal(NO_STRAY, expected=[], found=stray, kind="guard"),
+            Check.equal(PLAIN, expected=[], found=marked, kind="guard"),
             saved.keeps(self.sheets(), {"Stock": ["validations", "conditional_formats"]}),
         ]
 
     def guard(
-        self, desk: Desk, condition: str = "$C2<$D2", cells: str = "", **options: Any
+        self,
+        desk: Desk,
+        condition: str = "$C2<$D2",
+        cells: str = "",
+        more: Sequence[Highlight] = (),
+        **options: Any,
     ) -> None:
         options = {"formula": f'"{",".join(self.suppliers)}"'} | options
         rule = Validation(cells="B2:B500", kind="list", message=self.message, **options)
         colour = Highlight(cells=cells or f"A2:D{self.last}", formula=condition)
-        write_workbook(desk, BOOK, self.sheets(validations=[rule], highlights=[colour]))
+        write_workbook(desk, BOOK, self.sheets(validations=[rule], highlights=[colour, *more]))
 
     def mistakes(self) -> list[Mistake]:
         lenient = partial(self.guard, refuses=False)
@@ -160,7 +183,10 @@ class GuardStockSheet(Task):
         short = partial(self.guard, cells=f"A2:D{self.last - 1}")
         wide = partial(self.guard, cells=f"A2:Z{self.last}")
         header = partial(self.guard, condition="$C1<$D1", cells=f"A1:D{self.last}")
+        bold = Highlight(cells=f"A2:D{self.last}", formula="$C2=$D2", is_bold=True)
+        warning = partial(self.guard, more=[bold])
         return [
+            Mistake("also makes an item at its level bold", apply=warning, caught_by=PLAIN),
             Mistake("lets other names through", apply=lenient, caught_by=GUARDED),
             Mistake("offers no list", apply=unoffered, caught_by=GUARDED),
             Mistake("lets the list's source slide down", apply=sliding, caught_by=GUARDED),
