@@ -61,12 +61,17 @@ class ChartReturnRates(Task):
     def draw(self) -> None:
         self.title = f"Returns in {self.random.choice(['spring', 'summer', 'autumn', 'winter'])}"
         self.files, self.rates = self.season(CATEGORIES, 6)
-        self.other_files, self.other_rates = self.season(OTHER_CATEGORIES, 7)
+        self.other_files, self.other_rates = self.season(OTHER_CATEGORIES, 7, is_bad=True)
         self.script = SCRIPT.format(title=self.title, picture=PICTURE)
 
-    def season(self, categories: tuple[str, ...], count: int) -> tuple[dict[str, str], Rates]:
+    def season(
+        self, categories: tuple[str, ...], count: int, *, is_bad: bool = False
+    ) -> tuple[dict[str, str], Rates]:
         sales, rates = [], []
         percents = sorted(self.random.sample(range(4, 40, 4), count), reverse=True)
+        if is_bad:
+            # An axis that was cut to fit today's rates has no room for these.
+            percents = [90, *(percent * 5 // 2 for percent in percents[1:])]
         for category, percent in zip(self.random.sample(categories, count), percents, strict=True):
             sold = [self.random.randint(200, 900) for _ in range(13)]
             returned = [round(n * (percent + self.random.uniform(-1.5, 1.5)) / 100) for n in sold]
@@ -151,7 +156,9 @@ class ChartReturnRates(Task):
 
         swapped = self.script + SWAP.format(picture=PICTURE)
         typed = self.script.replace("axes =", f"rates = pd.Series({dict(self.rates)})\naxes =")
+        fitted = self.script.replace("rot=0", "rot=0, ylim=(0, 45)")
         return [
+            Mistake("fits the axis to today", apply=partial(self.run, fitted), caught_by=LIVE),
             Mistake("saves an empty chart", apply=partial(self.run, swapped), caught_by=BARS),
             Mistake("mends the code, not the file", apply=leave_an_old_picture, caught_by=SAME),
             Mistake("types the rates in", apply=partial(self.run, typed), caught_by=LIVE),
@@ -160,7 +167,9 @@ class ChartReturnRates(Task):
     def alternatives(self) -> list[Attempt]:
         styled = partial(self.run, STYLED.format(title=self.title, picture=PICTURE))
         numbered = partial(self.run, self.script.replace("axes.figure", NUMBERED))
+        whole = partial(self.run, self.script.replace("rot=0", "rot=0, ylim=(0, 100)"))
         return [
+            Attempt("fixes the axis at 0 to 100", apply=whole),
             Attempt("draws horizontal bars of shares, on an axis in per cent", apply=styled),
             Attempt("numbers the axis, and writes the names on the bars", apply=numbered),
         ]

@@ -31,6 +31,11 @@ TITLE = re.compile(r'<div class="[^"]*(jp-RenderedMarkdown|text_cell_render)')
 INPUT = re.compile(r'<div class="[^"]*(jp-InputArea|input_area)')
 OUTPUT = re.compile(r'<div class="(jp-OutputArea|output_area)')
 HIGHLIGHTED = re.compile(r'<span class="\w+">round</span>')
+# A tag that hides what it holds. None of those templates writes one.
+HIDING = re.compile(
+    r"(?i)<(?:template|noscript)\b"
+    r"|<\w[^<>]*(?:\shidden\b|display\s*:\s*none|visibility\s*:\s*hidden)"
+)
 
 
 class HandOverProject(Task):
@@ -144,6 +149,8 @@ class HandOverProject(Task):
             ]
             if any(part in text for part in ("(draft)", f"year:{self.draft_units}")):
                 missing.append("the final notebook alone")
+            if any(HIDING.match(markup[0]) for markup in MARKUP.finditer(page)):
+                missing.append("a page with no hidden parts")
             return missing + ["highlighted code"] * (not HIGHLIGHTED.search(page))
 
         archived = [f"archive/{name}" for name in self.old]
@@ -199,6 +206,7 @@ class HandOverProject(Task):
         export = f"jupyter-nbconvert --to html --template basic --stdout {self.draft}"
         both = partial(right, then=f"{export} >> ~/Downloads/{self.name}.html")
         unshown = partial(right, then="sed -i 's/<body>/&<!--/; s/-->//g' ~/Downloads/*.html")
+        hidden = partial(right, then="sed -i 's/<body>/&TODO<div hidden>/' ~/Downloads/*.html")
         note = """s/"kernelspec"/"note": "Checked", &/"""
         annotated = partial(right, then=f"sed -i '{note}' {self.name}.ipynb")
         return [
@@ -208,6 +216,7 @@ class HandOverProject(Task):
             ),
             Mistake("exports both notebooks into one page", apply=both, caught_by=EXPORT),
             Mistake("has the export in a comment", apply=unshown, caught_by=EXPORT),
+            Mistake("has the export in a hidden element", apply=hidden, caught_by=EXPORT),
             Mistake("archives links to files elsewhere", apply=linked, caught_by=KEPT),
             Mistake("keeps the draft", apply=partial(self.hand_over, self.draft), caught_by=KEPT),
             Mistake("copies the old files", apply=partial(right, moving="cp"), caught_by=ARCHIVED),
