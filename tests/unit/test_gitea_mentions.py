@@ -44,3 +44,7 @@ def test_code_and_what_no_reader_sees_mention_nobody(text):
 
 def test_each_of_two_names_counts():
     assert mentioned(["@dnovak/@hmori"]) == {"dnovak", "hmori"}
+
+
+def test_only_a_user_name_makes_a_mention():
+    assert mentioned(["@dnovak changed it. @Hana Mori, please review."]) == {"dnovak"}

@@ -106,9 +106,9 @@ class ClearReviewQueue(Task):
         return (
             f"In Gitea, merge each open pull request of the repository {NAME} that is ready by the "
             "rules in its wiki. Leave the others open, and on each of those write a comment that "
-            "mentions, with @ and the user name, the owner whose approval it lacks. Mention nobody "
-            "else there with @, comment nowhere else, and change nothing else. Any other change to "
-            "main counts even if it is reverted."
+            "mentions, with @ and the user name, the owner whose approval it lacks. Mention no "
+            "other user name there with @, comment nowhere else, and change nothing else. Any "
+            "other change to main counts even if it is reverted."
         )
 
     def steps(self) -> list[Step]:
