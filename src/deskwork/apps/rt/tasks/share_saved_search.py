@@ -58,6 +58,7 @@ class ShareSavedSearch(Task):
         links = (f"RefersTo ticket/{self.tickets[0].id}",)
         variations.append({"status": "open", "minutes": 45, "history": history, "links": links})
         variations += [{"priority": PRIORITIES[self.least] + more} for more in (1, 25, 49, 899)]
+        variations.append({"owner": "root"})  # It can own tickets, and is none of today's staff.
         variations.append({"id": 2_000_000_000})  # So a search cannot stop at a number.
         plain: dict[str, Any] = {"queue": self.queue, "subject": "Help", "body": "Hi.", **fitting}
         plain["created"] = date(2036, 1, 1)
@@ -155,11 +156,11 @@ class ShareSavedSearch(Task):
             self.before.unchanged(desk, but=[f"group {self.group}/SavedSearch/{self.name}"]),
         ]
 
-    def save(self, statuses: str, *groups: str | None, queues: str = "") -> Callable[[Desk], None]:
+    def save(
+        self, statuses: str, *groups: str | None, queues: str = "", owners: str = "Owner = 'Nobody'"
+    ) -> Callable[[Desk], None]:
         queues = queues or f"Queue = '{self.queue}'"
-        query = (
-            f"{queues} AND Owner = 'Nobody' AND Priority >= {PRIORITIES[self.least]} AND {statuses}"
-        )
+        query = f"{queues} AND {owners} AND Priority >= {PRIORITIES[self.least]} AND {statuses}"
 
         def apply(desk: Desk) -> None:
             for group in groups:
@@ -175,6 +176,8 @@ class ShareSavedSearch(Task):
         untouched = self.save(f"{active} AND TimeWorked = 0", self.group)
         others = " AND ".join(f"Queue != '{queue}'" for queue in QUEUES if queue != self.queue)
         excluding = self.save(active, self.group, queues=others)
+        staff = " AND ".join(f"Owner != '{name}'" for name in (ME, *COLLEAGUES))
+        unstaffed = self.save(active, self.group, owners=staff)
         named = self.save(f"{active} AND (Priority = 50 OR Priority = 100)", self.group)
         today = "".join(f"id = {ticket.id} OR " for ticket in self.tickets if self.fits(ticket))
         newer = f"{today}(id > {self.tickets[-1].id} AND Queue = '{self.queue}'"
@@ -183,6 +186,7 @@ class ShareSavedSearch(Task):
             Mistake("takes only the named priorities", apply=named, caught_by=FINDS),
             Mistake("lists today's tickets by number", apply=typed, caught_by=FOLLOWS),
             Mistake("rules out today's other queues", apply=excluding, caught_by=FINDS),
+            Mistake("rules out today's staff", apply=unstaffed, caught_by=FINDS),
             Mistake("leaves out tickets that were worked on", apply=untouched, caught_by=FINDS),
             Mistake("stops at a date", apply=dated, caught_by=FINDS),
             Mistake("keeps it private", apply=self.save(active, None), caught_by=SHARED),
