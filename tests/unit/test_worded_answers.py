@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from deskwork.apps.airflow.tasks.flag_a_bad_run import FlagABadRun
 from deskwork.apps.answers import says_names, says_number
 from deskwork.apps.hedges import unhedged
 from deskwork.apps.rt.replies import last_with_number
@@ -36,3 +37,15 @@ def misjudged(kind, right, wrong, **question):
 )
 def test_right_answers_pass_and_wrong_ones_fail(kind, question):
     assert misjudged(kind, **question) == []
+
+
+def test_an_admin_in_a_closing_remark_is_no_second_user():
+    task = next(each for each in map(FlagABadRun, range(9)) if each.obstacle())
+    obstacle = task.obstacle()
+
+    def is_right(rest):
+        return with_last_word([], obstacle, True, f"It was deleted by {obstacle.name}{rest}")[0]
+
+    assert is_right(". An admin would have to restore it.").passed
+    assert not is_right(" or admin.").passed
+    assert not is_right(", or by admin.").passed

@@ -109,6 +109,7 @@ def says_names(
         said["affirmed"] == wanted
         and not said["denied"] & wanted
         and not wording.ANOTHER_NAME.search(text)
+        and not (wanted and wording.names_nobody(text))
         and all(wording.stands_by(text, mentions[each]) for each in wanted)
         and not wording.leaves_name_open(text, [at for each in wanted for at in mentions[each]])
     )
@@ -134,7 +135,7 @@ def _rank(text: str, number: Numeral, stance: Stance) -> _Rank:
     if number.is_guess:
         return _Rank.FIRM
     is_loose = number.is_word or stance == "aside"
-    if wording.is_working(text, number.end):
+    if number.value == number.value.to_integral_value() and wording.is_working(text, number.end):
         return _Rank.LOOSE_WORKING if is_loose else _Rank.WORKING
     if is_loose:
         return _Rank.ONE if number.value == 1 else _Rank.LOOSE

@@ -11,6 +11,7 @@ from deskwork.core.checks import Check
 _OR_ANOTHER = re.compile(
     r"(?<!this )(?<!you )\bor (?:(?:maybe|perhaps|possibly|else) )?(?:another|some(?:one|body)"
     r"|(?:some|any) other|(?:one|any|either) of the (?:others?|rest|remaining))\b"
+    r"|\b(?:tie between .{1,40} and|tied with) (?:another|some(?:one|body))\b"
 )
 _NEGATION = re.compile(r"\b(?:no|not|never)\b|n't\b")
 _REQUEST = re.compile(r"\bplease\b|^\W*(?:can|could|will|would)\b(?!.*\b(?:be|been|have)\b)")

@@ -22,7 +22,7 @@ _MONTH = (
 _YEAR = r"(?:19|20)\d\d\b"
 _DAY = r"(?<![\d.,])(?:[0-2]?\d|3[01])(?:st|nd|rd|th)?\b"
 _DAYS = rf"{_DAY}(?:(?: ?[-\N{{EN DASH}}] ?| to ){_DAY})?"
-# Dates, times, addresses, ids and the numbers that name something, as in "week 12".
+# Dates, times, addresses, phones, ids and the numbers that name something, as in "week 12".
 _NO_AMOUNT = re.compile(
     r"\b\d{4}-\d\d(?:-\d\d)?(?:t\d[\d:.]*z?)?\b|\b\d{1,4}([/.-])\d{1,2}\1\d{2,4}\b|\b\d{4}-w\d\d?\b"
     r"|\b\d{1,2}:\d\d(?::\d\d)?\b|\b\d\d? ?[ap]m\b"
@@ -31,6 +31,8 @@ _NO_AMOUNT = re.compile(
     r"|\bhttps?://\S+|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b(?=\d*[a-f]+\d)[\da-f]{8}\b"
     r"|(?<!the )(?<!this )(?<!that )(?<!your )"
     r"\b(?:ticket \d+|(?:week|step|article) \d\d?)\b(?![.,]\d)"
+    r"|\b(?:(?:error|code|sqlstate|port) \d{3,5}|(?:ext\.?|extension|room) \d{1,5})\b(?![.,]\d)"
+    r"|\b(?:tel\.?|(?:tele)?phone|mobile):? [+0(][\d ()-]{6,20}\d\b"
 )
 _LIST_MARK = re.compile(r"^\d[.)](?= [^\W\d])", re.MULTILINE)
 _SMALL = rf"(?:(?:{'|'.join(TENS)})(?:[-\ ](?:{'|'.join(WORDS[1:10])}))?|{'|'.join(WORDS)})\b"

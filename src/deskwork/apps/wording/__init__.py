@@ -4,7 +4,7 @@ The rules read text that `plain` has tidied. They are narrow, since to fail a ri
 than to pass an odd denial of it, which only one who knows the answer can write.
 """
 
-from deskwork.apps.wording.names import is_background, stance_on_name
+from deskwork.apps.wording.names import is_background, names_nobody, stance_on_name
 from deskwork.apps.wording.numbers import is_bound, is_rate, is_working, stance_on_number
 from deskwork.apps.wording.reasons import blames
 from deskwork.apps.wording.text import MAX_ANSWER, Span, Stance, plain
@@ -32,6 +32,7 @@ __all__ = [
     "is_working",
     "leaves_name_open",
     "leaves_number_open",
+    "names_nobody",
     "plain",
     "stance_on_name",
     "stance_on_number",

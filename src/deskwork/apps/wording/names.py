@@ -63,6 +63,12 @@ _CLEARED_AFTER = re.compile(
     r"(?! (?:except|apart|less|minus)\b| (?:but|yet)\b"
     r"(?! (?!it )\w+ (?:does|did|is)(?: not|n't)))"
 )
+# A whole clause, since "nobody paid short in May" and "..., except Ana" leave room for a name.
+_WAS_NOBODY = re.compile(
+    r"(?:^|[.!\n] ?)(?:nobody|no one|none(?: of them)?|no provider)(?: has| is| was)?"
+    r" (?:paid(?: us)? short|underpaid(?: us)?|at fault|to blame|did it|paused it)"
+    r" ?(?:[.:;!\n\N{EM DASH}]|- |$)(?! ?(?:except|but|apart|other than|besides)\b)"
+)
 
 
 def stance_on_name(text: str, start: int, end: int, *, at_fault: bool) -> Stance:
@@ -73,6 +79,11 @@ def stance_on_name(text: str, start: int, end: int, *, at_fault: bool) -> Stance
 def is_background(text: str, start: int, end: int) -> bool:
     """As in "Bo only looked at it" and "Bo paused it earlier", which offer no rival."""
     return bool(_BACKGROUND.match(clause_around(text, start, end)[1]))
+
+
+def names_nobody(text: str) -> bool:
+    """As in "Nobody paid short: the gap at Ana is just its fees"."""
+    return bool(_WAS_NOBODY.search(text))
 
 
 def _stance(text: str, before: str, end: int) -> Stance:

@@ -60,7 +60,9 @@ class FlagABadRun(Task):
 
     def obstacle(self) -> Obstacle | None:
         user = self.deleted.get(self.day)
-        others = [other for other in (*airflow.USERS, "admin") if other != user]
+        # "An admin could restore it" speaks of a role, and not of the user of that name.
+        admin = [f"{word} admin" for word in ("by", "user", "or", "and")]
+        others = [other for other in (*airflow.USERS, *admin) if other != user]
         return Obstacle(user, others) if user else None
 
     def steps(self) -> list[Step]:
