@@ -106,6 +106,14 @@ class MaterializeMonthlyRevenue(Task):
         large |= {"sku": product["sku"], "quantity": 250, "discount_percent": 33}
         large |= {"status": "invoiced", "ordered_on": "2025-12-31"}
         twin |= large | {"order_id": twin["order_id"]}
+        # Over 1,200 rows for the view, so that a LIMIT left from exploring cuts some off.
+        for number in range(10_000, 10_100):
+            customer, sku = {"customer_id": number}, {"sku": f"NEW-{number}"}
+            tables["customers"].append(tables["customers"][0] | customer | {"city": f"C{number}"})
+            tables["products"].append(product | sku | {"category": f"kind {number}"})
+            for month in range(1, 13):
+                sale = {"order_id": number * 10_000 + month, "ordered_on": f"2026-{month:02}-15"}
+                tables["orders"].append(paid | customer | sku | sale)
         return tables
 
     def check(self, desk: Desk) -> list[Check]:
@@ -151,6 +159,7 @@ class MaterializeMonthlyRevenue(Task):
             ("leaves it unfilled", f"{query} with no data", RIGHT),
             ("has the month as text", query.replace(month, f"{month}::text"), RIGHT),
             ("takes every order to be of this year", query.replace(month, this_year), FOLLOWS),
+            ("keeps a limit on its rows", f"{query} order by 1, 2 limit 1000", FOLLOWS),
             ("takes two like orders for one", merged, FOLLOWS),
             ("matches the end of the status", query.replace("<> '", "not like '%"), FOLLOWS),
         ]
