@@ -202,6 +202,14 @@ class CreateTableWithRules(Task):
                 apply=partial(self.create, self.rule, f"{self.rule} or {self.number} = 99999"),
                 caught_by=IN_RANGE,
             ),
+            *(
+                Mistake(
+                    f"takes any number where {gap}",
+                    apply=partial(self.create, self.rule, f"{self.rule} or {gap}"),
+                    caught_by=IN_RANGE,
+                )
+                for gap in (f"{self.key} <= 0", "order_id = 777777")
+            ),
             Mistake(
                 "trusts the check to refuse NULL",
                 apply=partial(self.create, "not null check", "check"),
