@@ -7,7 +7,7 @@ from pathlib import Path
 
 from deskwork.apps import airbyte
 from deskwork.apps.airbyte import CONNECTORS, RUN, SCRIPT, SYNCED
-from deskwork.apps.projects import once
+from deskwork.apps.projects import Contents, once
 from deskwork.apps.tables import Row, same_rows, with_types
 from deskwork.core.desk import Desk
 from deskwork.core.errors import UnreadableError
@@ -19,6 +19,13 @@ PROGRAMS = "/opt/source-faker/bin"
 CONNECTOR = f"{PROGRAMS}/source-faker"
 READER = Path(__file__).parents[1] / "scripts" / "read_faker.py"
 TIMES = ("created_at", "updated_at")
+# What PyAirbyte makes of the connector's schemas. Every other column is a VARCHAR.
+TYPES = {
+    **dict.fromkeys(("id", "age", "weight", "year"), "BIGINT"),
+    **dict.fromkeys((*TIMES, airbyte.EXTRACTED_AT), "TIMESTAMP"),
+    **dict.fromkeys(("address", "_airbyte_meta"), "JSON"),
+    "price": "DECIMAL(38,9)",
+}
 CHOSEN = "no other stream is in the warehouse"
 
 
@@ -74,7 +81,8 @@ class SyncChosenStreams(Task):
             name = f"{stream} holds the records of that configuration"
             table = f"{self.schema}.{stream}"
             try:
-                found = airbyte.synced(contents(), table, ["id"])
+                found = airbyte.synced(contents(), table)
+                _require_types(contents(), table)
                 year = year_of_sync(contents().table(table))
             except UnreadableError as error:  # That spares the time of making the records.
                 return Check(name, False, "the connector's records", str(error), "goal")
@@ -121,6 +129,11 @@ class SyncChosenStreams(Task):
                 apply=partial(sync_and, f"update {self.schema}.users set created_at = updated_at"),
                 caught_by=f"{self.stream} holds the records of that configuration",
             ),
+            Mistake(
+                "turns the prices into floats",
+                apply=partial(sync_and, f"alter table {table} alter price type double"),
+                caught_by="products holds the records of that configuration",
+            ),
             Mistake("syncs every stream", apply=every_stream, caught_by=CHOSEN),
             Mistake("syncs every stream, and empties one", apply=emptied, caught_by=CHOSEN),
             Mistake(
@@ -136,6 +149,13 @@ class SyncChosenStreams(Task):
         script = "".join([*start, f"for stream in ['products', '{self.stream}']:\n    {each}"])
         apply = partial(airbyte.edit_and_run, {SCRIPT: script})
         return [Attempt("syncs one stream at a time, and replaces", apply=apply)]
+
+
+def _require_types(contents: Contents, table: str) -> None:
+    """Equal values do not show that a column was given another type after the sync."""
+    for column, kind in contents.types.get(table, {}).items():
+        if kind != (written := TYPES.get(column, "VARCHAR")):
+            raise UnreadableError(f"{table}.{column} should be a {written}, and is a {kind}")
 
 
 def year_of_sync(rows: Sequence[Row]) -> int | None:
