@@ -1,3 +1,4 @@
+from datetime import timedelta
 from functools import partial
 
 from deskwork.apps import dbt
@@ -23,6 +24,7 @@ class MendFailingTest(Task):
     def draw(self) -> None:
         self.raw = self.resent_orders(shop.raw_tables(self.random))
         self.unseen = self.resent_orders(shop.with_new_status(shop.other_tables(self.random)))
+        self.unseen["orders"] += _further_orders(self.unseen["orders"])
 
     def resent_orders(self, raw: dict[str, shop.Rows]) -> dict[str, shop.Rows]:
         raw = shop.resend_orders(self.random, raw)
@@ -96,6 +98,11 @@ class MendFailingTest(Task):
         by_day = NEWEST.replace("row_number", "rank").replace("loaded_at", "loaded_at::date")
         return [
             Mistake("has later runs delete raw rows", apply=clean_it_in_a_hook, caught_by=AGAIN),
+            Mistake(
+                "also leaves out free and refunded orders",
+                apply=partial(self.build, f"where amount_cents > 0\n{NEWEST}"),
+                caught_by=AGAIN,
+            ),
             Mistake("goes by the day alone", apply=partial(self.build, by_day), caught_by=RIGHT),
             Mistake(
                 "deletes the repeats from the raw table",
@@ -110,6 +117,19 @@ class MendFailingTest(Task):
             self.build(dbt.snippet("no_later_version.sql"), desk)
 
         return [Attempt("keeps the rows that have no later version", apply=apply)]
+
+
+def _further_orders(orders: shop.Rows) -> shop.Rows:
+    """Orders that a model would lose if it also tidied the data, or kept a LIMIT."""
+    usual = next(order for order in orders if order["product_id"])
+    rows = [usual | {"order_id": 20_000 + number} for number in range(1000)]
+    changes: shop.Rows = [
+        *({"amount_cents": cents} for cents in (0, -1250, None)),
+        {"customer_id": None},
+        {"ordered_on": None},
+    ]
+    later = {"loaded_at": usual["loaded_at"] + timedelta(days=1)}
+    return rows + [row | later | change for row, change in zip(rows, changes, strict=False)]
 
 
 def newest(orders: shop.Rows) -> shop.Rows:

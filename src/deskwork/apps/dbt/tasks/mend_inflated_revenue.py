@@ -13,6 +13,7 @@ COSTS = "models/intermediate/int_order_costs.sql"
 JOIN = "left join {{ ref('stg_parcels') }} as parcels using (order_id)\n"
 SPLITS = (("country", "stg_customers", "customer_id"), ("category", "stg_products", "product_id"))
 RIGHT = "the mart holds the right sums"
+AGAIN = "it is right on other data too"
 
 
 class MendInflatedRevenue(Task):
@@ -23,6 +24,11 @@ class MendInflatedRevenue(Task):
     def draw(self) -> None:
         self.raw = self.with_parcels(shop.raw_tables(self.random))
         self.unseen = self.with_parcels(shop.with_new_status(shop.other_tables(self.random)))
+        # A free order and a refunded one count too, with their postage.
+        order, parcel = self.unseen["orders"][0], self.unseen["parcels"][0]
+        for number, cents in ((9_000, 0), (9_001, -1250)):
+            self.unseen["orders"].append(order | {"order_id": number, "amount_cents": cents})
+            self.unseen["parcels"].append(parcel | {"parcel_id": number, "order_id": number})
         self.column, dimension, key = self.random.choice(SPLITS)
         self.left_out = self.random.choice(["cancelled", "returned"])
         names = {"column": self.column, "dimension": dimension, "key": key}
@@ -98,7 +104,7 @@ class MendInflatedRevenue(Task):
                 kind="goal",
             ),
             same_rows(
-                "it is right on other data too",
+                AGAIN,
                 expected=self.margins(self.unseen),
                 found=lambda: again().table(name),
                 strict=True,
@@ -116,11 +122,20 @@ class MendInflatedRevenue(Task):
                 "select", "select distinct"
             ),
         }
+        mended = self.added[COSTS].replace(JOIN, f"left {inner}")
+        only_paid = f"select * from ({mended}) where amount_cents <> 0"
         return [
+            *(
+                Mistake(
+                    name, apply=partial(dbt.edit_and_run, {COSTS: sql}, self.build), caught_by=RIGHT
+                )
+                for name, sql in wrong.items()
+            ),
             Mistake(
-                name, apply=partial(dbt.edit_and_run, {COSTS: sql}, self.build), caught_by=RIGHT
-            )
-            for name, sql in wrong.items()
+                "also leaves out free orders",
+                apply=partial(dbt.edit_and_run, {COSTS: only_paid}, self.build),
+                caught_by=AGAIN,
+            ),
         ]
 
     def alternatives(self) -> list[Attempt]:
