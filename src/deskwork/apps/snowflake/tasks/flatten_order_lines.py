@@ -9,6 +9,7 @@ from deskwork.core.steps import Step, shell, wait_for
 from deskwork.core.task import Attempt, Mistake, Task
 
 SKUS = ("APRON", "GRINDER", "KETTLE", "MUG", "SCALE", "TEAPOT", "WHISK")
+AMOUNT = "quantity * item.value:price_cents::int / 100"
 RIGHT = "it holds the right lines"
 LATER = "it follows changes to the orders"
 
@@ -30,8 +31,11 @@ class FlattenOrderLines(Task):
             empty["items"] = []
             other["source"] = {"channel": f"{self.channel}_test"}
         # Far longer than any order that the agent sees, and with articles that are new.
-        parts = [{"sku": f"PART-{n}", "price_cents": 100 + 5 * n} for n in range(60)]
+        # Its lines outnumber a LIMIT that is left from exploring.
+        parts = [{"sku": f"PART-{n}", "price_cents": 100 + 5 * n} for n in range(1000)]
         parts += [{"sku": "URN", "price_cents": 14_999, "qty": qty} for qty in (0, 120)]
+        # Too much for a type that is cut to today's figures, but not for the usual NUMBER(10,2).
+        parts.append({"sku": "CUP", "price_cents": 1_499, "qty": 12_001})
         self.later.append({"id": 910_000, "source": {"channel": self.channel}, "items": parts})
         partner = {"channel": f"partner_{self.channel}", "referrer": self.channel}
         self.later.append(self.order(910_001) | {"source": partner})
@@ -62,8 +66,8 @@ class FlattenOrderLines(Task):
             f"{self.view}, with a row for each item of the orders from the channel {self.channel}, "
             "and the columns order_id, sku, quantity and amount, which is the quantity times the "
             "price, in euros. The sku is plain text and the others are numbers: none is a VARIANT. "
-            "An item with no quantity counts as one. Change nothing else, and leave nothing else "
-            "behind."
+            "An item with no quantity counts as one. Later orders may be far larger than today's. "
+            "Change nothing else, and leave nothing else behind."
         )
 
     def statement(self) -> str:
@@ -71,7 +75,7 @@ class FlattenOrderLines(Task):
             f"create view {self.view} as\n"
             "select payload:id::int as order_id, item.value:sku::string as sku,\n"
             "coalesce(item.value:qty::int, 1) as quantity,\n"
-            "quantity * item.value:price_cents::int / 100 as amount\n"
+            f"{AMOUNT} as amount\n"
             "from raw_orders, lateral flatten(input => payload:items) item\n"
             f"where payload:source.channel::string = '{self.channel}';"
         )
@@ -123,12 +127,19 @@ class FlattenOrderLines(Task):
             "select sku, order_id, quantity, cents * quantity * 0.01 as amount\n"
             f"from lines where channel = '{self.channel}'"
         )
-        return [Attempt("uses brackets and floats", apply=lambda d: snowflake.sql(d, statement))]
+        as_money = partial(self.create, AMOUNT, f"({AMOUNT})::number(10,2)")
+        return [
+            Attempt("uses brackets and floats", apply=lambda d: snowflake.sql(d, statement)),
+            Attempt("gives the amount a usual type for money", apply=as_money),
+        ]
 
     def mistakes(self) -> list[Mistake]:
         slips = [
             ("leaves a missing quantity NULL", "::int, 1)", "::int, null)", RIGHT),
             ("gives the order's id as text", "id::int", "id::string", RIGHT),
+            ("has three digits for a quantity", "::int, 1)", "::int, 1)::number(3,0)", LATER),
+            ("has seven digits for an amount", AMOUNT, f"({AMOUNT})::number(7,2)", LATER),
+            ("keeps a limit on its rows", ";", " limit 1000", LATER),
             ("makes a table", "create view", "create table", LATER),
             ("matches the end of the channel's name", "::string = '", "::string like '%", LATER),
             (
