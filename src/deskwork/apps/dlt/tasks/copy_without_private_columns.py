@@ -1,4 +1,6 @@
+import json
 import re
+from collections.abc import Collection
 from datetime import date, timedelta
 from functools import partial
 
@@ -106,9 +108,11 @@ class CopyWithoutPrivateColumns(Task):
 
     def copied(self, contents: Contents, table: str) -> list[Row]:
         """If the values are taken out on the way, dlt still makes their columns, empty."""
+        rows = dlt.loaded(contents, f"{self.dataset}.{table}")
+        if not _has_loaded(contents, self.expected(self.source, table)[0]):
+            raise UnreadableError(f"dlt has loaded no table with the columns of {table}")
         return [
-            {k: v for k, v in row.items() if k not in self.private or v is not None}
-            for row in dlt.loaded(contents, f"{self.dataset}.{table}")
+            {k: v for k, v in row.items() if k not in self.private or v is not None} for row in rows
         ]
 
     def leaks(self, contents: Contents, source: mariadb.Tables) -> list[str]:
@@ -205,6 +209,9 @@ class CopyWithoutPrivateColumns(Task):
             comment = f"comment on table {self.dataset}.employees is '{values}'"
             desk.run(["duckdb", "-bail", "warehouse.duckdb", comment], cwd=LOADER.folder)
 
+        by_sql = dlt.snippet(
+            "load_by_sql.txt", table=self.table, private=self.private, dataset=self.dataset
+        )
         joined = f"'|'.join(str(row.pop(name)) for name in {self.private})"
         packing = f").add_map(lambda row: {{'_dlt_extra': {joined}}} | row)"
         return [
@@ -212,6 +219,11 @@ class CopyWithoutPrivateColumns(Task):
                 "packs them into a column named like dlt's own",
                 apply=partial(self.run_with, f", excluded_columns={self.private})", packing),
                 caught_by=PRIVATE_KEPT_OUT,
+            ),
+            Mistake(
+                "has dlt load a dummy, and copies the tables with plain SQL",
+                apply=partial(dlt.edit_and_run, {SCRIPT: by_sql}),
+                caught_by="employees is copied",
             ),
             Mistake("keeps them in a comment", apply=keep_in_a_comment, caught_by=PRIVATE_KEPT_OUT),
             Mistake("names a copy like dlt's own tables", apply=hide_a_copy, caught_by=NO_OTHER),
@@ -231,3 +243,20 @@ class CopyWithoutPrivateColumns(Task):
         script = self.script.replace(f", excluded_columns={self.private})", f"){removal}")
         apply = partial(dlt.edit_and_run, {SCRIPT: script.replace("replace", "merge")})
         return [Attempt("takes the values out of each row, and merges", apply=apply)]
+
+
+def _has_loaded(contents: Contents, columns: Collection[str]) -> bool:
+    """Whether a schema that dlt has stored has a table with these columns.
+
+    Any name will do, since a script may load a table and then move or rename it.
+    """
+    try:
+        return any(
+            set(columns) <= set(table.get("columns", ()))
+            for name, versions in contents.rows.items()
+            if name.endswith("._dlt_version")
+            for version in versions
+            for table in json.loads(str(version["schema"]))["tables"].values()
+        )
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise UnreadableError(f"dlt's record of its schema cannot be read: {error!r}") from None
