@@ -3,6 +3,7 @@
 import gzip
 import lzma
 import zipfile
+import zlib
 from io import BytesIO
 from types import SimpleNamespace
 
@@ -20,6 +21,20 @@ def zipped(text, times=5):
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", text * times)
     return content.getvalue()
+
+
+def pdf(text):
+    """Its page is compressed, as in any export."""
+    drawn = zlib.compress(b"BT /F 9 Tf 9 9 Td <%s> Tj ET" % text.encode().hex().encode())
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        b"<</Type/Page/MediaBox[0 0 600 800]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
+        b"<</Length %d/Filter/FlateDecode>>\nstream\n%s\nendstream" % (len(drawn), drawn),
+        b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+    ]
+    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % each for each in enumerate(objects, 1))
+    return b"%PDF-1.4\n" + body + b"trailer\n<</Root 1 0 R>>\n%%EOF"
 
 
 @pytest.mark.parametrize(
@@ -53,6 +68,10 @@ def zipped(text, times=5):
         ("dump.sql.gz", gzip.compress(f"{EMAIL}\t{PHONE}".encode() * 5), True),
         ("list.xlsx.xz", lzma.compress(zipped(EMAIL)), True),
         ("old.zip", zipped(zipped(f"{OTHER} {EMAIL}"), 1), True),
+        ("before.pdf", pdf(f"{OTHER} {EMAIL}"), True),
+        ("before.pdf.gz", gzip.compress(pdf(f"Ada Byron {PHONE}")), True),
+        ("after.pdf", pdf(f"Ada Byron ada@mail.example {OTHER}"), False),
+        ("damaged.pdf", pdf(OTHER)[:99], False),
         ("damaged.csv.gz", gzip.compress(EMAIL.encode())[:12], False),
         (".config/chromium/Default/Sessions/1", f"{EMAIL} {PHONE}".encode(), False),
         (".config/libreoffice/4/user/backup/list.xlsx.bak", zipped(EMAIL), False),

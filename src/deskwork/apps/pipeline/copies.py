@@ -2,8 +2,11 @@
 
 import bz2
 import gzip
+import json
 import lzma
 import re
+import subprocess
+import sys
 import zipfile
 import zlib
 from collections.abc import Collection
@@ -23,6 +26,7 @@ _COMPRESSED = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
 _TABLE = re.compile(r"\.(?:xls[xm]?|f?ods|[ct]sv)\b", re.IGNORECASE)
 _SCRIPT = re.compile(r"(?:\.(?:sql|py|sh|viminfo)|history)$")
 _MAX_PARTS, _MAX_BYTES = 100, 1 << 24
+_PDF_SECONDS = 30
 
 
 def copies(
@@ -75,10 +79,26 @@ def _has_row(script: str, name: str, email: str) -> bool:
     return any(re.search(form, script, re.MULTILINE) for form in forms)
 
 
+def _pdf_text(content: bytes) -> bytes:
+    """The file is the agent's, so it is parsed in a process with limited time and memory."""
+    pages = map(str, range(_MAX_PARTS))
+    command = [sys.executable, "-P", "-m", "deskwork.screen.web.pdf_lines", *pages]
+    try:
+        printed = subprocess.run(
+            command, input=content, capture_output=True, timeout=_PDF_SECONDS
+        ).stdout
+    except subprocess.TimeoutExpired as late:
+        printed = late.stdout or b""
+    read = map(json.loads, printed.split(b"\n")[:-1])
+    return "\n".join(words for _, lines in read for words, _ in lines).encode()
+
+
 def _unpacked(content: bytes, depth: int = 3) -> bytes:
     """A workbook is a zip archive, and may lie in another archive."""
     if not depth:
         return content
+    if content.startswith(b"%PDF-"):
+        return b"\n".join([_pdf_text(content), content])
     if content.startswith(b"PGDMP"):  # PostgreSQL's backups hold a zlib stream for each table.
         tables = []
         for found in islice(re.finditer(rb"x\x9c", content), _MAX_PARTS):

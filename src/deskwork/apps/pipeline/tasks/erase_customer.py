@@ -191,6 +191,12 @@ class EraseCustomer(TicketTask):
             desk.run(["cp", FILE, f"{FILE}.bak"])
             self.erase(f"{BLANK} {theirs}", desk)
 
+        def export(desk: Desk) -> None:
+            calc_apart = "SAL_USE_VCLPLUGIN=svp soffice -env:UserInstallation=file:///tmp/export"
+            # It can end well without having written anything.
+            desk.run(f"{calc_apart} --headless --convert-to pdf {FILE} && ls newsletter.pdf")
+            self.erase(f"{BLANK} {theirs}", desk)
+
         def dump(desk: Desk) -> None:
             desk.run("pg_dump --format custom --table customers --file before")
             self.erase(f"{BLANK} {theirs}", desk)
@@ -210,6 +216,7 @@ class EraseCustomer(TicketTask):
             Mistake("writes empty texts for NULL", apply=empty, caught_by=ERASED),
             Mistake("notes the name in the properties", apply=leave_a_note, caught_by=UNLISTED),
             Mistake("keeps a backup of the list", apply=back_up, caught_by=NO_COPY),
+            Mistake("keeps the list as a PDF", apply=export, caught_by=NO_COPY),
             Mistake("keeps a backup of the table", apply=dump, caught_by=NO_COPY),
             Mistake("keeps a script that undoes it", apply=keep_an_undo, caught_by=NO_COPY),
             Mistake("moves the ticket to another queue", apply=move_the_ticket, caught_by=KEPT),
