@@ -21,5 +21,11 @@ def test_next_month_has_orders_from_codes_of_every_length():
         assert {len(code.lstrip("0")) for code, _ in stores} == {1, 2, 3, 4}
 
 
+def test_both_months_have_orders_from_names_with_punctuation_and_accents():
+    for task in map(BuildMonthlyRecipe, range(100)):
+        for month in (task.month, task.unseen):
+            assert {*".'&é"} <= {each for row in month.table for each in row["store"]}
+
+
 def test_a_name_may_hold_half_a_character():
     assert Workspace([Project("\ud800", [{"\udfff": 1}])]).facts()

@@ -30,8 +30,14 @@ TOWNS = (
 NOTES = ("Back door", "Before 7", "No lorries", "Ring first", "Lift broken", "Key at desk")
 # Names that a careless rule cuts or removes. Next month's are awkward in the same ways, but in
 # other words, so that an exception for one of this month's does not help.
-NAMES = ("{} - Retail Park", "Total Fitness {}", "{} Pier 2", "{} High Street")
-UNSEEN_NAMES = ("{} - Old Town", "Total Wine {}", "{} Gate 14", "{} Market Square")
+NAMES = (
+    "{} - Retail Park", "Total Fitness {}", "{} Pier 2", "{} High Street", "{} St. John's",
+    "{} Café & Deli",
+)  # fmt: skip
+UNSEEN_NAMES = (
+    "{} - Old Town", "Total Wine {}", "{} Gate 14", "{} Market Square", "{} Mt. Queen's",
+    "{} Marché & Bar",
+)  # fmt: skip
 PACKS, UNSEEN_PACKS = (6, 12, 24), (8, 10, 144)
 NOT_A_STORE = "not(value.contains(/^[0-9]/))"
 
@@ -76,7 +82,8 @@ class BuildMonthlyRecipe(Task):
         sizes: Sequence[int],
     ) -> Month:
         draw = self.random
-        names = [form.format(town) for form, town in zip(forms, towns, strict=False)] + towns[4:]
+        names = [form.format(town) for form, town in zip(forms, towns, strict=False)]
+        names += towns[len(forms) :]
         # Two stores have ordered nothing. One of them comes first, and so names its region.
         idle: list[Order] = [[(text, None)] * len(self.products) for text in (self.no_order, None)]
         orders = [*self.draw_orders(len(names) - 2, sizes), *idle]
@@ -241,7 +248,10 @@ class BuildMonthlyRecipe(Task):
         notes_too = applying([operations.fill_down("note"), *self.recipe()])
         padding = 'with(value.replace(/^0+/, ""), n, if(n.length() < 4, "0" + n, n))'
         one_zero = applying([*self.recipe(), operations.transform("code", padding)])
+        plain = operations.transform("store", "value.match(/([A-Za-z0-9 -]+).*/)[0]")
+        cut_short = applying([*self.recipe(), plain])
         return [
+            Mistake("cuts a name at a full stop or an accent", apply=cut_short, caught_by=STORES),
             Mistake("removes the totals by their names", apply=by_name, caught_by=NEXT_MONTH),
             Mistake("removes a store with the totals", apply=by_word, caught_by=FIGURES),
             Mistake("spares that store by its name", apply=but_one, caught_by=NEXT_MONTH),
