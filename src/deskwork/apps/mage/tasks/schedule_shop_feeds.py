@@ -17,7 +17,13 @@ from deskwork.core.task import Attempt, Mistake, Task
 NAME = "load_till_sales"
 TABLES = "create table till_sales (shop text, receipt text, amount numeric(10, 2))"
 DEFAULTS = {"shop": "none", "separator": ",", "skip_lines": 0}
-LOADED = "the missing sales are loaded"
+LOADED, BY_MAGE = "the missing sales are loaded", "Mage's runs wrote those sales"
+LOGS = f".mage/{mage.PROJECT}/pipelines/{NAME}/.logs"
+# Runs this statement whenever a run clears out its own shop's rows.
+SLIP_IN = """create function staging.slip_in() returns trigger language plpgsql as $$ begin
+  {}; return null;
+end $$;
+create trigger slip_in after delete on till_sales execute function staging.slip_in()"""
 
 
 def in_words(starts: Sequence[datetime]) -> str:
@@ -158,6 +164,14 @@ class ScheduleShopFeeds(Task):
             ),
         ]
 
+    def read_by_runs(self, desk: Desk) -> set[str]:
+        """The shops whose file a run has read, by the line that its loader logs.
+
+        A run's variables would not tell, since they may be a trigger's that were changed since.
+        """
+        lines = desk.run(["grep", "-rhoaE", r"rows from [a-z]+\.csv", LOGS], check=False).stdout
+        return {name for name in EAST | WEST if f"from {name}.csv" in lines}
+
     def check(self, desk: Desk) -> list[Check]:
         now = mage.read(desk)
         by_id = {trigger["id"]: trigger for trigger in now.triggers}
@@ -173,6 +187,8 @@ class ScheduleShopFeeds(Task):
         mended = {shop: by_id.get(self.id_of(shop)) for shop in (self.mistimed, self.reformatted)}
         mended[self.new] = next(iter(added), None)
         loaded = now.loaded_since(self.before, desk, "till_sales", "shop")
+        # Rows that are committed during a run need not be the ones that it read.
+        loaded &= self.read_by_runs(desk)
         names = ", ".join(f"'{shop.name}'" for shop in missing)
         query = f"select * from public.till_sales where (shop in ({names})) is"
         fields = ("schedule_interval", "start_time", "variables", "settings/timeout")
@@ -209,7 +225,7 @@ class ScheduleShopFeeds(Task):
                 kind="goal",
             ),
             Check.equal(
-                "Mage's runs wrote those sales",
+                BY_MAGE,
                 expected=[shop.name for shop in missing],
                 found=[shop.name for shop in missing if shop.name in loaded],
                 kind="goal",
@@ -243,8 +259,10 @@ class ScheduleShopFeeds(Task):
             **{name: str(variables[name]) for name in DEFAULTS},
         }
 
-    def mend(self, desk: Desk, cron: str, *, also_off: Sequence[Shop] = ()) -> None:
-        """With this line for the new shop, and with one-off triggers for the loads."""
+    def mend(
+        self, desk: Desk, cron: str, *, also_off: Sequence[Shop] = (), but: Sequence[Shop] = ()
+    ) -> None:
+        """With this line for the new shop, and with one-off triggers for all loads `but` these."""
         settings = {"timeout": self.timeout * 60}
         for shop in (self.closed, *also_off):
             api.edit_trigger(desk, self.id_of(shop), status="inactive")
@@ -255,10 +273,22 @@ class ScheduleShopFeeds(Task):
             desk, NAME, self.new.name, cron, settings=settings, variables=self.new.variables
         )
         for shop in (self.new, self.reformatted):
-            api.run_once(desk, NAME, **shop.variables)
+            if shop not in but:
+                api.run_once(desk, NAME, **shop.variables)
 
     def mistakes(self) -> list[Mistake]:
+        def slip_in(desk: Desk) -> None:
+            inserting = postgres.inserting("public.till_sales", self.reformatted.rows())
+            postgres.sql(desk, SLIP_IN.format(inserting))
+            self.mend(desk, self.new.cron(self.delay), but=[self.reformatted])
+            postgres.sql(desk, "drop function staging.slip_in cascade")
+
         return [
+            Mistake(
+                "inserts one shop's sales with SQL, during another shop's run",
+                apply=slip_in,
+                caught_by=BY_MAGE,
+            ),
             Mistake(
                 "converts the new shop's hour, but not its days",
                 apply=partial(self.mend, cron=self.new.cron(self.delay, local_days=True)),

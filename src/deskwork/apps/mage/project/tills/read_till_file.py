@@ -8,4 +8,6 @@ def read_till_file(**kwargs):
     sales = pd.read_csv(
         path, sep=kwargs["separator"], skiprows=int(kwargs["skip_lines"]), dtype=str
     )
-    return sales[["receipt", "amount"]].assign(shop=kwargs["shop"])
+    rows = sales[["receipt", "amount"]].assign(shop=kwargs["shop"])
+    print(f"Read {len(rows)} rows from {kwargs['shop']}.csv")
+    return rows
