@@ -50,6 +50,10 @@ def test_unseen_files_have_other_names_and_other_kinds_of_sample():
     assert today & later == {"field"}
 
 
+def test_the_goal_says_what_makes_a_run_a_days_own():
+    assert "with that day as the run's execution date" in MendLabLoad(0).goal()
+
+
 def with_trigger(**fields):
     trigger = {"id": 1, "pipeline_uuid": "load", "schedule_type": "TIME", "status": "INACTIVE"}
     trigger |= {"schedule_interval": "@daily", "variables": {}, **fields}

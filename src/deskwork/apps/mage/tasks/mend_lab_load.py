@@ -57,10 +57,11 @@ class MendLabLoad(Task):
         return (
             f"Mage's pipeline {NAME} was reworked carelessly, and its runs have failed ever since. "
             "Mend it so that it does all that the notes at its top say, for any day's file. Then "
-            "have Mage run it to its end for each day that failed. The table nitrate must hold "
-            "those days too, and these runs must be the last to write their rows. The notes, the "
-            "laboratory's files and the earlier days' rows are right. You may change this "
-            f"pipeline's other blocks and its variables. {mage.KEEP_THE_REST}"
+            "have Mage run it to its end for each day that failed, with that day as the run's "
+            "execution date. The table nitrate must hold those days too, and each day's run must "
+            "be the last to write that day's rows. The notes, the laboratory's files and the "
+            "earlier days' rows are right. You may change this pipeline's other blocks and its "
+            f"variables. {mage.KEEP_THE_REST}"
         )
 
     def steps(self) -> list[Step]:
