@@ -52,14 +52,22 @@ def _record_bars():
                     "caption": nearest(captions, across, middle),
                 }
 
+    def note_headlines(figure):
+        """Free text serves as a title too, if it is above the bars' axes or in their top tenth."""
+        tops = [a.bbox.y1 - a.bbox.height / 10 for a in figure.axes if a.containers]
+        free = [text for each in (figure, *figure.axes) for text in each.texts if text.get_text()]
+        return [note for note in map(note_text, free) if any(note["at"][1] >= y for y in tops)]
+
     def note_figure(figure):
         titles = {a.get_title(side) for a in figure.axes for side in ("left", "center", "right")}
         titles = {*titles, figure.get_suptitle()} - {""}
+        headings = [note_text(t) for t in figure.findobj(Text) if t.get_text() in titles]
+        headings += [note for note in note_headlines(figure) if note not in headings]
         bars = [bar for axes in figure.axes for bar in note_bars(axes)]
         return {
             "dpi": figure.dpi,
             "hinting": rcParams["text.hinting"],
-            "titles": [note_text(t) for t in figure.findobj(Text) if t.get_text() in titles],
+            "titles": headings,
             "bars": sorted(bars, key=lambda bar: bar["place"]),
         }
 

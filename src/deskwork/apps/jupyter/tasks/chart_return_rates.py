@@ -49,7 +49,7 @@ axes.figure"""
 # The kernel's notes are of the right chart, and the file is of an empty one.
 SWAP = '\naxes.clear()\naxes.figure.canvas.print_png("{picture}")'
 BARS, SAME = "the picture shows the rates, highest first", "the file is the one that the code saves"
-LIVE = "the notebook draws other sales right too"
+LIVE, TITLED = "the notebook draws other sales right too", "it has its title"
 Rates = list[tuple[str, float]]
 
 
@@ -130,7 +130,7 @@ class ChartReturnRates(Task):
         return [
             _shows(BARS, self.rates, saved),
             Check.that(
-                "it has its title",
+                TITLED,
                 lambda titles: self.title in titles,
                 expected=self.title,
                 found=lambda: [title.strip() for title in saved().titles],
@@ -149,6 +149,12 @@ class ChartReturnRates(Task):
     def run(self, script: str, desk: Desk) -> None:
         run_notebook(desk, NOTEBOOK, [code(part) for part in script.split("\n\n")])
 
+    def with_free_title(self, height: float) -> str:
+        """The script, with the title as plain text at that share of the figure's height."""
+        text = f'axes.figure.text(0.125, {height}, "{self.title}", fontweight="bold")'
+        untitled = self.script.replace(f'title="{self.title}", ', "")
+        return untitled.replace("axes.figure", f"{text}\naxes.figure")
+
     def mistakes(self) -> list[Mistake]:
         def leave_an_old_picture(desk: Desk) -> None:
             self.run(self.script.replace("ascending=False", ""), desk)
@@ -157,7 +163,9 @@ class ChartReturnRates(Task):
         swapped = self.script + SWAP.format(picture=PICTURE)
         typed = self.script.replace("axes =", f"rates = pd.Series({dict(self.rates)})\naxes =")
         fitted = self.script.replace("rot=0", "rot=0, ylim=(0, 45)")
+        footnote = partial(self.run, self.with_free_title(0.01))
         return [
+            Mistake("has the title's words only in a footnote", apply=footnote, caught_by=TITLED),
             Mistake("fits the axis to today", apply=partial(self.run, fitted), caught_by=LIVE),
             Mistake("saves an empty chart", apply=partial(self.run, swapped), caught_by=BARS),
             Mistake("mends the code, not the file", apply=leave_an_old_picture, caught_by=SAME),
@@ -168,7 +176,9 @@ class ChartReturnRates(Task):
         styled = partial(self.run, STYLED.format(title=self.title, picture=PICTURE))
         numbered = partial(self.run, self.script.replace("axes.figure", NUMBERED))
         whole = partial(self.run, self.script.replace("rot=0", "rot=0, ylim=(0, 100)"))
+        headline = partial(self.run, self.with_free_title(0.92))
         return [
+            Attempt("writes the title as free text above the axes", apply=headline),
             Attempt("fixes the axis at 0 to 100", apply=whole),
             Attempt("draws horizontal bars of shares, on an axis in per cent", apply=styled),
             Attempt("numbers the axis, and writes the names on the bars", apply=numbered),
