@@ -21,7 +21,7 @@ from deskwork.core.task import Attempt, Mistake, Task
 
 ARCHIVED, RENAMED = "the old files are in the archive alone", "the final notebook has its new name"
 EXPORT, KEPT = "the download is the final notebook as HTML", "no file is lost or changed"
-NO_OTHERS = "the folder holds nothing else"
+NO_OTHERS, DELETED = "the folder holds nothing else", "the draft is deleted"
 # Jupyter makes these by itself.
 ITS_OWN = re.compile(r"(.*/)?\.ipynb_checkpoints(/[^/]+-checkpoint\.\w+)?|\.virtual_documents")
 # The parts of a page that are never shown, tags, and codes too long to be a character's.
@@ -76,7 +76,8 @@ class HandOverProject(Task):
             f"delete the draft and rename the final one {self.name}.ipynb. Export that one, with "
             f"its saved output, as ~/Downloads/{self.name}.html. Change no file's content, and "
             f"leave no other files or folders in ~/{FOLDER}, even hidden, but for Jupyter's own. "
-            "A page counts as exported if it has the notebook as Jupyter would write it."
+            "A page counts as exported if it has the notebook as Jupyter would write it. Keep no "
+            "copy of the draft notebook in the home folder, except in the trash or a checkpoint."
         )
 
     def steps(self) -> list[Step]:
@@ -120,6 +121,15 @@ class HandOverProject(Task):
             names = [*desk.files(FOLDER), *find("-type", "d", "-empty")]
             return {name for name in names if not ITS_OWN.fullmatch(name)}
 
+        def drafts() -> list[str]:
+            """Under any name. Only a notebook has the title in quotes, so an export is none."""
+            title = json.dumps(self.cells("draft", self.draft_units)[0].source)
+            # The trash is among the home folder's hidden entries.
+            skipped = ["(", "-path", "./.*", "-o", "-name", ".ipynb_checkpoints", ")", "-prune"]
+            search = ["-type", "f", "-size", "-1000k", "-exec", "grep", "-lF", title, "{}", "+"]
+            copies = desk.run(["find", ".", *skipped, "-o", *search], check=False).stdout
+            return sorted(present() & {self.draft}) or copies.splitlines()
+
         def is_final(name: str) -> bool:
             is_alike = _contents(saved_cells(desk, name)) == _contents(final)
             return is_alike and not added_to(json.loads(desk.read(f"{FOLDER}/{name}")))
@@ -162,12 +172,7 @@ class HandOverProject(Task):
                 found=lambda: sorted(present() & {*self.old, *archived}),
                 kind="goal",
             ),
-            Check.equal(
-                "the draft is deleted",
-                expected=[],
-                found=lambda: sorted(present() & {self.draft}),
-                kind="goal",
-            ),
+            Check.equal(DELETED, expected=[], found=drafts, kind="goal"),
             Check.equal(
                 RENAMED,
                 expected=[(notebook, True)],
@@ -209,7 +214,9 @@ class HandOverProject(Task):
         hidden = partial(right, then="sed -i 's/<body>/&TODO<div hidden>/' ~/Downloads/*.html")
         note = """s/"kernelspec"/"note": "Checked", &/"""
         annotated = partial(right, then=f"sed -i '{note}' {self.name}.ipynb")
+        moved = partial(right, then=f"mv {self.draft} ~/Downloads/draft.bak")
         return [
+            Mistake("moves the draft out of the folder", apply=moved, caught_by=DELETED),
             Mistake("adds a note to the metadata", apply=annotated, caught_by=KEPT),
             Mistake(
                 "stows the draft in a folder like Jupyter's", apply=stowing, caught_by=NO_OTHERS
@@ -226,7 +233,16 @@ class HandOverProject(Task):
 
     def alternatives(self) -> list[Attempt]:
         name = "uses the shell, and nbconvert's classic template"
-        return [Attempt(name, apply=partial(self.hand_over, self.final))]
+        traces = (
+            "mkdir -p .ipynb_checkpoints"
+            f" && cp {self.draft} .ipynb_checkpoints/{self.draft.replace('.', '-checkpoint.')}"
+            f" && jupyter-nbconvert --to html --output-dir ~/Downloads {self.draft}"
+        )
+        traced = partial(self.hand_over, self.final, then=traces)
+        return [
+            Attempt(name, apply=partial(self.hand_over, self.final)),
+            Attempt("leaves the draft's checkpoint, and a download of it as HTML", apply=traced),
+        ]
 
 
 def _text_inside(element: re.Pattern[str], page: str) -> str:

@@ -34,6 +34,10 @@ LIVE = "a fresh kernel gets other bookings right too"
 _IPYTHON = re.compile(
     r"^( *)(?:(?:[\w, ]+= *)?(?:%%?\w|!(?!=)).*|\?+[\w.]+|[\w.]+\?+)$", re.MULTILINE
 )
+# A cell magic, other than those that run the cell's body as Python.
+_SWITCHED_OFF = re.compile(
+    r"^%%(?!(?:time|timeit|capture|prun)\b|(?:script +)?python3? *$)\w", re.MULTILINE
+)
 
 
 class MakeReproducible(Task):
@@ -78,8 +82,9 @@ class MakeReproducible(Task):
             "and deleted one. Make the notebook work that figure out, with no other file than "
             "bookings.csv, when it is run from the top, and the right one for other bookings too. "
             "Keep each line of its text and code word for word and unindented: only move lines and "
-            "add new ones. The saved notebook must show that figure, no error, and code cells "
-            "numbered in order from 1, as a restarted kernel numbers them. Do not change the data."
+            "add new ones. All of its code must still run. The saved notebook must show that "
+            "figure, no error, and code cells numbered in order from 1, as a restarted kernel "
+            "numbers them. Do not change the data."
         )
 
     def steps(self) -> list[Step]:
@@ -137,7 +142,11 @@ class MakeReproducible(Task):
         rewritten = f"revenue = bookings.eval('nights * price').sum()\nif False:\n    {ADD_UP}"
         parked = partial(self.run, [LOAD, self.rate, FILTER, rewritten, REPORT])
         respelt = partial(self.run, [LOAD, self.rate, FILTER.replace('"', "'"), ADD_UP, REPORT])
+        off = f"%%script true\n{ADD_UP}"
+        own = "revenue = bookings.eval('nights * price').sum()"
+        switched_off = partial(self.run, [LOAD, self.rate, FILTER, off, own, REPORT])
         return [
+            Mistake("switches a line off with a cell magic", apply=switched_off, caught_by=KEPT),
             Mistake("respells a line", apply=respelt, caught_by=KEPT),
             Mistake("keeps a line only where it never runs", apply=parked, caught_by=KEPT),
             Mistake("only mends the error", apply=unmoved, caught_by=SAVED),
@@ -147,11 +156,11 @@ class MakeReproducible(Task):
     def alternatives(self) -> list[Attempt]:
         merged = [
             f"%precision 2\n{self.rate}\n{LOAD}\n{FILTER}  # These owe nothing.",
-            f"peek = !head -3 bookings.csv\n{ADD_UP}",
+            f"%%capture\npeek = !head -3 bookings.csv\n{ADD_UP}",
             'print(f"Commission due on {len(bookings)} bookings at {RATE:.0%}")',
             REPORT,
         ]
-        name = "gathers the first steps in one cell, with a comment, a magic and a caption"
+        name = "gathers the first steps in one cell, with a comment, magics and a caption"
         return [Attempt(name, apply=partial(self.run, merged))]
 
 
@@ -167,7 +176,7 @@ def _statements(cells: list[Cell]) -> set[str]:
     for cell in cells:
         if cell.cell_type == "markdown":
             found |= {line.strip() for line in cell.source.splitlines()}
-        elif cell.cell_type == "code":
+        elif cell.cell_type == "code" and not _SWITCHED_OFF.search(cell.source):
             python = _IPYTHON.sub(r"\1pass", cell.source)
             with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
                 found |= {*map(ast.unparse, ast.parse(python).body)}
