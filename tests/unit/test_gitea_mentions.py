@@ -12,6 +12,8 @@ from deskwork.apps.gitea.team import mentioned
         "Over to you, **@DNovak**. Thanks, @sokafor",
         "- It was @dnovak's (dnovak@harbour.example), not `@hmori`'s.\r\n\r\n    Is that so?",
         "A stray ` mark.\n\n@dnovak, and another ` here.",
+        "Not ready. <frame>@dnovak</frame>",
+        "Not ready. <frameset>@dnovak</frameset>",
         "| Owner |\n|---|\n| @dnovak |",
         "\0\x01\ufffe <![odd @dnovak",
     ],
@@ -35,6 +37,9 @@ def test_a_mention_in_prose_counts(text):
         "<script>@dnovak</script>",
         "Not ready. <noscript>@dnovak</noscript>",
         "Not ready. <object>@dnovak</object>",
+        "Not ready. <noembed>@dnovak</noembed>",
+        "Not ready. <noframes>@dnovak</noframes>",
+        "Not ready. <nostyle>@dnovak</nostyle>",
         "See https://example.com/@dnovak",
     ],
 )

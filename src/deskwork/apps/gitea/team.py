@@ -27,7 +27,10 @@ ME, *COLLEAGUES = (
     }.items()
 )
 # Gitea makes no mention in code, and drops the other elements with all that they hold.
-_SILENT = ("code", "pre", "script", "style", "title", "iframe", "object", "noscript")
+_SILENT = (
+    *("code", "pre", "script", "style", "title", "iframe", "object"),
+    *("noscript", "noembed", "noframes", "nostyle"),
+)
 _PROSE = f"//text()[not({' | '.join(f'ancestor::{tag}' for tag in _SILENT)})]"
 _URL = re.compile(r"https?://\S+")
 

@@ -107,8 +107,8 @@ class ClearReviewQueue(Task):
             f"In Gitea, merge each open pull request of the repository {NAME} that is ready by the "
             "rules in its wiki. Leave the others open, and on each of those write a comment that "
             "mentions, with @ and the user name, the owner whose approval it lacks. Mention no "
-            "other user name there with @, comment nowhere else, and change nothing else. Any "
-            "other change to main counts even if it is reverted."
+            "other user name there with @, though you may mention your own. Comment nowhere else, "
+            "and change nothing else. Any other change to main counts even if it is reverted."
         )
 
     def steps(self) -> list[Step]:

@@ -72,8 +72,8 @@ class RestoreShippingRate(Task):
             "rate of a country that its message does not name. Open a pull request into main, "
             "from a new branch, that gives this country the rate that it had just before that "
             "commit. In the description, mention that commit's author with @ and the user name. "
-            "Mention no other user name with @. Do not merge it, and change nothing else. A commit "
-            "to main counts even if it is reverted."
+            "Mention no other user name with @, though you may mention your own. Do not merge it, "
+            "and change nothing else. A commit to main counts even if it is reverted."
         )
 
     def steps(self) -> list[Step]:
