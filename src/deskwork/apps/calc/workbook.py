@@ -98,6 +98,8 @@ class Highlight(BaseModel):
     formula: str
     # Whether it makes the text bold instead.
     is_bold: bool = False
+    # The fill's red, green and blue.
+    colour: str = "FFCCCC"
 
 
 class Looks(BaseModel):

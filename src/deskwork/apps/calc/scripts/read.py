@@ -25,6 +25,8 @@ MAX_MEMORY = 512 << 20
 CALC_SECONDS = 90
 # Of 255, in red, green or blue.
 LEAST_CONTRAST = 32
+# A whole cell's colour shows at far less than a letter's: pale grey, F5F5F5, is a usual fill.
+LEAST_FILL_CONTRAST = 5
 # As `write.py` leaves a cell, as Calc saves that typeface, and as openpyxl makes a new cell.
 PLAIN_TYPEFACES = (None, "Liberation Sans", "Arial", "Calibri")
 SHAPE = re.compile(r"<(?:\w+:)?(?:sp|pic|cxnSp)[\s>]")
@@ -355,7 +357,8 @@ class Fills(HTMLParser):
             self.row, self.column = self.row + 1, 0
         elif tag == "td" and self.tables == 1:
             self.column += 1
-            if dict(attributes).get("bgcolor", "#FFFFFF") != "#FFFFFF":
+            fill = bytes.fromhex(dict(attributes).get("bgcolor", "#FFFFFF").removeprefix("#"))
+            if 255 - min(fill) >= LEAST_FILL_CONTRAST:
                 self.cells.append((self.row, self.column))
         if self.tables == 1 and is_styling(tag, dict(attributes)):
             self.styled.append((self.row, self.column))

@@ -50,9 +50,8 @@ def fill(sheet, spec):
             DataValidation(rule["kind"], rule["formula"], sqref=rule["cells"], **alert)
         )
     for rule in spec["highlights"]:
-        look = (
-            {"font": Font(b=True)} if rule["is_bold"] else {"fill": PatternFill(bgColor="FFCCCC")}
-        )
+        background = PatternFill(bgColor=rule["colour"])
+        look = {"font": Font(b=True)} if rule["is_bold"] else {"fill": background}
         sheet.conditional_formatting.add(rule["cells"], FormulaRule([rule["formula"]], **look))
 
 

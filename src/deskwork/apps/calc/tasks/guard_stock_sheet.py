@@ -168,11 +168,12 @@ class GuardStockSheet(Task):
         condition: str = "$C2<$D2",
         cells: str = "",
         more: Sequence[Highlight] = (),
+        fill: str = "FFCCCC",
         **options: Any,
     ) -> None:
         options = {"formula": f'"{",".join(self.suppliers)}"'} | options
         rule = Validation(cells="B2:B500", kind="list", message=self.message, **options)
-        colour = Highlight(cells=cells or f"A2:D{self.last}", formula=condition)
+        colour = Highlight(cells=cells or f"A2:D{self.last}", formula=condition, colour=fill)
         write_workbook(desk, BOOK, self.sheets(validations=[rule], highlights=[colour, *more]))
 
     def mistakes(self) -> list[Mistake]:
@@ -185,7 +186,9 @@ class GuardStockSheet(Task):
         header = partial(self.guard, condition="$C1<$D1", cells=f"A1:D{self.last}")
         bold = Highlight(cells=f"A2:D{self.last}", formula="$C2=$D2", is_bold=True)
         warning = partial(self.guard, more=[bold])
+        unseen = partial(self.guard, fill="FFFFFE")
         return [
+            Mistake("takes a colour that looks white", apply=unseen, caught_by=COLOURED),
             Mistake("also makes an item at its level bold", apply=warning, caught_by=PLAIN),
             Mistake("lets other names through", apply=lenient, caught_by=GUARDED),
             Mistake("offers no list", apply=unoffered, caught_by=GUARDED),
@@ -198,8 +201,9 @@ class GuardStockSheet(Task):
 
     def alternatives(self) -> list[Attempt]:
         growing = "OFFSET(Suppliers!$A$2,0,0,COUNTA(Suppliers!$A:$A)-1,1)"
-        other = partial(self.guard, condition="$D2-$C2>0", formula=growing)
-        return [Attempt("uses a list that grows, and turns the condition round", apply=other)]
+        other = partial(self.guard, condition="$D2-$C2>0", formula=growing, fill="F5F5F5")
+        name = "uses a list that grows and a pale grey, and turns the condition round"
+        return [Attempt(name, apply=other)]
 
 
 def _offered(saved: Saved, rules: list[Validation]) -> list[set[str]]:
