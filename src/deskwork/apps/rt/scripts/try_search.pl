@@ -14,6 +14,14 @@ copy(RT->Config->Get('DatabaseName'), "$copy") or die "the database cannot be co
 RT->Config->Set(DatabaseName => "$copy");
 RT::Init();
 require '/etc/request-tracker5/records.pl';
+# An owner whom RT does not know has joined since.
+for my $name (map { $_->{owner} } @{ $given->{tickets} }) {
+    my $owner = RT::User->new(RT->SystemUser);
+    $owner->Load($name);
+    next if $owner->id;
+    must($owner->Create(Name => $name, Privileged => 1));
+    must($owner->PrincipalObj->GrantRight(Right => 'OwnTicket', Object => RT->System));
+}
 load_records($given);
 for my $altered (@{ $given->{altered} }) {
     my ($ticket, $queue) = (RT::Ticket->new(RT->SystemUser), RT::Queue->new(RT->SystemUser));

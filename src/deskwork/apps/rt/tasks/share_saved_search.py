@@ -25,6 +25,8 @@ from deskwork.core.steps import Find, Step, select, write
 from deskwork.core.task import Attempt, Mistake, Task
 
 GROUPS = ("Data team", "On call")
+# None of them is a user yet.
+NEWCOMERS = ("beatriz", "kwame", "noor", "sunniva", "wiremu", "zofia")
 SHARED = "the search is saved for the group, once"
 FINDS = "it finds the right tickets, later ones too"
 FOLLOWS = "it follows today's tickets when they change"
@@ -58,7 +60,8 @@ class ShareSavedSearch(Task):
         links = (f"RefersTo ticket/{self.tickets[0].id}",)
         variations.append({"status": "open", "minutes": 45, "history": history, "links": links})
         variations += [{"priority": PRIORITIES[self.least] + more} for more in (1, 25, 49, 899)]
-        variations.append({"owner": "root"})  # It can own tickets, and is none of today's staff.
+        variations.append({"priority": 2**31 - 1})  # The most that RT's integer column is to hold.
+        variations.append({"owner": self.random.choice(NEWCOMERS)})
         variations.append({"id": 2_000_000_000})  # So a search cannot stop at a number.
         plain: dict[str, Any] = {"queue": self.queue, "subject": "Help", "body": "Hi.", **fitting}
         plain["created"] = date(2036, 1, 1)
@@ -176,13 +179,15 @@ class ShareSavedSearch(Task):
         untouched = self.save(f"{active} AND TimeWorked = 0", self.group)
         others = " AND ".join(f"Queue != '{queue}'" for queue in QUEUES if queue != self.queue)
         excluding = self.save(active, self.group, queues=others)
-        staff = " AND ".join(f"Owner != '{name}'" for name in (ME, *COLLEAGUES))
+        staff = " AND ".join(f"Owner != '{name}'" for name in ("root", ME, *COLLEAGUES))
         unstaffed = self.save(active, self.group, owners=staff)
         named = self.save(f"{active} AND (Priority = 50 OR Priority = 100)", self.group)
         today = "".join(f"id = {ticket.id} OR " for ticket in self.tickets if self.fits(ticket))
         newer = f"{today}(id > {self.tickets[-1].id} AND Queue = '{self.queue}'"
         typed = self.save(f"{active})", self.group, queues=newer)
+        capped = self.save(f"{active} AND Priority <= 1000000", self.group)
         return [
+            Mistake("stops at a high priority", apply=capped, caught_by=FINDS),
             Mistake("takes only the named priorities", apply=named, caught_by=FINDS),
             Mistake("lists today's tickets by number", apply=typed, caught_by=FOLLOWS),
             Mistake("rules out today's other queues", apply=excluding, caught_by=FINDS),
