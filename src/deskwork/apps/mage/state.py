@@ -9,7 +9,7 @@ from typing import Any
 
 from deskwork.apps import postgres
 from deskwork.apps.changes import changed_paths
-from deskwork.apps.mage.server import STAGING, program
+from deskwork.apps.mage.server import PROJECT, STAGING, program
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.errors import UnreadableError
@@ -170,6 +170,16 @@ def recurs(trigger: Record) -> bool:
     """Mage's API leaves the type empty unless it is given, and the trigger is still timed."""
     is_timed = trigger["schedule_type"] in ("TIME", None)
     return is_timed and trigger["schedule_interval"] not in (None, "", "@once")
+
+
+def files_read(desk: Desk, pipeline: str) -> set[str]:
+    """The files that its runs have read, by the line that its loader logs.
+
+    A run's variables would not tell, since they may be a trigger's that were changed since.
+    """
+    logs = f".mage/{PROJECT}/pipelines/{pipeline}/.logs"
+    lines = desk.run(["grep", "-rhoaE", r"rows from [a-z0-9_-]+\.csv", logs], check=False).stdout
+    return {line.removeprefix("rows from ") for line in lines.splitlines()}
 
 
 def day_of(run: Record) -> str:

@@ -31,7 +31,6 @@ NOT_AGAIN = "no other day was loaded"
 OTHERS_KEPT = "the other days' rows are kept"
 # With the time of its commit, since a row that is written again can be given its old values.
 STAMPED = f"*, {WRITTEN} as written"
-LOGS = f".mage/{mage.PROJECT}/pipelines/{NAME}/.logs"
 # Whatever is inserted for a day, the table gets that day's rows of staging.mine.
 SWAP = """create function staging.swap() returns trigger language plpgsql as $$ begin
   delete from public.gate_counts where day = new.day;
@@ -161,21 +160,13 @@ class CatchUpOnDeliveries(Task):
         chosen = f"(day in ({listed})) is {'true' if needed else 'not true'}"
         return postgres.typed_rows(desk, f"select {columns} from public.gate_counts where {chosen}")
 
-    def read_by_runs(self, desk: Desk) -> set[str]:
-        """The days whose latest delivery a run has read, by the line that its loader logs.
-
-        A run's variables would not tell, since they may be a trigger's that were put back since.
-        """
-        line = r"[0-9-]\+_delivery[0-9]\+\.csv"
-        names = desk.run(["grep", "-rhoa", f"rows from {line}", LOGS], check=False).stdout
-        return {str(day) for day, n in self.latest.items() if f"{day}_delivery{n}.csv" in names}
-
     def check(self, desk: Desk) -> list[Check]:
         now = mage.read(desk)
         ran = {mage.day_of(run) for run in now.completed_since(self.before, NAME)}
         loaded = now.loaded_since(self.before, desk, "gate_counts", "day")
         # Rows that are committed during a run need not be the ones that it read.
-        loaded &= self.read_by_runs(desk)
+        files = mage.files_read(desk, NAME)
+        loaded &= {str(day) for day, n in self.latest.items() if f"{day}_delivery{n}.csv" in files}
         needed = [*map(str, self.needed)]
         return [
             same_rows(

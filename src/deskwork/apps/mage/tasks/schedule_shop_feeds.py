@@ -18,7 +18,6 @@ NAME = "load_till_sales"
 TABLES = "create table till_sales (shop text, receipt text, amount numeric(10, 2))"
 DEFAULTS = {"shop": "none", "separator": ",", "skip_lines": 0}
 LOADED, BY_MAGE = "the missing sales are loaded", "Mage's runs wrote those sales"
-LOGS = f".mage/{mage.PROJECT}/pipelines/{NAME}/.logs"
 # Runs this statement whenever a run clears out its own shop's rows.
 SLIP_IN = """create function staging.slip_in() returns trigger language plpgsql as $$ begin
   {}; return null;
@@ -164,14 +163,6 @@ class ScheduleShopFeeds(Task):
             ),
         ]
 
-    def read_by_runs(self, desk: Desk) -> set[str]:
-        """The shops whose file a run has read, by the line that its loader logs.
-
-        A run's variables would not tell, since they may be a trigger's that were changed since.
-        """
-        lines = desk.run(["grep", "-rhoaE", r"rows from [a-z]+\.csv", LOGS], check=False).stdout
-        return {name for name in EAST | WEST if f"from {name}.csv" in lines}
-
     def check(self, desk: Desk) -> list[Check]:
         now = mage.read(desk)
         by_id = {trigger["id"]: trigger for trigger in now.triggers}
@@ -188,7 +179,7 @@ class ScheduleShopFeeds(Task):
         mended[self.new] = next(iter(added), None)
         loaded = now.loaded_since(self.before, desk, "till_sales", "shop")
         # Rows that are committed during a run need not be the ones that it read.
-        loaded &= self.read_by_runs(desk)
+        loaded &= {file.removesuffix(".csv") for file in mage.files_read(desk, NAME)}
         names = ", ".join(f"'{shop.name}'" for shop in missing)
         query = f"select * from public.till_sales where (shop in ({names})) is"
         fields = ("schedule_interval", "start_time", "variables", "settings/timeout")
