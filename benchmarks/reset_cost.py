@@ -1,8 +1,9 @@
-"""The processor time of a reset, beside that of another checkout, counting every process.
+"""The processor time of a reset, counting every process, alone or beside another checkout's.
 
-    python benchmarks/reset_cost.py CHECKOUT [--rounds 3] [TASKS...]
+    python benchmarks/reset_cost.py [--rounds 3] [CHECKOUT [TASKS...]]
 
-The two take turns, each reset in a new process. With no TASKS it takes one of each web application.
+Each reset is in a new process, and two checkouts take turns. With no TASKS it takes one task each
+of seven web applications.
 """
 
 import argparse
@@ -31,6 +32,7 @@ TASKS = (
 )
 # Unmeasured resets of this checkout. The browser keeps scripts after one, and their code after two.
 WARMING = 2
+HERE = Path(__file__).parents[1]
 
 
 def seconds_by_part(task):
@@ -52,30 +54,46 @@ def reset_in(checkout, task):
     return Counter(json.loads(subprocess.check_output(command, env=env)))
 
 
+def warm(task):
+    for _ in range(WARMING):
+        reset_in(HERE, task)
+
+
+def medians(resets):
+    total, browser = median(map(Counter.total, resets)), median(r["browser"] for r in resets)
+    return f"{total:.1f} | {browser:.1f}"
+
+
+def measure(tasks, rounds):
+    print("| Task | Total | Its browser |\n" + "|---" * 3 + "|")
+    for task in tasks:
+        warm(task)
+        resets = [reset_in(HERE, task) for _ in range(rounds)]
+        print(f"| `{task}` | {medians(resets)} |", flush=True)
+
+
 def compare(before, tasks, rounds):
-    ratios, checkouts = [], (before, Path(__file__).parents[1])
+    ratios, checkouts = [], (before, HERE)
     print("| Task | Before | Its browser | Now | Its browser | Ratio |\n" + "|---" * 6 + "|")
     for task in tasks:
-        for _ in range(WARMING):
-            reset_in(checkouts[1], task)
+        warm(task)
         pairs = [[reset_in(checkout, task) for checkout in checkouts] for _ in range(rounds)]
         ratios.append(median(now.total() / then.total() for then, now in pairs))
-        cells = [
-            f"{median(map(Counter.total, side)):.1f} | {median(s['browser'] for s in side):.1f}"
-            for side in zip(*pairs, strict=True)
-        ]
+        cells = map(medians, zip(*pairs, strict=True))
         print(f"| `{task}` | {' | '.join(cells)} | {ratios[-1]:.2f} |", flush=True)
     print(f"The median ratio: {median(ratios):.2f}. The machine's load: {os.getloadavg()[0]:.1f}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("checkout", type=Path)
+    parser.add_argument("checkout", type=Path, nargs="?")
     parser.add_argument("tasks", nargs="*", default=TASKS)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--once", action="store_true", help=argparse.SUPPRESS)
     given = parser.parse_args()
     if given.once:
         print(json.dumps(seconds_by_part(*given.tasks)))
-    else:
+    elif given.checkout:
         compare(given.checkout, given.tasks, given.rounds)
+    else:
+        measure(given.tasks, given.rounds)
