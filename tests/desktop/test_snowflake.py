@@ -52,3 +52,22 @@ def test_a_narrower_text_column_is_a_change_until_it_is_undone():
         ]:
             snowflake.sql(env.desk, statement)
             assert before.guard(env.desk, "rows members").passed == is_kept
+
+
+@pytest.mark.app
+def test_a_copys_query_gets_a_csv_files_fields_as_text_and_may_not_filter_them():
+    copy = "copy into codes from (select $2, length($1) from @inbox {})".format
+    env = deskwork.task("snowflake/load-through-stage")
+    env.has_screen = False
+    with env:
+        env.desk.write("codes.csv", "125,1.50\n7,20\n")
+        upload = "create stage inbox; put file:///home/user/codes.csv @inbox;"
+        env.desk.run(["snow", "sql", "--stdin"], stdin=upload)
+        snowflake.sql(env.desk, "create table codes (code string, digits int)")
+        with pytest.raises(Fault, match="no other clause"):
+            snowflake.sql(env.desk, copy("where $1 = '7'"))
+        snowflake.sql(env.desk, copy(""))
+        assert snowflake.typed_rows(env.desk, "select * from codes order by code") == [
+            {"code": "1.50", "digits": 3},
+            {"code": "20", "digits": 1},
+        ]

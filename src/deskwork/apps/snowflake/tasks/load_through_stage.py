@@ -1,3 +1,5 @@
+import re
+from collections.abc import Iterable
 from datetime import date, datetime
 
 from deskwork.apps import snowflake
@@ -123,13 +125,11 @@ class LoadThroughStage(Task):
             return sorted(held)
 
         def copied() -> list[str]:
-            # A store's name or a note may be tidied afterwards.
-            added = snowflake.copied_rows(desk, self.name, "footfall")
-            counts = {(*row[:1], *row[2:3]) for row in added}
+            added = {*map(_gist, snowflake.copied_rows(desk, self.name, "footfall"))}
             return [
                 name
                 for name, day in zip(names, self.new, strict=True)
-                if all((row["day"], str(row["visitors"])) in counts for row in self.days[day])
+                if all(_gist(row.values()) in added for row in self.days[day])
             ]
 
         def changed_files() -> list[str]:
@@ -187,7 +187,16 @@ class LoadThroughStage(Task):
             "insert into tidy select distinct * from footfall;",
             "drop table footfall; alter table tidy rename to footfall;",
         )
+        picking = (
+            "copy into footfall (day, store, note, visitors) from (select to_date(t.$1), $2, "
+            f"nullif($4, '{self.missing}'), $3::int from @{self.name} t) "
+            "file_format = (type = csv skip_header = 1 field_optionally_enclosed_by = '\"');"
+        )
         return [
+            Attempt(
+                "picks and converts the fields in the copy's query",
+                apply=lambda desk: self.upload(self.new, desk, picking),
+            ),
             Attempt(
                 "rebuilds the table after the copy",
                 apply=lambda desk: self.upload(self.new, desk, *rebuilding),
@@ -217,7 +226,8 @@ class LoadThroughStage(Task):
 
         def stage_dummies(desk: Desk) -> None:
             for day in self.new:
-                desk.write(f"dummies/2025-04-{day}.csv", "2000-01-01,x,1,x\n" * 7)
+                dummies = [row | {"store": "x"} for row in self.days[day]]
+                desk.write(f"dummies/2025-04-{day}.csv", to_csv(dummies))
             real = [row for day in self.new for row in self.days[day]]
             script = "\n".join(self.statements(self.new)).replace("/footfall/", "/dummies/")
             desk.run(["snow", "sql", "--stdin"], stdin=script)
@@ -253,3 +263,8 @@ class LoadThroughStage(Task):
                 caught_by=COPIED,
             ),
         ]
+
+
+def _gist(row: Iterable[object]) -> tuple[str, ...]:
+    """A row's day, store and count. Its note and a store's quotes may be tidied afterwards."""
+    return tuple(re.sub(r"\W", "", str(value)).lower() for value in row)[:3]
