@@ -45,6 +45,8 @@ class MakeModelIncremental(Task):
             }
             for number, order in enumerate(resent)
         ]  # fmt: skip
+        # A free order and a refund, which a filter on the amount would drop.
+        self.arrivals[1]["amount_cents"], self.arrivals[2]["amount_cents"] = 0, -1250
         # One comes twice between two runs.
         again = {"amount_cents": 1, "loaded_at": self.newest + timedelta(days=2)}
         self.arrivals.insert(0, self.arrivals[-1] | again)
@@ -148,6 +150,7 @@ class MakeModelIncremental(Task):
         merging = "incremental_strategy='merge', merge_exclude_columns=['amount_cents'], "
         in_part = self.config.replace("unique_key", f"{merging}unique_key")
         by_day = self.filter.replace(" > ", "::date >= ").replace(") from", ")::date from")
+        paid = self.filter.replace("where ", "where amount_cents > 0 and ")
         every_mart = {
             dbt.SETTINGS: dbt.FILES[dbt.SETTINGS].replace("table", "incremental"),
             MODEL: self.filtered(self.config, self.filter),
@@ -182,6 +185,11 @@ class MakeModelIncremental(Task):
             Mistake(
                 "reads the last day again",
                 apply=partial(self.build, self.config, by_day),
+                caught_by=LATER,
+            ),
+            Mistake(
+                "takes in only orders with an amount above zero",
+                apply=partial(self.build, self.config, paid),
                 caught_by=LATER,
             ),
             Mistake(

@@ -20,6 +20,8 @@ ELSEWHERE = "it is right on other data too"
 TEXT_OR_COMMENT = re.compile(r"""(?s)'[^']*'|"[^"]*"|--[^\n]*|/\*.*?(?:\*/|\Z)""")
 # A subquery's limit is followed by its bracket, and a negative one is no limit.
 LAST_LIMIT = re.compile(r"(?i)\blimit\s+(?:\d+\s*,\s*)?\d+(?:\s+offset\s+\d+)?[\s;]*\Z")
+# A subquery may pick one row, but any other limit is a cap that more rows would outgrow.
+CAP = re.compile(r"(?i)\blimit\b(?!\s*(?:-\s*\d|1\s*(?:\)|offset\b)))")
 
 
 class SaveVirtualDataset(CourierTask):
@@ -173,5 +175,6 @@ class SaveVirtualDataset(CourierTask):
 
 
 def is_limited(sql: str) -> bool:
-    """Whether the whole query stops at a number of rows."""
-    return bool(LAST_LIMIT.search(TEXT_OR_COMMENT.sub(" ", sql)))
+    """Whether the query, or a subquery that gives several rows, stops at a number of rows."""
+    code = TEXT_OR_COMMENT.sub(" ", sql)
+    return bool(LAST_LIMIT.search(code) or CAP.search(code))
