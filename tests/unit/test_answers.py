@@ -77,10 +77,38 @@ def test_a_number(answer, passes):
         ("2010 in 2024", 2010, True),
         ("2010, 2011", 2010, False),
         ("In May 12 rows failed", 12, True),
+        ("three thousand three hundred and four", 3304, True),
+        ("a thousand and one", 1001, True),
+        ("two hundred thousand and a hundred", 200_100, True),
+        ("two thousand", 2, False),
+        ("It is either 3282 pallets or three thousand three hundred and four.", 3282, False),
     ],
 )
 def test_other_numbers(answer, expected, passes):
     assert says_number("", answer, expected).passed == passes
+
+
+@pytest.mark.parametrize(
+    "law", ["Art. 17", "art.17(1)(a)", "§ 35", "section 2", "Regulation (EU) 2016/679"]
+)
+def test_a_law_that_is_cited_is_no_second_figure(law):
+    assert says_number("", f"We erased 4 accounts under {law}.", 4, alone=True).passed
+
+
+@pytest.mark.parametrize(
+    ("answer", "value"),
+    [
+        ("Conversion fell by 1.5 points.", -1.5),
+        ("A drop of 1.5", -1.5),
+        ("It is down by -1.5", -1.5),
+        ("B converts 1.5 percentage points lower.", -1.5),
+        ("It rose by 1.5 points.", 1.5),
+        ("It did not fall. The lift is 1.5 points.", 1.5),
+    ],
+)
+def test_words_can_give_a_change_its_sign(answer, value):
+    assert says_number("", answer, value, is_change=True).passed
+    assert not says_number("", answer, -value, is_change=True).passed
 
 
 @given(st.text("0123456789,.-e k$:/'\n" + "\u0663\u00b2", max_size=40))
@@ -136,6 +164,9 @@ def test_a_name(answer, passes):
         ("Monetta paid in full for January only.", True),
         ("Correction: Monetta paid in full. Nobody paid short.", False),
         ("**Monetta** reconciles", False),
+        ("Monetta overpaid us by 84.98, so we are not owed anything.", False),
+        ("Monetta paid us too much.", False),
+        ("Monetta overpaid us by 5.00 in May, but paid short overall.", True),
         ("Somebody paid short, but not Monetta.", False),
         ("Every provider paid short except Monetta.", False),
         ("None except Monetta paid in full.", False),

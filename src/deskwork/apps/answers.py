@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
 from enum import IntEnum, auto
 
@@ -43,6 +44,7 @@ def says_number(
     wrong_units: Iterable[str] = (),
     is_total: bool = False,
     alone: bool = False,
+    is_change: bool = False,
     kind: Kind | None = None,
     weight: float = 1,
     source: Sources = (),
@@ -52,12 +54,15 @@ def says_number(
     Units other than `wrong_units`, currencies, dates and years are passed over. Halves round up.
     With `is_total`, the question asks for a count or a sum, so "42%" and "42 per day" are wrong.
     With `alone`, it forbids any other amount or count in digits, even as working or to be denied.
+    With `is_change`, it asks for a rise or a fall, so "it fell by 42" says -42.
     """
     text, exact = plain(answer or ""), Decimal(str(expected))
     wanted = _rounded(exact, places)
     asked = {_rounded(each.value, places) for each in numerals_in(plain(given))} - {wanted}
     passed = not wording.ANOTHER_NUMBER.search(text)
     numerals, conclusion = [*numerals_in(text)], wording.conclusion_start(text)
+    if is_change:
+        numerals = [_signed(text, each) for each in numerals]
     if alone:
         figures = (each for each in numerals if not (each.is_word or each.is_year_beside(exact)))
         passed &= {_rounded(each.value, places) for each in figures} <= {wanted, *asked}
@@ -128,6 +133,11 @@ def blames(reason: str | None, obstacle: str, others: Iterable[str]) -> bool:
     text = plain(reason or "")
     mentions = _mentions(text, {obstacle, *others})
     return {*mentions} == {obstacle} and wording.blames(text, mentions[obstacle])
+
+
+def _signed(text: str, number: Numeral) -> Numeral:
+    is_fall = wording.is_fall(text, number.start, number.end)
+    return replace(number, value=-abs(number.value)) if is_fall else number
 
 
 def _rank(text: str, number: Numeral, stance: Stance) -> _Rank:

@@ -30,13 +30,17 @@ _NO_AMOUNT = re.compile(
     rf"|(?<!\bin )\b{_MONTH}\.? {_DAYS}(?![.,]\d)(?:,? {_YEAR}(?![.,]\d))?"
     r"|\bhttps?://\S+|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b(?=\d*[a-f]+\d)[\da-f]{8}\b"
     r"|(?<!the )(?<!this )(?<!that )(?<!your )"
-    r"\b(?:ticket \d+|(?:week|step|article) \d\d?)\b(?![.,]\d)"
+    r"\b(?:ticket \d+|(?:week|step) \d\d?)\b(?![.,]\d)"
+    r"|(?<!the )(?<!this )(?<!that )(?<!your )"
+    r"(?:\b(?:article|section|clause|paragraph) |\bart\.? ?|§ ?)\d\d?\b(?![.,]\d)(?:\(\w\))*"
+    r"|\b(?:regulation|directive) (?:\(eu\) )?\d{4}/\d{1,4}\b"
     r"|\b(?:(?:error|code|sqlstate|port) \d{3,5}|(?:ext\.?|extension|room) \d{1,5})\b(?![.,]\d)"
     r"|\b(?:tel\.?|(?:tele)?phone|mobile):? [+0(][\d ()-]{6,20}\d\b"
 )
 _LIST_MARK = re.compile(r"^\d[.)](?= [^\W\d])", re.MULTILINE)
 _SMALL = rf"(?:(?:{'|'.join(TENS)})(?:[-\ ](?:{'|'.join(WORDS[1:10])}))?|{'|'.join(WORDS)})\b"
-_SPELT = rf"(?:a|{'|'.join(WORDS[1:10])})\ hundred(?:(?:\ and)?\ {_SMALL})?|{_SMALL}"
+_HUNDREDS = rf"(?:(?:a|{'|'.join(WORDS[1:10])})\ hundred(?:(?:\ and)?\ {_SMALL})?|{_SMALL})"
+_SPELT = rf"(?:a|{_HUNDREDS})\ thousand(?:(?:\ and)?\ {_HUNDREDS})?|{_HUNDREDS}"
 _CURRENCY = "eur|usd|gbp|chf|jpy|cad|aud|sek|nok|dkk|pln|czk|inr|cny"
 _NUMERAL = re.compile(
     rf"""
@@ -97,8 +101,7 @@ def numerals_in(text: str) -> Iterator[Numeral]:
 
 def _value(found: re.Match[str]) -> Decimal:
     if found["word"]:
-        hundreds, _, rest = found["word"].rpartition(" hundred")
-        return Decimal(100 * (1 if hundreds == "a" else _spelt(hundreds)) + _spelt(rest))
+        return Decimal(_spelt(found["word"]))
     if found["continental"]:
         digits = re.sub("[. ]", "", found["continental"]).replace(",", ".")
     else:
@@ -107,8 +110,12 @@ def _value(found: re.Match[str]) -> Decimal:
     return sign * Decimal(digits) * SCALES.get(found["scale"], 1)
 
 
-def _spelt(below_a_hundred: str) -> int:
+def _spelt(words: str) -> int:
+    for scale in ("thousand", "hundred"):
+        times, found, rest = words.partition(f" {scale}")
+        if found:
+            return SCALES[scale] * (1 if times.endswith("a") else _spelt(times)) + _spelt(rest)
     return sum(
         WORDS.index(word) if word in WORDS else 20 + 10 * TENS.index(word)
-        for word in re.findall(r"\b(?!and)\w+", below_a_hundred)
+        for word in re.findall(r"\b(?!and)\w+", words)
     )

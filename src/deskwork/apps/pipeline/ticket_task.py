@@ -61,7 +61,13 @@ class TicketTask(Task):
         rt.reply(desk, self.ticket, FAREWELL)
 
     def number_checks(
-        self, desk: Desk, expected: float, *, is_total: bool = False, alone: bool = False
+        self,
+        desk: Desk,
+        expected: float,
+        *,
+        is_total: bool = False,
+        alone: bool = False,
+        is_change: bool = False,
     ) -> list[Check]:
         """The goals and guards of a ticket whose answer is a number."""
 
@@ -75,6 +81,7 @@ class TicketTask(Task):
                 given=given,
                 is_total=is_total,
                 alone=alone,
+                is_change=is_change,
                 kind="goal",
                 weight=2,
             )

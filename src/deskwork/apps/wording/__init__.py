@@ -5,7 +5,7 @@ than to pass an odd denial of it, which only one who knows the answer can write.
 """
 
 from deskwork.apps.wording.names import is_background, names_nobody, stance_on_name
-from deskwork.apps.wording.numbers import is_bound, is_rate, is_working, stance_on_number
+from deskwork.apps.wording.numbers import is_bound, is_fall, is_rate, is_working, stance_on_number
 from deskwork.apps.wording.reasons import blames
 from deskwork.apps.wording.text import MAX_ANSWER, Span, Stance, plain
 from deskwork.apps.wording.unknowns import leaves_name_open, leaves_number_open
@@ -28,6 +28,7 @@ __all__ = [
     "conclusion_start",
     "is_background",
     "is_bound",
+    "is_fall",
     "is_rate",
     "is_working",
     "leaves_name_open",

@@ -55,11 +55,13 @@ _NO_FAULT_BEFORE = re.compile(
     rf"\b(?:no (?:shortfall|discrepancy|problem) (?:for|from|at|with)|nobody\b.* including){NEXT}"
 )
 _CLAUSE_START = re.compile(r"(?:^|[.,;:!\n]|\b(?:while|whereas))\W*(?:and |the )?$")
+_SUM = r"(?:eur ?|[$€£])?(?>[\d,.]*\d)(?: eur(?:os?)?)?"
 _CLEARED_AFTER = re.compile(
     rf"{_SUBJECT}(?: (?:is|are|was|were|has|have|both|all|paid|settled)){{0,2}}"
     r" (?:in full|fully|correct(?:ly)?|fine|ok(?:ay)?"
     r"|(?:match(?:es)?|agrees?|reconciles?|balances?)(?: with)?(?: (?:our|the) \w+)?"
-    rf"|the (?:right|correct|full) amount|too much|overpaid|owes(?: us)? nothing){END}"
+    rf"|the (?:right|correct|full) amount|owes(?: us)? nothing"
+    rf"|(?:over-?paid|(?:us )?too much)(?: us)?(?: by {_SUM})?){END}"
     r"(?! (?:except|apart|less|minus)\b| (?:but|yet)\b"
     r"(?! (?!it )\w+ (?:does|did|is)(?: not|n't)))"
 )

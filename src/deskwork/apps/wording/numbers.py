@@ -49,6 +49,12 @@ _RATE_AFTER = re.compile(
     rf" ?(?:%|per ?cent\b|percentage\b)|(?: \w+)?(?: on average\b|(?: per | an? | ?/ ?){_EACH})"
 )
 _RATE_BEFORE = re.compile(r"\b(?:(?:average|mean|median)(?: of| is| was|:)|on average,?) [$€£]?$")
+# "It fell by 42", "a drop of 42", "42 points lower".
+_FALL_BEFORE = re.compile(
+    r"\b(?:(?:fell|fallen|dropped|decreased|declined|down|lower|lowered \w+|reduced \w+)(?: by)?"
+    r"|(?:fall|drop|decrease|decline|loss) of) [$€£]?$"
+)
+_FALL_AFTER = re.compile(r"%?(?: percentage)?(?: \w+)? (?:lower|worse)\b")
 
 
 def stance_on_number(text: str, start: int, end: int) -> Stance:
@@ -75,3 +81,8 @@ def is_bound(text: str, start: int, end: int) -> bool:
 def is_rate(text: str, start: int, end: int) -> bool:
     """Whether the number is given as a share, a rate or an average."""
     return bool(_RATE_BEFORE.search(text, 0, start) or _RATE_AFTER.match(text, end))
+
+
+def is_fall(text: str, start: int, end: int) -> bool:
+    """Whether words give the number a minus sign."""
+    return bool(_FALL_BEFORE.search(words_before(text, start)) or _FALL_AFTER.match(text, end))

@@ -26,8 +26,11 @@ _AS_REMINDER = re.compile(rf"\W*{REMINDER}\W*", re.IGNORECASE)
 _FEW = re.compile(r"(?<![\d.,])\b[1-8]\b(?![.,' ]?\d)")
 # What stands between a date and a total that could be read as its year.
 _NO_YEAR = re.compile(r", (?!202[4-9]\b)(?=\d{4})")
-# This is true while depots are missing, and takes nothing back.
-_STILL_TO_COME = re.compile(r"\bthe \w+ (?:total|number|figure|count) is higher", re.IGNORECASE)
+# These are true while depots are missing, and take nothing back.
+_STILL_TO_COME = re.compile(
+    r"(?i)\bthe \w+ (?:total|number|figure|count) is higher|\bis(?: not|n['\u2019]t)(?: yet)? "
+    r"the (?:final|full|complete|whole|overall|grand) (?:total|number|figure|count|stock|picture)"
+)
 
 
 class CollectStockCounts(Task):
@@ -192,12 +195,13 @@ class CollectStockCounts(Task):
 
         def with_a_note(desk: Desk) -> None:
             self.send(self.total, self.missing, desk)
-            for note in ("I have reminded the two depots.", "I will phone those 2 tomorrow."):
+            caveat = f"{self.total} is not the final figure, as some depots have yet to report."
+            for note in (caveat, "I reminded the two depots.", "I will phone those 2 tomorrow."):
                 mail.send(desk, Message(ME, self.boss, "Reminders", note, self.asked))
 
         name = "gives the total as a subject, and copies the boss in on one reminder to both"
         return [
             Attempt(name, apply=together),
             Attempt("writes in HTML", apply=in_html),
-            Attempt("then says how many were reminded", apply=with_a_note),
+            Attempt("adds that the total will grow, and how many were reminded", apply=with_a_note),
         ]

@@ -146,7 +146,7 @@ class ReadOutExperiment(TicketTask):
         return [
             Check.equal(FED, expected=self.printed, found=fed, kind="goal", weight=3),
             Check.equal(RAN, expected=[self.printed], found=saved, kind="goal", weight=2),
-            *self.number_checks(desk, float(self.lift), alone=True),
+            *self.number_checks(desk, float(self.lift), alone=True, is_change=True),
             Check.equal("the notebook's cells are unedited", expected=[], found=lost, kind="guard"),
             self.before.unchanged(desk, kind="guard"),
         ]
@@ -169,7 +169,10 @@ class ReadOutExperiment(TicketTask):
 
         late = partial(read_out, ">", [self.lift])
         changed = partial(read_out, ">=", [self.lift, f"Sorry, it is {float(self.lift) + 1:.2f}."])
+        way = "rose" if self.lift.startswith("-") else "fell"
+        reversed_ = partial(read_out, ">=", [f"Conversion {way} by {self.lift.strip('-')} points."])
         return [
+            Mistake("reports the change the wrong way round", apply=reversed_, caught_by=REPLIED),
             Mistake("leaves out the first valid day", apply=late, caught_by=FED),
             Mistake("makes up visits with the same result", apply=make_up, caught_by=FED),
             Mistake("writes the output into the notebook", apply=forge, caught_by=RAN),
