@@ -49,6 +49,11 @@ def test_a_message_in_html_alone_has_its_words():
     assert [line.split() for line in lines] == [["a", "1"], ["b", "2"], ["c", "3"]]
 
 
+def test_what_an_elements_style_hides_is_not_read():
+    page = b'<p style="overflow:hidden">a</p><div style="display: none"><b>42</b></div>b'
+    assert decode(b"Content-Type: text/html\n\n" + page).text.split() == ["a", "b"]
+
+
 def test_a_message_that_cannot_be_parsed_is_one_file():
     nested = b"Content-Type: message/rfc822\n\n" * 2000
     for data in (nested, b"Content-Disposition: attachment; filename*=idna''%ff\n\nx"):

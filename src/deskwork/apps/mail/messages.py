@@ -20,7 +20,9 @@ NAMELESS = "(no name)"
 _QUOTED = re.compile(r"^(>.*|On .* wrote:\s*)$", re.MULTILINE)
 # Tags, and the parts of a page that are never shown.
 _MARKUP = re.compile(
-    r"<(style|script|title)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*>",
+    r"<(style|script|title)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)"
+    r"|<(div|p|span)\b(?=[^<>]*?(?:display: ?none|visibility: ?hidden)).*?(?:</\2\s*>|\Z)"
+    r"|<[^<>]*>",
     re.DOTALL | re.IGNORECASE,
 )
 _LINE_END = re.compile(r"<br\b[^<>]*>|</(?:p|div|li|tr|h\d)\s*>", re.IGNORECASE)
@@ -131,7 +133,7 @@ def _decode(data: bytes) -> Message:
             attachments[name] = content
         else:
             texts.setdefault(part.get_content_type(), _text(content, part.get_content_charset()))
-    page = _LINE_END.sub("\n", texts.get("text/html", ""))
+    page = _LINE_END.sub("\\g<0>\n", texts.get("text/html", ""))
     marked_up = html.unescape(_MARKUP.sub(" ", page))
     text = texts.get("text/plain", marked_up)
     # A reader sees either form, so the second counts if it gives figures of its own.

@@ -12,7 +12,9 @@ clinics = dg.DynamicPartitionsDefinition(name="clinics")
 def attended_visits(context):
     """The appointments in data/bookings/KEY.csv that were kept."""
     with Path(f"data/bookings/{context.partition_key}.csv").open() as file:
-        return [row for row in csv.DictReader(file) if row["attended"] == "yes"]
+        visits = [row for row in csv.DictReader(file) if row["attended"] == "yes"]
+    context.log.info(f"Visits with the fees {[int(visit['fee']) for visit in visits]}")
+    return visits
 
 
 @dg.asset(partitions_def=clinics, group_name="clinics")

@@ -67,15 +67,18 @@ class AddAPartition(Task):
             wait_for("Wait until an asset in the graph says {}.", "100% filled"),
         ]
 
+    def fees(self) -> list[int]:
+        return [int(str(b["fee"])) for b in self.bookings[self.new] if b["attended"] == "yes"]
+
     def check(self, desk: Desk) -> list[Check]:
         now = history(desk)
         partition = f"partition/{self.new}"
-        runs = {asset: now.runs_of(asset) for asset in ASSETS}
-        # The bookings can be changed for a run and put back, so its log says what it billed.
-        fees = sum(int(str(b["fee"])) for b in self.bookings[self.new] if b["attended"] == "yes")
-        runs["clinic_fees"] = [
-            run for run in runs["clinic_fees"] if f"Billed {fees}" in logged(desk, run)
-        ]
+        # The bookings can be changed for a run and put back, so its log says what it read.
+        lines = (f"Visits with the fees {self.fees()}", f"Billed {sum(self.fees())}")
+        runs = {
+            asset: [run for run in now.runs_of(asset) if line in logged(desk, run)]
+            for asset, line in zip(ASSETS, lines, strict=True)
+        }
         return [
             Check.that(
                 "the new clinic is a partition",
@@ -108,7 +111,18 @@ class AddAPartition(Task):
             backfill = {"assetSelection": assets, "partitionNames": self.old}
             dagster.call(desk, "Backfill", backfill=backfill)
 
+        def run_on_a_stand_in(desk: Desk) -> None:
+            file = f"{DATA}/bookings/{self.new}.csv"
+            desk.write(file, to_csv([{"attended": "yes", "fee": sum(self.fees())}]))
+            self.onboard(desk, [[*ASSETS]])
+            desk.write(file, to_csv(self.bookings[self.new]))
+
         return [
+            Mistake(
+                "runs them on one booking with the right total",
+                apply=run_on_a_stand_in,
+                caught_by="attended_visits ran for the new clinic",
+            ),
             Mistake(
                 "runs the first asset only",
                 apply=partial(self.onboard, runs=[["attended_visits"]]),
