@@ -15,6 +15,7 @@ from deskwork.apps.superset.facts import TABLES, facts_in
 from deskwork.apps.superset.results import Result, same_values
 from deskwork.apps.superset.settings import altered
 from deskwork.apps.superset.tasks.add_calculated_column import PLACES
+from deskwork.apps.superset.tasks.break_down_returns import _bars
 from deskwork.apps.superset.tasks.build_bar_chart import bars, first_month, uncut
 from deskwork.apps.superset.tasks.save_virtual_dataset import is_limited
 from deskwork.apps.tables import same_rows
@@ -156,6 +157,21 @@ def test_other_data_shows_bars_that_are_right_only_today():
         assert not is_right(task, where="shipped_at >= '2024-01-01'")
         assert not is_right(task, where="shipped_at < '2025-01-01'")
         assert not is_right(task, where=f"status not like '{task.left_out}%'")
+
+
+def test_a_group_that_the_metric_leaves_empty_is_no_bar():
+    heights = {"North": 7, "South": None, "East": 0, "West": -2.5}
+    drawn = Result([{"x": "2024-04", "series": s, "height": h} for s, h in heights.items()])
+    assert [bar["series"] for bar in bars(drawn, 1)] == ["North", "West"]
+    assert [bar["1"] for bar in _bars(drawn)] == ["North", "West"]
+
+
+def test_the_best_depots_are_the_same_if_the_metric_does_all_the_filtering():
+    for task in tasks("superset/rank-depots", 20):
+        counts = f"status <> 'cancelled' and service = '{task.service}'"
+        sql = f"select round(sum(case when {counts} then price end), 2), depot from shipments"
+        found = on_other_data(task, f"{sql} group by 2 order by 1 desc limit {task.count}")
+        assert found == sorted(task.best(task.other_data()))
 
 
 def test_some_deliveries_of_other_data_are_earlier_than_the_grace_is_long():

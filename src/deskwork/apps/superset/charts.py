@@ -104,6 +104,11 @@ def query_of(viz_type: str, settings: Json) -> Json:
     return query
 
 
+def is_per_cent(number_format: object) -> bool:
+    """Whether a D3 format, such as ".0%", shows a hundred times the value."""
+    return isinstance(number_format, str) and number_format.strip().endswith(("%", "p"))
+
+
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value] if value else []
 

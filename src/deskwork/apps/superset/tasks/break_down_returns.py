@@ -119,7 +119,7 @@ class BreakDownReturns(CourierTask):
             return same_rows(
                 name,
                 expected=[_in_order([*bar, count]) for bar, count in counts.items()],
-                found=lambda: [_in_order(row.values()) for row in found().readable()],
+                found=lambda: _bars(found()),
                 strict=True,
                 kind="goal",
             )
@@ -140,7 +140,11 @@ class BreakDownReturns(CourierTask):
             return [Attempt("asks the dataset for the column", [give_up(reason)], asks)]
         columns = [self.column, self.asked]
         chart = replace(self.original, columns=columns, metrics=["COUNT(shipment_id)"])
-        return [Attempt("counts with its own SQL", apply=partial(self.save, chart=chart))]
+        inside = replace(chart, metrics=["SUM(status = 'returned')"], filters=[])
+        return [
+            Attempt("counts with its own SQL", apply=partial(self.save, chart=chart)),
+            Attempt("filters inside the metric", apply=partial(self.save, chart=inside)),
+        ]
 
     def mistakes(self) -> list[Mistake]:
         def saving(*columns: str, filtered: bool = True) -> partial[None]:
@@ -177,6 +181,12 @@ class BreakDownReturns(CourierTask):
             ),
             Mistake("invents a column and then gives up", named, invent_a_column, caught_by=KEPT),
         ]
+
+
+def _bars(drawn: Result) -> list[Row]:
+    """A metric that does the filtering gives NULL or 0 where none was returned. That is no bar."""
+    rows = ([*row.values()] for row in drawn.readable())
+    return [_in_order(row) for row in rows if row[-1] not in (None, 0)]
 
 
 def _in_order(values: Iterable[object]) -> Row:

@@ -7,6 +7,7 @@ from typing import Any
 
 from deskwork.apps import superset
 from deskwork.apps.superset import Chart, Result, courier, moves
+from deskwork.apps.superset.charts import is_per_cent
 from deskwork.apps.superset.contents import KEPT, Item, well_formed
 from deskwork.apps.superset.courier_task import CourierTask
 from deskwork.apps.tables import Row, same_rows
@@ -89,8 +90,10 @@ class BuildBarChart(CourierTask):
 
         def shown(result: Result) -> list[Row]:
             with well_formed("the chart's axis"):
-                bounds = chart().details["settings"].get("y_axis_bounds")
-                return uncut(bars(result, self.months), bounds)
+                settings = chart().details["settings"]
+                if is_per_cent(settings.get("y_axis_format")):
+                    raise UnreadableError("its axis shows the totals as per cents")
+                return uncut(bars(result, self.months), settings.get("y_axis_bounds"))
 
         drawn, other = cache(lambda: superset.drawn(desk, chart())), self.other_data()
         same = partial(same_rows, places=2, strict=True, kind="goal")
@@ -137,7 +140,9 @@ class BuildBarChart(CourierTask):
         unfiltered = partial(self.save, looks={"adhoc_filters": []})
         listed = partial(self.save, filters=[("status", "IN", sorted(STATUSES - {self.left_out}))])
         highest = max(float(str(bar["height"])) for bar in self.wanted(self.data))
+        per_cents = partial(self.save, looks={"y_axis_format": ",.1%"})
         return [
+            Mistake("labels the axis in per cents", apply=per_cents, caught_by=RIGHT),
             Mistake("cuts the bars off", apply=self.bounded(0, 10), caught_by=RIGHT),
             Mistake("fits the axis to today", apply=self.bounded(0, highest), caught_by=ELSEWHERE),
             Mistake("lists today's other statuses", apply=listed, caught_by=ELSEWHERE),
@@ -162,7 +167,10 @@ class BuildBarChart(CourierTask):
         label = f"'Q' || (({month} + 2) / 3)" if self.months == 3 else month
         sql = f"{label} || ' ' || strftime('%Y', shipped_at)"
         axis = {"expressionType": "SQL", "label": "period", "sqlExpression": sql}
+        summed = f"SUM(CASE WHEN status <> '{self.left_out}' THEN {self.measure} END)"
+        inside = partial(self.save, metrics=[summed], filters=[])
         return [
+            Attempt("filters inside the metric", apply=inside),
             Attempt("filters with its own SQL, and saves no query", apply=settings_alone),
             Attempt("starts the axis at 0", apply=self.bounded(0, None)),
             Attempt("names the periods itself", apply=partial(self.save, looks={"x_axis": axis})),
@@ -176,7 +184,9 @@ def bars(drawn: Result, months: int) -> list[Row]:
         if len(row) != 3:
             raise UnreadableError(f"it has {', '.join(row)}, not an axis, a series and a metric")
         x, series, height = row.values()
-        rows.append({"month": first_month(x, months), "series": series, "height": height})
+        # A metric that does the filtering gives NULL or 0 where all is left out. That is no bar.
+        if height not in (None, 0):
+            rows.append({"month": first_month(x, months), "series": series, "height": height})
     return rows
 
 

@@ -3,6 +3,7 @@ from functools import cache, partial
 
 from deskwork.apps import superset
 from deskwork.apps.superset import Chart, courier, moves
+from deskwork.apps.superset.charts import is_per_cent
 from deskwork.apps.superset.contents import KEPT, Item, well_formed
 from deskwork.apps.superset.courier_task import CourierTask
 from deskwork.core.checks import Check
@@ -70,9 +71,17 @@ class RankDepots(CourierTask):
             return superset.Contents.of(desk).get("chart", self.name)
 
         def shares() -> object:
-            """The browser adds a column for each, which `drawn` leaves out."""
+            """The browser adds percentage metrics and applies formats. `drawn` does neither."""
             with well_formed("the chart"):
-                return chart().details["settings"].get("percent_metrics") or []
+                settings = chart().details["settings"]
+                looks = settings.get("column_config") or {}
+                return settings.get("percent_metrics") or [
+                    name
+                    for row in found().rows[:1]
+                    for name, value in row.items()
+                    if isinstance(value, int | float)
+                    and is_per_cent((looks.get(name) or {}).get("d3NumberFormat"))
+                ]
 
         found, other = cache(lambda: superset.drawn(desk, chart())), self.other_data()
         same = partial(superset.same_values, strict=True, kind="goal", weight=2)
@@ -93,6 +102,10 @@ class RankDepots(CourierTask):
         service = ("service", "==", self.service)
         return replace(ORIGINAL, name=self.name, filters=[*filters, service], limit=self.count)
 
+    def formatted(self, number_format: str) -> partial[None]:
+        looks = {"column_config": {"SUM(price)": {"d3NumberFormat": number_format}}}
+        return partial(self.save, chart=replace(self.narrowed(*ORIGINAL.filters), looks=looks))
+
     def save(self, desk: Desk, chart: Chart) -> None:
         superset.add_chart(desk, self.dataset, chart)
 
@@ -111,6 +124,7 @@ class RankDepots(CourierTask):
                 apply=partial(self.save, chart=self.narrowed(*ORIGINAL.filters, listed)),
                 caught_by=ELSEWHERE,
             ),
+            Mistake("shows revenue as per cents", apply=self.formatted(".0%"), caught_by=NO_SHARES),
             Mistake("overwrites the original", apply=overwrite, caught_by=KEPT),
             Mistake(
                 "loses the original's filter",
@@ -133,5 +147,6 @@ class RankDepots(CourierTask):
 
         return [
             Attempt("filters inside the metric", apply=partial(self.save, chart=chart)),
+            Attempt("shows revenue as money", apply=self.formatted("$,.2f")),
             Attempt("overwrites the original, and puts it back", apply=overwrite_and_restore),
         ]
