@@ -40,7 +40,7 @@ class Series(BaseModel):
     values: str
     categories: str = ""
     name: str = ""
-    # False if it is told to draw no line, as in Calc's "Points Only".
+    # False if it is told to draw no line, as in Calc's "Points Only", or a transparent one.
     has_line: bool = True
     # Its name as text, where `name` gives no cell.
     label: str = ""

@@ -17,6 +17,7 @@ from pathlib import Path
 from openpyxl import Workbook, load_workbook
 from openpyxl.chart.axis import DateAxis, NumericAxis, TextAxis
 from openpyxl.descriptors.nested import NestedString
+from openpyxl.drawing.line import LineProperties
 from openpyxl.utils import range_boundaries
 
 MAX_CELLS = 200_000
@@ -27,6 +28,8 @@ CALC_SECONDS = 90
 LEAST_CONTRAST = 32
 # A whole cell's colour shows at far less than a letter's: pale grey, F5F5F5, is a usual fill.
 LEAST_FILL_CONTRAST = 5
+# Of 100,000, for a chart's line.
+LEAST_OPACITY = 5000
 # As `write.py` leaves a cell, as Calc saves that typeface, and as openpyxl makes a new cell.
 PLAIN_TYPEFACES = (None, "Liberation Sans", "Arial", "Calibri")
 SHAPE = re.compile(r"<(?:\w+:)?(?:sp|pic|cxnSp)[\s>]")
@@ -37,6 +40,18 @@ DECORATION = re.compile(r'"[^"]*"|[_*].|\[[^]]*]')
 # openpyxl would read "none", which hides an axis's labels, as if nothing had been set.
 for axis in (DateAxis, NumericAxis, TextAxis):
     axis.tickLblPos = NestedString("tickLblPos", allow_none=True)
+
+
+def read_line(node, read=LineProperties.from_tree):
+    """openpyxl drops a colour's opacity, so it would take a transparent line for a drawn one."""
+    line, alpha = read(node), node.find("{*}solidFill/*/{*}alpha")
+    opacity = "" if alpha is None else alpha.get("val", "")
+    if opacity.isdecimal() and int(opacity) < LEAST_OPACITY:
+        line.noFill, line.solidFill = True, None
+    return line
+
+
+LineProperties.from_tree = staticmethod(read_line)
 
 
 def load(path, **options):

@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from functools import partial
+from io import BytesIO
 from typing import Any
+from zipfile import ZipFile
 
 from deskwork.apps.calc import from_menu, open_workbook, save
 from deskwork.apps.calc.saved import UNCHANGED, Saved
@@ -130,6 +132,17 @@ class ChartTwoMeasures(Task):
         }
         write_workbook(desk, BOOK, sheets)
 
+    def faded(self, percent: int, desk: Desk) -> None:
+        """The right chart, with one line that is only so many per cent opaque."""
+        self.chart("line", 13, desk)
+        colour = f'<a:srgbClr val="FF420E"><a:alpha val="{percent * 1000}"/></a:srgbClr>'
+        fill = f"<a:solidFill>{colour}</a:solidFill><a:prstDash".encode()
+        edited = BytesIO()
+        with ZipFile(BytesIO(desk.read(BOOK))) as old, ZipFile(edited, "w") as new:
+            for name in old.namelist():
+                new.writestr(name, old.read(name).replace(b"<a:prstDash", fill, 1))
+        desk.write(BOOK, edited.getvalue())
+
     def mistakes(self) -> list[Mistake]:
         totals, columns = partial(self.chart, "line", 14), partial(self.chart, "column", 13)
         points = partial(self.chart, "line", 13, has_line=False)
@@ -142,6 +155,7 @@ class ChartTwoMeasures(Task):
             Mistake("plots the totals too", apply=totals, caught_by=PLOTS),
             Mistake("keeps the default type", apply=columns, caught_by=KIND),
             Mistake("keeps the default of points only", apply=points, caught_by=KIND),
+            Mistake("makes one line transparent", apply=partial(self.faded, 0), caught_by=KIND),
             Mistake("switches the X axis off", apply=bare, caught_by=PLOTS),
             Mistake("switches the legend off", apply=unnamed, caught_by=KIND),
             Mistake("hides the row of totals", apply=hiding, caught_by=UNCHANGED),
@@ -149,7 +163,10 @@ class ChartTwoMeasures(Task):
 
     def alternatives(self) -> list[Attempt]:
         name = "types the lines' names, and swaps them, on a sheet of their own"
-        return [Attempt(name, apply=partial(self.chart, "line", 13))]
+        return [
+            Attempt(name, apply=partial(self.chart, "line", 13)),
+            Attempt("makes one line paler", apply=partial(self.faded, 50)),
+        ]
 
 
 def _look(chart: Chart) -> tuple[str, str, str, set[str]]:

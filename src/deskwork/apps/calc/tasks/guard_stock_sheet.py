@@ -187,7 +187,10 @@ class GuardStockSheet(Task):
         bold = Highlight(cells=f"A2:D{self.last}", formula="$C2=$D2", is_bold=True)
         warning = partial(self.guard, more=[bold])
         unseen = partial(self.guard, fill="FFFFFE")
+        names = (f"Suppliers!$A${row}" for row in range(2, len(self.suppliers) + 2))
+        joined = partial(self.guard, formula='&","&'.join(names))
         return [
+            Mistake("offers all the names as one entry", apply=joined, caught_by=GUARDED),
             Mistake("takes a colour that looks white", apply=unseen, caught_by=COLOURED),
             Mistake("also makes an item at its level bold", apply=warning, caught_by=PLAIN),
             Mistake("lets other names through", apply=lenient, caught_by=GUARDED),
@@ -211,13 +214,20 @@ def _offered(saved: Saved, rules: list[Validation]) -> list[set[str]]:
     if all(rule.formula.startswith('"') for rule in rules):
         lists = [rule.formula.strip('"') for rule in rules]
     else:
-        joined = [
-            {"supplier": f'=_xlfn.TEXTJOIN(",",TRUE,{source_in_row(rule, row)})'}
-            for row, rule in enumerate(rules, 2)
-        ]
+        joined = [{"supplier": _listing(rule, row)} for row, rule in enumerate(rules, 2)]
         rows = dict(enumerate(saved.edited({"Stock": joined}).sheet("Stock").rows))
         lists = [str(rows.get(n, {}).get("supplier")) for n in range(len(rules))]
     return [{name.strip() for name in names.split(",")} - {""} for names in lists]
+
+
+def _listing(rule: Validation, row: int) -> str:
+    """A formula for a list's entries, with commas between them."""
+    source = source_in_row(rule, row)
+    if re.fullmatch(r'"[^"]*"', source):
+        return f"={source}"
+    # Only a typed list is split at its commas. A text that is worked out is one entry.
+    has_comma = f'ISNUMBER(FIND(",",_xlfn.TEXTJOIN("",TRUE,{source})))'
+    return f'=IF({has_comma},"an entry with a comma",_xlfn.TEXTJOIN(",",TRUE,{source}))'
 
 
 def source_in_row(rule: Validation, row: int) -> str:
