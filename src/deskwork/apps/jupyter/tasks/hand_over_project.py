@@ -15,6 +15,7 @@ from deskwork.apps.jupyter.notebook import (
 from deskwork.apps.jupyter.tasks.tidy_for_sharing import added_to
 from deskwork.apps.tables import to_csv
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Find, Step, click, drag, press, wait_for, write
 from deskwork.core.task import Attempt, Mistake, Task
@@ -24,6 +25,10 @@ EXPORT, KEPT = "the download is the final notebook as HTML", "no file is lost or
 NO_OTHERS, DELETED = "the folder holds nothing else", "the draft is deleted"
 # Jupyter makes these by itself.
 ITS_OWN = re.compile(r"(.*/)?\.ipynb_checkpoints(/[^/]+-checkpoint\.\w+)?|\.virtual_documents")
+# Among the home folder's hidden entries: the trash, checkpoints and the browser's own files.
+UNSEARCHED = re.compile(
+    r"(?i)\.(local/share/)?trash[^/]*/|(.*/)?\.ipynb_checkpoints/|\.(config|cache)/chromium/"
+)
 # The parts of a page that are never shown, tags, and codes too long to be a character's.
 MARKUP = re.compile(r"(?s)<(style|script)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*>|&#\d{9,}")
 # What each of nbconvert's templates makes of the notebook's parts.
@@ -124,11 +129,10 @@ class HandOverProject(Task):
         def drafts() -> list[str]:
             """Under any name. Only a notebook has the title in quotes, so an export is none."""
             title = json.dumps(self.cells("draft", self.draft_units)[0].source)
-            # The trash is among the home folder's hidden entries.
             skipped = ["(", "-path", "./.*", "-o", "-name", ".ipynb_checkpoints", ")", "-prune"]
             search = ["-type", "f", "-size", "-1000k", "-exec", "grep", "-lF", title, "{}", "+"]
             copies = desk.run(["find", ".", *skipped, "-o", *search], check=False).stdout
-            return sorted(present() & {self.draft}) or copies.splitlines()
+            return sorted(present() & {self.draft}) or copies.splitlines() or _hidden(desk, title)
 
         def is_final(name: str) -> bool:
             is_alike = _contents(saved_cells(desk, name)) == _contents(final)
@@ -215,8 +219,10 @@ class HandOverProject(Task):
         note = """s/"kernelspec"/"note": "Checked", &/"""
         annotated = partial(right, then=f"sed -i '{note}' {self.name}.ipynb")
         moved = partial(right, then=f"mv {self.draft} ~/Downloads/draft.bak")
+        tucked = partial(right, then=f"mkdir ~/.keep && mv {self.draft} ~/.keep")
         return [
             Mistake("moves the draft out of the folder", apply=moved, caught_by=DELETED),
+            Mistake("moves the draft to a hidden folder", apply=tucked, caught_by=DELETED),
             Mistake("adds a note to the metadata", apply=annotated, caught_by=KEPT),
             Mistake(
                 "stows the draft in a folder like Jupyter's", apply=stowing, caught_by=NO_OTHERS
@@ -237,12 +243,28 @@ class HandOverProject(Task):
             "mkdir -p .ipynb_checkpoints"
             f" && cp {self.draft} .ipynb_checkpoints/{self.draft.replace('.', '-checkpoint.')}"
             f" && jupyter-nbconvert --to html --output-dir ~/Downloads {self.draft}"
+            """ && echo 'grep -l "# Demand forecast (draft)" *' >> ~/.bash_history"""
         )
         traced = partial(self.hand_over, self.final, then=traces)
         return [
             Attempt(name, apply=partial(self.hand_over, self.final)),
             Attempt("leaves the draft's checkpoint, and a download of it as HTML", apply=traced),
         ]
+
+
+def _hidden(desk: Desk, title: str) -> list[str]:
+    """The notebooks with this title in hidden entries, which a check's programs cannot see."""
+
+    def is_copy(path: str) -> bool:
+        try:
+            content = desk.read(path)
+        except UnreadableError:  # Such as a socket, or a link that leads nowhere.
+            return False
+        # A shell's or an editor's history may quote the title too.
+        return content.lstrip().startswith(b"{") and title.encode() in content
+
+    paths = (path for path in desk.files("") if path.startswith("."))
+    return [path for path in paths if not UNSEARCHED.match(path) and is_copy(path)]
 
 
 def _text_inside(element: re.Pattern[str], page: str) -> str:

@@ -68,7 +68,8 @@ class TidyForSharing(Task):
         return (
             f"Get {NOTEBOOK} ready to be shared, and save it: delete the cell that holds a "
             "password, turn the title, which is now a code cell, into a Markdown cell, and clear "
-            "all outputs. Keep the text and order of the other cells, and add nothing."
+            "all outputs. Keep the text and order of the other cells, and add nothing to the "
+            "notebook."
         )
 
     def steps(self) -> list[Step]:
@@ -180,7 +181,14 @@ class TidyForSharing(Task):
             desk.write(f"{FOLDER}/{NOTEBOOK}", json.dumps(saved))
             desk.run(["jupyter-nbconvert", "--clear-output", "--inplace", NOTEBOOK], cwd=FOLDER)
 
-        return [Attempt("edits the file, and clears it with nbconvert", apply=clear_with_nbconvert)]
+        def keep_a_backup(desk: Desk) -> None:
+            desk.run(["cp", NOTEBOOK, f"{NOTEBOOK}.bak"], cwd=FOLDER)
+            write_notebook(desk, NOTEBOOK, self.tidied())
+
+        return [
+            Attempt("edits the file, and clears it with nbconvert", apply=clear_with_nbconvert),
+            Attempt("keeps a backup of the original", apply=keep_a_backup),
+        ]
 
 
 def added_to(notebook: dict[str, Any]) -> list[str]:
