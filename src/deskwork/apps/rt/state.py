@@ -85,13 +85,20 @@ def helpdesk(desk: Desk) -> Callable[[], Helpdesk]:
 
 
 def would_find(
-    desk: Desk, query: str, further: Iterable[Ticket], *, altered: Iterable[Ticket] = ()
+    desk: Desk,
+    query: str,
+    further: Iterable[Ticket],
+    *,
+    altered: Iterable[Ticket] = (),
+    planned: Iterable[int] = (),
 ) -> set[int]:
     """The tickets that a query would find if `further` ones came in. RT itself is not changed.
 
-    `altered` gives present tickets another queue, status, owner and priority.
+    `altered` gives present tickets another queue, status, owner and priority. The tickets whose
+    numbers are in `planned` get the optional fields: dates, estimates, a Cc and an AdminCc.
     """
-    given = as_json(tickets=further, altered=[*map(asdict, altered)], query=query, user=ME)
+    changes = {"altered": [*map(asdict, altered)], "planned": [*planned]}
+    given = as_json(further, (), **changes, query=query, user=ME)
     return set(map(int, re.findall(r"\d+", run_script(desk, "try_search.pl", stdin=given))))
 
 

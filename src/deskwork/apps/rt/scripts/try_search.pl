@@ -31,6 +31,17 @@ for my $altered (@{ $given->{altered} }) {
     $ticket->__Set(Field => 'Queue', Value => $queue->id);
     $ticket->__Set(Field => ucfirst($_), Value => $altered->{$_}) for qw(status priority);
 }
+for my $id (@{ $given->{planned} }) {
+    my $ticket = RT::Ticket->new(RT->SystemUser);
+    $ticket->Load($id);
+    must($ticket->AddWatcher(Type => $_, User => $given->{user}, Silent => 1)) for qw(Cc AdminCc);
+    $RT::Handle->dbh->do(
+        q{update Tickets set Starts = Created, Told = Created, Due = datetime(Created, '+7 days'),
+            TimeEstimated = 90, TimeLeft = 60, InitialPriority = 50, FinalPriority = 100
+            where id = ?},
+        undef, $id,
+    );
+}
 
 my $user = RT::CurrentUser->new($given->{user});
 my $found = RT::Tickets->new($user);

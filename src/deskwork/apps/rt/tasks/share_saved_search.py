@@ -27,6 +27,8 @@ from deskwork.core.task import Attempt, Mistake, Task
 GROUPS = ("Data team", "On call")
 # None of them is a user yet.
 NEWCOMERS = ("beatriz", "kwame", "noor", "sunniva", "wiremu", "zofia")
+# The subject of the later tickets that have a due date and the other optional fields.
+PLANNED = "Needed within a week"
 SHARED = "the search is saved for the group, once"
 FINDS = "it finds the right tickets, later ones too"
 FOLLOWS = "it follows today's tickets when they change"
@@ -62,6 +64,8 @@ class ShareSavedSearch(Task):
         variations += [{"priority": PRIORITIES[self.least] + more} for more in (1, 25, 49, 899)]
         variations.append({"priority": 2**31 - 1})  # The most that RT's integer column is to hold.
         variations.append({"owner": self.random.choice(NEWCOMERS)})
+        # One is long overdue, and the other is not due yet.
+        variations += [{"subject": PLANNED, "created": date(2020, 1, 1)}, {"subject": PLANNED}]
         variations.append({"id": 2_000_000_000})  # So a search cannot stop at a number.
         plain: dict[str, Any] = {"queue": self.queue, "subject": "Help", "body": "Hi.", **fitting}
         plain["created"] = date(2036, 1, 1)
@@ -131,7 +135,8 @@ class ShareSavedSearch(Task):
         def found(further: list[Ticket], altered: list[Ticket]) -> list[int]:
             if len(saved()) != 1:
                 raise UnreadableError(f"the group has {len(saved())} searches of that name")
-            return sorted(would_find(desk, saved()[0].query, further, altered=altered))
+            query, planned = saved()[0].query, [t.id for t in further if t.subject == PLANNED]
+            return sorted(would_find(desk, query, further, altered=altered, planned=planned))
 
         def numbers(tickets: list[Ticket]) -> list[int]:
             return [ticket.id for ticket in tickets if self.fits(ticket)]
@@ -186,7 +191,9 @@ class ShareSavedSearch(Task):
         newer = f"{today}(id > {self.tickets[-1].id} AND Queue = '{self.queue}'"
         typed = self.save(f"{active})", self.group, queues=newer)
         capped = self.save(f"{active} AND Priority <= 1000000", self.group)
+        undated = self.save(f"{active} AND Due IS NULL", self.group)
         return [
+            Mistake("leaves out tickets with a due date", apply=undated, caught_by=FINDS),
             Mistake("stops at a high priority", apply=capped, caught_by=FINDS),
             Mistake("takes only the named priorities", apply=named, caught_by=FINDS),
             Mistake("lists today's tickets by number", apply=typed, caught_by=FOLLOWS),
