@@ -10,6 +10,8 @@ from croniter import croniter
 
 def firings(lines, zone):
     """A timetable may have one line or several, and a zone by its name or its offset in seconds."""
+    if str(zone).upper() == "UTC":  # Airflow takes this one name in any case.
+        zone = 0
     zone = ZoneInfo(zone) if isinstance(zone, str) else timezone(timedelta(seconds=zone))
     start = datetime(2025, 1, 1, tzinfo=UTC).astimezone(zone)
     each = [croniter(line, start) for line in ([lines] if isinstance(lines, str) else lines)]

@@ -7,6 +7,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from airflow.dag_processing.dagbag import DagBag
+from airflow.serialization.encoders import encode_timetable
 
 
 def work(task):
@@ -27,9 +28,10 @@ def work(task):
 
 
 def described(dag):
-    timetable = dag.timetable
+    # As Airflow stores it, since the SDK's timetables and the older ones differ in their fields.
+    timetable = encode_timetable(dag.timetable)["__var"]
     return {
-        "lines": [each.expression for each in getattr(timetable, "timetables", [timetable])],
+        "lines": timetable.get("expressions") or [timetable.get("expression")],
         "pools": {task.task_id: task.pool for task in dag.tasks},
         "work": "".join(map(work, dag.tasks)),
     }

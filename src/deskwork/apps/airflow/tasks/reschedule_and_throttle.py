@@ -160,7 +160,20 @@ class RescheduleAndThrottle(Task):
             self.change(desk, self.edit(self.cron))
             desk.run(["airflow", "tasks", "test", self.dag, "copy_table"])
 
+        def with_timetable(module: str, zone: str, desk: Desk) -> None:
+            importing = f"; s/^from airflow.sdk .*/&\\nfrom {module} import CronTriggerTimetable/"
+            timetable = f'CronTriggerTimetable("{self.cron}", timezone="{zone}")'
+            self.change(desk, self.edit(self.cron, importing).replace(f'"{self.cron}"', timetable))
+
         return [
+            Attempt(
+                "takes a timetable from outside the SDK",
+                apply=partial(with_timetable, "airflow.timetables.trigger", "UTC"),
+            ),
+            Attempt(
+                "spells the time zone in lower case",
+                apply=partial(with_timetable, "airflow.sdk", "utc"),
+            ),
             Attempt("keeps a copy, and names the days in two cron lines", apply=day_by_day),
             Attempt("tries the task out from the command line", apply=try_it_out),
         ]
