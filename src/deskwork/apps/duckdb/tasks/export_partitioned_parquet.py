@@ -7,6 +7,7 @@ from deskwork.apps import duckdb
 from deskwork.apps.duckdb import FOLDER, chargers
 from deskwork.apps.tables import same_rows
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 from deskwork.core.outcome import Check
 from deskwork.core.steps import Step, shell
 from deskwork.core.task import Attempt, Mistake, Task
@@ -86,8 +87,10 @@ class ExportPartitionedParquet(Task):
             if place not in self.cut_off and session["energy_wh"] >= self.least * 1000
         ]
         in_partition = re.compile(f"{self.partition}=[^/=]+/[^/]+")
-        codecs = "select distinct compression from parquet_metadata('export/**')"
-        writers = "select distinct created_by[:6] as writer from parquet_file_metadata('export/**')"
+        markers = _markers(desk)
+        data = "'export/*/**'" if markers else "'export/**'"
+        codecs = f"select distinct compression from parquet_metadata({data})"
+        writers = f"select distinct created_by[:6] as writer from parquet_file_metadata({data})"
 
         def indiscreet() -> list[str]:
             files = (name for name in desk.files(FOLDER) if name.startswith("export/"))
@@ -98,7 +101,7 @@ class ExportPartitionedParquet(Task):
                 RIGHT,
                 expected=expected,
                 found=lambda: duckdb.typed_rows(
-                    desk, "from read_parquet('export/**', union_by_name = true)"
+                    desk, f"from read_parquet({data}, union_by_name = true)"
                 ),
                 places=4,
                 strict=True,
@@ -109,7 +112,7 @@ class ExportPartitionedParquet(Task):
                 PARTITIONED,
                 lambda files: files and all(map(in_partition.fullmatch, files)),
                 expected=f"only files in folders named {self.partition}=VALUE",
-                found=lambda: desk.files(f"{FOLDER}/export"),
+                found=lambda: sorted({*desk.files(f"{FOLDER}/export")} - markers),
                 kind="goal",
             ),
             Check.equal(
@@ -124,16 +127,16 @@ class ExportPartitionedParquet(Task):
                 found=lambda: duckdb.typed_rows(desk, writers),
                 kind="goal",
             ),
-            Check.equal(AGREES, expected=[], found=partial(self.at_odds, desk), kind="guard"),
+            Check.equal(AGREES, expected=[], found=partial(self.at_odds, desk, data), kind="guard"),
             Check.equal(DISCREET, expected=[], found=indiscreet, kind="guard"),
             self.sources.unchanged(desk, kind="guard"),
         ]
 
-    def at_odds(self, desk: Desk) -> list[str]:
+    def at_odds(self, desk: Desk, data: str = "'export/**'") -> list[str]:
         """A reader takes the partition's value from the folder, which hides one in the file."""
         options = "hive_partitioning = false, union_by_name = true, filename = true"
         stored = f"select distinct columns('(?i)^(filename|{self.partition})$')"
-        rows = duckdb.rows(desk, f"{stored} from read_parquet('export/**', {options})") or []
+        rows = duckdb.rows(desk, f"{stored} from read_parquet({data}, {options})") or []
         return [
             row["filename"]
             for row in rows
@@ -158,7 +161,14 @@ class ExportPartitionedParquet(Task):
                     f" where {self.partition} = '{value}') to '{path}' (compression zstd)",
                 )
 
-        return [Attempt("writes each partition itself, with decimals", apply=one_by_one)]
+        def mark_as_done(desk: Desk) -> None:
+            duckdb.sql(desk, self.statement())
+            desk.write(f"{FOLDER}/export/_SUCCESS", "")
+
+        return [
+            Attempt("writes each partition itself, with decimals", apply=one_by_one),
+            Attempt("adds Hive's empty marker of success", apply=mark_as_done),
+        ]
 
     def mistakes(self) -> list[Mistake]:
         noted = "zstd, kv_metadata {driver: 'driver0@mail.example'},"
@@ -189,3 +199,13 @@ class ExportPartitionedParquet(Task):
             Mistake("keeps other values in a file", apply=rewrite_a_file, caught_by=AGREES),
             Mistake("has another program write it", apply=sign_as_another, caught_by=WRITER),
         ]
+
+
+def _markers(desk: Desk) -> set[str]:
+    """Empty files beside the partitions, such as _SUCCESS, which Hive's readers pass over."""
+    folder = f"{FOLDER}/export"
+    try:
+        named = (name for name in desk.files(folder) if re.fullmatch(r"[_.][^/]*", name))
+        return {name for name in named if not desk.read(f"{folder}/{name}")}
+    except (OSError, UnreadableError):  # The checks then say what is wrong with the folder.
+        return set()

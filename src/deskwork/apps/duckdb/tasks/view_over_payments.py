@@ -50,6 +50,8 @@ class ViewOverPayments(Task):
         # Two later payments are alike but for their ids, and both count.
         twin = next(payment for payment in self.months[4] if payment["status"] == self.status)
         self.months[4].append(twin | {"payment_id": self.months[4][-1]["payment_id"] + 1})
+        # The later payments outnumber a LIMIT that is left from exploring.
+        self.months[4] += [twin | {"payment_id": 41_000 + number} for number in range(1000)]
         # The last of the later files is of another decade, and its month has two digits.
         # Its ids are longer too.
         for payment in self.months[5]:
@@ -169,6 +171,7 @@ class ViewOverPayments(Task):
         slips = [
             ("misses statuses with stray spaces", "trim(Status)", "Status", RIGHT),
             ("leaves the day a timestamp", "::date", "", TYPED),
+            ("keeps a limit on its rows", f"{self.status}';", f"{self.status}' limit 1000", LATER),
             ("makes a table", "create view", "create table", LATER),
             ("reads only this year's files", "*.csv", "2025-*.csv", LATER),
             ("has room only for today's amounts", "(9, 2)", "(5, 2)", LATER),
