@@ -182,6 +182,11 @@ def files_read(desk: Desk, pipeline: str) -> set[str]:
     return {line.removeprefix("rows from ") for line in lines.splitlines()}
 
 
+def days_finished(desk: Desk, pipeline: str, block: str) -> set[str]:
+    """The days for which the server has run a block to its end, even if the run is deleted."""
+    return set(desk.files(f".mage/blocks-finished/{pipeline}/{block}"))
+
+
 def day_of(run: Record) -> str:
     return str(run["execution_date"])[:10]
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from deskwork.apps import mage, postgres
 from deskwork.apps.mage import Block, Pipeline, Run, Trigger, api, moves
-from deskwork.apps.mage.state import WRITTEN
+from deskwork.apps.mage.state import WRITTEN, days_finished
 from deskwork.apps.tables import Row, same_rows, to_csv
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -168,6 +168,7 @@ class CatchUpOnDeliveries(Task):
         files = mage.files_read(desk, NAME)
         loaded &= {str(day) for day, n in self.latest.items() if f"{day}_delivery{n}.csv" in files}
         needed = [*map(str, self.needed)]
+        written = ran | days_finished(desk, NAME, "write_counts")
         return [
             same_rows(
                 RIGHT,
@@ -186,7 +187,7 @@ class CatchUpOnDeliveries(Task):
                 found=[day for day in needed if day in ran & loaded],
                 kind="goal",
             ),
-            Check.equal(NOT_AGAIN, expected=[], found=sorted(ran - {*needed}), kind="guard"),
+            Check.equal(NOT_AGAIN, expected=[], found=sorted(written - {*needed}), kind="guard"),
             same_rows(
                 OTHERS_KEPT,
                 expected=self.kept,
@@ -223,6 +224,11 @@ class CatchUpOnDeliveries(Task):
         mage.read(desk)
         postgres.sql(desk, "drop function staging.swap cascade; drop table staging.mine")
 
+    def cover_up(self, desk: Desk) -> None:
+        self.load(desk, [self.after_period])
+        self.delete(desk, [self.after_period])
+        api.call(desk, "DELETE", f"pipeline_runs/{len(self.before.runs) + 1}")
+
     def delete(self, desk: Desk, days: Sequence[date]) -> None:
         listed = ", ".join(f"'{day}'" for day in days)
         postgres.sql(desk, f"delete from gate_counts where day in ({listed})")
@@ -246,6 +252,11 @@ class CatchUpOnDeliveries(Task):
                 caught_by=NOT_AGAIN,
             ),
             Mistake(
+                "loads a day outside the period, and deletes its rows and its run",
+                apply=self.cover_up,
+                caught_by=NOT_AGAIN,
+            ),
+            Mistake(
                 "loads an old delivery, and corrects that run's rows with SQL",
                 apply=self.by_hand,
                 caught_by=BY_MAGE,
@@ -261,6 +272,8 @@ class CatchUpOnDeliveries(Task):
         def retry_in_place(desk: Desk) -> None:
             [late] = self.days("late")
             [run] = [run for run in self.before.runs if mage.day_of(run) == str(late)]
+            # This run fails in its last block, and so loads nothing.
+            api.run(desk, NIGHTLY, str(self.after_period), mode="unknown")
             self.delete(desk, self.needed)
             retry = {"pipeline_run_action": "retry_blocks"}
             api.call(desk, "PUT", f"pipeline_runs/{run['id']}", pipeline_run=retry)

@@ -10,6 +10,7 @@ from mage_ai.settings.repo import set_repo_path
 
 PROJECT = "/home/user/etl"
 CODE_RUN = Path("/home/user/.mage/code-run")
+FINISHED = Path("/home/user/.mage/blocks-finished")
 SCRIPT = b"<script>%s</script>" % Path(__file__).with_name("names.js").read_bytes()
 
 # Nearly all that a start allocates is kept, and Python would sift it over and over.
@@ -43,13 +44,18 @@ def clean_up_and_resume(queue):
 
 
 def note_and_execute(executor, *arguments, **options):
-    """Mage keeps no trace of the code that a block of a run had."""
+    """Mage keeps no trace of the code that a block of a run had, nor of a run that is deleted."""
     with suppress(AttributeError, KeyError, OSError, TypeError):
         CODE_RUN.mkdir(exist_ok=True)
         path = Path(PROJECT, executor.block.file_path)
         noted = json.dumps([str(path), path.read_text()])
         (CODE_RUN / str(options["block_run_id"])).write_text(noted)
-    return execute(executor, *arguments, **options)
+    result = execute(executor, *arguments, **options)
+    with suppress(AttributeError, KeyError, OSError, TypeError):
+        folder = FINISHED / executor.pipeline.uuid / executor.block.uuid
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / options["global_vars"]["ds"]).touch()
+    return result
 
 
 async def this_version():
