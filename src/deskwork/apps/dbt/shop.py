@@ -72,6 +72,22 @@ def with_new_status(raw: dict[str, Rows]) -> dict[str, Rows]:
     return raw
 
 
+def outgrow_limits(raw: dict[str, Rows]) -> Rows:
+    """Add 1,000 orders, each with a customer, country, product and category of its own.
+
+    However a model groups them, it then has more rows than a LIMIT that is left from exploring.
+    The new orders are returned.
+    """
+    customer, product, order = (raw[table][0] for table in ("customers", "products", "orders"))
+    numbers = range(20_000, 21_000)
+    shipped = order | {"status": "shipped", "amount_cents": 5_150}
+    orders = [shipped | {"order_id": n, "customer_id": n, "product_id": n} for n in numbers]
+    raw["customers"] += [customer | {"customer_id": n, "country": f"C{n}"} for n in numbers]
+    raw["products"] += [product | {"product_id": n, "category": f"range {n}"} for n in numbers]
+    raw["orders"] += orders
+    return orders
+
+
 def resend_orders(random: Random, raw: dict[str, Rows]) -> dict[str, Rows]:
     """Add later versions of some orders, in no order. One order has three versions."""
     chosen = random.sample(raw["orders"], random.randint(9, 18))

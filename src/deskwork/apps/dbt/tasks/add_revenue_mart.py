@@ -23,6 +23,9 @@ MOVED = {
     "    staging:\n": "    staging:\n"
     + "".join(f"      stg_{x}: {{+schema: my_{x}}}\n" for x in ("orders", "customers", "products"))
 }
+# A project's own macro for schemas' names could undo that move, so it is made to allow it.
+_NAMING = r"\{%[-+]?\s*macro\s+\w*generate_schema_name\s*\(\s*(\w+)[^%]*%\}"
+_LET_MOVE = {_NAMING: r"\g<0>{% if (\1 or '')[:3] == 'my_' %}{{ return(\1) }}{% endif %}"}
 
 
 class AddRevenueMart(Task):
@@ -49,6 +52,7 @@ class AddRevenueMart(Task):
         self.unseen["orders"].append(self.unseen["orders"][0] | alike)
         # Two orders that are alike but for their ids both count.
         self.unseen["orders"].append(self.unseen["orders"][0] | {"order_id": 9_001})
+        shop.outgrow_limits(self.unseen)
 
     def prepare(self, desk: Desk) -> None:
         dbt.open_project(desk, self.raw)
@@ -93,7 +97,8 @@ class AddRevenueMart(Task):
 
     def check(self, desk: Desk) -> list[Check]:
         built, name = dbt.warehouse(desk), f"main.{self.mart}"
-        again = dbt.rerun(desk, self.command, [self.raw, self.unseen], keeps_raw=True, swaps=MOVED)
+        swaps = MOVED | _LET_MOVE
+        again = dbt.rerun(desk, self.command, [self.raw, self.unseen], keeps_raw=True, swaps=swaps)
         return [
             same_rows(
                 RIGHT,
@@ -125,6 +130,10 @@ class AddRevenueMart(Task):
     def build(self, query: str, desk: Desk) -> None:
         dbt.edit_and_run({self.file: query}, self.command, desk)
 
+    def build_in_one_schema(self, query: str, desk: Desk) -> None:
+        dbt.SHOP.write(desk, {"macros/schemas.sql": dbt.snippet("one_schema.sql")})
+        self.build(query, desk)
+
     def alternatives(self) -> list[Attempt]:
         _, model, key = SPLITS[self.column]
         names = {"column": self.column, "model": model, "key": key, "left_out": self.left_out}
@@ -139,6 +148,10 @@ class AddRevenueMart(Task):
         return [
             Attempt("works in floats, through a model of its own", apply=apply),
             Attempt("keeps the least amount in a seed", apply=from_a_seed),
+            Attempt(
+                "has a macro keep every model in one schema",
+                apply=partial(self.build_in_one_schema, "{{ config(schema='x') }}" + self.query()),
+            ),
         ]
 
     def mistakes(self) -> list[Mistake]:
@@ -154,6 +167,16 @@ class AddRevenueMart(Task):
             Mistake(
                 "has a ref only in a comment",
                 apply=partial(self.build, "-- {{ ref('stg_orders') }}\n" + bare),
+                caught_by=UNSEEN,
+            ),
+            Mistake(
+                "also has a macro keep every model in one schema",
+                apply=partial(self.build_in_one_schema, "-- {{ ref('stg_orders') }}\n" + bare),
+                caught_by=UNSEEN,
+            ),
+            Mistake(
+                "keeps a limit on its rows",
+                apply=partial(self.build, self.query() + " limit 1000"),
                 caught_by=UNSEEN,
             ),
             Mistake(

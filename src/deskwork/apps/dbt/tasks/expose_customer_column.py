@@ -13,6 +13,7 @@ from deskwork.core.task import Attempt, Mistake, Obstacle, Task
 MODEL = "models/staging/stg_customers.sql"
 BUILD = "dbt run --select stg_customers"
 RIGHT = "stg_customers has those columns too"
+AGAIN = "the model is right on other data too"
 NO_DETAIL = "no detail is passed through or invented"
 NO_OTHER = "the warehouse has only what the project builds"
 # What the values of each detail can be. A number takes the place of the braces.
@@ -46,6 +47,7 @@ class ExposeCustomerColumn(Task):
         self.column, self.is_missing = details[0], self.random.random() < 0.5
         self.loaded = self.random.sample(details[self.is_missing :], 9 - self.is_missing)
         self.raw, self.unseen = self.with_details(), self.with_details()
+        shop.outgrow_limits(self.unseen)
 
     def with_details(self) -> dict[str, shop.Rows]:
         raw = shop.raw_tables(self.random)
@@ -142,7 +144,7 @@ class ExposeCustomerColumn(Task):
                 found=partial(dbt.as_built, built, again, name),
             ),
             holds(
-                "the model is right on other data too",
+                AGAIN,
                 expected=self.customers(self.unseen),
                 found=lambda: again().typed_like(name, self.customers(self.unseen)),
             ),
@@ -178,7 +180,13 @@ class ExposeCustomerColumn(Task):
                 ),
             ]
         blanks = self.model(f"coalesce({self.column}::text, '') as {self.column}")
+        limited = {MODEL: self.model(self.column)[MODEL] + "limit 1000"}
         return [
+            Mistake(
+                "keeps a limit on its rows",
+                apply=partial(dbt.edit_and_run, limited, BUILD),
+                caught_by=AGAIN,
+            ),
             Mistake(
                 "turns nulls into empty text",
                 apply=partial(dbt.edit_and_run, blanks, BUILD),

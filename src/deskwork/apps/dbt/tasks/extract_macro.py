@@ -34,6 +34,7 @@ class ExtractMacro(Task):
 
     def draw(self) -> None:
         self.raw, self.unseen = shop.raw_tables(self.random), shop.other_tables(self.random)
+        shop.outgrow_limits(self.unseen)
         # No amount lands on half a cent at these rates.
         self.old, self.new = self.random.sample([17, 19, 21, 23, 27], 2)
         self.name = self.random.choice(["net_euros", "without_vat", "net_of_vat", "ex_vat"])
@@ -158,7 +159,13 @@ class ExtractMacro(Task):
             copy = "create table copied as from order_values; drop view order_values"
             dbt.sql(desk, f"{copy}; alter table copied rename to order_values")
 
+        def keep_a_limit(desk: Desk) -> None:
+            files = {path: self.calling(model) for model, path in PATHS.items()}
+            files[PATHS["best_sales"]] += "limit 1000"
+            dbt.edit_and_run(files | {self.file: self.macro}, BUILD, desk)
+
         return [
+            Mistake("keeps a limit on a model's rows", apply=keep_a_limit, caught_by=CALLED),
             Mistake(
                 "leaves a table of today's rows in a view's place",
                 apply=freeze_a_view,

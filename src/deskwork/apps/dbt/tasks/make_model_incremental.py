@@ -56,6 +56,9 @@ class MakeModelIncremental(Task):
         aged |= {column: aged[column] - age for column in ("ordered_on", "loaded_at")}
         self.first["orders"].append(aged)
         self.arrivals.append(aged | again)
+        # Each of the two runs meets more orders than a LIMIT that is left from exploring.
+        self.first["orders"] += [resent[0] | {"order_id": 20_000 + n} for n in range(1000)]
+        self.arrivals += [self.arrivals[4] | {"order_id": 30_000 + n} for n in range(1000)]
         # Spoilt amounts are like any others, so that no filter can tell them.
         self.surcharges = [self.random.randint(1, 500) for _ in self.first["orders"]]
 
@@ -151,6 +154,7 @@ class MakeModelIncremental(Task):
         in_part = self.config.replace("unique_key", f"{merging}unique_key")
         by_day = self.filter.replace(" > ", "::date >= ").replace(") from", ")::date from")
         paid = self.filter.replace("where ", "where amount_cents > 0 and ")
+        limited = {MODEL: self.filtered(self.config, self.filter) + "limit 1000"}
         every_mart = {
             dbt.SETTINGS: dbt.FILES[dbt.SETTINGS].replace("table", "incremental"),
             MODEL: self.filtered(self.config, self.filter),
@@ -190,6 +194,11 @@ class MakeModelIncremental(Task):
             Mistake(
                 "takes in only orders with an amount above zero",
                 apply=partial(self.build, self.config, paid),
+                caught_by=LATER,
+            ),
+            Mistake(
+                "keeps a limit on its rows",
+                apply=partial(dbt.edit_and_run, limited, BUILD),
                 caught_by=LATER,
             ),
             Mistake(

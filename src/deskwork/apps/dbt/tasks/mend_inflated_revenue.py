@@ -29,6 +29,9 @@ class MendInflatedRevenue(Task):
         for number, cents in ((9_000, 0), (9_001, -1250)):
             self.unseen["orders"].append(order | {"order_id": number, "amount_cents": cents})
             self.unseen["parcels"].append(parcel | {"parcel_id": number, "order_id": number})
+        for added in shop.outgrow_limits(self.unseen):
+            ids = dict.fromkeys(("parcel_id", "order_id"), added["order_id"])
+            self.unseen["parcels"].append(parcel | ids)
         self.column, dimension, key = self.random.choice(SPLITS)
         self.left_out = self.random.choice(["cancelled", "returned"])
         names = {"column": self.column, "dimension": dimension, "key": key}
@@ -83,10 +86,12 @@ class MendInflatedRevenue(Task):
         orders = [o for o in shop.described_orders(raw) if o["status"] != self.left_out]
         revenue: Counter[str] = Counter()
         postage: Counter[str] = Counter()
+        by_order: Counter[int] = Counter()
+        for parcel in raw["parcels"]:
+            by_order[parcel["order_id"]] += parcel["postage_cents"]
         for order in orders:
-            parcels = [p for p in raw["parcels"] if p["order_id"] == order["order_id"]]
             revenue[order[self.column]] += order["amount_cents"]
-            postage[order[self.column]] += sum(parcel["postage_cents"] for parcel in parcels)
+            postage[order[self.column]] += by_order[order["order_id"]]
         return [
             {self.column: key, "revenue_cents": revenue[key], "postage_cents": postage[key]}
             for key in revenue
@@ -124,12 +129,18 @@ class MendInflatedRevenue(Task):
         }
         mended = self.added[COSTS].replace(JOIN, f"left {inner}")
         only_paid = f"select * from ({mended}) where amount_cents <> 0"
+        limited = {COSTS: mended, self.file: self.added[self.file] + "limit 1000"}
         return [
             *(
                 Mistake(
                     name, apply=partial(dbt.edit_and_run, {COSTS: sql}, self.build), caught_by=RIGHT
                 )
                 for name, sql in wrong.items()
+            ),
+            Mistake(
+                "keeps a limit on the mart's rows",
+                apply=partial(dbt.edit_and_run, limited, self.build),
+                caught_by=AGAIN,
             ),
             Mistake(
                 "also leaves out free orders",

@@ -30,6 +30,7 @@ class SnapshotCustomers(Task):
         self.raw, self.unseen = shop.raw_tables(self.random), shop.raw_tables(self.random)
         for customer in self.raw["customers"] + self.unseen["customers"]:
             customer |= {column: self.random.choice(CHOICES[column]) for column in CHOICES}
+        shop.outgrow_limits(self.unseen)
         self.watched = self.random.sample(CHANGING, 2)
         self.name = self.random.choice(["customer_history", "customers_snapshot", "scd_customers"])
         self.file = f"snapshots/{self.name}.yml"
@@ -114,15 +115,16 @@ class SnapshotCustomers(Task):
             ("watches every column", f"[{', '.join(self.watched)}]", "all", HISTORY),
             ("adds a row for a deletion", "invalidate", "new_record", DELETION),
         ]
-        return [
-            Mistake(
-                name,
-                apply=partial(
-                    dbt.edit_and_run, {self.file: self.snapshot.replace(old, new)}, "dbt snapshot"
-                ),
-                caught_by=check,
-            )
+        edits = [
+            (name, {self.file: self.snapshot.replace(old, new)}, check)
             for name, old, new, check in wrong
+        ]
+        block = dbt.snippet("snapshot.sql", name=self.name, watched=self.watched)
+        limited = block.replace("{% endsnapshot", "limit 1000\n{% endsnapshot")
+        edits.append(("keeps a limit on its rows", {"snapshots/customers.sql": limited}, HISTORY))
+        return [
+            Mistake(name, apply=partial(dbt.edit_and_run, files, "dbt snapshot"), caught_by=check)
+            for name, files, check in edits
         ]
 
     def alternatives(self) -> list[Attempt]:
