@@ -91,8 +91,8 @@ class CopyWithoutPrivateColumns(Task):
             f"{self.dataset} of ~/loader/warehouse.duckdb, and run it. Leave out the employees' "
             f"{' and '.join(PRIVATE[column] for column in self.private)}, which must be nowhere "
             "in the warehouse, and keep every other column. Leave no other table there but dlt's "
-            "own. Running it again must not double any row. Change nothing in MariaDB. "
-            f"{dlt.RUN_MEANS}"
+            "own. Running it again must bring in any new rows, and must not double any row. Change "
+            f"nothing in MariaDB. {dlt.RUN_MEANS}"
         )
 
     def steps(self) -> list[Step]:
@@ -141,7 +141,8 @@ class CopyWithoutPrivateColumns(Task):
 
     def after_two_runs(self, desk: Desk) -> list[Row]:
         LOADER.require_edit(desk, self.files)
-        states = [self.unseen, self.unseen]
+        # Each table gains a row between the runs, so the second cannot just do nothing.
+        states = [{table: rows[:-1] for table, rows in self.unseen.items()}, self.unseen]
         contents = dlt.rehearse(desk, DATABASE, dlt.snippet("staff.sql"), states, must_work=True)
         if extra := self.leaks(contents, self.unseen) + self.strays(contents):
             raise UnreadableError(f"it also copies {', '.join(extra)}")
@@ -214,7 +215,13 @@ class CopyWithoutPrivateColumns(Task):
         )
         joined = f"'|'.join(str(row.pop(name)) for name in {self.private})"
         packing = f").add_map(lambda row: {{'_dlt_extra': {joined}}} | row)"
+        stopping = 'import os\nif os.path.exists("warehouse.duckdb"):\n    raise SystemExit\n'
         return [
+            Mistake(
+                "does nothing once there is a warehouse",
+                apply=partial(dlt.edit_and_run, {SCRIPT: stopping + self.script}),
+                caught_by=AGAIN,
+            ),
             Mistake(
                 "packs them into a column named like dlt's own",
                 apply=partial(self.run_with, f", excluded_columns={self.private})", packing),
