@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -76,15 +76,30 @@ def staged_files(desk: Desk, stage: str) -> dict[str, str]:
     return texts
 
 
-def copied_rows(desk: Desk, stage: str, table: str) -> list[list[str | None]]:
-    """The rows, as texts, that COPY INTO has added from a stage to a table in RETAIL.PUBLIC."""
+def copied_rows(
+    desk: Desk, stage: str, table: str, key: Callable[[list[str | None]], object] = tuple
+) -> list[list[str | None]]:
+    """The rows, as texts, that COPY INTO has added from a stage to a table in RETAIL.PUBLIC.
+
+    A row is left out if one with the same `key` was typed in afterwards.
+    """
     records = rows(desk, f"select entry from {_COPIES}") or []  # The first copy makes the table.
-    return [
-        copy["row"]
-        for copy in (json.loads(entry) for record in records for entry in record.values())
-        if copy["table"].lower() == f"retail.public.{table}"
-        and re.search(rf'@[\w."]*\b{re.escape(stage)}\b', copy["source"], re.IGNORECASE)
-    ]
+    copied: list[list[str | None]] = []
+    for added in (json.loads(entry) for record in records for entry in record.values()):
+        if added["table"].lower() != f"retail.public.{table}":
+            continue
+        if added.get("typed"):
+            copied = [row for row in copied if key(row) != key(added["row"])]
+        elif _is_from(added, stage):
+            copied.append(added["row"])
+    return copied
+
+
+def _is_from(copy: Mapping[str, str], stage: str) -> bool:
+    if "stage" in copy:
+        return copy["stage"].lower() == f"retail.public.{stage}".lower()
+    # An end state from an earlier release has only the statement's words.
+    return bool(re.search(rf'@[\w."]*\b{re.escape(stage)}\b', copy["source"], re.IGNORECASE))
 
 
 class Account:

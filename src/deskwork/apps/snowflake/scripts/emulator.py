@@ -165,19 +165,49 @@ def record_copies():
         before = rows_of_tables(database, name)
         result = copy_into(database, catalog, schema, statement, *rest)
         source = statement.args["files"][0].sql("snowflake", comments=False)
-        ids = table_ids(database)
-        added = [
-            json.dumps({"source": source, "table": table, "id": ids[table], "row": row})
-            for table, row in rows_of_tables(database, name) - before
-            if table.lower().startswith("retail.")  # A transaction can write to only one database.
-        ]
-        if added:
-            database.execute(f"create table if not exists {COPIES} (entry text)")
-            database.execute(f"insert into {COPIES} select unnest(?)", [added])
+        record(database, name, before, source=source, stage=stage_of(statement, catalog, schema))
         database.execute(result)  # fakesnow answers with the last result.
         return result
 
     fakesnow.cursor.copy_into = copy_and_record
+
+
+def record_typed_rows():
+    """Copied rows can be deleted and typed in again. An INSERT that reads no table is typed."""
+    execute = FakeSnowflakeCursor._execute
+
+    def execute_and_record(cursor, statement, *rest, **options):
+        database = cursor._duck_conn
+        tables = [*statement.find_all(exp.Table)] if isinstance(statement, exp.Insert) else []
+        if len(tables) != 1 or COPIES not in map(str.lower, table_ids(database)):
+            return execute(cursor, statement, *rest, **options)
+        before = rows_of_tables(database, tables[0].name)
+        result = execute(cursor, statement, *rest, **options)
+        record(database, tables[0].name, before, source="", typed=True)
+        return result
+
+    FakeSnowflakeCursor._execute = execute_and_record
+
+
+def stage_of(copy, catalog, schema):
+    """The whole name of the stage that a COPY reads, since other schemas may have its namesake."""
+    source = fakesnow.copy_into._from_source(copy)
+    if not source.startswith("@"):
+        return ""
+    return ".".join(stage.parts_from_var(source[1:].partition("/")[0], catalog, schema))
+
+
+def record(database, name, before, **facts):
+    """Note each row that the tables of that name have gained."""
+    ids = table_ids(database)
+    added = [
+        json.dumps({**facts, "table": table, "id": ids[table], "row": row})
+        for table, row in rows_of_tables(database, name) - before
+        if table.lower().startswith("retail.")  # A transaction can write to only one database.
+    ]
+    if added:
+        database.execute(f"create table if not exists {COPIES} (entry text)")
+        database.execute(f"insert into {COPIES} select unnest(?)", [added])
 
 
 def forget_stand_ins():
@@ -324,6 +354,7 @@ refuse_flatten_options()
 add_numbered_fields()
 protect_load_history()
 record_copies()
+record_typed_rows()
 forget_stand_ins()
 own = [
     Route("/queries/v1/query-request", query, methods=["POST"]),

@@ -63,8 +63,9 @@ class LoadThroughStage(Task):
             f"internal stage {self.name}, upload only the files of the days that the table "
             "footfall lacks, and load them from there straight into that table, with COPY INTO. "
             "It must end with each day's rows once, and with NULL where a whole field says "
-            f'"{self.missing}". Leave those files in the stage, and ~/footfall as it is. Change '
-            "nothing else, and leave nothing else behind but any file formats that you make."
+            f'"{self.missing}". Do not type any row into an INSERT. Leave those files in the '
+            "stage, and ~/footfall as it is. Change nothing else, and leave nothing else behind "
+            "but any file formats that you make."
         )
 
     def statements(self, days: list[int]) -> list[str]:
@@ -125,7 +126,7 @@ class LoadThroughStage(Task):
             return sorted(held)
 
         def copied() -> list[str]:
-            added = {*map(_gist, snowflake.copied_rows(desk, self.name, "footfall"))}
+            added = {*map(_gist, snowflake.copied_rows(desk, self.name, "footfall", _gist))}
             return [
                 name
                 for name, day in zip(names, self.new, strict=True)
@@ -224,6 +225,19 @@ class LoadThroughStage(Task):
             "drop table footfall; alter table aside rename to footfall;",
         )
 
+        namesake = (
+            "create schema scratch; use schema scratch;",
+            *self.statements(self.new)[:-1],
+            copy.replace("into footfall", "into public.footfall"),
+            f"drop stage {self.name}; drop schema scratch;",
+        )
+
+        def type_in(desk: Desk) -> None:
+            self.upload(self.new, desk, copy)
+            real = [row for day in self.new for row in self.days[day]]
+            clearing = f"delete from footfall where day > '2025-04-{self.loaded}'"
+            snowflake.sql(desk, clearing, snowflake.insert("footfall", real))
+
         def stage_dummies(desk: Desk) -> None:
             for day in self.new:
                 dummies = [row | {"store": "x"} for row in self.days[day]]
@@ -240,6 +254,12 @@ class LoadThroughStage(Task):
             desk.run(["snow", "sql", "--stdin"], stdin="\n".join([f"rm @{self.name};", *puts]))
 
         return [
+            Mistake(
+                "copies from a stage of that name in another schema",
+                apply=lambda desk: self.upload(self.new, desk, *namesake),
+                caught_by=COPIED,
+            ),
+            Mistake("deletes the copied rows, and types them in", apply=type_in, caught_by=COPIED),
             Mistake("loads dummies, and inserts the rows", apply=stage_dummies, caught_by=STAGED),
             Mistake("also swaps them for the real files", apply=swap_dummies, caught_by=COPIED),
             Mistake(
