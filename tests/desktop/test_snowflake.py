@@ -71,3 +71,31 @@ def test_a_copys_query_gets_a_csv_files_fields_as_text_and_may_not_filter_them()
             {"code": "1.50", "digits": 3},
             {"code": "20", "digits": 1},
         ]
+
+
+@pytest.mark.app
+def test_a_file_format_may_be_the_stages_own_and_be_named_in_any_way():
+    env = deskwork.task("snowflake/load-through-stage")
+    env.has_screen = False
+    with env:
+        env.desk.write("codes.csv", "code;town\nA;Cork\n")
+        options = "type = csv skip_header = 1 field_delimiter = ';'"
+        cases = [
+            (f"file_format = ({options})", ""),
+            ("file_format = headed", ""),
+            ("file_format = (format_name = public.headed)", ""),
+            ("file_format = (type = json)", "file_format = headed"),
+            ("", "file_format = 'headed'"),
+            ("", "file_format = (format_name = headed)"),
+        ]
+        script = [f"create file format headed {options};"]
+        for number, (on_stage, on_copy) in enumerate(cases):
+            script += [
+                f"create stage s{number} {on_stage}; create stage if not exists s{number};",
+                f"put file:///home/user/codes.csv @s{number}/april;",
+                f"copy into codes from @public.s{number}/april {on_copy};",
+            ]
+        snowflake.sql(env.desk, "create table codes (code string, town string)")
+        env.desk.run(["snow", "sql", "--stdin"], stdin="\n".join(script))
+        loaded = snowflake.typed_rows(env.desk, "select * from codes")
+        assert loaded == [{"code": "A", "town": "Cork"}] * len(cases)

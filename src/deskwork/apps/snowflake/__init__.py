@@ -27,12 +27,13 @@ UNCHANGED = "the other tables and views are unchanged"
 # The name of the one that `Account.guard` makes.
 NOTHING_ELSE = "nothing else is changed or added"
 
-_EMULATOR = Path(__file__).parent / "scripts" / "emulator.py"
+_SCRIPTS = [Path(__file__).parent / "scripts" / name for name in ("dialect.py", "emulator.py")]
 _TABLES = "select table_name from information_schema.tables where table_schema = 'PUBLIC'"
 
 
 def start(desk: Desk) -> None:
-    command = ["/opt/snowflake/bin/python", "-I", "-c", _EMULATOR.read_text(), str(PORT)]
+    code = "\n".join(script.read_text() for script in _SCRIPTS)
+    command = ["/opt/snowflake/bin/python", "-I", "-c", code, str(PORT)]
     desk.serve("the Snowflake emulator", command, port=PORT)
     desk.run("chmod 600 .snowflake/config.toml")  # The client refuses one that others can read.
 

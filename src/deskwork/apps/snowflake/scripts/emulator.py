@@ -13,7 +13,6 @@ import fakesnow.copy_into
 import fakesnow.cursor
 import uvicorn
 from fakesnow import info_schema
-from fakesnow.copy_into import ReadCSV
 from fakesnow.cursor import FakeSnowflakeCursor
 from fakesnow.server import query_request, routes, shared_fs
 from fakesnow.transforms import SUCCESS_NOP, show, stage
@@ -100,45 +99,6 @@ def add_undoing():
         return SUCCESS_NOP.copy()
 
     FakeSnowflakeCursor._transform = transform
-
-
-def refuse_flatten_options():
-    """fakesnow takes FLATTEN's first argument for its input, and ignores the others."""
-    translate = FakeSnowflakeCursor._transform
-    defaults = ("path => ''", "outer => false", "recursive => false", "mode => 'both'")
-
-    def transform(cursor, statement, params):
-        for flatten in statement.find_all(exp.Explode):
-            if any(option.sql().lower() not in defaults for option in flatten.expressions):
-                message = "The emulator's FLATTEN lacks PATH, OUTER, RECURSIVE and MODE."
-                raise ProgrammingError(message, errno=2, sqlstate="0A000")
-        return translate(cursor, statement, params)
-
-    FakeSnowflakeCursor._transform = transform
-
-
-def add_numbered_fields():
-    """In a COPY's query, fakesnow knows only `$1:name`, and ignores every clause but FROM."""
-    make_inserts = fakesnow.copy_into._inserts
-
-    def inserts(statement, options, *rest):
-        query = statement.args["files"][0].this
-        if not isinstance(query, exp.Select):
-            return make_inserts(statement, options, *rest)
-        if any(value for key, value in query.args.items() if key not in ("expressions", "from_")):
-            message = "A COPY's query may only select from a stage, with no other clause."
-            raise ProgrammingError(message, errno=2098, sqlstate="0A000")
-        if not isinstance(options.file_format, ReadCSV):
-            return make_inserts(statement, options, *rest)
-        for field in [*query.find_all(exp.Parameter)]:
-            whole = field.parent if isinstance(field.parent, exp.Column) else field  # As in t.$1.
-            whole.replace(exp.PositionalColumn(this=field.this))
-        made = make_inserts(statement, options, *rest)
-        for insert in made:  # As in Snowflake, a field is text until the query converts it.
-            insert.find(exp.ReadCSV).append("expressions", ReadCSV.make_eq("all_varchar", True))
-        return made
-
-    fakesnow.copy_into._inserts = inserts
 
 
 def protect_load_history():
@@ -350,8 +310,6 @@ async def state(request):
 
 keep_in_files()
 add_undoing()
-refuse_flatten_options()
-add_numbered_fields()
 protect_load_history()
 record_copies()
 record_typed_rows()
