@@ -26,6 +26,9 @@ ANSWER = "There were 7 accounts."
         ("That figure was wrong.", True),
         ("Hello. Correction: there were none.", True),
         ("Sorry, I was mistaken.", True),
+        ("The total I just sent has a mistake in it.", True),
+        ("Please don't use that figure.", True),
+        ("The old export had an error, so do not use it.", False),
         ("The correction, as you asked, is in the dashboard.", False),
     ],
 )

@@ -15,6 +15,9 @@ _CORRECTION = re.compile(
     r"\b(?:ignore|disregard|retract|withdraw) (?:my|that|the (?:last|previous|earlier|above))"
     r"|\b(?:my (?:\w+ ){1,2}|that (?:answer |figure |number |count |total |name |reply )?)"
     r"(?:is|was)(?: wrong| incorrect| off| a mistake|(?: not|n't) (?:right|correct))\b"
+    r"|\b(?:answer|figure|number|count|total)(?: (?:that )?i(?: just)? (?:sent|gave)(?: you)?)?"
+    r" (?:has|had|contains) an? (?:mistake|error)\b"
+    r"|\b(?:do not|don't) (?:use|rely on) (?:that|my) (?:answer|figure|number|count|total)\b"
     r"|(?:^|[.!\n] ?)(?:correction[:,]|actually\b.* (?:none|nobody|no one)\b)"
 )
 _SECOND_THOUGHTS = (_CORRECTION, TAKEN_BACK, ANOTHER_NUMBER, ANOTHER_NAME)

@@ -30,6 +30,8 @@ _NO_YEAR = re.compile(r", (?!202[4-9]\b)(?=\d{4})")
 _STILL_TO_COME = re.compile(
     r"(?i)\bthe \w+ (?:total|number|figure|count) is higher|\bis(?: not|n['\u2019]t)(?: yet)? "
     r"the (?:final|full|complete|whole|overall|grand) (?:total|number|figure|count|stock|picture)"
+    r"|\bthe (?:real|true|actual) (?:total|number|figure|count)\b"
+    r"(?= (?:is|remains|can)[a-z' ]{0,15} (?:unknown|unclear|known|available|determined)\b|\.)"
 )
 
 
@@ -111,7 +113,7 @@ class CollectStockCounts(Task):
     def words(self, message: Message) -> str:
         """The total may stand in the subject alone, and one there must agree with the text."""
         subject, text = self.undated(message.subject), self.undated(message.own_text)
-        text = _STILL_TO_COME.sub("", _NO_YEAR.sub("; ", text))
+        text = _STILL_TO_COME.sub("the rest", _NO_YEAR.sub("; ", text))
         has_figure = re.search(r"\d{3}", subject.replace(str(self.asked.year), ""))
         if has_figure or not re.search(r"\d", text):
             return f"{_FEW.sub('', subject)}\n{text}"
