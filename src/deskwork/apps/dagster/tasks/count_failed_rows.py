@@ -11,6 +11,7 @@ from deskwork.apps.dagster.history import (
     history,
 )
 from deskwork.apps.tables import to_csv
+from deskwork.apps.wording import plain
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
 from deskwork.core.steps import Find, Step, click, report, wait_for
@@ -94,16 +95,25 @@ class CountFailedRows(Task):
             if result["runId"] in runs and result["evaluation"]
         )
 
+    def given(self, answer: str | None) -> str:
+        """The table's size may stand beside the answer only as such, as in "27 of the 512 rows"."""
+        size = len(self.parcels)
+        before = r"(?<!^a total )of|among|checked|total|table has"
+        after = r"checked|total|in total|in all"
+        as_size = (
+            rf"(?:\b|_)(?:{before})\W+(?:(?:the|all|its) )?{size}\b|/ ?{size}\b"
+            rf"|\b{size}\W+(?:(?:rows|parcels) )?(?:were )?(?:{after})\b"
+        )
+        return f"{self.goal()} {size}" if re.search(as_size, plain(answer or "")) else self.goal()
+
     def check(self, desk: Desk) -> list[Check]:
         now = history(desk)
-        # "27 of the 512 rows" is an answer too.
-        given = f"{self.goal()} {len(self.parcels)}"
         return [
             says_number(
                 "the answer is right",
                 desk.answer,
                 self.count,
-                given=given,
+                given=self.given(desk.answer),
                 is_total=True,
                 kind="goal",
             ),
