@@ -32,6 +32,11 @@ class BuildSupplierLoad(Task):
         self.merged, self.later_merged = today.merged(), later.merged()
         self.files = today.landing(self.folder, self.dialect)
         self.later_files = later.landing("landing/next", self.dialect, LATER_NAMES)
+        # A later folder has far more files than today's, and each brings a supplier of its own.
+        for number in range(1, 31):
+            new = replace(later.held[0], code=f"{number:05}", name=f"Supplier {number}")
+            self.later_files[f"landing/next/new_{number}.csv"] = self.dialect.text([new])
+            self.later_merged.append(vars(new))
 
     def prepare(self, desk: Desk) -> None:
         mage.start(desk, self.tables, self.files)
@@ -171,6 +176,11 @@ class BuildSupplierLoad(Task):
                 "strips the spaces at the start of a text",
                 apply=self.with_edit("dtype=str,", "dtype=str, skipinitialspace=True,"),
                 caught_by=MERGED,
+            ),
+            Mistake(
+                "reads only as many files as there are today",
+                apply=self.with_edit('glob("*.csv"))', 'glob("*.csv"))[:3]'),
+                caught_by=AGAIN,
             ),
             Mistake(
                 "spells the folder out in the code",
