@@ -293,10 +293,12 @@ def test_a_table_may_not_hide_a_column_that_it_has(monkeypatch):
 def test_a_limit_counts_unless_it_picks_a_subquerys_one_row():
     for end in ("LIMIT 100000", "limit\n5 offset 0;", "LIMIT 0, 5 -- for now", "LIMIT /* a */ 5"):
         assert is_limited(f"SELECT '--' FROM t {end}")
-    for limit in ("200", "100 OFFSET 0", "(200)", "1 + 199", "1, 200"):
+    for limit in ("200", "100 OFFSET 0", "(200)", "1 + 199", "1, 200", "-1 + 201", "-1, 200"):
         assert is_limited(f"SELECT * FROM (SELECT a FROM t LIMIT {limit}) AS capped")
     for end in ("-- LIMIT 5", "LIMIT -1", "WHERE a = (SELECT 1 LIMIT 1)", "WHERE a = 'limit 5'"):
         assert not is_limited(f"SELECT a FROM t {end}")
+    for limit in ("-1", "- 10 ", "-1 OFFSET 0"):
+        assert not is_limited(f"SELECT * FROM (SELECT a FROM t LIMIT {limit}) AS whole")
 
 
 def test_an_axis_must_have_room_for_every_bar():

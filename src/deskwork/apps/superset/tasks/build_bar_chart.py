@@ -74,9 +74,16 @@ class BuildBarChart(CourierTask):
         return [{"month": m, "series": s, "height": h} for (m, s), h in heights.items()]
 
     def other_data(self) -> courier.Warehouse:
-        """One bar is far higher than today's, so an axis that was cut to fit those is too short."""
+        """One bar is far higher than today's, so an axis that was cut to fit those is too short.
+
+        There are also over 100 series, so a series limit drops some.
+        """
         other = super().other_data()
         counted = next(sent for sent in other.shipments if sent["status"] != self.left_out)
+        other.shipments += [
+            counted | {"shipment_id": 200_000 + number, self.series: f"New {number}"}
+            for number in range(100)
+        ]
         counted[self.measure] += 250_000
         return other
 
@@ -141,7 +148,9 @@ class BuildBarChart(CourierTask):
         listed = partial(self.save, filters=[("status", "IN", sorted(STATUSES - {self.left_out}))])
         highest = max(float(str(bar["height"])) for bar in self.wanted(self.data))
         per_cents = partial(self.save, looks={"y_axis_format": ",.1%"})
+        limited = partial(self.save, looks={"limit": 100})
         return [
+            Mistake("limits the number of series", apply=limited, caught_by=ELSEWHERE),
             Mistake("labels the axis in per cents", apply=per_cents, caught_by=RIGHT),
             Mistake("cuts the bars off", apply=self.bounded(0, 10), caught_by=RIGHT),
             Mistake("fits the axis to today", apply=self.bounded(0, highest), caught_by=ELSEWHERE),

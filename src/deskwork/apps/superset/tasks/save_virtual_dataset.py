@@ -21,7 +21,7 @@ TEXT_OR_COMMENT = re.compile(r"""(?s)'[^']*'|"[^"]*"|--[^\n]*|/\*.*?(?:\*/|\Z)""
 # A subquery's limit is followed by its bracket, and a negative one is no limit.
 LAST_LIMIT = re.compile(r"(?i)\blimit\s+(?:\d+\s*,\s*)?\d+(?:\s+offset\s+\d+)?[\s;]*\Z")
 # A subquery may pick one row, but any other limit is a cap that more rows would outgrow.
-CAP = re.compile(r"(?i)\blimit\b(?!\s*(?:-\s*\d|1\s*(?:\)|offset\b)))")
+CAP = re.compile(r"(?i)\blimit\b(?!\s*(?:-\s*\d+\s*(?:[);]|offset\b|\Z)|1\s*(?:\)|offset\b)))")
 
 
 class SaveVirtualDataset(CourierTask):
