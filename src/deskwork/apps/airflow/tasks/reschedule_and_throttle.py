@@ -130,6 +130,11 @@ class RescheduleAndThrottle(Task):
                 caught_by="it has the new schedule",
             ),
             Mistake(
+                "schedules it only for some years",
+                apply=partial(self.change, edit=self.edit(f"{self.cron} 0 2025-2027")),
+                caught_by="it has the new schedule",
+            ),
+            Mistake(
                 "moves every feed's start date",
                 apply=also("; s/2025, 3, 1/2024, 1, 1/"),
                 caught_by=airflow.NOTHING_ELSE,
@@ -188,6 +193,9 @@ class RescheduleAndThrottle(Task):
         airflow.insert(desk, "slot_pool", [pool])
 
     def fires_on_time(self, desk: Desk, lines: list[str], zone: str | int) -> bool:
+        # A seventh field names years, so the schedule could end after the firings compared here.
+        if any(str(line).split()[6:] not in ([], ["*"]) for line in lines):
+            return False
         both = json.dumps([[self.cron, "UTC"], [lines, zone]])
         ran = desk.run(airflow.script("firings"), stdin=both, check=False)
         wanted, found = json.loads(ran.stdout) if ran.status == 0 else (True, False)
