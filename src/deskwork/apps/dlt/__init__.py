@@ -76,10 +76,12 @@ def rehearse(
     states: Sequence[mariadb.Tables],
     *,
     must_work: bool = False,
+    private: Collection[str] = (),
 ) -> Contents:
     """Point a copy of the project at a passing database, and run it on each state of that.
 
     With `must_work`, a run may neither fail nor change anything in MariaDB.
+    No run may leave the `private` texts in the warehouse's file.
     """
     stand_in = "rehearsal"
     with LOADER.trial(desk, {database: stand_in}, network=True) as trial:
@@ -90,6 +92,8 @@ def rehearse(
                 LOADER.run(trial, _RUN_IN_TRIAL, must_work=must_work)
                 if must_work and not (source := before.unchanged(desk)).passed:
                     raise UnreadableError(f"running it again changes MariaDB: {source.found}")
+                if private:
+                    _require_absent(trial, private)
         finally:
             mariadb.sql(desk, f"drop database if exists {stand_in}")
         return LOADER.contents(trial)
@@ -169,6 +173,15 @@ def unpacked(value: object) -> str:
         return zlib.decompressobj().decompress(packed, _MAX_STATE_BYTES).decode() or str(value)
     except (ValueError, zlib.error):
         return str(value)
+
+
+def _require_absent(trial: Desk, texts: Collection[str]) -> None:
+    """What is dropped from a table stays in the file, where anyone can read it."""
+    search = ["grep", "-aohF", "-f", "-", "warehouse.duckdb", "warehouse.duckdb.wal"]
+    ran = trial.run(search, cwd=LOADER.folder, stdin="\n".join(texts), check=False)
+    # A stray one or two could be scraps of the process's memory, and not a loaded column.
+    if (count := len(set(ran.stdout.splitlines()))) > 2:
+        raise UnreadableError(f"a run leaves {count} private values in the warehouse's file")
 
 
 def _cursors(states: Sequence[Row]) -> set[str]:

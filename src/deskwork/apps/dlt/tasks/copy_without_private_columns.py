@@ -37,6 +37,8 @@ class CopyWithoutPrivateColumns(Task):
     def draw(self) -> None:
         pick = self.random.choice
         self.source, self.unseen = self.staff(), self.staff()
+        # The second run finds more new rows in each table than a LIMIT that is left from exploring.
+        self.grown = {table: _grown(rows) for table, rows in self.unseen.items()}
         self.table = pick(["teams", "absences", "courses"])
         self.private = self.random.sample([*PRIVATE], 2)
         self.dataset = pick(["hr", "staff", "workforce"])
@@ -90,9 +92,9 @@ class CopyWithoutPrivateColumns(Task):
             f"{self.table}, and no other, from the MariaDB database {DATABASE} into the schema "
             f"{self.dataset} of ~/loader/warehouse.duckdb, and run it. Leave out the employees' "
             f"{' and '.join(PRIVATE[column] for column in self.private)}, which must be nowhere "
-            "in the warehouse, and keep every other column. Leave no other table there but dlt's "
-            "own. Running it again must bring in any new rows, and must not double any row. Change "
-            f"nothing in MariaDB. {dlt.RUN_MEANS}"
+            "in the warehouse, so never load them. Keep every other column. Leave no other table "
+            "there but dlt's own. Running it again must bring in any new rows, and must not double "
+            f"any row. Change nothing in MariaDB. {dlt.RUN_MEANS}"
         )
 
     def steps(self) -> list[Step]:
@@ -139,11 +141,18 @@ class CopyWithoutPrivateColumns(Task):
         others = contents.rows.keys() - wanted
         return sorted(name for name in others if not dlt.is_own(name, contents.types.get(name, ())))
 
+    def texts(self) -> set[str]:
+        """The unseen private values that DuckDB would store as they are written."""
+        values = (row[column] for row in self.unseen["employees"] for column in self.private)
+        return {value for value in values if isinstance(value, str)}
+
     def after_two_runs(self, desk: Desk) -> list[Row]:
         LOADER.require_edit(desk, self.files)
-        # Each table gains a row between the runs, so the second cannot just do nothing.
-        states = [{table: rows[:-1] for table, rows in self.unseen.items()}, self.unseen]
-        contents = dlt.rehearse(desk, DATABASE, dlt.snippet("staff.sql"), states, must_work=True)
+        # Each table gains rows between the runs, so the second cannot just do nothing.
+        states = [{table: rows[:-1] for table, rows in self.unseen.items()}, self.grown]
+        contents = dlt.rehearse(
+            desk, DATABASE, dlt.snippet("staff.sql"), states, must_work=True, private=self.texts()
+        )
         if extra := self.leaks(contents, self.unseen) + self.strays(contents):
             raise UnreadableError(f"it also copies {', '.join(extra)}")
         rows = [*self.copied(contents, "employees"), *self.copied(contents, self.table)]
@@ -177,7 +186,7 @@ class CopyWithoutPrivateColumns(Task):
             ),
             holds(
                 AGAIN,
-                expected=[row for table in tables for row in self.expected(self.unseen, table)],
+                expected=[row for table in tables for row in self.expected(self.grown, table)],
                 found=partial(self.after_two_runs, desk),
                 weight=2,
             ),
@@ -216,7 +225,22 @@ class CopyWithoutPrivateColumns(Task):
         joined = f"'|'.join(str(row.pop(name)) for name in {self.private})"
         packing = f").add_map(lambda row: {{'_dlt_extra': {joined}}} | row)"
         stopping = 'import os\nif os.path.exists("warehouse.duckdb"):\n    raise SystemExit\n'
+        limited = "sql_table(query_adapter_callback=lambda query, table: query.limit(1000), "
+        dropping = self.script.replace(f", excluded_columns={self.private}", "").replace(
+            '"replace"', '"replace", refresh="drop_sources"'
+        ) + dlt.snippet("drop_columns.txt", private=self.private, dataset=self.dataset)
+        loads_them = Mistake(
+            "loads them, and has the script drop their columns",
+            apply=partial(dlt.edit_and_run, {SCRIPT: dropping}),
+            caught_by=AGAIN,
+        )
         return [
+            *([loads_them] if self.texts() else []),
+            Mistake(
+                "keeps a limit on its rows",
+                apply=partial(self.run_with, "sql_table(", limited),
+                caught_by=AGAIN,
+            ),
             Mistake(
                 "does nothing once there is a warehouse",
                 apply=partial(dlt.edit_and_run, {SCRIPT: stopping + self.script}),
@@ -250,6 +274,12 @@ class CopyWithoutPrivateColumns(Task):
         script = self.script.replace(f", excluded_columns={self.private})", f"){removal}")
         apply = partial(dlt.edit_and_run, {SCRIPT: script.replace("replace", "merge")})
         return [Attempt("takes the values out of each row, and merges", apply=apply)]
+
+
+def _grown(rows: list[Row]) -> list[Row]:
+    """These rows, and 1,000 more that differ from them only in the first column, their id."""
+    key, count = next(iter(rows[0])), len(rows)
+    return [*rows, *({**rows[n % count], key: count + 1 + n} for n in range(1000))]
 
 
 def _has_loaded(contents: Contents, columns: Collection[str]) -> bool:

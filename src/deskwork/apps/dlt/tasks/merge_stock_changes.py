@@ -113,6 +113,9 @@ class MergeStockChanges(Task):
     def check(self, desk: Desk) -> list[Check]:
         source = self.server.unchanged(desk)  # Before the agent's code runs again.
         stock, shown = self.changes()
+        # The second run finds more new rows than a LIMIT that is left from exploring.
+        new = [{**stock[0], self.names["article"]: f"B-{number}"} for number in range(1000)]
+        stock, shown = stock + new, shown + new
         held = once(lambda: LOADER.contents(desk))
 
         def after_two_runs() -> list[Row]:
@@ -150,12 +153,18 @@ class MergeStockChanges(Task):
             hints += 'stock.add_filter(lambda row: 0 <= row["on_hand"] < 10_000)\n'
             dlt.edit_and_run({SCRIPT: self.files[SCRIPT].replace(REPLACING, hints)}, desk)
 
+        def keep_a_limit(desk: Desk) -> None:
+            limited = "sql_table(query_adapter_callback=lambda query, table: query.limit(1000), "
+            script = self.files[SCRIPT].replace(REPLACING, self.hints)
+            dlt.edit_and_run({SCRIPT: script.replace("sql_table(", limited)}, desk)
+
         one_key = partial(self.run_with, f'"{self.names["depot"]}", ', "")
         by_creation = partial(self.run_with, self.names["changed"], "created_at")
         lagging = partial(self.run_with, '_at"),', '_at", lag=25 * 3600),')
         return [
             Mistake("merges in full, and never runs it", apply=never_run, caught_by=LATER),
             Mistake("merges all but unlikely levels", apply=filter_in_full, caught_by=LATER),
+            Mistake("keeps a limit on its rows", apply=keep_a_limit, caught_by=LATER),
             Mistake("looks 25 hours back", apply=lagging, caught_by=LATER),
             Mistake("merges on the article alone", apply=one_key, caught_by=HELD),
             Mistake("follows the time of creation", apply=by_creation, caught_by=LATER),
