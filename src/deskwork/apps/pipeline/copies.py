@@ -24,7 +24,7 @@ _APPLICATIONS = re.compile(
 )
 _COMPRESSED = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
 _TABLE = re.compile(r"\.(?:xls[xm]?|f?ods|[ct]sv)\b", re.IGNORECASE)
-_SCRIPT = re.compile(r"(?:\.(?:sql|py|sh|viminfo)|history)$")
+_SCRIPT = re.compile(r"(?:\.(?:sql|py|sh|viminfo|lesshst)|history)$")
 _MAX_PARTS, _MAX_BYTES = 100, 1 << 24
 _PDF_SECONDS = 30
 
@@ -38,11 +38,11 @@ def copies(
     name: str = "",
     phones: Collection[str] = (),
 ) -> list[str]:
-    """The tables that hold the address, and the other files that hold it `beside` one of these.
+    """The files that hold the address, unless they only look it up.
 
-    So a script or a history that only looks the address up is no copy. In the same way, one of
-    their `phones` counts in a table, or beside their `name`. So does the address beside the name,
-    except in a script or a history that does not hold them as an account's row.
+    A script, a history or a saved query counts if it holds the address `beside` one of these.
+    One of their `phones` counts in a table, or beside their `name`. So does the address beside the
+    name, except in a script or a history that does not hold them as an account's row.
     """
 
     def is_copy(path: str) -> bool:
@@ -55,6 +55,8 @@ def copies(
         is_table = bool(_TABLE.search(path))
         if any(phone in text for phone in phones) and (is_table or name.casefold() in text):
             return True
+        if not _SCRIPT.search(path) and _states(text, email):
+            return True
         may_look_up = _SCRIPT.search(path) and not _has_row(text, name, email)
         details = [*beside, name] if name and not may_look_up else beside
         is_record = is_table or any(each.casefold() in text for each in details)
@@ -62,6 +64,12 @@ def copies(
 
     paths = [path for path in desk.files("") if path != but and not _APPLICATIONS.match(path)]
     return [*filter(is_copy, paths)]
+
+
+def _states(text: str, email: str) -> bool:
+    """Whether it has the address outside a comparison, since a query may be saved by any name."""
+    compared = r"""(?:[=~]\*?|like|\bin)[\s(]{0,20}(?:(?:lower|upper|trim)\(){0,2}["']%?"""
+    return email.casefold() in re.sub(compared + re.escape(email.casefold()), "", text)
 
 
 def _has_row(script: str, name: str, email: str) -> bool:
