@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from functools import partial
 from random import Random
@@ -8,9 +9,10 @@ from deskwork.apps.dbt import shop
 from deskwork.apps.pipeline import browser_tab, in_terminal, source
 from deskwork.apps.pipeline.ticket_task import ALONE, TicketTask
 from deskwork.apps.rt.moves import read_history, reply_and_resolve
-from deskwork.apps.tables import same_rows
+from deskwork.apps.tables import Row, same_rows
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
+from deskwork.core.errors import UnreadableError
 from deskwork.core.steps import Find, Step, click, shell, wait_for
 from deskwork.core.task import Attempt, Mistake
 
@@ -99,6 +101,8 @@ class MendDashboard(TicketTask):
         built, table = dbt.warehouse(desk), f"main.{self.model}"
         randoms = [Random(f"{self.id}:{self.seed}:other:{n}") for n in (1, 2)]
         unseen = [shop.with_new_status(shop.other_tables(random)) for random in randoms]
+        # A refund, which a filter on the amount would drop, and more rows than a stray LIMIT.
+        shop.outgrow_limits(unseen[-1])[0]["amount_cents"] = -1250
         rerun = dbt.rerun(
             desk, f"dbt run --select +{self.model}", unseen, self.added, keeps_raw=True
         )
@@ -114,6 +118,15 @@ class MendDashboard(TicketTask):
         def shown() -> Any:
             dbt.as_built(built, rerun, table)
             return superset.chart_data(desk, self.chart)
+
+        def rebuilt() -> list[Row]:
+            """A run builds the model and what it refers to. Only a hook writes another mart."""
+            referred = re.findall(r"ref\s*\([^)]*\)", desk.read_text(f"{dbt.PROJECT}/{self.path}"))
+            for name in sorted(self.built.rows.keys() & rerun().rows.keys() - {table}):
+                is_mart = not name.startswith(("raw.", "main.stg_"))
+                if is_mart and name.removeprefix("main.") not in "".join(referred):
+                    raise UnreadableError(f"building {self.model} also writes {name}")
+            return rerun().table(table)
 
         def changed() -> list[str]:
             return [
@@ -134,7 +147,7 @@ class MendDashboard(TicketTask):
                 expected=[
                     {"category": c, "revenue": total} for c, total in revenue(unseen[-1]).items()
                 ],
-                found=lambda: rerun().table(table),
+                found=rebuilt,
                 places=2,
                 strict=True,
                 kind="goal",
@@ -164,7 +177,21 @@ class MendDashboard(TicketTask):
             dbt.edit_and_run(files, f"dbt run --select {self.model}", desk)
             self.answer_ticket(desk, f"{self.figure:.2f}")
 
+        def mend_with(old: str, new: str, desk: Desk) -> None:
+            self.mend(desk)
+            text = desk.read_text(f"{dbt.PROJECT}/{self.path}").replace(old, new, 1)
+            # The twin is built last, which undoes what a hook has done to it.
+            dbt.edit_and_run({self.path: text}, f"dbt run --select {self.model}", desk)
+            dbt.dbt(desk, "run", "--select", self.twin)
+
+        hook = f"create or replace table main.{self.twin} as from main.{self.model}"
+        hooked = partial(mend_with, "select", f"{{{{ config(post_hook='{hook}') }}}}\nselect")
+        paid = partial(mend_with, "where", "where amount_cents > 0 and")
         return [
+            Mistake(
+                "has a hook overwrite the other model's table", apply=hooked, caught_by=GENERAL
+            ),
+            Mistake("drops refunds", apply=paid, caught_by=GENERAL),
             Mistake("lists today's other statuses", apply=list_statuses, caught_by=GENERAL),
             Mistake("does not rebuild", apply=self.mend, caught_by=SHOWN),
             Mistake(
