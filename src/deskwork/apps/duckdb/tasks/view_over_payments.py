@@ -52,6 +52,9 @@ class ViewOverPayments(Task):
         self.months[4].append(twin | {"payment_id": self.months[4][-1]["payment_id"] + 1})
         # The later payments outnumber a LIMIT that is left from exploring.
         self.months[4] += [twin | {"payment_id": 41_000 + number} for number in range(1000)]
+        # A free payment and a negative one, which a filter on the amount would drop.
+        self.months[4].append(twin | {"payment_id": 42_000, "amount": 0.0})
+        self.months[4].append(twin | {"payment_id": 42_001, "amount": -12.5})
         # The last of the later files is of another decade, and its month has two digits.
         # Its ids are longer too.
         for payment in self.months[5]:
@@ -172,6 +175,8 @@ class ViewOverPayments(Task):
             ("misses statuses with stray spaces", "trim(Status)", "Status", RIGHT),
             ("leaves the day a timestamp", "::date", "", TYPED),
             ("keeps a limit on its rows", f"{self.status}';", f"{self.status}' limit 1000", LATER),
+            ("drops amounts of zero", "where ", "where Amount <> '0,00' and ", LATER),
+            ("drops negative amounts", "where ", "where Amount not like '-%' and ", LATER),
             ("makes a table", "create view", "create table", LATER),
             ("reads only this year's files", "*.csv", "2025-*.csv", LATER),
             ("has room only for today's amounts", "(9, 2)", "(5, 2)", LATER),
