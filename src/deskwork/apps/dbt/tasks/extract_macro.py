@@ -35,6 +35,8 @@ class ExtractMacro(Task):
     def draw(self) -> None:
         self.raw, self.unseen = shop.raw_tables(self.random), shop.other_tables(self.random)
         shop.outgrow_limits(self.unseen)
+        # One order is too large for a type that is fitted to today's amounts.
+        self.unseen["orders"][1]["amount_cents"] = 150_000_050
         # No amount lands on half a cent at these rates.
         self.old, self.new = self.random.sample([17, 19, 21, 23, 27], 2)
         self.name = self.random.choice(["net_euros", "without_vat", "net_of_vat", "ex_vat"])
@@ -153,6 +155,7 @@ class ExtractMacro(Task):
 
     def mistakes(self) -> list[Mistake]:
         bare = self.macro.replace("({{ cents }})", "{{ cents }}")
+        narrow = self.macro.replace(", 2)", ", 2)::decimal(6, 2)")
 
         def freeze_a_view(desk: Desk) -> None:
             self.build(self.macro, MODELS, self.new, desk)
@@ -184,6 +187,11 @@ class ExtractMacro(Task):
             Mistake(
                 "puts no brackets around the expression",
                 apply=partial(self.build, bare, MODELS, self.new),
+                caught_by=ANY_EXPRESSION,
+            ),
+            Mistake(
+                "has no room for a large amount",
+                apply=partial(self.build, narrow, MODELS, self.new),
                 caught_by=ANY_EXPRESSION,
             ),
         ]

@@ -166,6 +166,7 @@ class MakeModelIncremental(Task):
         own_copy = self.filter.replace("is_incremental()", "execute and load_relation(this)")
         own_copy = own_copy.replace("{% endif", "union all from {{ this }}\n{% endif")
         rebuilt = self.added[MODEL].replace("'orders') }}\n", "'orders') }}\n" + own_copy)
+        namesake = {"analyses/fct_orders.sql": f"{self.config}select 1"}
         return [
             Mistake("never builds it", apply=unbuilt, caught_by=BUILT),
             Mistake(
@@ -176,6 +177,11 @@ class MakeModelIncremental(Task):
             Mistake(
                 "rebuilds a plain table from its own old rows",
                 apply=partial(dbt.edit_and_run, {MODEL: rebuilt}, BUILD),
+                caught_by=LATER,
+            ),
+            Mistake(
+                "makes only an analysis of that name incremental",
+                apply=partial(dbt.edit_and_run, {MODEL: rebuilt} | namesake, BUILD),
                 caught_by=LATER,
             ),
             Mistake(
@@ -224,7 +230,8 @@ def _require_incremental(desk: Desk) -> None:
         dbt.SHOP.run(trial, ["dbt", "parse"])
         manifest = trial.read_text(f"{dbt.PROJECT}/target/manifest.json")
     try:
-        nodes = json.loads(manifest)["nodes"].values()
+        # An analysis may have the model's name, and settings of its own.
+        nodes = (n for n in json.loads(manifest)["nodes"].values() if n["resource_type"] == "model")
         kinds = [node["config"]["materialized"] for node in nodes if node["name"] == "fct_orders"]
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise UnreadableError(f"dbt's manifest cannot be read: {error!r}") from None
