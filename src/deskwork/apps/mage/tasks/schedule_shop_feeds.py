@@ -243,8 +243,10 @@ class ScheduleShopFeeds(Task):
     def found(self, trigger: Record) -> dict[str, object]:
         variables = DEFAULTS | trigger["variables"]
         has_begun = str(trigger["start_time"] or "") <= f"{datetime.now(UTC):%F %T}.999999"
+        # A seventh field names years, and the starts that are compared are only those of 2025.
+        every_year = str(trigger["schedule_interval"]).split()[6:] in ([], ["*"])
         return {
-            "in force": trigger["status"] == "ACTIVE" and has_begun,
+            "in force": trigger["status"] == "ACTIVE" and has_begun and every_year,
             "starts": in_words([*map(datetime.fromisoformat, trigger["firings"])]),
             "timeout": str(trigger["settings"].get("timeout")),
             **{name: str(variables[name]) for name in DEFAULTS},
@@ -283,6 +285,11 @@ class ScheduleShopFeeds(Task):
             Mistake(
                 "converts the new shop's hour, but not its days",
                 apply=partial(self.mend, cron=self.new.cron(self.delay, local_days=True)),
+                caught_by=f"the trigger of {self.new.name} is right",
+            ),
+            Mistake(
+                "schedules the new shop only for years that are over",
+                apply=partial(self.mend, cron=f"{self.new.cron(self.delay)} 0 2025-2026"),
                 caught_by=f"the trigger of {self.new.name} is right",
             ),
             Mistake(
