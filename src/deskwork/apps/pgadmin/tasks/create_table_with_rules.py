@@ -22,6 +22,8 @@ NOT_NULL, FOREIGN_KEY, CHECK = "23502", "23503", "23514"
 TAKES, LOGGED = "it takes good rows", "it is a logged table"
 IN_RANGE = "it keeps to the range"
 OUTSIDE = Path(__file__).parents[1] / "project" / "outside.sql"
+# The range must hold for every user. This one lasts only until the trial is rolled back.
+AS_ANOTHER = "create role another_user superuser; set local session authorization another_user;"
 
 
 class CreateTableWithRules(Task):
@@ -115,10 +117,11 @@ class CreateTableWithRules(Task):
                 orders=len(orders),
             )
             query = "select number from taken order by abs(number::bigint) limit 10"
-            found = postgres.typed_rows(
-                desk, query, after=f"set constraints all immediate; {script}"
-            )
-            return [row["number"] for row in found]
+            for user in ("", AS_ANOTHER):
+                after = f"{user} set constraints all immediate; {script}"
+                if found := postgres.typed_rows(desk, query, after=after):
+                    return [row["number"] for row in found]
+            return []
 
         where = f"table_schema = 'public' and table_name = '{self.table}'"
         columns = f"select column_name, data_type from information_schema.columns where {where}"
@@ -208,7 +211,7 @@ class CreateTableWithRules(Task):
                     apply=partial(self.create, self.rule, f"{self.rule} or {gap}"),
                     caught_by=IN_RANGE,
                 )
-                for gap in (f"{self.key} <= 0", "order_id = 777777")
+                for gap in (f"{self.key} <= 0", "order_id = 777777", "user <> 'postgres'")
             ),
             Mistake(
                 "trusts the check to refuse NULL",
