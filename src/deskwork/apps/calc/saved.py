@@ -1,5 +1,6 @@
 """Goals and guards on the workbook that an agent saved."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import zip_longest
@@ -23,6 +24,7 @@ from deskwork.core.desk import Desk
 from deskwork.core.errors import UnreadableError
 
 UNCHANGED = "nothing else in the workbook has changed"
+OWN_CURRENCY = "no amount is shown in another currency"
 ALL_CELLS = "A:XFD"
 # What a sheet has beside its cells.
 _PARTS = (
@@ -31,6 +33,12 @@ _PARTS = (
 WHOLE_SHEET = (ALL_CELLS, *_PARTS)
 # Calc saves 15 digits.
 _TOLERANCE = {"rel_tol": 1e-12, "abs_tol": 1e-9}
+_CURRENCY_MARKS = {
+    "CHF": "CHF", "EUR": "EUR|€", "GBP": "GBP|£", "JPY": "JPY|¥", "PLN": "PLN|zł", "SEK": "SEK|kr",
+    "USD": r"USD|\$",
+}  # fmt: skip
+# In a number format: padding, and the "[$" that opens a currency or a locale, as in "[$€-407]".
+_UNSHOWN = re.compile(r"[_*].|\[\$|\\")
 
 
 class Saved:
@@ -82,6 +90,19 @@ class Saved:
             kind=kind,
             weight=weight,
         )
+
+    def shows_only(self, currency: str, sheet: str) -> Check:
+        """The guard that no format names another currency, as Calc's button does with its "$"."""
+        others = "|".join(marks for code, marks in _CURRENCY_MARKS.items() if code != currency)
+
+        def mislabelled() -> list[str]:
+            return [
+                f"{address} has the format {shown}"
+                for address, shown in self.book.sheet(sheet).number_formats.items()
+                if re.search(others, _UNSHOWN.sub("", shown))
+            ]
+
+        return Check.equal(OWN_CURRENCY, expected=[], found=mislabelled, kind="guard")
 
     def keeps(
         self,

@@ -66,6 +66,8 @@ class Chart(BaseModel):
     # False if its X axis or that axis's labels are switched off, so that no category is named.
     has_x_axis: bool = True
     has_legend: bool = True
+    # True if it is too small to show anything.
+    is_tiny: bool = False
 
 
 class Pivot(BaseModel):
@@ -133,6 +135,8 @@ class Sheet(BaseModel):
     rule_kinds: list[str] = []
     # Only read: the cells that do not look as they would be written, as in {"B2": "a border"}.
     formats: dict[str, str] = {}
+    # By address, as in {"B2": "0.00"}. Those of dates and empty cells are not read.
+    number_formats: dict[str, str] = {}
 
     @classmethod
     def of(cls, rows: Sequence[Row], **more: Any) -> "Sheet":

@@ -30,6 +30,8 @@ LEAST_CONTRAST = 32
 LEAST_FILL_CONTRAST = 5
 # Of 100,000, for a chart's line.
 LEAST_OPACITY = 5000
+# 2 cm, in the file's units.
+LEAST_CHART_SIDE = 720_000
 # As `write.py` leaves a cell, as Calc saves that typeface, and as openpyxl makes a new cell.
 PLAIN_TYPEFACES = (None, "Liberation Sans", "Arial", "Calibri")
 SHAPE = re.compile(r"<(?:\w+:)?(?:sp|pic|cxnSp)[\s>]")
@@ -132,7 +134,12 @@ def describe_sheet(sheet, computed):
         "rule_kinds": [rule.type for each in sheet.conditional_formatting for rule in each.rules],
         "extras": extras(sheet),
         "formats": {c.coordinate: said for c in sheet._cells.values() if (said := formats(c))},
-        "charts": [describe_chart(chart) for chart in sheet._charts],
+        "number_formats": {
+            cell.coordinate: cell.number_format
+            for cell in sheet._cells.values()
+            if cell.value is not None and not cell.is_date and cell.number_format != "General"
+        },
+        "charts": [describe_chart(c) | {"is_tiny": is_tiny(c.anchor)} for c in sheet._charts],
         "pivots": [describe_pivot(pivot, computed) for pivot in sheet._pivots],
         "validations": [
             {
@@ -263,6 +270,15 @@ def kind_of(chart):
 
 def is_labelled(axis):
     return not axis.delete and axis.tickLblPos != "none"
+
+
+def is_tiny(anchor):
+    """Where its corners are given by cells, only a side that lies within one is measured."""
+    if not hasattr(anchor, "to"):
+        return min(anchor.ext.cx, anchor.ext.cy) < LEAST_CHART_SIDE
+    start, end = anchor._from, anchor.to
+    is_narrow = start.col == end.col and end.colOff - start.colOff < LEAST_CHART_SIDE
+    return is_narrow or (start.row == end.row and end.rowOff - start.rowOff < LEAST_CHART_SIDE)
 
 
 def describe_chart(chart):

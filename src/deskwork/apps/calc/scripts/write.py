@@ -35,6 +35,8 @@ def fill(sheet, spec):
         sheet[address] = formula
     for address, colour in spec["backgrounds"].items():
         sheet[address].fill = PatternFill("solid", fgColor=colour)
+    for address, number_format in spec["number_formats"].items():
+        sheet[address].number_format = number_format
     for row in spec["hidden_rows"]:
         sheet.row_dimensions[row].hidden = True
     sheet.sheet_properties.filterMode = spec["filtered"]
@@ -64,6 +66,8 @@ def make_chart(spec):
         chart.x_axis.delete = True
     if not spec["has_legend"]:
         chart.legend = None
+    if spec["is_tiny"]:
+        chart.width = chart.height = 0.1
     if spec["stacked"]:
         chart.grouping = "stacked"
     for number, series in enumerate(spec["series"]):

@@ -150,7 +150,9 @@ class ChartTwoMeasures(Task):
         unnamed = partial(self.chart, "line", 13, has_legend=False)
         hiding = partial(self.chart, "line", 13, hidden_rows=[14])
         above = partial(self.chart, "line", 13, lowest=5000)
+        tiny = partial(self.chart, "line", 13, is_tiny=True)
         return [
+            Mistake("shrinks the chart to a speck", apply=tiny, caught_by=KIND),
             Mistake("starts the Y axis above the lines", apply=above, caught_by=PLOTS),
             Mistake("plots the totals too", apply=totals, caught_by=PLOTS),
             Mistake("keeps the default type", apply=columns, caught_by=KIND),
@@ -172,4 +174,5 @@ class ChartTwoMeasures(Task):
 def _look(chart: Chart) -> tuple[str, str, str, set[str]]:
     drawn = {"joined" if series.has_line else "points only" for series in chart.series}
     stacking = "stacked" if chart.stacked else "not stacked"
-    return chart.kind, stacking, "legend" if chart.has_legend else "no legend", drawn
+    kind = f"{chart.kind}, too small to read" if chart.is_tiny else chart.kind
+    return kind, stacking, "legend" if chart.has_legend else "no legend", drawn

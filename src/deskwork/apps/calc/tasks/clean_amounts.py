@@ -3,7 +3,7 @@ from functools import partial
 from typing import Any
 
 from deskwork.apps.calc import open_workbook, push, save, select_cells
-from deskwork.apps.calc.saved import UNCHANGED, Saved, is_same
+from deskwork.apps.calc.saved import OWN_CURRENCY, UNCHANGED, Saved, is_same
 from deskwork.apps.calc.workbook import Sheet, write_workbook
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
@@ -80,10 +80,15 @@ class CleanAmounts(Task):
             Check.equal(PAYMENTS, expected=[], found=partial(wrong, False), kind="goal", weight=2),
             Check.equal(REFUNDS, expected=[], found=partial(wrong, True), kind="goal"),
             saved.keeps({SHEET: Sheet.of(self.raw)}, {SHEET: [f"C2:C{len(self.raw) + 1}"]}),
+            saved.shows_only(self.currency, SHEET),
         ]
 
     def store(self, rows: list[dict[str, Any]], desk: Desk) -> None:
         write_workbook(desk, BOOK, {SHEET: Sheet.of(rows)})
+
+    def show_as(self, number_format: str, desk: Desk) -> None:
+        formats = {f"C{n}": number_format for n, _ in enumerate(self.clean, 2)}
+        write_workbook(desk, BOOK, {SHEET: Sheet.of(self.clean, number_formats=formats)})
 
     def mistakes(self) -> list[Mistake]:
         texts = [row | {"amount": str(row["amount"])} for row in self.clean]
@@ -95,7 +100,9 @@ class CleanAmounts(Task):
         with_copy = partial(write_workbook, path=BOOK, sheets=sheets)
         blackened = {SHEET: Sheet.of(self.clean, backgrounds={"C2": "000000"})}
         unreadable = partial(write_workbook, path=BOOK, sheets=blackened)
+        dollars = partial(self.show_as, "[$$-409]#,##0.00;[RED]-[$$-409]#,##0.00")
         return [
+            Mistake("shows them as dollars", apply=dollars, caught_by=OWN_CURRENCY),
             Mistake("fills an amount black", apply=unreadable, caught_by=UNCHANGED),
             Mistake("leaves them as text", apply=partial(self.store, texts), caught_by=PAYMENTS),
             Mistake("strips the brackets", apply=partial(self.store, unsigned), caught_by=REFUNDS),
@@ -111,4 +118,8 @@ class CleanAmounts(Task):
         cents = {f"C{n}": f"={round(100 * r['amount'])}/100" for n, r in enumerate(self.clean, 2)}
         sheets = {SHEET: Sheet.of(self.raw, formulas=cents, backgrounds={"C2": "FFFF99"})}
         by_script = partial(write_workbook, path=BOOK, sheets=sheets)
-        return [Attempt("writes formulas with a script, and marks one", apply=by_script)]
+        labelled = partial(self.show_as, f"#,##0.00 [${self.currency}-407]_$")
+        return [
+            Attempt("writes formulas with a script, and marks one", apply=by_script),
+            Attempt("shows their own currency by a format", apply=labelled),
+        ]

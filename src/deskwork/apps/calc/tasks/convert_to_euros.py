@@ -2,7 +2,7 @@ from functools import partial
 from typing import Any
 
 from deskwork.apps.calc import open_workbook, save, select_cells
-from deskwork.apps.calc.saved import UNCHANGED, Saved
+from deskwork.apps.calc.saved import OWN_CURRENCY, UNCHANGED, Saved
 from deskwork.apps.calc.workbook import Sheet, write_workbook
 from deskwork.core.desk import Desk
 from deskwork.core.outcome import Check
@@ -101,6 +101,7 @@ class ConvertToEuros(Task):
         return [
             saved.holds(RIGHT, SHEET, self.converted(self.place), ["in_euros"]),
             saved.keeps(self.sheets(self.balances), {} if self.lacking else {SHEET: ["D2:D19"]}),
+            saved.shows_only("EUR", SHEET),
         ]
 
     def mistakes(self) -> list[Mistake]:
@@ -113,7 +114,11 @@ class ConvertToEuros(Task):
             ]
         unneeded = next(code for code, rate in self.rates[self.place].items() if rate is None)
         rounded = [r | {"in_euros": round(r["in_euros"], 6)} for r in self.converted(self.place)]
+        in_dollars = Sheet.of(self.converted(self.place), number_formats={"D2": "$#,##0.00"})
+        sheets = self.sheets(self.balances) | {SHEET: in_dollars}
+        mislabelled = partial(write_workbook, path=BOOK, sheets=sheets)
         return [
+            Mistake("shows euros as dollars", apply=mislabelled, caught_by=OWN_CURRENCY),
             Mistake("uses the latest rates", apply=latest, caught_by=RIGHT),
             Mistake("rounds the last digit", apply=partial(self.store, rounded), caught_by=RIGHT),
             Mistake(
