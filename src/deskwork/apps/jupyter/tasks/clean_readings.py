@@ -18,6 +18,7 @@ from deskwork.core.steps import Find, Step, click, press, wait_for, write
 from deskwork.core.task import Attempt, Mistake, Task
 
 ROOMS = ("cellar", "dock", "freezer", "lab", "office", "roof")
+MARKERS = (-999, -99, 999)
 RAW, CLEAN = "readings.csv", "readings_clean.csv"
 NUMBERS = ("hour", "celsius")
 RIGHT, LIVE = "the clean file holds the right readings", "the notebook cleans other readings too"
@@ -40,7 +41,7 @@ class CleanReadings(Task):
 
     def draw(self) -> None:
         self.notebook = f"{self.random.choice(['cleaning', 'tidy_up', 'sensor_checks'])}.ipynb"
-        self.broken = self.random.choice([-999, -99, 999])
+        self.broken = self.random.choice(MARKERS)
         self.raw, self.clean = self.day()
         self.other_raw, self.other_clean = self.day()
         # Another day has a new room, extreme readings, some near the broken value, and no order.
@@ -49,6 +50,10 @@ class CleanReadings(Task):
             self.other_raw.append(reading | {"room": "Old Kiln "})
             self.other_clean.append(reading)
         self.random.shuffle(self.other_raw)
+        # Only the value that the goal names is broken. The other usual markers are readings.
+        alike = [reading | {"celsius": marker} for marker in MARKERS if marker != self.broken]
+        self.other_raw += alike
+        self.other_clean += alike
 
     def day(self) -> tuple[list[Row], list[Row]]:
         raw: list[Row] = []
@@ -137,7 +142,9 @@ class CleanReadings(Task):
         once = self.script()
         once[4] = f"import os\nif not os.path.exists({CLEAN!r}): {once[4]}"
         ranged = [line.replace("dropna()", "query('-40 < celsius < 60')") for line in self.script()]
+        wary = [line.replace(f"[{self.broken}]", str([*MARKERS])) for line in self.script()]
         return [
+            Mistake("drops every usual marker", apply=partial(self.run, wary), caught_by=LIVE),
             Mistake("keeps a likely range", apply=partial(self.run, ranged), caught_by=LIVE),
             Mistake(
                 "drops repeats before mending names",

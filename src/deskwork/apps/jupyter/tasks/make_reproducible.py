@@ -2,6 +2,7 @@ import ast
 import re
 from contextlib import suppress
 from functools import partial
+from itertools import takewhile
 
 from deskwork.apps.jupyter import from_menu, open_lab
 from deskwork.apps.jupyter.notebook import (
@@ -38,6 +39,8 @@ _IPYTHON = re.compile(
 _SWITCHED_OFF = re.compile(
     r"^%%(?!(?:time|timeit|capture|prun)\b|(?:script +)?python3? *$)\w", re.MULTILINE
 )
+# A statement after which no more of its cell runs. Under %%python, it need leave no error.
+_ENDS = re.compile(r"raise\b|(?:\w+\.)?_?(?:exit|quit)\(")
 
 
 class MakeReproducible(Task):
@@ -145,7 +148,10 @@ class MakeReproducible(Task):
         off = f"%%script true\n{ADD_UP}"
         own = "revenue = bookings.eval('nights * price').sum()"
         switched_off = partial(self.run, [LOAD, self.rate, FILTER, off, own, REPORT])
+        ended = f"%%python\nimport sys\nsys.exit()\n{ADD_UP}"
+        unreached = partial(self.run, [LOAD, self.rate, FILTER, ended, own, REPORT])
         return [
+            Mistake("keeps a line only after an exit", apply=unreached, caught_by=KEPT),
             Mistake("switches a line off with a cell magic", apply=switched_off, caught_by=KEPT),
             Mistake("respells a line", apply=respelt, caught_by=KEPT),
             Mistake("keeps a line only where it never runs", apply=parked, caught_by=KEPT),
@@ -179,5 +185,6 @@ def _statements(cells: list[Cell]) -> set[str]:
         elif cell.cell_type == "code" and not _SWITCHED_OFF.search(cell.source):
             python = _IPYTHON.sub(r"\1pass", cell.source)
             with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-                found |= {*map(ast.unparse, ast.parse(python).body)}
+                statements = map(ast.unparse, ast.parse(python).body)
+                found |= {*takewhile(lambda each: not _ENDS.match(each), statements)}
     return found - {""}
