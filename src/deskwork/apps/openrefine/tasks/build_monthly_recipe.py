@@ -29,13 +29,14 @@ TOWNS = (
 )  # fmt: skip
 NOTES = ("Back door", "Before 7", "No lorries", "Ring first", "Lift broken", "Key at desk")
 # Names that a careless rule cuts or removes. Next month's are awkward in the same ways, but in
-# other words, so that an exception for one of this month's does not help.
+# other words, so that an exception for one of this month's does not help. One of them is also
+# spoilt by a change of case, which nothing asks for.
 NAMES = (
     "{} - Retail Park", "Total Fitness {}", "{} Pier 2", "{} High Street", "{} St. John's",
     "{} Café & Deli",
 )  # fmt: skip
 UNSEEN_NAMES = (
-    "{} - Old Town", "Total Wine {}", "{} Gate 14", "{} Market Square", "{} Mt. Queen's",
+    "{} - Old Town", "Total Wine {}", "{} Gate 14", "{} McKay Square", "{} Mt. Queen's",
     "{} Marché & Bar",
 )  # fmt: skip
 PACKS, UNSEEN_PACKS = (6, 12, 24), (8, 10, 144)
@@ -250,7 +251,9 @@ class BuildMonthlyRecipe(Task):
         one_zero = applying([*self.recipe(), operations.transform("code", padding)])
         plain = operations.transform("store", "value.match(/([A-Za-z0-9 -]+).*/)[0]")
         cut_short = applying([*self.recipe(), plain])
+        recased = applying([*self.recipe(), operations.transform("store", "value.toTitlecase()")])
         return [
+            Mistake("puts the names into title case", apply=recased, caught_by=NEXT_MONTH),
             Mistake("cuts a name at a full stop or an accent", apply=cut_short, caught_by=STORES),
             Mistake("removes the totals by their names", apply=by_name, caught_by=NEXT_MONTH),
             Mistake("removes a store with the totals", apply=by_word, caught_by=FIGURES),
