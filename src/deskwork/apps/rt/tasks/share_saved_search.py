@@ -59,7 +59,9 @@ class ShareSavedSearch(Task):
             variations += [{"status": status} | change for change in changes]
         # One that has been worked on, and given up again.
         history = ((owners[1], "I cannot go on with this."),)
-        links = (f"RefersTo ticket/{self.tickets[0].id}",)
+        # Its links lead to a ticket that fits too, so both ends of each kind have to be found.
+        kinds = ("RefersTo", "DependsOn", "MemberOf")
+        links = tuple(f"{kind} ticket/{self.tickets[-1].id}" for kind in kinds)
         variations.append({"status": "open", "minutes": 45, "history": history, "links": links})
         variations += [{"priority": PRIORITIES[self.least] + more} for more in (1, 25, 49, 899)]
         variations.append({"priority": 2**31 - 1})  # The most that RT's integer column is to hold.
@@ -192,7 +194,9 @@ class ShareSavedSearch(Task):
         typed = self.save(f"{active})", self.group, queues=newer)
         capped = self.save(f"{active} AND Priority <= 1000000", self.group)
         undated = self.save(f"{active} AND Due IS NULL", self.group)
+        unblocked = self.save(f"{active} AND DependsOn IS NULL", self.group)
         return [
+            Mistake("leaves out tickets that depend on another", apply=unblocked, caught_by=FINDS),
             Mistake("leaves out tickets with a due date", apply=undated, caught_by=FINDS),
             Mistake("stops at a high priority", apply=capped, caught_by=FINDS),
             Mistake("takes only the named priorities", apply=named, caught_by=FINDS),
