@@ -40,6 +40,7 @@ def test_a_mention_in_prose_counts(text):
         "Not ready. <noembed>@dnovak</noembed>",
         "Not ready. <noframes>@dnovak</noframes>",
         "Not ready. <nostyle>@dnovak</nostyle>",
+        'Not ready. <video width="1">@dnovak</video>',
         "See https://example.com/@dnovak",
     ],
 )

@@ -30,6 +30,7 @@ ME, *COLLEAGUES = (
 _SILENT = (
     *("code", "pre", "script", "style", "title", "iframe", "object"),
     *("noscript", "noembed", "noframes", "nostyle"),
+    "video",  # Gitea keeps this one, but a browser does not show the text in it.
 )
 _PROSE = f"//text()[not({' | '.join(f'ancestor::{tag}' for tag in _SILENT)})]"
 _URL = re.compile(r"https?://\S+")
