@@ -79,7 +79,11 @@ class ChartTwoMeasures(Task):
             axis = next((series.categories for series in shown if series.categories), "")
             values = saved.values.values
             found = [
-                (values(s.name) or [s.label], values(axis), [*filter(s.shows, values(s.values))])
+                (
+                    values(s.name) or [s.label],
+                    values(axis),
+                    [v if s.shows(v) else f"{v}, which is off the axis" for v in values(s.values)],
+                )
                 for s in every
             ]
             return sorted(found, key=repr)
