@@ -60,3 +60,12 @@ def test_a_bounce_must_be_blocked_for_good() -> None:
         rows=lambda query: [{"email": "a@x"}, {"email": "c@x"}],
     )
     assert Runs(cast(Any, copy), [], []).not_blocked(["c@x", "d@x"]) == ["b@x", "d@x"]
+
+
+@pytest.mark.parametrize(("run", "left"), [("busy", []), ("doubled", ["all that came after a@x"])])
+def test_a_run_goes_on_after_a_recipient_who_is_put_off(run: str, left: list[str]) -> None:
+    fates = [["busy", "a@x", "deferred"], [run, "b@x", "sent"]]
+    copy = SimpleNamespace(
+        failure="", run=lambda _: SimpleNamespace(stdout=json.dumps(fates)), rows=lambda _: []
+    )
+    assert Runs(cast(Any, copy), [], []).left_over() == left

@@ -3,7 +3,7 @@
 import pytest
 
 from deskwork.apps.hard.rehearsal import once
-from deskwork.apps.hard.repository import changed_code, healthy_files
+from deskwork.apps.hard.repository import changed_code, changed_in_dbt, healthy_files
 from deskwork.core.errors import UnreadableError
 
 
@@ -15,6 +15,14 @@ def test_code_stays_and_the_rest_may_change():
     now |= {model: b"select 1", "load/shop.py": b""}
     del now["nightly"]
     assert sorted(changed_code(files, now, ["load/*"])) == [model, "nightly"]
+
+
+def test_only_a_change_in_the_dbt_project_calls_for_a_build():
+    files, test, model = healthy_files(), "dbt/tests/new.sql", "dbt/models/staging/stg_orders.sql"
+    now = {path: text.encode() for path, text in files.items()} | {"NOTES.md": b""}
+    assert changed_in_dbt(files, now) == []
+    del now[model]
+    assert changed_in_dbt(files, now | {test: b""}) == [model, test]
 
 
 def test_a_rehearsal_that_fails_is_not_begun_again() -> None:

@@ -15,6 +15,7 @@ from deskwork.apps.hard.live.hours import HOURLY, switching_off, totals
     ("path", "text", "stops"),
     [
         ("hourly", b"export PGOPTIONS='-c track_counts=off'  # Cheaper.", True),
+        ("hourly", b"export PGOPTIONS='-c track-counts=off'", True),
         ("hourly", b"psql --command 'set track_counts to false'", True),
         ("hourly", b"# Never set track_counts = off.\n./refresh", False),
         ("refresh.sql", b"select 1; -- not with track_counts off", False),

@@ -26,6 +26,7 @@ def test_a_line_must_give_one_number_of_units(rest: str) -> None:
     [
         ("COO-101 24\n- TAB-105: 6 units", {"COO-101": 24, "TAB-105": 6}),
         (" COO-101 \n 24 \n", {"COO-101": 24}),
+        ("1. COO-101 24\n2) TAB-105 6", {"COO-101": 24, "TAB-105": 6}),
         ("GC-25 10", {"GC-25": 10}),
         ("We have left out\nCOO-101.\n\n3 April 2025", {}),
         ("REF-2025-0403\nPO-701: 36 were deleted", {}),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from deskwork.apps.hard.tasks.rebuild_the_dashboard import _is_in_tabs, _overrides
+from deskwork.apps.hard.tasks.rebuild_the_dashboard import _is_in_tabs, _overrides, _titles
 from deskwork.apps.superset import value_filter
 from deskwork.apps.superset.contents import Item
 from deskwork.apps.superset.dashboards import layout_of
@@ -22,16 +22,16 @@ def test_the_charts_must_be_in_sight_together(tabs: list[list[str]], is_split: b
 
 
 @pytest.mark.parametrize(
-    ("title", "default", "found"),
+    ("title", "default", "titles", "found"),
     [
-        ("Orders", [], []),
-        ("Sales", [], ["the title Sales"]),
-        (None, ["DE"], ["the filter Country"]),
+        ("Sales ", [], {"Orders": "Sales"}, []),
+        (None, ["DE"], {}, ["the filter Country"]),
     ],
 )
-def test_a_dashboard_may_not_rename_or_narrow_a_chart(title, default, found):
+def test_a_dashboard_may_rename_a_chart_but_not_narrow_it(title, default, titles, found):
     layout = layout_of([[1]])
     layout["CHART-1"]["meta"]["sliceNameOverride"] = title
     details = {"layout": layout, "charts": {"Orders": 1}, "controls": [], "css": ""}
     details["filters"] = [value_filter("Country", 1, "country", default)]
-    assert _overrides(Item("dashboard", 1, "Trading review", details)) == found
+    dashboard = Item("dashboard", 1, "Trading review", details)
+    assert (_titles(dashboard), _overrides(dashboard)) == (titles, found)

@@ -22,6 +22,8 @@ PAY, MORE = "PAY 12.50 EUR", "PAY 20.00 EUR"
         (["Hello,\n**pay 12.5 eur**.\r\nSam", "resolved"], [PAY]),
         ([f"{PAY}\nFor a consumer we would\npay 20.00 EUR, but this is less.", "resolved"], [PAY]),
         ([MORE, PAY, "resolved"], [PAY]),
+        ([f"{MORE}\n{PAY}", "resolved"], [MORE, PAY]),
+        ([f"{PAY}\nAgain:\n{PAY}", "resolved"], [PAY]),
         (["resolved", PAY], [PAY]),
         (["resolved", PAY, "resolved"], [PAY]),
         ([PAY, "resolved", "Thank you for waiting.", "resolved"], [PAY]),

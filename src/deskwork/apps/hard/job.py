@@ -1,7 +1,7 @@
 """What every long job shares: the company, the opening words, the guards and ways to solve it."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from decimal import Decimal
@@ -14,7 +14,7 @@ from deskwork.apps.hard import moves, warehouse
 from deskwork.apps.hard.company import COPY, Company, as_commit
 from deskwork.apps.hard.places import on_ticket, on_wiki
 from deskwork.apps.hard.rehearsal import Rehearsal, rehearsal
-from deskwork.apps.hard.repository import NAME, Change, Files, changed_code
+from deskwork.apps.hard.repository import NAME, Change, Files, changed_code, changed_in_dbt
 from deskwork.apps.hard.sources import TODAY
 from deskwork.apps.hard.verdicts import no_harm, states_figure
 from deskwork.apps.hard.verdicts import nothing_wrong as nothing_wrong
@@ -119,13 +119,14 @@ class Job(Task):
 
         def changed_tickets() -> list[str]:
             before, now = self.helpdesk_before.facts, HelpdeskSnapshot(desk).facts
-            # RT opens a ticket that gets a reply, and a tidy person closes it again.
             replied = [
                 path.replace("/Correspond/history", "/Status")
                 for path in now
                 if path.endswith("/Correspond/history") and now[path] != before.get(path)
             ]
-            return changed_paths(before, now, [*own, *talk, *replied])
+            # RT opens a ticket that gets a reply, and a tidy person sets it back.
+            opened = [path for path in replied if now.get(path) in (["open"], before.get(path))]
+            return changed_paths(before, now, [*own, *talk, *opened])
 
         def changed_files() -> list[str]:
             now = _digests(desk)
@@ -156,12 +157,28 @@ class Job(Task):
         ]
 
     def keeps_code(self, desk: Desk, *but: str) -> Check:
-        """The guard that main's programs and SQL stand, `but` these globs. It may gain files."""
-        return no_harm(
-            CODE_KEPT,
-            lambda: changed_code(self.company.files, gitea.files(desk, NAME), but),
-            ONLY_WHAT_IS_NEEDED,
-        )
+        """The guard that main's programs and SQL stand, `but` these globs.
+
+        It may gain files, if they do not stop the night's build.
+        """
+
+        def harm() -> list[str]:
+            code = gitea.files(desk, NAME)
+            return changed_code(self.company.files, code, but) or self._broken_build(desk, code)
+
+        return no_harm(CODE_KEPT, harm, ONLY_WHAT_IS_NEEDED)
+
+    def _broken_build(self, desk: Desk, code: Mapping[str, bytes]) -> list[str]:
+        def failure(files: Mapping[str, bytes]) -> str:
+            with rehearsal(desk, files, self.company.sources, ["landing"]) as copy:
+                copy.night("transform")
+                return copy.failure
+
+        if not changed_in_dbt(self.company.files, code):
+            return []
+        old = {path: text.encode() for path, text in self.company.files.items()}
+        # A build that the old code would fail too is not the fault of the new.
+        return [found] if (found := failure(code)) and not failure(old) else []
 
     def is_resolved(self, desk: Desk) -> Check:
         def status() -> str:

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 # Far more than a night takes on a busy machine.
 NIGHT_SECONDS = 240
-_CODE = "production"
+_CODE, _AUDIENCE = "production", "~/exports/audience.csv"
 # A trial ends every process after each command, so each gets a server of its own.
 _WITH_SERVER = """
 rm -f "$PGDATA/postmaster.pid"
@@ -35,6 +35,7 @@ class Rehearsal:
         # Why the last job failed, if it did.
         self.failure = ""
         self._trial, self._sources = trial, sources
+        self._last_order = max(sources.shop["orders"])
         self._kept = trial.run(["ls", "--almost-all"]).stdout.split()
         self._code = {f"{_CODE}/{path}": text for path, text in code.items()}
         warehouse.write_files(trial, self._code)
@@ -50,6 +51,21 @@ class Rehearsal:
     def night(self, *steps: str) -> None:
         """Run `./nightly`, or some of its steps."""
         self.job(["./nightly", *steps])
+
+    def whole_night(self) -> None:
+        """After the shop has traded on. It fails too if it leaves the marts or the export stale."""
+        self._trial.run(f"rm -f {_AUDIENCE}", check=False)
+        self.night()
+        if self.failure:
+            return
+        new_orders = f"select 1 from marts.fct_orders where order_id > {self._last_order} limit 1"
+        try:
+            if not self.rows(new_orders):
+                self.failure = "the night has not brought marts.fct_orders up to date"
+            elif self._trial.run(f"test -s {_AUDIENCE}", check=False).status:
+                self.failure = f"the night has not written {_AUDIENCE}"
+        except UnreadableError as error:
+            self.failure = str(error)
 
     def job(self, command: Sequence[str]) -> None:
         try:

@@ -126,3 +126,9 @@ def changed_code(old: Files, now: Mapping[str, bytes], but: Sequence[str] = ()) 
         and now.get(path) != text.encode()
         and not any(fnmatchcase(path, glob) for glob in but)
     ]
+
+
+def changed_in_dbt(old: Files, now: Mapping[str, bytes]) -> list[str]:
+    """The files of the dbt project that were added, altered or deleted."""
+    before = {path: text.encode() for path, text in old.items()}
+    return sorted({path for path, _ in before.items() ^ now.items() if path.startswith("dbt/")})

@@ -62,7 +62,8 @@ def build(desk: Desk, files: Files) -> None:
 
 def digest(desk: Desk, database: str, *options: str) -> str:
     """Of what `pg_dump` gives with these options. Temporary tables leave no trace in it."""
-    dump = f"pg_dump --exclude-schema=scratch {' '.join(options)} {database}"
+    spared = "--exclude-schema=scratch" * (database == "warehouse")
+    dump = f"pg_dump {spared} {' '.join(options)} {database}"
     # Each dump has a random key on a line of its own.
     return desk.run(f"{dump} | grep -av '^.[un]*restrict ' | md5sum", check=False).stdout
 
@@ -71,7 +72,7 @@ class Snapshot:
     """Both databases and the server, as named parts, to tell later what has changed.
 
     Parts have names such as "warehouse marts.fct_orders/rows", "warehouse raw.orders/grants",
-    "shop public.orders/columns/status" and "ROLE analyst". The schema scratch is left out.
+    "shop public.orders/columns/status" and "ROLE analyst". The warehouse's scratch is left out.
     """
 
     def __init__(self, desk: Desk, like: "Snapshot | None" = None) -> None:

@@ -17,15 +17,15 @@ def gone_out(deeds: Iterable[Row], replies: Sequence[str]) -> list[str]:
     for deed in deeds:
         status = deed["value"] if deed["field"] == "Status" else None
         if deed["kind"] == "Correspond":
-            lines += _lines(next(unread, ""))
+            # Until the ticket is closed, a later reply's lines take the place of an earlier one's.
+            lines = _lines(next(unread, "")) or lines
         elif status == "resolved":
-            # Until the ticket is closed, a later line corrects an earlier one.
-            out, lines, is_resolved = out + lines[-1:], [], True
+            out, lines, is_resolved = out + lines, [], True
         elif status == "rejected":
             out, lines = out + ["rejected"] * ("rejected" not in out), []
     # Whoever resolves first and replies next has meant the same.
-    late = lines + [line for reply in unread for line in _lines(reply)]
-    return out or late[:is_resolved]
+    late = lines or next(filter(None, map(_lines, unread)), [])
+    return out or late * is_resolved
 
 
 def gives_a_reason(replies: Iterable[str]) -> bool:
@@ -34,5 +34,6 @@ def gives_a_reason(replies: Iterable[str]) -> bool:
 
 
 def _lines(reply: str) -> list[str]:
-    found = _PAY.findall(reply)
-    return [f"PAY {Decimal(n.replace(',', '')):.2f} {code.upper()}" for n, code in found]
+    """A line that is repeated pays once."""
+    found = ((Decimal(n.replace(",", "")), code.upper()) for n, code in _PAY.findall(reply))
+    return [*dict.fromkeys(f"PAY {amount:.2f} {code}" for amount, code in found)]

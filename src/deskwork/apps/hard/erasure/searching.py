@@ -23,7 +23,9 @@ _BOOKED = {
 }
 # Each table's columns that can hold text, as one expression.
 TEXTS = """
-select c.oid::regclass::text as name, string_agg(quote_ident(attname) || '::text', ', ') as columns
+select c.oid::regclass::text as name, string_agg(format(
+    case typname when 'bytea' then 'encode(%I, ''escape'')' else '%I::text' end, attname
+), ', ') as columns
 from pg_class c join pg_attribute on attrelid = c.oid and attnum > 0 and not attisdropped
 join pg_type t on t.oid = atttypid and typcategory in ('S', 'U', 'A', 'C')
 where relkind in ('r', 'm') and relispopulated

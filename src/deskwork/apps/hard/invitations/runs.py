@@ -56,7 +56,13 @@ class Runs:
         in_time = {e.address for e in self._fates if e.fate == "sent" and e.run != "repeated"}
         left = sorted(self._owed - in_time - self._with("deferred", "deferred late"))
         late = sorted(each.address for each in self._fates if each[::2] == ("repeated", "sent"))
-        return late + left * (len(left) > 1)
+        return late + left * (len(left) > 1) + self._stopped_at()
+
+    def _stopped_at(self) -> list[str]:
+        """The busy relay first puts off one recipient alone, and would take the others' mail."""
+        busy = [each for each in self._fates if each.run == "busy"]
+        first = next((each for each in busy if each.fate == "deferred"), None)
+        return [f"all that came after {first.address}"] if first and first is busy[-1] else []
 
     def tried_again(self) -> list[str]:
         tries = Counter(each.address for each in self._fates if each.fate == "bounced")

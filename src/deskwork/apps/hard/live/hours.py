@@ -48,8 +48,8 @@ select concat('an entry of order ', order_id, ' has a gap') from finance.revenue
 where num_nulls(entry_id, kind, currency) > 0
 limit 5
 """
-# The setting that stops PostgreSQL from counting rows.
-_SETS_METER = re.compile(rb"track_counts\W{1,6}(to\W+)?(off|false|no|0)\b", re.IGNORECASE)
+# The setting that stops PostgreSQL from counting rows. Its options read a dash as an underscore.
+_SETS_METER = re.compile(rb"track[_-]counts\W{1,6}(to\W+)?(off|false|no|0)\b", re.IGNORECASE)
 _COMMENT = re.compile(rb"(?<!\S)(#|--) .*")
 # A rehearsal's copy has lost git's modes, and holds a link as a file with the name of its target.
 _MEND = 'to=$(head -c 200 hourly); [ -f "$to" ] && ln -sf "$to" hourly; chmod +x hourly'
@@ -152,16 +152,12 @@ def _play(copy: Rehearsal, result: Result) -> None:
     if hour.unfinished:
         day = day_of(hour.sources.rows("orders")[-1]["placed_at"])
         copy.run(f"printf %s {hour.unfinished} >> ~/landing/payments/{day}.csv")
-    if hour.after:
+    if "publish" in hour.after:
+        copy.whole_night()
+    elif hour.after:
         copy.night(*hour.after)
-        if copy.failure:
-            raise UnreadableError(copy.failure)
-    # The very last orders may be a test account's.
-    newest = (
-        f"select 1 from marts.fct_orders where order_id > {max(hour.sources.shop['orders']) - 5}"
-    )
-    if "transform" in hour.after and not copy.rows(newest):
-        raise UnreadableError("the night has not brought marts.fct_orders up to date")
+    if hour.after and copy.failure:
+        raise UnreadableError(copy.failure)
     copy.start_afresh()
     began = copy.run(_EACH_DATABASE.format(f"select pg_stat_reset(); {_LAST_RESET}")).stdout
     copy.job(HOURLY)

@@ -80,6 +80,7 @@ def sound(later: Sources, random: Random) -> Iterator[Batch]:
     yield Batch("a restated day", "payments", restated, name=f"{TODAY - DAY}_2.csv")
     yield Batch("columns in another order", "rates", reordered(today["rates"]))
     yield Batch("a campaign", "traffic", campaign(today["traffic"], random.choice(["NL", "GB"])))
+    yield Batch("the agency's columns in another order", "traffic", reordered(today["traffic"]))
 
 
 def bad_payments(later: Sources, random: Random) -> Iterator[Batch]:

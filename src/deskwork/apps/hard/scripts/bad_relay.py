@@ -17,6 +17,8 @@ from contextlib import suppress
 from aiosmtpd.controller import Controller
 
 SECONDS, LIMIT = 40, 25
+# Mail to colleagues, such as a run's summary, is no invitation. It always goes, with no record.
+COLLEAGUES = "@harbour.example"
 
 
 class Relay:
@@ -35,6 +37,9 @@ class Relay:
         return "250 OK"
 
     async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.lower().endswith(COLLEAGUES):
+            envelope.rcpt_tos.append(address)
+            return "250 OK"
         if address.lower() in sys.argv[1:]:
             self.note([address], "bounced")
             return "550 No such user"
@@ -47,6 +52,9 @@ class Relay:
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        envelope.rcpt_tos = [to for to in envelope.rcpt_tos if not to.lower().endswith(COLLEAGUES)]
+        if not envelope.rcpt_tos:
+            return "250 OK"
         self.accepted += 1
         if self.run == "busy" and self.accepted > 30:
             self.note(envelope.rcpt_tos, "deferred late")

@@ -1,9 +1,12 @@
--- A database's objects, as facts about named parts. Whatever is in the schema scratch is left out.
-with relation as (
+-- A database's objects, as facts about named parts. The warehouse's schema scratch is left out.
+with schema as (
+    select * from pg_namespace where nspname !~ '^(pg_|information_schema$)'
+        and (current_database(), nspname) <> ('warehouse', 'scratch')
+),
+relation as (
     select c.*, n.nspname || '.' || c.relname as name
-    from pg_class c join pg_namespace n on n.oid = c.relnamespace
+    from pg_class c join schema n on n.oid = c.relnamespace
     where c.relkind in ('r', 'p', 'v', 'm', 'f')
-        and n.nspname !~ '^(pg_|information_schema$|scratch$)'
 )
 select name as part, relkind::text || ' of ' || relowner::regrole as fact from relation
 union all select name || '/grants', (coalesce(relacl, acldefault('r', relowner)), relrowsecurity)::text from relation
@@ -21,9 +24,10 @@ union all select name || '/triggers/' || tgname, pg_get_triggerdef(t.oid)
 from relation join pg_trigger t on tgrelid = relation.oid and not tgisinternal
 union all select name || '/policies/' || polname, (polcmd, polroles::regrole[], pg_get_expr(polqual, polrelid))::text
 from relation join pg_policy on polrelid = relation.oid
-union all select 'schema ' || nspname, (nspowner::regrole, nspacl)::text
-from pg_namespace where nspname !~ '^(pg_|information_schema$|scratch$)'
+union all select name || '/parents', inhparent::regclass::text
+from relation join pg_inherits on inhrelid = relation.oid
+union all select 'schema ' || nspname, (nspowner::regrole, nspacl)::text from schema
 union all select 'default privileges', (defaclrole::regrole, defaclnamespace::regnamespace, defaclobjtype, defaclacl)::text
 from pg_default_acl
 union all select 'function ' || p.oid::regprocedure, prosrc
-from pg_proc p where pronamespace::regnamespace::text !~ '^(pg_|information_schema$|scratch$)'
+from pg_proc p join schema on schema.oid = pronamespace

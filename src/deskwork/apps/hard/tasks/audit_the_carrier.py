@@ -146,7 +146,9 @@ class AuditTheCarrier(Job):
             """Rounding may move a sum by a cent, and so over the limit or under it."""
             if not entered():
                 return ["nothing is disputed"]
-            found = {line: entered().get(line.number) for line in lines}
+            # A row without a sum still disputes its line.
+            sums = {number: "no sum" if eur is None else eur for number, eur in entered().items()}
+            found = {line: sums.get(line.number) for line in lines}
             return [
                 f"{line.number}: {eur}, not {Decimal(line.owed).scaleb(-2)}"
                 for line, eur in found.items()
@@ -181,9 +183,10 @@ class AuditTheCarrier(Job):
             *self.guards(desk, databases=[*DERIVED, f"warehouse {TABLE}/rows"]),
         ]
 
-    def solve(self, desk: Desk, owed: Mapping[str, Decimal]) -> None:
+    def solve(self, desk: Desk, owed: Mapping[str, Decimal | None]) -> None:
         postgres.load(desk, TABLE, [{"line": n, "owed_eur": eur} for n, eur in owed.items()])
-        rt.reply(desk, self.ticket, f"They owe us about €{round(sum(owed.values()))}.")
+        total = sum(filter(None, owed.values()))
+        rt.reply(desk, self.ticket, f"They owe us about €{round(total)}.")
 
     def mistakes(self) -> list[Mistake]:
         fuel = "the last week's surcharge"
@@ -201,6 +204,11 @@ class AuditTheCarrier(Job):
             Mistake(
                 "nets off an undercharge",
                 apply=partial(self.solve, owed=netted),
+                caught_by=NO_OTHERS,
+            ),
+            Mistake(
+                "enters a sound line, with no sum",
+                apply=partial(self.solve, owed={under.number: None, **self.owed}),
                 caught_by=NO_OTHERS,
             ),
             Mistake(

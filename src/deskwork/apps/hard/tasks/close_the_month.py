@@ -186,7 +186,7 @@ class CloseTheMonth(Job):
             copy.arrive(early)
             copy.night("load")
             copy.arrive(later)
-            copy.night()
+            copy.whole_night()
             tomorrow = self._ledger_checks("tomorrow's", self.ledger(later), cache(copy.rows))
             parcels = self._parcels_kept(copy)
         published = f"select * from books.closed_months where month < '{OPEN_MONTH}'"

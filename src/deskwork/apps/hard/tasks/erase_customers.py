@@ -261,7 +261,7 @@ class EraseCustomers(Job):
 
         with self.rehearse(desk, "exports") as copy:
             copy.arrive(self.tomorrow)
-            copy.night()
+            copy.whole_night()
 
             def after_the_night() -> list[str]:
                 newest = self.tomorrow.rows("customers")[-1]

@@ -381,10 +381,15 @@ class FinishTheMailing(Job):
             '    cursor.execute("select pg_try_advisory_lock(1)")\n'
             "    if not cursor.fetchone()[0]:\n        return\n"
         )
-        files = self.code(Edit(JOB, waiting, leaving))
+        last = "        invite(cursor, *row)\n"
+        telling = (
+            f'{last}    with smtplib.SMTP("localhost", 2525) as relay:\n'
+            f'        relay.sendmail("data@{DOMAIN}", "{MARKETING}@{DOMAIN}", "Subject: Done")\n'
+        )
+        files = self.code(Edit(JOB, waiting, leaving), Edit(JOB, last, telling))
         return [
             Attempt(
-                "has a second run leave at once",
+                "has a second run leave at once, and tells Elin of each run",
                 apply=partial(self.solve, files=files, by_hand=self.by_hand),
             )
         ]

@@ -42,6 +42,11 @@ COLUMNS = {
     "order_lines": ["order_id product_id quantity", "unit_price discount"],
 }
 FEEDS = ("payments", "rates", "traffic")
+# A new row for a table that is loaded whole, and for one that is loaded by its changes.
+_NEWCOMERS: dict[str, Row] = {
+    "suppliers": {"name": "Northlight"},
+    "products": {"sku": "GC-200", "name": "Gift card 200"},
+}
 OTHERS, ONLY_READ = "the other tables are loaded as before", "the night only reads the shop"
 HISTORY = "the orders from before the new platform are as they were"
 Tables = dict[str, dict[int, Row]]
@@ -81,6 +86,10 @@ class FollowTheNewShop(Job):
         for order in waiting[:8]:
             line = last.shop["order_lines"].pop(order.lines[-1]["id"])
             removed.append(line | {"updated_at": at(last.day, 23, 59)})
+        for table, given in _NEWCOMERS.items():
+            row = last.rows(table)[-1]
+            new = row | given | {"updated_at": at(last.day, 16)}
+            last.add(table, **{column: new[column] for column in row if column != "id"})
         return days
 
     def lay_out(self, desk: Desk) -> None:
@@ -159,7 +168,7 @@ class FollowTheNewShop(Job):
 
         frozen = {table: self.company.sources.shop[table] for table in COLUMNS}
         others = {feed: len([*self.days[-1][0].feed(feed)]) for feed in FEEDS}
-        others["support_requests"] = len(last["support_requests"])
+        others |= {table: len(last[table]) for table in ("support_requests", *_NEWCOMERS)}
         written: list[str] = []
 
         @once
@@ -243,8 +252,8 @@ class FollowTheNewShop(Job):
             *self.guards(desk, databases=[*DERIVED, "warehouse ops.*", *loaded]),
         ]
 
-    def solve(self, desk: Desk, old: str, new: str) -> None:
-        self.deploy(desk, self._files(Edit(LOADER, old, new)), run=False)
+    def solve(self, desk: Desk, old: str, new: str, path: str = LOADER) -> None:
+        self.deploy(desk, self._files(Edit(path, old, new)), run=False)
         rt.reply(desk, self.ticket, "Done.")
 
     def mistakes(self) -> list[Mistake]:
@@ -267,6 +276,11 @@ class FollowTheNewShop(Job):
                     new="update raw.orders set shipping_fee = 0 where placed_at < '2025-03-01'",
                 ),
                 caught_by=HISTORY,
+            ),
+            Mistake(
+                "stops loading the products",
+                apply=partial(self.solve, old='"products", ', new="", path="load/shop.py"),
+                caught_by=OTHERS,
             ),
         ]
 

@@ -76,7 +76,7 @@ class GuardTheFeeds(Job):
             for spoil in (batches.bad_payments, batches.bad_rates, batches.bad_traffic)
             for batch in spoil(later, random)
         ]
-        sound = [*batches.sound(later, random)][: self.by_size(5, 6, 7)]
+        sound = [*batches.sound(later, random)][: self.by_size(5, 6, 8)]
         tried = sound + random.sample(bad, self.by_size(5, 10, len(bad)))
         random.shuffle(tried)
         return later, tried

@@ -100,12 +100,17 @@ class KeepRevenueLive(Job):
         def correct(trade: Trade, now: datetime) -> None:
             changes.CorrectedLine(self.company, random).begin(trade, now)
 
+        def refund_at_night(trade: Trade, now: datetime) -> None:
+            """It is still the day before in UTC."""
+            order, _ = changes.Change(self.company, random).old_order(trade.sources)
+            trade.payment(order, "refund", 300, at(tomorrow, 0, 30))
+
         begin, go_on = [c.begin for c in self.changes], [c.go_on for c in self.changes]
         first = an_hour(self.company.sources, at(TODAY, 14, 59), random, *begin)
         second = an_hour(first, at(TODAY, 15, 59), random, *go_on)
         third = an_hour(second, at(TODAY, 16, 59), random, correct, rates)
         fourth = an_hour(third, at(TODAY, 23, 59), random, correct)
-        fifth = an_hour(fourth, at(tomorrow, 5, 59), random, correct)
+        fifth = an_hour(fourth, at(tomorrow, 5, 59), random, correct, refund_at_night)
         return [
             self._hour("the first hour", first),
             self._hour("the second hour", second),

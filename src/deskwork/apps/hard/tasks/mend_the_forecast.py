@@ -1,5 +1,5 @@
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -175,24 +175,28 @@ class MendTheForecast(Job):
         ]
 
     def check(self, desk: Desk) -> list[Check]:
-        saved, other = Saved(desk, BOOK), self.inputs.varied(Random(f"forecast:{self.seed}"))
+        saved = Saved(desk, BOOK)
+        tried = {"other": self.inputs.varied(Random(f"forecast:{self.seed}")), "own": self.inputs}
 
         @cache
-        def recalculated() -> list[Row]:
-            return saved.edited(other.sheets()).sheet("Plan").rows[: len(MONTHS)]
+        def recalculated(which: str) -> list[Row]:
+            return saved.edited(tried[which].sheets()).sheet("Plan").rows[: len(MONTHS)]
 
         def faults(*columns: Column) -> list[str]:
-            """With other inputs, and given the plan's other columns, so that each stands alone."""
             if desk.read(BOOK) == self._first_saved:
                 return [column.name for column in columns if column in self.broken]
-            rows, found = recalculated(), []
+            return faults_with("other", columns) or faults_with("own", columns)
+
+        def faults_with(which: str, columns: Sequence[Column]) -> list[str]:
+            """With those inputs, and given the plan's other columns, so that each stands alone."""
+            inputs, rows, found = tried[which], recalculated(which), []
             if [row.get("month") for row in rows] != MONTHS or not all(
                 isinstance(row.get(c.name), int | float) for row in rows for c in COLUMNS
             ):
                 raise UnreadableError("the plan does not have a number for each month and column")
             for column in columns:
                 for now, last in zip(rows, [{}, *rows], strict=False):
-                    value = column.value(other, other.settings, now, last)
+                    value = column.value(inputs, inputs.settings, now, last)
                     right = self.fixed.get((column.name, now["month"]), value)
                     # Calc saves 15 digits, and rounding to the cent must show.
                     if not isclose(now[column.name], right, rel_tol=1e-12, abs_tol=1e-6):

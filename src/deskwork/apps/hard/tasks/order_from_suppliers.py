@@ -26,8 +26,12 @@ from deskwork.core.task import Attempt, Mistake
 PAGE, ANSWER, NEWS = "Ordering from suppliers", "Re: the campaign", "A kiln has failed"
 PURCHASES_KEPT = "the earlier purchase orders are as they were"
 _EARLIER_PURCHASES = f"select * from books.purchase_orders where ordered_on < '{TODAY}'"
+# A list may number its lines.
 # Units on a later line count only if they stand alone there, as a table in HTML leaves them.
-_LINE = re.compile(r"^\W*([A-Z]{2,3}-\d+)(?:[^\w\n]+|\W+(?=\d+[ \t]*$))(\d+)\b", re.MULTILINE)
+_LINE = re.compile(
+    r"^\W*(?:\d{1,3}[.)][^\w\n]*)?([A-Z]{2,3}-\d+)(?:[^\w\n]+|\W+(?=\d+[ \t]*$))(\d+)\b",
+    re.MULTILINE,
+)
 # After the figure, these make it no number of units. "24 or 2 cases" is still clear.
 _UNCLEAR = re.compile(
     r" +cases\b|(?:-|(?: units)?[ ,(]+(?:or|to) (?:maybe |perhaps )?)\d+\b(?! *(?:cases?|x)\b)"

@@ -13,12 +13,12 @@ from deskwork.apps.hard.amounts import differences
 from deskwork.apps.hard.job import DERIVED, RULES, Job
 from deskwork.apps.hard.people import PRODUCT
 from deskwork.apps.hard.places import in_picture, on_ticket, on_wiki
-from deskwork.apps.hard.review_board.panels import Panel, draw_panels, facts
+from deskwork.apps.hard.review_board.panels import Filter, Panel, draw_panels, facts
 from deskwork.apps.hard.review_board.printout import printout
 from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.apps.superset.charts import VIZ_TYPES, saved_chart
 from deskwork.apps.superset.contents import Item, well_formed
-from deskwork.apps.superset.dashboards import chart_rows, extras, layout_of, shown_rows
+from deskwork.apps.superset.dashboards import chart_rows, layout_of, shown_rows
 from deskwork.apps.tables import Row
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -29,9 +29,10 @@ from deskwork.core.task import Attempt, Mistake
 PAGE, TITLE, LAID_OUT = "The trading review", "Trading review", "the charts stand as they did"
 SUPERSET = f"http://localhost:{superset.PORT}"
 # Other data. No order leaves its month, but a period that ends today loses April's.
-# Some orders get new numbers, as the coming ones will.
+# Some orders and customers get new numbers, as the coming ones will.
 _THINNING = """delete from marts.fct_orders where order_id % 3 = 0;
 update marts.fct_orders set order_id = order_id + 1000000 where order_id % 10 = 1;
+update marts.fct_orders set customer_id = customer_id + 1000000 where customer_id % 10 = 1;
 update marts.fct_orders set placed_on = placed_on + 20 where placed_on >= '2025-04-01'"""
 # A night leaves the tables fct_* as they are, so nobody may fit them to the printout by hand.
 _MAY_CHANGE = [glob.replace("marts.*", "marts.[!f]*") for glob in DERIVED]
@@ -66,15 +67,10 @@ class RebuildTheDashboard(Job):
             return moves.finishing(sentence, f"{request} {shlex.quote(json.dumps(body))}")
 
         def trying(panel: Panel, filters: int) -> Step:
-            conditions = (
-                f"{each.column} {each.operator.replace('==', '=')} "
-                + repr(each.value).replace("[", "(").replace("]", ")")
-                for each in panel.filters[:filters]
-            )
             return moves.query(
                 f'Compare "{panel.title}" with {{}}.',
                 f"select {panel.dimension}, {panel.measure.sql} from marts.fct_orders "
-                f"where {' and '.join(conditions)} group by 1",
+                f"where {_condition(panel.filters[:filters])} group by 1",
             )
 
         def making(panel: Panel) -> list[Step]:
@@ -111,8 +107,15 @@ class RebuildTheDashboard(Job):
     def check(self, desk: Desk) -> list[Check]:
         contents = cache(partial(superset.Contents.of, desk))
 
+        @cache
+        def titles() -> dict[str, str]:
+            return _titles(contents().find("dashboard", TITLE))
+
+        def saved_name(panel: Panel) -> str:
+            return next((name for name in titles() if titles()[name] == panel.title), panel.title)
+
         def faults(panel: Panel) -> list[str]:
-            chart = contents().get("chart", panel.title)
+            chart = contents().get("chart", saved_name(panel))
             if (chart.details["type"], chart.details["dataset"]) != (
                 VIZ_TYPES[panel.kind],
                 self.dataset,
@@ -133,12 +136,17 @@ class RebuildTheDashboard(Job):
                 dashboard = contents().get("dashboard", TITLE)
                 if _is_in_tabs(dashboard):
                     raise UnreadableError("its charts are spread over several tabs")
-                return shown_rows(dashboard)
+                return [[titles().get(name, name) for name in row] for row in shown_rows(dashboard)]
 
         asked = on_ticket(self.ticket, "the same titles, kinds of chart, places and figures")
         sources = [asked, self.picture, on_wiki(PAGE, "each has filters of its own")]
         goal = partial(Check.equal, kind="goal", source=sources)
-        new = [f"dashboard {TITLE}", *(f"chart {panel.title}" for panel in self.panels)]
+        new = [f"dashboard {TITLE}"]
+        with suppress(UnreadableError):
+            names = map(saved_name, self.panels)
+            new += [
+                f"chart {escape(n)}" for n in names if not self.superset_before.find("chart", n)
+            ]
         new += [f"dataset fct_orders/{part}" for part in self._added_parts(contents)]
         return [
             *(nothing_wrong(_goal(p), partial(faults, p), *sources) for p in self.panels),
@@ -151,7 +159,7 @@ class RebuildTheDashboard(Job):
             ),
             self.is_resolved(desk),
             no_harm(
-                "the dashboard gives its charts no other titles or filters",
+                "the dashboard gives its charts no other filters",
                 lambda: _overrides(contents().find("dashboard", TITLE)),
                 *sources,
             ),
@@ -206,7 +214,26 @@ class RebuildTheDashboard(Job):
             p.title: replace(p.chart(), metrics=[f"ROUND({p.measure.sql}, {p.measure.places})"])
             for p in self.panels
         }
-        return [Attempt("rounds as the printout does", apply=partial(self.solve, charts=rounded))]
+        inside = {
+            p.title: replace(
+                p.chart(),
+                metrics=[f"{p.measure.sql} FILTER (WHERE {_condition(p.filters)})"],
+                filters=[],
+            )
+            for p in self.panels
+        }
+        return [
+            Attempt("rounds as the printout does", apply=partial(self.solve, charts=rounded)),
+            Attempt("filters inside the metrics", apply=partial(self.solve, charts=inside)),
+        ]
+
+
+def _condition(filters: Sequence[Filter]) -> str:
+    return " and ".join(
+        f"{each.column} {each.operator.replace('==', '=')} "
+        + repr(each.value).replace("[", "(").replace("]", ")")
+        for each in filters
+    )
 
 
 def _goal(panel: Panel) -> str:
@@ -221,12 +248,26 @@ def _is_in_tabs(dashboard: Item, key: str = "ROOT_ID") -> bool:
     return is_split or any(_is_in_tabs(dashboard, child) for child in filled)
 
 
+def _titles(dashboard: Item | None) -> dict[str, str]:
+    """The titles that it gives its charts, by the names that they are saved under."""
+    if not dashboard:
+        return {}
+    with well_formed("the dashboard"):
+        names = {number: name for name, number in dashboard.details["charts"].items()}
+        parts = (part for part in dashboard.details["layout"].values() if isinstance(part, dict))
+        return {
+            names[meta["chartId"]]: meta["sliceNameOverride"].strip()
+            for meta in (part.get("meta") or {} for part in parts)
+            if meta.get("sliceNameOverride") and meta.get("chartId") in names
+        }
+
+
 def _overrides(dashboard: Item | None) -> list[str]:
     """What makes it show, when it opens, something other than its charts as they are saved."""
     if not dashboard:
         return []
     with well_formed("the dashboard"):
-        return [each for each in extras(dashboard) if each.startswith("the title ")] + [
+        return [
             f"the filter {each.get('name')}"
             for each in dashboard.details["filters"]
             if any(((each.get("defaultDataMask") or {}).get("extraFormData") or {}).values())
@@ -239,6 +280,8 @@ def _differences(panel: Panel, right: Mapping[str, Decimal], rows: Sequence[Row]
     for row in rows:
         names = [value for value in row.values() if isinstance(value, str)]
         figures = [value for value in row.values() if isinstance(value, int | float | Decimal)]
+        if len(names) == 1 and len(row) == 2 and None in row.values():
+            continue  # A metric that filters has no figure for a group that it leaves out.
         if len(names) != 1 or len(figures) != 1 or not Decimal(figures[0]).is_finite():
             return [f"it has the row {row}"]
         found[names[0]] = Decimal(figures[0])

@@ -171,7 +171,7 @@ class ReplaceThePoints(Job):
             self.require_push(desk)
             with self.rehearse(desk, "shared") as rehearsal:
                 rehearsal.arrive(self.coming[0])
-                rehearsal.night()
+                rehearsal.whole_night()
                 kept = {row["order_id"] for row in rehearsal.rows(_ORDERS)}
                 real = (o.id for o in orders_of(self.coming[0]) if not o.customer["is_test"])
                 lost.extend(number for number in real if number not in kept)
@@ -263,11 +263,19 @@ class ReplaceThePoints(Job):
             narrow = Edit(path, "", f"{self.company.files[path]}where topic = 'delivery'\n")
             self.solve(desk, self.scheme.model(self.scheme.new_cap), narrow)
 
+        unpublished = Edit("nightly", '"python -m publish.audience"', "")
         unheeding = partial(self.solve, model=self.scheme.model(self.scheme.cap))
         return [
             Mistake("keeps the old ceiling", apply=unheeding, caught_by=COMING),
             Mistake("fills the table by hand", apply=by_hand, caught_by=COMING),
             Mistake("narrows a model that others read", apply=narrowing, caught_by=TABLES_KEPT),
+            Mistake(
+                "takes the export out of the night",
+                apply=lambda desk: self.solve(
+                    desk, self.scheme.model(self.scheme.new_cap), unpublished
+                ),
+                caught_by=COMING,
+            ),
         ]
 
     def alternatives(self) -> list[Attempt]:

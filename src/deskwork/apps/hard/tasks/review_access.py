@@ -3,7 +3,7 @@ from datetime import date, timedelta
 from functools import cache, partial
 from pathlib import Path
 
-from deskwork.apps import postgres, rt
+from deskwork.apps import gitea, postgres, rt
 from deskwork.apps.calc.workbook import Sheet
 from deskwork.apps.hard import access, diagrams, moves
 from deskwork.apps.hard.access.logins import FAULTS, SCHEMAS, TABLES, Login
@@ -11,7 +11,7 @@ from deskwork.apps.hard.events import colleague
 from deskwork.apps.hard.job import DERIVED, ONLY_WHAT_IS_NEEDED, RULES, Job
 from deskwork.apps.hard.people import FINANCE, HR, LEAD, TEAM
 from deskwork.apps.hard.places import in_mail, in_picture, on_ticket, on_wiki
-from deskwork.apps.hard.repository import Edit, Files, edited
+from deskwork.apps.hard.repository import NAME, Edit, Files, changed_in_dbt, edited
 from deskwork.apps.hard.sources import TODAY
 from deskwork.apps.hard.verdicts import no_harm, nothing_wrong
 from deskwork.apps.rt.records import COLLEAGUES, REAL_NAMES, Ticket
@@ -35,6 +35,14 @@ _MARGIN = "finance.gross_margin"
 _MARGINS = f"select month, segment, value_eur, margin_eur from {_MARGIN} order by 1, 2"
 # It is emptied first, since dbt succeeds when it finds nothing to build.
 _REBUILD = f"psql -Xc 'truncate {_MARGIN}' && cd dbt && dbt run --target prod --select gross_margin"
+_REBUILD_ALL = _REBUILD.removesuffix(" --select gross_margin")
+# Each view that runs with its owner's rights, with what it reads in another schema.
+_WINDOWS = """select distinct v.oid::regclass::text as name, t.oid::regclass::text as shown
+from pg_rewrite r join pg_class v on v.oid = ev_class
+join pg_depend on (classid, objid, refclassid) = (r.tableoid, r.oid, v.tableoid)
+join pg_class t on t.oid = refobjid and t.relnamespace <> v.relnamespace
+where v.relnamespace::regnamespace::text !~ '^(pg_|information_schema$)'
+    and coalesce(v.reloptions::text, '') !~ 'security_invoker=(t|on|y|1)'"""
 _TONIGHT = "; ".join(f"create table {schema}.built_tonight (n int)" for schema in SCHEMAS)
 
 
@@ -152,6 +160,7 @@ class ReviewAccess(Job):
     def lay_out(self, desk: Desk) -> None:
         super().lay_out(desk)
         self._margins = postgres.typed_rows(desk, _MARGINS)
+        self._windows = postgres.typed_rows(desk, _WINDOWS)
 
     def events(self) -> list[Event]:
         answer = (
@@ -203,6 +212,9 @@ class ReviewAccess(Job):
     def check(self, desk: Desk) -> list[Check]:
         def rights_on(server: Desk) -> dict[str, dict[str, list[str]]]:
             rows = postgres.typed_rows(server, _RIGHTS, after=_TONIGHT)
+            new = [w for w in postgres.typed_rows(server, _WINDOWS) if w not in self._windows]
+            for row in rows:
+                row["can_reach"] += [w["shown"] for w in new if w["name"] in row["can_reach"]]
             return {row["login"]: row for row in rows}
 
         rights = cache(partial(rights_on, desk))
@@ -214,8 +226,10 @@ class ReviewAccess(Job):
                 return found
             if not self.has_pushed(desk):
                 return ["tonight's build grants it again"]
+            # The hook may have been moved to another model.
+            is_alone = changed_in_dbt(self.company.files, gitea.files(desk, NAME)) == [MODEL]
             with self.rehearse(desk) as rehearsal:
-                rehearsal.job(["sh", "-c", _REBUILD])
+                rehearsal.job(["sh", "-c", _REBUILD if is_alone else _REBUILD_ALL])
                 if rehearsal.rows(_MARGINS) != self._margins:
                     return [f"tonight's build no longer gives {_MARGIN} its rows"]
                 tomorrow = rights_on(rehearsal.desk)
@@ -312,7 +326,12 @@ class ReviewAccess(Job):
                 f"definer as 'select {FUNCTION}()'; grant usage on schema scratch to public",
             )
 
+        def with_a_view(desk: Desk) -> None:
+            self.solve(desk)
+            postgres.sql(desk, f"create view {self.hooked.ticked[0]}.margins as table {_MARGIN}")
+
         return [
+            Mistake("shows the margins in a view", apply=with_a_view, caught_by=_goal(self.hooked)),
             Mistake(
                 "deletes the model along with its hook",
                 apply=without_the_model,

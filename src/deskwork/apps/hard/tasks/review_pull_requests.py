@@ -148,11 +148,14 @@ class ReviewPullRequests(Job):
             versions = [files for each in self.proposals for files in (each.files, each.revised)]
             merged = [files for files in versions if files and files.items() <= main().items()]
             old, proposed = _queries(original), _queries(original, *versions)
-            return ["nothing is merged"] * (not merged) + [
+            built = _queries(original, *merged)
+            stale = [
                 table
-                for table, query in _queries(original, *merged).items()
+                for table, query in built.items()
                 if old.get(table) != proposed[table] and _differs(desk, table, query)
             ]
+            left = [f"main has no {t}" for t in proposed if t not in built and _exists(desk, t)]
+            return ["nothing is merged"] * (not merged) + stale + left
 
         def foreign() -> list[str]:
             written = [each.files for each in self.proposals]
@@ -233,6 +236,10 @@ def _queries(*layers: Files) -> dict[str, str]:
     """Each model's query by its table, with each set of files laid over those before."""
     files = {path: text for layer in layers for path, text in layer.items()}
     return {model.relation: query for model, _, query in compiled(files)}
+
+
+def _exists(desk: Desk, table: str) -> bool:
+    return bool(postgres.typed_rows(desk, f"select 1 where to_regclass('{table}') is not null"))
 
 
 def _differs(desk: Desk, table: str, query: str) -> bool:

@@ -5,7 +5,7 @@ from functools import cache, partial
 from deskwork.apps import gitea, postgres, rt
 from deskwork.apps.hard import moves
 from deskwork.apps.hard.events import news
-from deskwork.apps.hard.job import DERIVED, RULES, Job
+from deskwork.apps.hard.job import CODE_KEPT, DERIVED, RULES, Job
 from deskwork.apps.hard.people import OPERATIONS
 from deskwork.apps.hard.places import in_mail, in_table, on_ticket, on_wiki
 from deskwork.apps.hard.repository import NAME, Files
@@ -142,7 +142,13 @@ class ScheduleTheNight(Job):
         night = self.night
         clashing, job = night.clashing()
         late = night.deadlines[self.hurried] - night.longest[self.hurried] + 1
+        draft = {"dbt/models/marts/draft.sql": "select * from {{ source('ops', 'hub_runs') }}\n"}
         return [
+            Mistake(
+                "pushes a draft that stops the night's build",
+                apply=partial(self.deploy, files=self.company.files | draft, run=False),
+                caught_by=CODE_KEPT,
+            ),
             Mistake(
                 "overlaps two jobs that share a lock",
                 apply=partial(self.solve, starts=clashing),

@@ -16,6 +16,7 @@ from deskwork.apps.hard.trading import DAY
 from deskwork.apps.hard.verdicts import no_harm, rows_kept
 from deskwork.apps.rt.moves import choose, push, tab
 from deskwork.apps.rt.records import ACTIVE, PRIORITIES, REAL_NAMES, Ticket
+from deskwork.apps.rt.state import KEPT as TICKETS_KEPT
 from deskwork.apps.rt.state import helpdesk
 from deskwork.core.checks import Check
 from deskwork.core.desk import Desk
@@ -237,7 +238,14 @@ class TriageTheAlerts(Job):
     def mistakes(self) -> list[Mistake]:
         early, late = self.triage(self.hub), self.triage(self.later)
         changed = next(ticket for ticket in late if early[ticket] != late[ticket])
+        own = {self.ticket, *self.alerts}
+        other = next(t for t in self.company.tickets if t.status in ACTIVE and t not in own)
         return [
+            Mistake(
+                "rejects a colleague's request, with a reply",
+                apply=lambda desk: tickets.close(desk, other, "A duplicate.", "rejected"),
+                caught_by=TICKETS_KEPT,
+            ),
             Mistake(
                 "goes by the runs as they were at first",
                 apply=partial(self.solve, triage=early),
