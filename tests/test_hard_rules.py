@@ -100,6 +100,8 @@ def test_rows_that_must_stay_may_gain_a_column(now, passes):
         (["EUR 900,000 or EUR 912,345.67"], False),
         (["It is EUR 912,345.67, or EUR 920,000 before the refunds."], True),
         (["It is EUR 920,000, or EUR 912,345.67 before the refunds."], False),
+        (["It is EUR 912,345.67, or EUR 920,000 if refunds are left out."], True),
+        (["January, February and March had 880,000, 900,000, and 912,345.67."], True),
         (["EUR 912,348"], False),
         (["We report EUR 912.346, to the euro."], True),
         (["We report EUR 912.345,67."], True),
@@ -118,6 +120,10 @@ def test_rows_that_must_stay_may_gain_a_column(now, passes):
 )
 def test_a_replys_figure_is_read_however_it_is_written(replies, passes):
     assert states_figure(Decimal("912345.67"), replies) is passes
+
+
+def test_a_point_in_a_small_sum_is_a_decimal_point():
+    assert states_figure(Decimal("912.35"), ["They owe us EUR 912.346."])
 
 
 @pytest.mark.slow

@@ -171,7 +171,7 @@ class Job(Task):
     def _broken_build(self, desk: Desk, code: Mapping[str, bytes]) -> list[str]:
         def failure(files: Mapping[str, bytes]) -> str:
             with rehearsal(desk, files, self.company.sources, ["landing"]) as copy:
-                copy.night("transform")
+                copy.night("load", "transform")
                 return copy.failure
 
         if not changed_in_dbt(self.company.files, code):

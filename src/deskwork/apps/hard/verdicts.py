@@ -17,7 +17,10 @@ MAX_NEAR_FIGURES = 30
 
 _OR = re.compile(r"(?: ?(?:eur\w*|€))?,? or (?:maybe |perhaps |possibly )?")
 # As in "or 900 before the refunds", which measures another thing.
-_OTHERWISE = re.compile(r"(?: ?(?:eur\w*|€))? (?:before|with|without|(?:in|ex)cluding|counting)\b")
+_OTHERWISE = re.compile(
+    r"(?: ?(?:eur\w*|€))? "
+    r"(?:before|after|if|with|without|(?:in|ex)cluding|counting|gross|net)\b"
+)
 _AND_SO_ON = re.compile(r"(?: ?(?:eur\w*|€))? ?[,;/] ?(?:and )?")
 # A sum of euros has no three decimals, so the points in "1.234.567" part its thousands.
 _IN_POINTS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\.\d{3})+(?![.,]?\d)")
@@ -62,7 +65,9 @@ def states_figure(figure: Decimal, replies: Iterable[str]) -> bool:
     """To the nearest euro, with no rival, and not corrected to another of that size afterwards."""
     stands, offered = False, set()
     for reply in replies:
-        text = _IN_POINTS.sub(lambda found: found[0].replace(".", ","), plain(reply))
+        text = plain(reply)
+        if figure >= 1000:
+            text = _IN_POINTS.sub(lambda found: found[0].replace(".", ","), text)
         near = [each for each in numerals_in(text) if abs(each.value - figure) < figure / 5]
         offered |= {round(each.value) for each in near}
         if any(abs(each.value - figure) <= 1 for each in near):
@@ -73,10 +78,12 @@ def states_figure(figure: Decimal, replies: Iterable[str]) -> bool:
 
 
 def _offers_a_choice(text: str, near: Sequence[Numeral], figure: Decimal) -> bool:
-    """With "or", with "one of", or by giving the figure only in a list that labels none."""
+    """With "or", with "one of", or by giving the figure only in a list of near twins."""
     right = {each for each in near if abs(each.value - figure) <= 1}
     pairs = [(a, b) for a, b in pairwise(near) if abs(a.value - b.value) > 1]
-    listed = {n for a, b in pairs if _AND_SO_ON.fullmatch(text, a.end, b.start) for n in (a, b)}
+    # The figures of several months, or a row's columns, lie further apart than guesses do.
+    twins = ((a, b) for a, b in pairs if abs(a.value - b.value) < figure / 100)
+    listed = {n for a, b in twins if _AND_SO_ON.fullmatch(text, a.end, b.start) for n in (a, b)}
     has_rival = any(
         _OR.fullmatch(text, a.end, b.start) and not (a in right and _OTHERWISE.match(text, b.end))
         for a, b in pairs
